@@ -1,0 +1,12 @@
+//! `minos grade`.
+
+use anyhow::{Result, bail};
+
+use super::{Exit, Terminal};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args, _: &Terminal) -> Result<Exit> {
+    bail!("`minos grade` is not built yet")
+}

@@ -1,0 +1,115 @@
+//! The command line: one file a subcommand, and one for each set of shared flags.
+
+mod completions;
+mod doctor;
+mod export;
+mod generate;
+mod grade;
+mod init;
+mod judge;
+mod problem_flags;
+mod progress;
+mod report;
+mod report_flags;
+mod run_flags;
+mod solve;
+mod stress;
+mod terminal;
+mod verify;
+
+use std::panic;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::interrupt;
+use terminal::Terminal;
+
+const EXAMPLES: &str = "\
+Examples:
+  minos init maze && cd maze       Start a problem that works as it stands
+  minos judge solution.c           Judge a source file on every case
+  minos judge --cases tests -- ./tool --flag
+  minos stress solution.py         Find and shrink an input on which it fails
+  minos grade class.zip --out results
+
+Exit codes:
+  0 passed, 1 the thing under test failed, 2 minos could not do its job, 130 interrupted";
+
+/// Makes test data with known answers, runs any program on it safely, and says what went wrong.
+#[derive(Parser)]
+#[command(name = "minos", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    terminal: Terminal,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Judge(judge::Args),
+    Solve(solve::Args),
+    Generate(generate::Args),
+    Stress(stress::Args),
+    Verify(verify::Args),
+    Grade(grade::Args),
+    Report(report::Args),
+    Init(init::Args),
+    Export(export::Args),
+    Doctor(doctor::Args),
+    Completions(completions::Args),
+}
+
+/// How a command ended, short of an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Passed = 0,
+    /// The thing under test failed.
+    Failed = 1,
+    /// minos could not do its job, and has said why.
+    Broken = 2,
+}
+
+pub fn run() -> ExitCode {
+    let Cli { command, terminal } = Cli::parse();
+    terminal.apply_color();
+    panic::set_hook(Box::new(|panic| {
+        terminal::error(&format!("internal fault, please report it: {panic}"));
+    }));
+    let ended = panic::catch_unwind(panic::AssertUnwindSafe(|| dispatch(command, &terminal)));
+    if interrupt::requested() {
+        terminal::error("interrupted");
+        return ExitCode::from(interrupt::EXIT_CODE);
+    }
+    let exit = match ended {
+        Ok(Ok(exit)) => exit,
+        Ok(Err(error)) => {
+            terminal::error(&format!("{error:#}"));
+            Exit::Broken
+        }
+        Err(_) => Exit::Broken,
+    };
+    ExitCode::from(exit as u8)
+}
+
+fn dispatch(command: Command, terminal: &Terminal) -> Result<Exit> {
+    // `solve` may be blocked reading the keyboard, and has nothing to clean up.
+    if !matches!(command, Command::Solve(_)) {
+        interrupt::listen()?;
+    }
+    match command {
+        Command::Judge(args) => judge::run(args, terminal),
+        Command::Solve(args) => solve::run(args, terminal),
+        Command::Generate(args) => generate::run(args, terminal),
+        Command::Stress(args) => stress::run(args, terminal),
+        Command::Verify(args) => verify::run(args, terminal),
+        Command::Grade(args) => grade::run(args, terminal),
+        Command::Report(args) => report::run(args, terminal),
+        Command::Init(args) => init::run(args, terminal),
+        Command::Export(args) => export::run(args, terminal),
+        Command::Doctor(args) => doctor::run(args, terminal),
+        Command::Completions(args) => completions::run(args, terminal),
+    }
+}

@@ -1,0 +1,12 @@
+//! `minos report`.
+
+use anyhow::{Result, bail};
+
+use super::{Exit, Terminal};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args, _: &Terminal) -> Result<Exit> {
+    bail!("`minos report` is not built yet")
+}

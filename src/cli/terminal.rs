@@ -1,0 +1,72 @@
+//! Colour, verbosity and the standard streams.
+
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use anyhow::{Context, Result};
+use clap::ColorChoice;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Display")]
+pub struct Terminal {
+    /// When to use colour; NO_COLOR is honoured
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 900)]
+    color: ColorChoice,
+    /// Print only the result
+    #[arg(short, long, global = true, conflicts_with = "verbose", display_order = 901)]
+    pub quiet: bool,
+    /// Print more detail
+    #[arg(short, long, global = true, display_order = 902)]
+    pub verbose: bool,
+}
+
+impl Terminal {
+    pub fn apply_color(&self) {
+        match self.color {
+            ColorChoice::Auto => anstream::ColorChoice::Auto,
+            ColorChoice::Always => anstream::ColorChoice::Always,
+            ColorChoice::Never => anstream::ColorChoice::Never,
+        }
+        .write_global();
+    }
+
+    /// Writes styled text to standard output, without the styles where colour is off.
+    pub fn print(&self, styled: &str) -> Result<()> {
+        let mut stdout = anstream::stdout().lock();
+        unless_closed(stdout.write_all(styled.as_bytes()).and_then(|()| stdout.flush()))
+    }
+
+    /// Writes a plain-text warning to standard error.
+    pub fn warn(&self, message: &str) {
+        labelled("warning", AnsiColor::Yellow, message);
+    }
+
+    /// Writes a plain-text remark to standard error, unless quiet.
+    pub fn note(&self, message: &str) {
+        if !self.quiet {
+            labelled("note", AnsiColor::Cyan, message);
+        }
+    }
+}
+
+/// Passes on the result of writing to standard output. A reader that has gone, as `head` does,
+/// is no error: the exit code stays that of the result.
+pub fn unless_closed(written: io::Result<()>) -> Result<()> {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other.context("cannot write to standard output"),
+    }
+}
+
+pub fn error(message: &str) {
+    labelled("error", AnsiColor::Red, message);
+}
+
+/// A message may quote a user's text, so nothing in it can steer the terminal or start a line
+/// that a CI runner obeys.
+fn labelled(label: &str, color: AnsiColor, message: &str) {
+    let style = Style::new().bold().fg_color(Some(color.into()));
+    let message = crate::text::inert_block(message);
+    // With standard error closed there is nowhere left to say so.
+    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {message}");
+}

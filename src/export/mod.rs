@@ -1,0 +1,4 @@
+//! Writes a problem for another system.
+
+pub mod gradescope;
+pub mod kattis;

@@ -1,0 +1,1 @@
+//! Runs one program on many cases.

@@ -1,0 +1,5 @@
+//! The `minos` binary.
+
+fn main() -> std::process::ExitCode {
+    minos_judge::main()
+}

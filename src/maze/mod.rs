@@ -1,0 +1,1 @@
+//! The built-in problem: the shortest way through a 10×10 maze.

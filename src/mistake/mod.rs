@@ -1,0 +1,1 @@
+//! Names a program's probable mistake from its answers.

@@ -1,0 +1,1 @@
+//! Measures the test data with small changes to a right solution.

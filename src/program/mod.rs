@@ -1,0 +1,33 @@
+//! Turns a source file, a folder, an executable or a command into something runnable.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+/// What the user named as a program.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    /// An executable, a source file, or a folder that holds one program.
+    Path {
+        path: PathBuf,
+        /// Overrides detection.
+        language: Option<String>,
+        /// Overrides the search for the entry point.
+        entry: Option<String>,
+        /// By language name, with `default` for the rest: a folder whose files are laid over the
+        /// program's own before it is built.
+        overlays: BTreeMap<String, PathBuf>,
+    },
+    /// A command, run as typed with no shell.
+    Command(Vec<OsString>),
+}
+
+impl Source {
+    pub fn path(path: impl Into<PathBuf>) -> Self {
+        Self::Path { path: path.into(), language: None, entry: None, overlays: BTreeMap::new() }
+    }
+}
+
+/// The language table.
+#[derive(Clone, Debug, Default)]
+pub struct Languages {}

@@ -1,0 +1,107 @@
+//! The result of one case.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::verdict::Verdict;
+
+/// The result of one case. Every text may hold a program's output, so reports escape it.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct CaseResult {
+    pub id: String,
+    /// Empty for a case directly in the case folder.
+    pub group: String,
+    pub verdict: Verdict,
+    pub cpu_ms: f64,
+    pub wall_ms: f64,
+    pub memory_kib: u64,
+    /// One line on what went wrong.
+    pub message: String,
+    /// The CPU time limit that applied, with the language's factor.
+    pub time_limit_ms: f64,
+    pub memory_limit_kib: u64,
+    /// The score that a checker or interactor gave, if it gave one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub points: Option<Points>,
+    /// Whether students see only this case's verdict.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hidden: bool,
+    /// Kept for the first failures of a run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<Box<Detail>>,
+}
+
+/// A score from a checker or interactor.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Points {
+    /// As written in `score.txt`, or given to testlib's `quitp`.
+    Score(f64),
+    /// A share of the case's worth from 0 to 1, as in `score_multiplier.txt`.
+    Share(f64),
+}
+
+/// What explains a failure.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Detail {
+    /// The probable cause, or what to try.
+    pub hint: Option<String>,
+    pub diff: Vec<DiffLine>,
+    pub figure: Option<Figure>,
+    /// The start of the input.
+    pub input: String,
+    /// The end of standard error.
+    pub stderr: String,
+    /// What an interactive program and its interactor said, in order.
+    pub transcript: Vec<Said>,
+    /// The start of standard output, for naming mistakes. Never stored.
+    #[serde(skip)]
+    pub output: Vec<u8>,
+}
+
+/// One line of a short diff, cut to the part that matters, with invisible characters made visible.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct DiffLine {
+    pub side: Side,
+    /// The line's number from 1, in the output for `actual` and otherwise in the answer.
+    pub line: u64,
+    pub text: String,
+    /// The index of the first character of `text` that differs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mark: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Side {
+    Both,
+    Expected,
+    Actual,
+}
+
+/// A grid with a route through it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Figure {
+    pub caption: String,
+    /// One character a cell: `#` is a wall and `.` is open.
+    pub rows: Vec<String>,
+    /// Row and column of each cell on the route, in order. Empty where there is none.
+    pub route: Vec<(usize, usize)>,
+}
+
+/// One line of an interactive run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Said {
+    pub by: Speaker,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Speaker {
+    Program,
+    Interactor,
+    /// A note such as the number of lines left out.
+    Judge,
+}

@@ -1,0 +1,1 @@
+//! Seeded random numbers that give the same bytes for ever.

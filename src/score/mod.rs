@@ -1,0 +1,1 @@
+//! Turns the results of cases into scores.

@@ -1,0 +1,1 @@
+//! Makes a failing input of any problem smaller.

@@ -1,0 +1,1 @@
+//! Finds submissions that look alike.

@@ -1,0 +1,1 @@
+//! Searches for an input on which a program fails.
