@@ -6,11 +6,13 @@
 
 pub mod maze;
 
+mod archive;
 mod builtin;
 mod cli;
 mod compare;
 mod export;
 mod files;
+mod gate;
 mod generate;
 mod grade;
 mod interrupt;

@@ -1,1 +1,3 @@
 //! Runs one program on many cases.
+
+pub mod time_limit;

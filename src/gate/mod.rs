@@ -1,0 +1,1 @@
+//! What a CI gate adds to judging: baselines, repeats, blessing and shards.

@@ -1,0 +1,1 @@
+//! Derives a time limit from the right solutions.
