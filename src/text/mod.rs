@@ -1,6 +1,11 @@
 //! Text as people save it, and text made safe to show.
 
-/// Several lines of text that cannot steer a terminal.
-pub fn inert_block(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
-}
+mod cleaned;
+mod encoding;
+mod escape;
+mod names;
+
+pub use cleaned::Cleaned;
+pub use encoding::{decode, read};
+pub use escape::{inert, inert_block, shorten, visible};
+pub use names::{is_junk, natural_order, shell_word};
