@@ -1,1 +1,194 @@
-//! The `--report` flag.
+//! The `--report` flag, and sending a result to each place that it names.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::{env, iter};
+
+use anyhow::{Context, Result, ensure};
+
+use super::Terminal;
+use super::terminal::unless_closed;
+use crate::files::{self, AtomicFile};
+use crate::report::{Format, Report, json};
+use crate::units::MIB;
+
+/// GitHub drops a step's whole summary above this size.
+const LARGEST_SUMMARY: u64 = MIB;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct ReportFlags {
+    /// Write a report: json, junit, html, markdown, github, csv or gradescope. Repeatable. With no
+    /// PATH it alone goes to standard output
+    #[arg(long = "report", value_name = "FORMAT[=PATH]", value_parser = Target::parse)]
+    targets: Vec<Target>,
+}
+
+#[derive(Clone)]
+struct Target {
+    format: Format,
+    /// `None` is standard output.
+    path: Option<PathBuf>,
+}
+
+impl Target {
+    fn parse(text: &str) -> Result<Self, String> {
+        let (name, path) = text.split_once('=').unwrap_or((text, "-"));
+        let format = (Format::ALL.into_iter())
+            .find(|format| format.to_string().eq_ignore_ascii_case(name))
+            .ok_or_else(|| {
+                format!("write FORMAT or FORMAT=PATH, with one of {}", list(Format::ALL))
+            })?;
+        match path {
+            "" => Err("give a path after `=`, or leave `=` out for standard output".to_owned()),
+            "-" | "/dev/stdout" => Ok(Self { format, path: None }),
+            // No shell expands a tilde in the middle of a word.
+            _ => match (path.strip_prefix("~/"), env::home_dir()) {
+                (Some(below), Some(home)) => Ok(Self { format, path: Some(home.join(below)) }),
+                _ => Ok(Self { format, path: Some(path.into()) }),
+            },
+        }
+    }
+}
+
+impl ReportFlags {
+    /// Fails on a format that `T` lacks or a path that cannot be written. Call it before the work.
+    pub fn check<T: Report>(&self) -> Result<()> {
+        let formats = || iter::once(Format::Json).chain(T::FORMATS.iter().copied());
+        let mut places = Vec::new();
+        for Target { format, path } in &self.targets {
+            ensure!(
+                formats().any(|known| known == *format),
+                "a {} result has no {format} report; choose from {}",
+                T::NAME,
+                list(formats())
+            );
+            let place = match path {
+                Some(path) if is_stream(path) => continue,
+                Some(path) => Some(probe(path)?),
+                None => None,
+            };
+            ensure!(
+                !places.contains(&place),
+                "two reports would go to {}; give each its own, as in --report {format}=PATH",
+                path.as_deref().map_or("standard output".to_owned(), files::shown)
+            );
+            places.push(place);
+        }
+        Ok(())
+    }
+
+    /// Whether a report has standard output to itself.
+    pub fn takes_stdout(&self) -> bool {
+        self.targets.iter().any(|target| target.path.is_none())
+    }
+
+    /// Writes every report, and prints `styled` unless one of them has standard output. One that
+    /// fails does not cost the others.
+    pub fn emit<T: Report>(
+        &self,
+        terminal: &Terminal,
+        result: &T,
+        styled: impl FnOnce() -> String,
+    ) -> Result<()> {
+        let mut outcome = if self.takes_stdout() { Ok(()) } else { terminal.print(&styled()) };
+        for target in &self.targets {
+            outcome = outcome.and(send(result, target));
+        }
+        outcome.and(self.tell_github(terminal, result))
+    }
+
+    fn tell_github<T: Report>(&self, terminal: &Terminal, result: &T) -> Result<()> {
+        let asked = self.targets.iter().any(|target| target.format == Format::Github);
+        let in_actions = env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true");
+        if !T::FORMATS.contains(&Format::Github) || !(asked || in_actions) {
+            return Ok(());
+        }
+        if !asked && self.takes_stdout() {
+            // The runner reads commands from both streams.
+            result.write(Format::Github, &mut io::stderr().lock())?;
+        } else if !asked {
+            send(result, &Target { format: Format::Github, path: None })?;
+        }
+        let summary = env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty());
+        // The summary is an extra, which must not turn the result into another.
+        if let Some(Err(error)) = summary.map(|path| append_summary(result, Path::new(&path))) {
+            terminal.warn(&format!("no step summary was written: {error:#}"));
+        }
+        Ok(())
+    }
+}
+
+fn list(formats: impl IntoIterator<Item = Format>) -> String {
+    formats.into_iter().map(|format| format.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// A pipe, device or open descriptor, which is written in place.
+fn is_stream(path: &Path) -> bool {
+    path.starts_with("/dev/fd")
+        || path == Path::new("/dev/stderr")
+        || fs::metadata(path).is_ok_and(|file| !file.is_file() && !file.is_dir())
+}
+
+/// Proves that a file can be written, and returns the one name that all its spellings share.
+fn probe(path: &Path) -> Result<PathBuf> {
+    let name = path.file_name().filter(|_| !path.to_string_lossy().ends_with('/'));
+    let name = name.with_context(|| {
+        format!("cannot write {}: it names a folder; give a file's name", path.display())
+    })?;
+    drop(AtomicFile::create(path)?);
+    let in_real_folder = |_| fs::canonicalize(path.with_file_name(".")).map(|real| real.join(name));
+    Ok(fs::canonicalize(path).or_else(in_real_folder)?)
+}
+
+fn render<T: Report>(result: &T, format: Format, out: &mut dyn Write) -> Result<()> {
+    match format {
+        Format::Json => json::write(result, out)?,
+        _ => result.write(format, out)?,
+    }
+    Ok(out.flush()?)
+}
+
+fn send<T: Report>(result: &T, target: &Target) -> Result<()> {
+    match &target.path {
+        None => render(result, target.format, &mut BufWriter::new(UntilClosed)),
+        Some(path) if is_stream(path) => {
+            let cannot_write = || format!("cannot write {}", path.display());
+            let stream = File::options().append(true).open(path).with_context(cannot_write)?;
+            render(result, target.format, &mut BufWriter::new(stream)).with_context(cannot_write)
+        }
+        Some(path) => {
+            let mut file = AtomicFile::create(path)?;
+            render(result, target.format, &mut file)?;
+            file.commit()
+        }
+    }
+}
+
+fn append_summary<T: Report>(result: &T, path: &Path) -> Result<()> {
+    let mut markdown = b"\n".to_vec();
+    result.write(Format::Markdown, &mut markdown)?;
+    let cannot_write = || format!("cannot write {}", path.display());
+    let mut file =
+        File::options().append(true).create(true).open(path).with_context(cannot_write)?;
+    ensure!(
+        file.metadata()?.len() + markdown.len() as u64 <= LARGEST_SUMMARY,
+        "it would pass GitHub's limit of 1 MiB a step; split the step"
+    );
+    file.write_all(&markdown).with_context(cannot_write)
+}
+
+/// Standard output, which swallows what is written once its reader has gone.
+struct UntilClosed;
+
+impl Write for UntilClosed {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        unless_closed(io::stdout().write_all(bytes)).map_err(io::Error::other)?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_closed(io::stdout().flush()).map_err(io::Error::other)
+    }
+}

@@ -1,1 +1,62 @@
 //! Renders results, one file a format.
+
+pub mod class;
+pub mod doctor;
+pub mod explain;
+pub mod gradescope;
+pub mod html;
+pub mod json;
+pub mod mutation;
+pub mod stress;
+pub mod style;
+pub mod table;
+pub mod verification;
+
+use std::fmt;
+use std::io::Write;
+
+use anyhow::{Result, bail};
+
+use crate::result::Kind;
+
+/// What `--report` can write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Json,
+    Junit,
+    Html,
+    Markdown,
+    /// Annotations. The step summary that goes with them is [`Format::Markdown`].
+    Github,
+    Csv,
+    Gradescope,
+}
+
+impl Format {
+    pub const ALL: [Self; 7] = [
+        Self::Json,
+        Self::Junit,
+        Self::Html,
+        Self::Markdown,
+        Self::Github,
+        Self::Csv,
+        Self::Gradescope,
+    ];
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// A result that `--report` can write. Every one has JSON.
+pub trait Report: Kind + Sized {
+    /// The formats that it has besides JSON.
+    const FORMATS: &'static [Format] = &[];
+
+    /// Writes one of [`Self::FORMATS`].
+    fn write(&self, format: Format, _out: &mut dyn Write) -> Result<()> {
+        bail!("a {} result has no {format} report", Self::NAME)
+    }
+}

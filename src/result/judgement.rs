@@ -1,5 +1,7 @@
 //! The result of one program on a set of cases.
 
+use std::fmt;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +27,28 @@ pub struct Judgement {
     pub groups: Vec<GroupResult>,
     /// In case order.
     pub cases: Vec<CaseResult>,
+}
+
+impl Judgement {
+    /// What a student may see: of a hidden case only its name and verdict. Time and memory go
+    /// too, since a program can spell out its input in them.
+    pub fn redacted(&self) -> Self {
+        let mut redacted = self.clone();
+        for case in redacted.cases.iter_mut().filter(|case| case.hidden) {
+            case.message.clear();
+            (case.detail, case.points) = (None, None);
+            (case.cpu_ms, case.wall_ms, case.memory_kib) = (0.0, 0.0, 0);
+        }
+        redacted
+    }
+
+    pub fn passed(&self) -> usize {
+        self.cases.iter().filter(|case| case.verdict == Verdict::Ac).count()
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = &CaseResult> {
+        self.cases.iter().filter(|case| case.verdict.is_failure())
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -56,6 +80,21 @@ pub struct SandboxStatus {
     pub level: SandboxLevel,
     /// The protections that were not in force.
     pub missing: Vec<String>,
+}
+
+/// `full`, or such as `partial (missing: private network)`.
+impl fmt::Display for SandboxStatus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self.level {
+            SandboxLevel::None => "none",
+            SandboxLevel::Partial => "partial",
+            SandboxLevel::Full => "full",
+        })?;
+        if self.missing.is_empty() {
+            return Ok(());
+        }
+        write!(f, " (missing: {})", self.missing.join(", "))
+    }
 }
 
 /// From weakest to strongest.

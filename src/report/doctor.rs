@@ -1,0 +1,1 @@
+//! Renders what this machine has and lacks.

@@ -1,0 +1,123 @@
+//! Explains one failure as styled text: its diff, figure, transcript and standard error.
+
+use std::fmt::Write;
+
+use super::style::{self, ACCENT, BAD, BOLD, DIM, GOOD, paint};
+use crate::result::{Detail, DiffLine, Figure, Said, Side, Speaker};
+use crate::text::{inert, shorten};
+use crate::units::count;
+
+const LONGEST_LINE: usize = 200;
+const INPUT_LINES: usize = 5;
+const STDERR_LINES: usize = 10;
+
+/// Everything that a [`Detail`] holds, in whole lines.
+pub fn detail(detail: &Detail) -> String {
+    let mut text = diff(&detail.diff);
+    match &detail.figure {
+        Some(drawn) => text += &figure(drawn),
+        None => text += &first_lines("input", &detail.input, INPUT_LINES),
+    }
+    text += &transcript(&detail.transcript);
+    text += &last_lines("standard error", &detail.stderr, STDERR_LINES);
+    if let Some(hint) = &detail.hint {
+        let _ = writeln!(text, "{} {}", paint(ACCENT.bold(), "hint:"), inert(hint));
+    }
+    text
+}
+
+/// Each line is labelled in words, so that it reads without colour and without a legend.
+pub fn diff(lines: &[DiffLine]) -> String {
+    let digits = lines.iter().map(|line| line.line.to_string().len()).max().unwrap_or(0);
+    let mut text = String::new();
+    let pointed = lines.iter().position(|line| line.side == Side::Actual && line.mark.is_some());
+    for (index, line) in lines.iter().enumerate() {
+        let (label, color) = match line.side {
+            Side::Both => ("", DIM),
+            Side::Expected => ("expected", GOOD),
+            Side::Actual => ("got", BAD),
+        };
+        let gutter = paint(DIM, format!("{:>digits$} │", line.line));
+        let shown = paint(color, inert(&line.text));
+        let _ = writeln!(text, "{} {gutter} {shown}", paint(color, format!("{label:>8}")));
+        // In a short line the difference is plain without a pointer.
+        if let Some(mark) = line.mark.filter(|&mark| pointed == Some(index) && mark > 2) {
+            let before = style::width(&inert(&line.text.chars().take(mark).collect::<String>()));
+            let gutter = paint(DIM, format!("{:digits$} │", ""));
+            let _ = writeln!(text, "{:8} {gutter} {:before$}{}", "", "", paint(BAD.bold(), '^'));
+        }
+    }
+    text
+}
+
+/// The caption, then the grid with two columns a cell, which makes it square.
+pub fn figure(figure: &Figure) -> String {
+    let mut text = paint(DIM, inert(&figure.caption)) + "\n";
+    for (row, cells) in figure.rows.iter().enumerate() {
+        text += " ";
+        for (column, cell) in cells.chars().enumerate() {
+            let step = figure.route.iter().position(|&on_route| on_route == (row, column));
+            text += &match (step, cell) {
+                (Some(step), _) => paint(GOOD.bold(), format!(" {}", arrow(&figure.route, step))),
+                (None, '#') => " #".to_owned(),
+                (None, _) => paint(DIM, " ."),
+            };
+        }
+        text += "\n";
+    }
+    text
+}
+
+/// Points to the next cell of the route. The last cell is a star.
+fn arrow(route: &[(usize, usize)], step: usize) -> char {
+    let (row, column) = route[step];
+    match route.get(step + 1) {
+        None => '*',
+        Some(&(next, _)) if next > row => '↓',
+        Some(&(next, _)) if next < row => '↑',
+        Some(&(_, next)) if next > column => '→',
+        Some(_) => '←',
+    }
+}
+
+fn transcript(lines: &[Said]) -> String {
+    let line = |said: &Said| {
+        let (label, color) = match said.by {
+            Speaker::Program => ("program", BOLD),
+            Speaker::Interactor => ("interactor", ACCENT),
+            Speaker::Judge => ("", DIM),
+        };
+        let label = paint(color, format!("{label:>10}"));
+        format!("{label} {} {}\n", paint(DIM, '│'), quoted_line(&said.text))
+    };
+    lines.iter().map(line).collect()
+}
+
+/// Quotes the start of a user's text under a heading. Empty text gives nothing.
+pub fn first_lines(heading: &str, text: &str, most: usize) -> String {
+    let lines: Vec<_> = text.trim_end().lines().collect();
+    let cut =
+        if lines.len() > most { format!(", first {}", count(most, "line")) } else { "".into() };
+    quoted(&format!("{heading}{cut}"), &lines[..lines.len().min(most)])
+}
+
+/// Quotes the end of a user's text under a heading. Empty text gives nothing.
+pub fn last_lines(heading: &str, text: &str, most: usize) -> String {
+    let lines: Vec<_> = text.trim_end().lines().collect();
+    let cut =
+        if lines.len() > most { format!(", last {}", count(most, "line")) } else { "".into() };
+    quoted(&format!("{heading}{cut}"), &lines[lines.len().saturating_sub(most)..])
+}
+
+fn quoted(heading: &str, lines: &[&str]) -> String {
+    if lines.is_empty() {
+        return String::new();
+    }
+    let body: String =
+        lines.iter().map(|line| format!("  {} {}\n", paint(DIM, '│'), quoted_line(line))).collect();
+    format!("{}\n{body}", paint(DIM, format!("{heading}:")))
+}
+
+fn quoted_line(line: &str) -> String {
+    inert(&shorten(&line.replace('\t', "    "), LONGEST_LINE))
+}

@@ -1,0 +1,1 @@
+//! Renders one program's result for Gradescope.

@@ -1,0 +1,43 @@
+//! Explains one failure as a piece of HTML.
+
+use askama::Template;
+
+use crate::result::{Detail, DiffLine, Figure, Side, Speaker};
+use crate::text::{inert, inert_block};
+
+#[derive(Template)]
+#[template(path = "html/failure.html")]
+struct Failure<'a> {
+    detail: &'a Detail,
+}
+
+/// Everything that a [`Detail`] holds, escaped, for a page that extends `base.html`.
+pub fn failure(detail: &Detail) -> askama::Result<String> {
+    Failure { detail }.render()
+}
+
+/// A line's text before, at and after its first difference.
+fn split_at_mark(line: &DiffLine) -> (String, String, String) {
+    let mark = line.mark.unwrap_or(usize::MAX);
+    let part = |skip, take| inert(&line.text.chars().skip(skip).take(take).collect::<String>());
+    (part(0, mark), part(mark, 1), part(mark.saturating_add(1), usize::MAX))
+}
+
+fn columns(figure: &Figure) -> usize {
+    figure.rows.iter().map(|row| row.chars().count()).max().unwrap_or(0)
+}
+
+/// An SVG path with a unit square for each wall.
+fn walls(figure: &Figure) -> String {
+    let rows = figure.rows.iter().enumerate();
+    rows.flat_map(|(y, row)| {
+        let walls = row.chars().enumerate().filter(|&(_, cell)| cell == '#');
+        walls.map(move |(x, _)| format!("M{x} {y}h1v1h-1z"))
+    })
+    .collect()
+}
+
+/// The points of an SVG line through the middle of each cell of the route.
+fn route(figure: &Figure) -> String {
+    figure.route.iter().map(|(y, x)| format!("{x}.5,{y}.5 ")).collect()
+}

@@ -1,0 +1,1 @@
+//! Renders what mutants say about the data.

@@ -1,0 +1,1 @@
+//! Renders the check of a problem.
