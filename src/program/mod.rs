@@ -1,8 +1,17 @@
 //! Turns a source file, a folder, an executable or a command into something runnable.
 
+mod config;
+mod language;
+mod table;
+mod template;
+
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
+
+use crate::{files, text};
+pub use config::LanguageConfig;
+pub use table::Languages;
 
 /// What the user named as a program.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -26,8 +35,15 @@ impl Source {
     pub fn path(path: impl Into<PathBuf>) -> Self {
         Self::Path { path: path.into(), language: None, entry: None, overlays: BTreeMap::new() }
     }
-}
 
-/// The language table.
-#[derive(Clone, Debug, Default)]
-pub struct Languages {}
+    /// What reports call the program.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Path { path, .. } => files::shown(path),
+            Self::Command(words) => {
+                let words = words.iter().map(|word| text::shell_word(&word.to_string_lossy()));
+                words.collect::<Vec<_>>().join(" ")
+            }
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! One language: its commands, and what else minos knows about it.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::{LanguageConfig, template};
+use crate::units::parse_time;
+
+const COMPILE_TIME: Duration = Duration::from_secs(20);
+
+#[derive(Clone, Debug)]
+pub struct Language {
+    pub name: String,
+    pub extensions: Vec<String>,
+    pub compile: Vec<String>,
+    pub flags: Vec<String>,
+    pub run: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    pub time_factor: f64,
+    pub compile_time: Duration,
+    pub traits: Traits,
+}
+
+/// What only the built-in table can say about a language.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Traits {
+    pub title: String,
+    /// Other names, as `--language`, a `#!` line or a problem package may give them.
+    pub aliases: Vec<String>,
+    /// How to get the toolchain.
+    pub install: Option<String>,
+    pub family: Family,
+    /// Never chosen by extension alone.
+    pub on_request: bool,
+    /// Matches the code of an entry point. Where there is none, any file can be run.
+    pub main: Option<String>,
+    /// Matches a script that is meant to be run rather than imported.
+    pub guard: Option<String>,
+    /// Matches the paths of files that serve the build or the tests.
+    pub not_entry: Option<String>,
+    /// Extensions of the files that an `#include` may bring along.
+    pub headers: Vec<String>,
+    /// Extensions of other languages' files that this compiler takes too.
+    pub links_with: Vec<String>,
+    /// Programs that the compiler starts.
+    pub needs: Vec<String>,
+    pub compile_env: BTreeMap<String, String>,
+    /// The variable that names the compiler's own cache, which the sample fills once for all.
+    pub shared_cache: Option<String>,
+    /// Other dialects to try after a compile error.
+    pub retry: Vec<Retry>,
+    /// A program that prints `ok`, which tells a broken toolchain from a broken submission.
+    pub sample: Option<String>,
+}
+
+/// Languages whose files need arranging in a way of their own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Family {
+    #[default]
+    Plain,
+    C,
+    Java,
+    Go,
+    Shell,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Retry {
+    /// Matches what the compiler has printed so far.
+    pub when: String,
+    /// One flag, which replaces any other that is the same up to its `=`.
+    pub flags: String,
+}
+
+impl Language {
+    pub fn new(name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            extensions: Vec::new(),
+            compile: Vec::new(),
+            flags: Vec::new(),
+            run: Vec::new(),
+            env: BTreeMap::new(),
+            time_factor: 1.0,
+            compile_time: COMPILE_TIME,
+            traits: Traits { title: name.to_owned(), ..Traits::default() },
+        }
+    }
+
+    /// Lays `config` over the present values. An error starts with the key in backticks.
+    pub fn apply(&mut self, config: LanguageConfig) -> Result<(), String> {
+        if let Some(extensions) = config.extensions {
+            let bare = |extension: &String| extension.trim_start_matches(['*', '.']).to_owned();
+            self.extensions = extensions.iter().map(bare).collect();
+            self.traits.on_request = false;
+        }
+        if let Some(compile) = config.compile {
+            self.compile = compile.split("compile")?;
+            // The new compiler may need files that the sample lacks.
+            self.traits.sample = None;
+            self.traits.shared_cache = None;
+            self.traits.retry.clear();
+            self.traits.needs.clear();
+        }
+        if let Some(flags) = config.flags {
+            self.flags = flags.split("flags")?;
+            self.traits.retry.clear();
+        }
+        if let Some(run) = config.run {
+            self.run = run.split("run")?;
+        }
+        if let Some(time) = config.compile_time {
+            self.compile_time =
+                parse_time(&time).map_err(|why| format!("`compile_time`: {why}"))?;
+        }
+        self.env.extend(config.env.unwrap_or_default());
+        self.time_factor = config.time_factor.unwrap_or(self.time_factor);
+        self.check()
+    }
+
+    fn check(&self) -> Result<(), String> {
+        if !(0.01..=100.0).contains(&self.time_factor) {
+            return Err("`time_factor` must be from 0.01 to 100".to_owned());
+        }
+        if self.run.is_empty() {
+            return Err("`run` is missing; write it like run = \"ruby {entry}\"".to_owned());
+        }
+        if self.extensions.is_empty() {
+            return Err("`extensions` is missing; write it like extensions = [\"rb\"]".to_owned());
+        }
+        template::check("compile", &self.compile)?;
+        template::check("run", &self.run)
+    }
+
+    /// Whether `path` has one of this language's extensions.
+    pub fn owns(&self, path: &Path) -> bool {
+        has_extension(path, &self.extensions)
+    }
+}
+
+/// In any letter case.
+pub fn has_extension(path: &Path, extensions: &[impl AsRef<str>]) -> bool {
+    path.extension().is_some_and(|extension| {
+        extensions.iter().any(|known| extension.eq_ignore_ascii_case(known.as_ref()))
+    })
+}

@@ -1,0 +1,87 @@
+//! The language table: the built-in languages with a problem's changes.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use super::LanguageConfig;
+use super::language::Language;
+
+static BUILT_IN: LazyLock<Arc<Vec<Language>>> = LazyLock::new(|| {
+    let stanzas: BTreeMap<String, toml::Table> =
+        toml::from_str(include_str!("languages.toml")).expect("the language table is TOML");
+    let read = |(name, mut stanza): (String, toml::Table)| {
+        let mut language = Language::new(&name);
+        let traits = stanza.remove("traits").expect("a built-in language has traits");
+        language.apply(stanza.try_into().expect("a valid stanza")).expect("a valid language");
+        language.traits = traits.try_into().expect("valid traits");
+        language
+    };
+    Arc::new(stanzas.into_iter().map(read).collect())
+});
+
+/// The language table.
+#[derive(Clone, Debug)]
+pub struct Languages(Arc<Vec<Language>>);
+
+impl Default for Languages {
+    fn default() -> Self {
+        Self(Arc::clone(&BUILT_IN))
+    }
+}
+
+impl Languages {
+    /// Changes or adds the language `name`. An error starts with the key in backticks.
+    pub fn configure(&mut self, name: &str, config: LanguageConfig) -> Result<(), String> {
+        let known = self.named(name).cloned();
+        if known.is_none() && config.run.is_none() && config.extensions.is_none() {
+            let unknown = self.unknown(name);
+            return Err(format!("{unknown}. A new language needs `extensions` and `run`"));
+        }
+        let claims_extensions = config.extensions.is_some();
+        let mut language = known.unwrap_or_else(|| Language::new(name));
+        language.apply(config)?;
+        let all = Arc::make_mut(&mut self.0);
+        let place = all.iter().position(|other| other.name == language.name);
+        all.retain(|other| other.name != language.name);
+        // The first language with an extension gets its files.
+        all.insert(place.filter(|_| !claims_extensions).unwrap_or(0), language);
+        Ok(())
+    }
+
+    /// The name of the language that a file's extension stands for.
+    pub fn of_file(&self, path: &Path) -> Option<&str> {
+        self.by_extension(path).map(|language| language.name.as_str())
+    }
+
+    /// The table's name for a language that may be called otherwise, such as `c++` or `python3`.
+    pub fn canonical_name(&self, name: &str) -> Option<&str> {
+        self.named(name).map(|language| language.name.as_str())
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Language> {
+        self.0.iter()
+    }
+
+    pub(super) fn named(&self, name: &str) -> Option<&Language> {
+        let is = |known: &String| known.eq_ignore_ascii_case(name);
+        self.iter()
+            .find(|language| is(&language.name))
+            .or_else(|| self.iter().find(|language| language.traits.aliases.iter().any(is)))
+    }
+
+    /// `.C` is C++ and `.c` is C, so letter case is ignored only where nothing matches exactly.
+    pub(super) fn by_extension(&self, path: &Path) -> Option<&Language> {
+        let extension = path.extension()?;
+        let detected = || self.iter().filter(|language| !language.traits.on_request);
+        detected()
+            .find(|language| language.extensions.iter().any(|known| extension == known.as_str()))
+            .or_else(|| detected().find(|language| language.owns(path)))
+    }
+
+    /// Says that there is no language `name`, and which there are.
+    pub(super) fn unknown(&self, name: &str) -> String {
+        let names: Vec<_> = self.iter().map(|language| language.name.as_str()).collect();
+        format!("`{name}` is not a known language; choose from {}", names.join(", "))
+    }
+}
