@@ -1,1 +1,126 @@
 //! The result of grading a class.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Judgement, Kind, Shard};
+
+/// The result of grading a class. It is for the teacher, and holds hidden cases too.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Class {
+    /// The problem's name.
+    pub problem: String,
+    /// The same for every shard of one run.
+    pub fingerprint: String,
+    pub shard: Option<Shard>,
+    /// Everyone who sent something, in order of id.
+    pub students: Vec<Student>,
+    /// Highest first. A shard has the pairs of the whole class.
+    pub similar: Vec<Similar>,
+    /// How the submissions fit the roster, where one was given.
+    pub roster: Option<Attendance>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Student {
+    /// The system's id where there is one, else the name of the file or folder.
+    pub id: String,
+    pub name: String,
+    /// Whose download this came from, and so whose id `id` is.
+    pub system: Option<System>,
+    /// Whether the system marked it late. It changes no grade.
+    pub late: bool,
+    /// The name of the student's page in `feedback/`.
+    pub feedback: String,
+    #[serde(flatten)]
+    pub judgement: Judgement,
+}
+
+/// A learning management system.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum System {
+    Canvas,
+    Moodle,
+    Blackboard,
+}
+
+/// Two students whose programs share code.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Similar {
+    pub a: String,
+    pub b: String,
+    /// From 0 to 1: the share of the smaller program that the other also has.
+    pub similarity: f64,
+    /// The shared code of `a` and of `b`, for the highest pairs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub excerpts: Option<[Vec<Excerpt>; 2]>,
+}
+
+/// The shared lines of one file, with a few around them.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Excerpt {
+    pub file: String,
+    pub lines: Vec<ExcerptLine>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ExcerptLine {
+    pub number: usize,
+    pub text: String,
+    pub shared: bool,
+}
+
+/// Where the roster and the submissions differ.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Attendance {
+    /// Those on the roster who sent nothing.
+    pub absent: Vec<Absent>,
+    /// Submissions whose grade is not in the roster.
+    pub unmatched: Vec<Unmatched>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Absent {
+    pub id: String,
+    pub name: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Unmatched {
+    pub id: String,
+    pub reason: String,
+}
+
+impl Kind for Class {
+    const NAME: &'static str = "class";
+}
+
+impl Class {
+    /// Whether some student's grade is withheld.
+    pub fn has_judge_error(&self) -> bool {
+        self.students.iter().any(|student| student.judgement.score.is_none())
+    }
+}
+
+impl Student {
+    /// The name, with the id where that says more.
+    pub fn label(&self) -> String {
+        label(&self.name, &self.id)
+    }
+}
+
+impl Absent {
+    pub fn label(&self) -> String {
+        label(&self.name, &self.id)
+    }
+}
+
+fn label(name: &str, id: &str) -> String {
+    match (name, id) {
+        ("", only) | (only, "") => only.to_owned(),
+        _ if name == id => id.to_owned(),
+        _ => format!("{name} ({id})"),
+    }
+}
