@@ -1,6 +1,14 @@
 //! Problems that minos knows by itself. The engine sees them only through [`Builtin`].
 
+mod maze;
+
+use std::io::Write;
+
+use anyhow::Result;
+
 use crate::result::Figure;
+
+pub static MAZE: &dyn Builtin = &maze::MazeProblem;
 
 /// What a built-in problem can say about a wrong output.
 pub struct Explanation {
@@ -25,9 +33,22 @@ pub trait Builtin: Sync {
     /// Says where `output` first goes wrong. `None` unless `input` is this problem's and
     /// `answer` is its right answer.
     fn explain(&self, input: &[u8], answer: &[u8], output: &[u8]) -> Option<Explanation>;
+
+    /// Checks the keys of one `generate` entry, without its `count`. The error starts with the
+    /// key in backticks.
+    fn check_recipe(&self, options: &toml::Table) -> Result<(), String>;
+
+    /// Writes one case, in constant memory.
+    fn generate(
+        &self,
+        options: &toml::Table,
+        seed: u64,
+        input: &mut dyn Write,
+        answer: &mut dyn Write,
+    ) -> Result<()>;
 }
 
 /// Every built-in problem.
 pub fn all() -> &'static [&'static dyn Builtin] {
-    &[]
+    std::slice::from_ref(&MAZE)
 }
