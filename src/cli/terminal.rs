@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
 use clap::ColorChoice;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Display")]
 pub struct Terminal {
     /// When to use colour; NO_COLOR is honoured

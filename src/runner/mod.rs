@@ -1,5 +1,146 @@
-//! Starts, confines and measures programs.
+//! Starts, confines and measures programs. It gives outcomes, never verdicts.
+//!
+//! minos starts no program itself. It keeps a pool of launchers: small, single-threaded copies of
+//! its own executable. A launcher pays for the costly parts of the sandbox once, and its small
+//! size keeps minos's memory out of a program's peak. A [`Cell`] is a launcher on loan.
 
-pub fn serve_if_launcher() -> Option<std::process::ExitCode> {
-    None
+#![allow(unsafe_code)]
+
+mod cell;
+mod channel;
+mod dialogue;
+mod handle;
+mod launcher;
+mod outcome;
+mod protection;
+mod request;
+mod running;
+mod scratch;
+mod turns;
+
+#[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "macos.rs")]
+mod os;
+
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::{Result, ensure};
+
+pub use cell::{Cell, Input};
+pub use dialogue::{Dialogue, Party, converse};
+pub use launcher::serve_if_launcher;
+pub use outcome::{Exit, Outcome, Stop};
+pub use protection::Protection;
+pub use request::{Access, Bounds, Command};
+
+use crate::result::{SandboxLevel, SandboxStatus};
+use handle::Launcher;
+use protection::Enforced;
+use request::Confinement;
+use turns::Turns;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum SandboxMode {
+    /// The strongest that works here
+    #[default]
+    Auto,
+    /// Refuse anything less than the full sandbox
+    Strict,
+    /// Limits only; for programs that you trust
+    Off,
+}
+
+pub struct Runner {
+    jobs: usize,
+    confinement: Confinement,
+    enforced: Enforced,
+    /// The least recently used comes first.
+    idle: Mutex<Vec<Launcher>>,
+    turns: Turns,
+}
+
+impl Runner {
+    /// Finds the strongest sandbox that works by setting it up, and keeps that launcher.
+    pub fn new(jobs: usize, mode: SandboxMode) -> Result<Self> {
+        let start = |confinement| Launcher::start(confinement).map(|first| (confinement, first));
+        let (confinement, first) = match mode {
+            SandboxMode::Off => start(Confinement::None)?,
+            _ => start(Confinement::Namespaces).or_else(|_| start(Confinement::Filters))?,
+        };
+        let runner = Self {
+            jobs,
+            confinement,
+            enforced: first.enforced,
+            idle: Mutex::new(vec![first]),
+            turns: Turns::default(),
+        };
+        let status = runner.sandbox();
+        ensure!(
+            mode != SandboxMode::Strict || status.level == SandboxLevel::Full,
+            "--sandbox strict needs the full sandbox, and this machine lacks: {}; \
+             `minos doctor` gives the cure for each",
+            status.missing.join(", ")
+        );
+        Ok(runner)
+    }
+
+    pub fn jobs(&self) -> usize {
+        self.jobs
+    }
+
+    pub fn sandbox(&self) -> SandboxStatus {
+        self.enforced.status()
+    }
+
+    pub fn protections(&self) -> Vec<Protection> {
+        self.enforced.protections()
+    }
+
+    /// Whether answers and the user's files are out of a program's reach.
+    pub fn protects_files(&self) -> bool {
+        self.enforced.protects_files()
+    }
+
+    /// Runs `work` while no other thread runs a program. The caller must hold no [`Cell`].
+    pub fn alone<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _turn = self.turns.exclusive();
+        work()
+    }
+
+    /// A fresh working folder, in a sandbox that allows `access`.
+    pub fn cell(&self, access: &Access) -> Result<Cell<'_>> {
+        let turn = self.turns.shared();
+        let mut launcher = match self.take_idle(access) {
+            Some(launcher) => launcher,
+            None => self.start_another()?,
+        };
+        launcher.prepare(access)?;
+        Ok(Cell::new(self, launcher, turn))
+    }
+
+    /// Prefers a launcher that is set up for `access`. Otherwise it leaves one spare, so that a
+    /// program and its checker do not keep undoing each other's set-up.
+    fn take_idle(&self, access: &Access) -> Option<Launcher> {
+        let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let index = idle.iter().rposition(|launcher| launcher.suits(access));
+        index.or((idle.len() > 1).then_some(0)).map(|index| idle.remove(index))
+    }
+
+    fn start_another(&self) -> Result<Launcher> {
+        let launcher = Launcher::start(self.confinement)?;
+        ensure!(launcher.enforced == self.enforced, "the sandbox failed: its protections changed");
+        Ok(launcher)
+    }
+
+    fn give_back(&self, launcher: Launcher) {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(launcher);
+    }
+}
+
+impl Drop for Runner {
+    /// Lets the launchers wind down together, before each is waited for.
+    fn drop(&mut self) {
+        let idle = self.idle.get_mut().unwrap_or_else(PoisonError::into_inner);
+        idle.iter().for_each(|launcher| launcher.channel.close());
+    }
 }

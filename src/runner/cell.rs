@@ -1,0 +1,135 @@
+//! A sandbox on loan, with a fresh working folder.
+
+use std::ffi::{CString, OsStr};
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::os::fd::OwnedFd;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::handle::Launcher;
+use super::request::Job;
+use super::running::Running;
+use super::turns::Turn;
+use super::{Bounds, Command, Outcome, Runner, os};
+use crate::units::Limits;
+
+/// A program's standard input.
+pub struct Input(pub(super) OwnedFd);
+
+impl Input {
+    /// A copy that a program can seek in, map and reopen, but neither change nor trace to its
+    /// source.
+    pub fn copy_of(source: &mut dyn io::BufRead) -> io::Result<Self> {
+        let mut file: File = os::anonymous_file()?;
+        loop {
+            let chunk = source.fill_buf()?;
+            let length = chunk.len();
+            if length == 0 {
+                break;
+            }
+            io::Write::write_all(&mut file, chunk)?;
+            source.consume(length);
+        }
+        file.rewind()?;
+        os::seal(&file)?;
+        Ok(Self(file.into()))
+    }
+}
+
+pub struct Cell<'a> {
+    runner: &'a Runner,
+    /// Present until the cell is dropped.
+    launcher: Option<Launcher>,
+    preloaded: std::cell::Cell<bool>,
+    /// A launcher that is in mid-run or has failed is not lent again.
+    unfit: bool,
+    _turn: Turn<'a>,
+}
+
+impl<'a> Cell<'a> {
+    pub(super) fn new(runner: &'a Runner, launcher: Launcher, turn: Turn<'a>) -> Self {
+        Self {
+            runner,
+            launcher: Some(launcher),
+            preloaded: false.into(),
+            unfit: false,
+            _turn: turn,
+        }
+    }
+
+    fn launcher(&self) -> &Launcher {
+        self.launcher.as_ref().expect("a cell has its launcher until it is dropped")
+    }
+
+    /// The working folder as minos reaches it. Links that a program left there must not be
+    /// followed.
+    pub fn dir(&self) -> &Path {
+        self.preloaded.set(true);
+        &self.launcher().workspace.outer
+    }
+
+    /// The working folder as the program sees it.
+    pub fn inner_dir(&self) -> &Path {
+        &self.launcher().workspace.inner
+    }
+
+    pub fn start(
+        &mut self,
+        command: &Command,
+        bounds: Bounds,
+        input: Input,
+    ) -> Result<Running<'_>> {
+        let job = self.job(command, bounds)?;
+        let Self { launcher: Some(launcher), unfit, .. } = self else {
+            anyhow::bail!("the sandbox failed: it has no launcher");
+        };
+        Running::start(launcher, unfit, job, input)
+    }
+
+    /// Runs a program to its end, and returns its standard output too.
+    pub fn capture(
+        &mut self,
+        command: &Command,
+        limits: &Limits,
+        mut stdin: &[u8],
+    ) -> Result<(Outcome, Vec<u8>)> {
+        let mut running = self.start(command, limits.into(), Input::copy_of(&mut stdin)?)?;
+        let mut stdout = Vec::new();
+        running.read_to_end(&mut stdout)?;
+        Ok((running.finish()?, stdout))
+    }
+
+    fn job(&self, command: &Command, bounds: Bounds) -> Result<Job> {
+        let text = |parts: &[&OsStr]| {
+            let bytes = parts.iter().map(|part| part.as_bytes()).collect::<Vec<_>>().concat();
+            CString::new(bytes).context("an argument or variable holds a NUL character; remove it")
+        };
+        let args = command.args.iter().map(|arg| arg.as_os_str());
+        let argv = [command.program.as_os_str()].into_iter().chain(args).map(|arg| text(&[arg]));
+        let all = self.launcher().workspace.env.iter().chain(&command.env);
+        let first_own = self.launcher().workspace.env.len();
+        let env = all.enumerate().filter(|(index, (name, _))| {
+            let later = &command.env[(index + 1).saturating_sub(first_own)..];
+            later.iter().all(|(other, _)| other != name)
+        });
+        Ok(Job {
+            argv: argv.collect::<Result<_>>()?,
+            env: env
+                .map(|(_, (name, value))| text(&[name, "=".as_ref(), value]))
+                .collect::<Result<_>>()?,
+            bounds,
+            preloaded: self.preloaded.replace(true),
+        })
+    }
+}
+
+impl Drop for Cell<'_> {
+    fn drop(&mut self) {
+        if let Some(launcher) = self.launcher.take().filter(|_| !self.unfit) {
+            self.runner.give_back(launcher);
+        }
+    }
+}

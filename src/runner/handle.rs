@@ -1,0 +1,140 @@
+//! minos's side of one launcher process.
+
+use std::ffi::OsString;
+use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
+use std::process::{self, Child, Stdio};
+
+use anyhow::{Context, Result, anyhow};
+use serde::de::DeserializeOwned;
+
+use super::channel::Channel;
+use super::protection::Enforced;
+use super::request::{Access, Confinement, Layout, Reply, Request, Setup};
+use super::{launcher, os, scratch};
+
+const PATH: &str = "/usr/local/bin:/usr/bin:/bin";
+
+pub struct Launcher {
+    pub channel: Channel,
+    pub enforced: Enforced,
+    confinement: Confinement,
+    process: Child,
+    home: PathBuf,
+    access: Option<Access>,
+    pub workspace: Workspace,
+}
+
+/// Where a launcher's programs write, and what they start with.
+#[derive(Default)]
+pub struct Workspace {
+    /// The working folder as minos reaches it.
+    pub outer: PathBuf,
+    /// The working folder as a program sees it.
+    pub inner: PathBuf,
+    pub env: Vec<(OsString, OsString)>,
+    folders: Vec<scratch::Folder>,
+    /// Keeps `outer` valid.
+    _file_system: Option<OwnedFd>,
+}
+
+impl Launcher {
+    pub fn start(confinement: Confinement) -> Result<Self> {
+        let temporary = std::env::temp_dir();
+        let home = std::fs::canonicalize(&temporary)
+            .and_then(|temporary| tempfile::Builder::new().prefix("minos-").tempdir_in(temporary))
+            .with_context(|| {
+                let shown = temporary.display();
+                format!("cannot make a working folder in {shown}; set TMPDIR to a writable folder")
+            })?;
+        let (channel, theirs) = Channel::pair()?;
+        channel.send(&Setup { confinement, home: home.path().into() }, &[])?;
+        let process = process::Command::new(os::own_executable()?)
+            .arg(launcher::ARGUMENT)
+            .env_clear()
+            .envs(std::env::var_os("LD_LIBRARY_PATH").map(|path| ("LD_LIBRARY_PATH", path)))
+            .stdin(OwnedFd::from(theirs))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .context("cannot start a launcher process")?;
+        let mut launcher = Self {
+            channel,
+            enforced: Enforced::default(),
+            confinement,
+            process,
+            home: home.keep(),
+            access: None,
+            workspace: Workspace::default(),
+        };
+        launcher.enforced = launcher.reply()?.0;
+        Ok(launcher)
+    }
+
+    /// Whether `access` needs no set-up to be undone.
+    pub fn suits(&self, access: &Access) -> bool {
+        self.confinement == Confinement::None
+            || self.access.as_ref().is_none_or(|own| own == access)
+    }
+
+    /// Allows `access`, with nothing left of earlier runs.
+    pub fn prepare(&mut self, access: &Access) -> Result<()> {
+        for folder in &self.workspace.folders {
+            folder.empty().context("the sandbox failed: cannot empty its working folder")?;
+        }
+        if self.access.is_none() || !self.suits(access) {
+            self.workspace = self.allow(access)?;
+            self.access = Some(access.clone());
+        }
+        Ok(())
+    }
+
+    fn allow(&self, access: &Access) -> Result<Workspace> {
+        self.channel.send(&Request::Allow(access.clone()), &[]).map_err(lost)?;
+        let (layout, mut fds): (Layout, _) = self.reply()?;
+        let file_system = fds.pop();
+        let root = file_system.as_ref().map_or_else(|| self.home.clone(), os::path_of);
+        let folders = (layout.writable.into_iter())
+            .map(|(name, kept)| scratch::Folder::open(&root.join(name), kept))
+            .collect::<Result<_, _>>()
+            .context("the sandbox failed: cannot open its working folder")?;
+        Ok(Workspace {
+            outer: root.join(scratch::WORK),
+            env: self.environment(layout.work.as_ref(), layout.temporary.as_ref()),
+            inner: layout.work.into(),
+            folders,
+            _file_system: file_system,
+        })
+    }
+
+    fn environment(&self, work: &Path, temporary: &Path) -> Vec<(OsString, OsString)> {
+        if self.confinement == Confinement::None {
+            return std::env::vars_os().collect();
+        }
+        vec![
+            ("PATH".into(), PATH.into()),
+            ("LANG".into(), "C.UTF-8".into()),
+            ("HOME".into(), work.into()),
+            ("TMPDIR".into(), temporary.into()),
+        ]
+    }
+
+    pub fn reply<T: DeserializeOwned>(&self) -> Result<(T, Vec<OwnedFd>)> {
+        let (reply, fds): (Reply<T>, _) = self.channel.receive().map_err(lost)?;
+        Ok((reply.map_err(|why| anyhow!("the sandbox failed: {why}"))?, fds))
+    }
+}
+
+pub fn lost(error: std::io::Error) -> anyhow::Error {
+    anyhow!("the sandbox failed: its launcher process was lost ({error})")
+}
+
+impl Drop for Launcher {
+    fn drop(&mut self) {
+        self.channel.close();
+        // The launcher ends its programs and removes its home, unless it was killed.
+        if !self.process.wait().is_ok_and(|status| status.success()) {
+            scratch::remove(&self.home);
+        }
+    }
+}

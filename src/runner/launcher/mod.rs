@@ -1,0 +1,113 @@
+//! The launcher process.
+//!
+//! It is two processes. The keeper enters the sandbox's namespaces, forks the server, and
+//! removes the home folder when that ends. The server starts and watches programs. Being forked,
+//! it has almost nothing resident, and a program's peak memory starts from its parent's. Both
+//! end when minos closes the socket or dies.
+
+pub mod limits;
+mod meter;
+mod watch;
+
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, anyhow};
+use rustix::process::{Pid, WaitOptions};
+use serde::Serialize;
+
+pub use meter::{Process, Sample};
+
+use super::channel::Channel;
+use super::os::{Jail, Keeper};
+use super::request::{Reply, Request, Setup};
+use super::scratch;
+
+/// The only argument of a launcher.
+pub const ARGUMENT: &str = "__launcher";
+
+/// Serves as a launcher if this process was started as one.
+pub fn serve_if_launcher() -> Option<ExitCode> {
+    let wanted = std::env::args_os().nth(1).is_some_and(|argument| argument == ARGUMENT);
+    wanted.then(|| if keep().is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn keep() -> Result<()> {
+    super::os::close_inherited_files();
+    let channel = Channel::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let (setup, _): (Setup, _) = channel.receive()?;
+    // Away from the terminal's signals and from a kill of minos's process group.
+    rustix::process::setsid()?;
+    let ended = fork_server(&channel, &setup);
+    scratch::remove(Path::new(&setup.home));
+    ended.or_else(|error| reply::<()>(&channel, Err(error), None))
+}
+
+fn fork_server(channel: &Channel, setup: &Setup) -> Result<()> {
+    let signals = catch_signals()?;
+    let keeper = Keeper::enter(setup)?;
+    let (to_server, to_keeper) = Channel::pair()?;
+    // SAFETY: this process has one thread, so the child may go on as usual.
+    let forked = unsafe { libc::fork() };
+    anyhow::ensure!(forked >= 0, "cannot fork: {}", io::Error::last_os_error());
+    let Some(server) = Pid::from_raw(forked) else {
+        drop(to_server);
+        let served = match keeper.into_jail(&to_keeper) {
+            Ok(jail) => serve(channel, jail, &signals),
+            Err(error) => reply::<()>(channel, Err(error), None),
+        };
+        // SAFETY: ends the forked child at once, leaving the clean-up to the keeper.
+        unsafe { libc::_exit(served.is_err().into()) }
+    };
+    drop(to_keeper);
+    keeper.assist(&to_server);
+    rustix::io::retry_on_intr(|| rustix::process::waitpid(Some(server), WaitOptions::empty()))?;
+    Ok(())
+}
+
+/// Returns a socket that becomes readable when a child ends. Catching the other signals keeps
+/// the launcher alive to clean up, and unlike ignoring them is not inherited by a program.
+fn catch_signals() -> Result<UnixStream> {
+    let (reader, writer) = UnixStream::pair()?;
+    reader.set_nonblocking(true)?;
+    signal_hook::low_level::pipe::register(libc::SIGCHLD, writer)?;
+    for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM, libc::SIGPIPE] {
+        // SAFETY: an empty action is safe in a signal handler.
+        unsafe { signal_hook::low_level::register(signal, || {}) }?;
+    }
+    // SAFETY: a zeroed set is valid for `sigemptyset`, and both pointers outlive the calls.
+    unsafe {
+        let mut none = std::mem::zeroed();
+        libc::sigemptyset(&raw mut none);
+        libc::sigprocmask(libc::SIG_SETMASK, &raw const none, std::ptr::null_mut());
+    }
+    Ok(reader)
+}
+
+fn serve(channel: &Channel, mut jail: Jail, signals: &UnixStream) -> Result<()> {
+    reply(channel, Ok(jail.enforced()), None)?;
+    while let Ok((request, fds)) = channel.receive() {
+        match request {
+            Request::Allow(access) => match jail.allow(&access) {
+                Ok((layout, file_system)) => reply(channel, Ok(layout), file_system)?,
+                Err(error) => reply::<()>(channel, Err(error), None)?,
+            },
+            Request::Run(job) => {
+                let outcome = <[OwnedFd; 3]>::try_from(fds)
+                    .map_err(|_| anyhow!("too many files are open; lower --jobs"))
+                    .and_then(|streams| watch::run(&mut jail, &job, streams, channel, signals));
+                reply(channel, outcome, None)?;
+            }
+            Request::Stop => {}
+        }
+    }
+    Ok(())
+}
+
+fn reply<T: Serialize>(channel: &Channel, result: Result<T>, fd: Option<OwnedFd>) -> Result<()> {
+    let reply: Reply<T> = result.map_err(|error| format!("{error:#}"));
+    channel.send(&reply, fd.as_ref().map(AsFd::as_fd).as_slice()).context("minos has gone")
+}

@@ -1,0 +1,150 @@
+//! Sees one run through: starts it, stops it at its bounds, and leaves nothing running.
+
+use std::io::{self, Read};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use rustix::event::{PollFd, PollFlags};
+use rustix::process::Pid;
+
+use super::meter::Meter;
+use crate::runner::channel::{Channel, wait_for};
+use crate::runner::os::{self, Jail};
+use crate::runner::request::Job;
+use crate::runner::{Exit, Outcome, Stop};
+
+const TICK: Duration = Duration::from_millis(10);
+/// Sampling a large tree is slowed down to take at most a fifth of a core.
+const REST_FACTOR: u32 = 4;
+const LONGEST_REST: Duration = Duration::from_millis(50);
+
+/// What waiting for a run's processes has told so far.
+#[derive(Default)]
+struct Reaped {
+    exit: Option<Exit>,
+    cpu: Duration,
+    peak_memory: u64,
+    none_left: bool,
+}
+
+pub fn run(
+    jail: &mut Jail,
+    job: &Job,
+    streams: [OwnedFd; 3],
+    channel: &Channel,
+    signals: &UnixStream,
+) -> Result<Outcome> {
+    let started = Instant::now();
+    let (leader, refusal) = jail.spawn(job, &streams)?;
+    drop(streams);
+    let mut watch = Watch {
+        jail,
+        job,
+        leader,
+        started,
+        signals,
+        meter: Meter::default(),
+        reaped: Reaped::default(),
+    };
+    let stopped = watch.until_end(channel);
+    let wall = started.elapsed();
+    watch.end_all()?;
+    let Watch { mut meter, reaped, .. } = watch;
+    meter.cpu = meter.cpu.max(reaped.cpu);
+    meter.peak_memory = meter.peak_memory.max(reaped.peak_memory);
+    Ok(Outcome {
+        exit: refusal.map(Exit::NotStarted).or(reaped.exit).unwrap_or(Exit::Signal(libc::SIGKILL)),
+        stopped: stopped?.or_else(|| meter.passed(&job.bounds, Duration::ZERO)),
+        cpu: meter.cpu,
+        wall,
+        memory: meter.peak_memory,
+        stderr_head: Vec::new(),
+        stderr_tail: Vec::new(),
+    })
+}
+
+struct Watch<'a> {
+    jail: &'a mut Jail,
+    job: &'a Job,
+    leader: Pid,
+    started: Instant,
+    signals: &'a UnixStream,
+    meter: Meter,
+    reaped: Reaped,
+}
+
+impl Watch<'_> {
+    /// Returns when the first process ends, or with the reason why it must.
+    fn until_end(&mut self, channel: &Channel) -> Result<Option<Stop>> {
+        let mut next_sample = self.started + TICK;
+        loop {
+            let mut fds =
+                [PollFd::new(channel, PollFlags::IN), PollFd::new(self.signals, PollFlags::IN)];
+            wait_for(&mut fds, Some(next_sample.saturating_duration_since(Instant::now())))?;
+            // Either a request to stop, or minos has gone. The server's loop reads which.
+            let asked = !fds[0].revents().is_empty();
+            self.reap()?;
+            if self.reaped.exit.is_some() {
+                return Ok(None);
+            }
+            if asked {
+                return Ok(Some(Stop::Asked));
+            }
+            let now = Instant::now();
+            if now >= next_sample {
+                let sample = self.jail.sample(self.leader, self.meter.peak_memory)?;
+                let wall = now - self.started;
+                self.meter.record(&sample, wall, self.reaped.cpu);
+                if let Some(stop) = self.meter.passed(&self.job.bounds, wall).or(sample.excess) {
+                    return Ok(Some(stop));
+                }
+                next_sample =
+                    Instant::now() + (now.elapsed() * REST_FACTOR).clamp(TICK, LONGEST_REST);
+            }
+        }
+    }
+
+    fn end_all(&mut self) -> Result<()> {
+        while !self.reaped.none_left {
+            self.jail.kill_all(self.leader);
+            wait_for(&mut [PollFd::new(self.signals, PollFlags::IN)], Some(TICK))?;
+            self.reap()?;
+        }
+        Ok(())
+    }
+
+    fn reap(&mut self) -> io::Result<()> {
+        // The bytes only wake the launcher; having none to read is fine.
+        let _ = (&mut self.signals).read(&mut [0; 256]);
+        loop {
+            let mut status = 0;
+            // SAFETY: `rusage` is plain numbers, for which zero is valid.
+            let mut usage: libc::rusage = unsafe { std::mem::zeroed() };
+            // SAFETY: both pointers are to locals that outlive the call.
+            let pid = unsafe { libc::wait4(-1, &raw mut status, os::WAIT_FLAGS, &raw mut usage) };
+            if pid == 0 {
+                return Ok(());
+            }
+            if pid < 0 {
+                let error = io::Error::last_os_error();
+                self.reaped.none_left = error.raw_os_error() == Some(libc::ECHILD);
+                return if self.reaped.none_left { Ok(()) } else { Err(error) };
+            }
+            self.reaped.cpu += duration(usage.ru_utime) + duration(usage.ru_stime);
+            let peak = usage.ru_maxrss as u64 * os::MAX_RSS_UNIT;
+            self.reaped.peak_memory = self.reaped.peak_memory.max(peak);
+            if pid == self.leader.as_raw_pid() && self.reaped.exit.is_none() {
+                self.reaped.exit = Some(match libc::WIFEXITED(status) {
+                    true => Exit::Code(libc::WEXITSTATUS(status)),
+                    false => Exit::Signal(libc::WTERMSIG(status)),
+                });
+            }
+        }
+    }
+}
+
+fn duration(time: libc::timeval) -> Duration {
+    Duration::from_secs(time.tv_sec as u64) + Duration::from_micros(time.tv_usec as u64)
+}

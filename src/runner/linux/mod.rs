@@ -1,0 +1,79 @@
+//! Everything that only Linux has. `macos.rs` offers the same names with no sandbox.
+//!
+//! The sandbox is built in three steps, the costly ones least often:
+//!
+//! 1. For each launcher: give up root ([`identity`]), enter namespaces where they work, and
+//!    install the system call filter ([`seccomp`]), which programs inherit.
+//! 2. For each program: work out what it may read ([`grants`]), and build a file tree with only
+//!    that in it ([`view`]) and a Landlock ruleset ([`rules`]).
+//! 3. For each run: enter the tree and the ruleset, and set resource limits ([`spawn`]).
+//!
+//! With no namespaces there is no private tree. Landlock alone guards files, and [`broker`]
+//! handles the calls that Landlock does not cover.
+
+mod bpf;
+mod broker;
+mod footprint;
+mod grants;
+mod identity;
+mod jail;
+mod rules;
+mod seccomp;
+mod spawn;
+mod tree;
+mod view;
+
+use std::fs::File;
+use std::io::{self, PipeReader};
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::path::PathBuf;
+
+use rustix::fs::{MemfdFlags, SealFlags};
+use rustix::net::RecvFlags;
+
+pub use jail::{Jail, Keeper};
+
+pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::CMSG_CLOEXEC;
+/// `__WALL` includes children that were cloned with no exit signal.
+pub const WAIT_FLAGS: i32 = libc::WNOHANG | libc::__WALL;
+pub const MAX_RSS_UNIT: u64 = 1024;
+
+/// Stays right even if the file is replaced while minos runs.
+pub fn own_executable() -> io::Result<PathBuf> {
+    Ok("/proc/self/exe".into())
+}
+
+pub fn path_of(fd: &OwnedFd) -> PathBuf {
+    format!("/proc/self/fd/{}", fd.as_raw_fd()).into()
+}
+
+pub fn anonymous_file() -> io::Result<File> {
+    Ok(rustix::fs::memfd_create(c"input", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?.into())
+}
+
+/// `FUTURE_WRITE`, unlike `WRITE`, lets older kernels map the file shared for reading.
+pub fn seal(file: &File) -> io::Result<()> {
+    let fixed = SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL;
+    let seal = |write| rustix::fs::fcntl_add_seals(file, fixed | write);
+    Ok(seal(SealFlags::FUTURE_WRITE).or_else(|_| seal(SealFlags::WRITE))?)
+}
+
+/// Fewer switches for a large output. A refusal only costs speed.
+pub fn enlarge_pipe(pipe: &PipeReader) {
+    let _ = rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20);
+}
+
+/// Closes what minos's own caller left open, so that no program inherits it.
+pub fn close_inherited_files() {
+    // SAFETY: called first thing, when nothing in this process owns a descriptor above 2.
+    unsafe {
+        if libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) != 0 {
+            (3..1024).for_each(|fd| _ = libc::close(fd));
+        }
+    }
+}
+
+/// The result of a raw system call that returns -1 on failure.
+fn checked(result: libc::c_long) -> io::Result<libc::c_long> {
+    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
+}

@@ -1,0 +1,154 @@
+//! The system calls that a confined program is refused, and why.
+//!
+//! A refusal is an error and never a kill, so that a runtime that only probes for a feature
+//! goes on. Calls that need a capability are not listed: programs have none to speak of.
+
+use std::io;
+use std::os::fd::OwnedFd;
+
+use libc::*;
+
+use super::bpf::Action::{Allow, Fail, Notify};
+use super::bpf::{Filter, Test, has, is};
+use super::rules;
+
+/// From here on, numbers are the same on every architecture.
+const FIRST_RECENT_CALL: c_long = 424;
+/// `futex_wake`, `futex_wait` and `futex_requeue`, which `libc` does not name.
+const NEW_FUTEX_CALLS: [c_long; 3] = [454, 455, 456];
+/// `_IOW('X', 32, struct fsxattr)`
+const FS_IOC_FSSETXATTR: u32 = 0x401C_5820;
+const SOCKET_TYPE_MASK: u32 = 0xF;
+
+/// What else confines a program, and so what is left to the filter.
+pub struct Situation {
+    pub namespaces: bool,
+    pub landlock_version: i64,
+    /// As the unused third argument of `setpgid`, lets the launcher make that call.
+    pub group_password: u32,
+}
+
+/// Returns the listener on which the broker's requests arrive, where there is one.
+pub fn install(situation: &Situation) -> io::Result<Option<OwnedFd>> {
+    // Only one filter of a process may have a listener, and a container may have taken it.
+    build(situation, true)?.install().or_else(|_| build(situation, false)?.install())
+}
+
+fn build(situation: &Situation, with_broker: bool) -> io::Result<Filter> {
+    let mut filter = Filter::new().ok_or(io::ErrorKind::Unsupported)?;
+    refuse_everywhere(&mut filter);
+    if situation.namespaces {
+        // These reach nothing beyond the namespaces, and Python's process pools use them.
+        filter.when(SYS_socket, is(0, AF_UNIX), Allow);
+    } else {
+        guard_processes(&mut filter, situation.group_password);
+        guard_sockets(&mut filter);
+        guard_files(&mut filter, situation.landlock_version, with_broker);
+    }
+    filter.always(&[SYS_socket], Fail(EACCES));
+    // Recent calls are refused unless known to be harmless; libraries fall back on ENOSYS. This
+    // covers `io_uring` and `clone3`, whose requests a filter cannot read, and the x32 numbers.
+    filter.always(&[SYS_pidfd_send_signal, SYS_pidfd_open, SYS_close_range, SYS_faccessat2], Allow);
+    filter.always(&[SYS_epoll_pwait2, SYS_futex_waitv, SYS_mount_setattr], Allow);
+    filter.always(&NEW_FUTEX_CALLS, Allow);
+    filter.always(
+        &[SYS_landlock_create_ruleset, SYS_landlock_add_rule, SYS_landlock_restrict_self],
+        Allow,
+    );
+    filter.from_number(FIRST_RECENT_CALL, Fail(ENOSYS));
+    Ok(filter)
+}
+
+fn refuse_everywhere(filter: &mut Filter) {
+    // A new user namespace would give capabilities back.
+    for call in [SYS_clone, SYS_unshare] {
+        filter.when(call, has(0, CLONE_NEWUSER), Fail(EPERM));
+    }
+    // Memory that belongs to no process, and may outlive the run.
+    filter
+        .always(&[SYS_memfd_create, SYS_shmget, SYS_msgget, SYS_semget, SYS_mq_open], Fail(ENOSYS));
+    // The user's keyrings, which namespaces do not separate.
+    filter.always(&[SYS_keyctl, SYS_add_key, SYS_request_key], Fail(ENOSYS));
+    // Large parts of the kernel that no judged program needs.
+    filter.always(&[SYS_bpf, SYS_perf_event_open, SYS_userfaultfd, SYS_syslog], Fail(EPERM));
+    // Attributes would stay on the working folder for the next case.
+    filter.always(&[SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr], Fail(EOPNOTSUPP));
+    filter.always(&[SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr], Fail(EOPNOTSUPP));
+    // A lease stalls everyone else who opens the file.
+    filter.when(SYS_fcntl, is(1, F_SETLEASE), Fail(EACCES));
+    // These act on a process by its id, or on all of the user's, the launcher among them.
+    for call in [SYS_prlimit64, SYS_sched_setscheduler, SYS_sched_setparam, SYS_sched_setattr] {
+        only_on_itself(filter, call);
+    }
+    filter.always(&[SYS_setpriority, SYS_ioprio_set], Fail(0));
+}
+
+fn only_on_itself(filter: &mut Filter, call: c_long) {
+    filter.when(call, is(0, 0), Allow);
+    filter.always(&[call], Fail(EPERM));
+}
+
+fn guard_processes(filter: &mut Filter, group_password: u32) {
+    // Nothing leaves the process group, so one signal ends the whole tree.
+    filter.when(SYS_setpgid, is(2, group_password), Allow);
+    filter.always(&[SYS_setpgid, SYS_setsid], Fail(0));
+    only_on_itself(filter, SYS_sched_setaffinity);
+    filter.when(SYS_kill, is(0, -1), Fail(EPERM));
+    filter.always(&[SYS_ptrace, SYS_process_vm_readv, SYS_process_vm_writev], Fail(EPERM));
+    // The host's System V objects and message queues.
+    filter.always(&[SYS_shmat, SYS_shmctl, SYS_msgsnd, SYS_msgrcv, SYS_msgctl], Fail(ENOSYS));
+    filter.always(&[SYS_semop, SYS_semtimedop, SYS_semctl, SYS_mq_unlink], Fail(ENOSYS));
+}
+
+fn guard_sockets(filter: &mut Filter) {
+    // One end of a datagram pair could still send to the host's sockets.
+    for kind in [SOCK_STREAM, SOCK_SEQPACKET] {
+        filter.when(SYS_socketpair, Test { mask: SOCKET_TYPE_MASK, ..is(1, kind) }, Allow);
+    }
+    filter.always(&[SYS_socketpair, SYS_connect, SYS_bind], Fail(EACCES));
+}
+
+/// Landlock does not cover a file's owner, mode, times or flags.
+fn guard_files(filter: &mut Filter, landlock_version: i64, with_broker: bool) {
+    let brokered = if with_broker { Notify } else { Fail(EPERM) };
+    filter.always(&[SYS_fchmod, SYS_fchmodat, SYS_utimensat], brokered);
+    filter.always(&[SYS_fchown, SYS_fchownat], Fail(EPERM));
+    #[cfg(target_arch = "x86_64")]
+    {
+        filter.always(&[SYS_chmod], brokered);
+        filter.always(&[SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat], Fail(EPERM));
+    }
+    for request in [FS_IOC_SETFLAGS as u32, FS_IOC_FSSETXATTR] {
+        filter.when(SYS_ioctl, is(1, request), Fail(EPERM));
+    }
+    // It can reserve disk space past the file size limit.
+    filter.always(&[SYS_fallocate], Fail(EOPNOTSUPP));
+    if landlock_version < rules::WITH_TRUNCATE {
+        filter.always(&[SYS_truncate], Fail(EACCES));
+    }
+    for &(call, flags) in OPEN_CALLS {
+        if landlock_version < rules::WITH_TRUNCATE {
+            // Opening with O_TRUNC empties a file even when it is not opened for writing.
+            for mode in [O_RDONLY, O_ACCMODE] {
+                let mask = (O_ACCMODE | O_TRUNC) as u32;
+                filter.when(call, Test { mask, ..is(flags, mode | O_TRUNC) }, Fail(EACCES));
+            }
+        }
+        if with_broker {
+            filter.when(call, has(flags, O_TMPFILE), Notify);
+            filter.when(call, has(flags, O_CREAT | O_EXCL), Notify);
+        }
+    }
+    if with_broker {
+        filter.always(&[SYS_linkat, SYS_unlinkat], Notify);
+        #[cfg(target_arch = "x86_64")]
+        filter.always(&[SYS_link, SYS_unlink], Notify);
+    }
+}
+
+/// Each with the position of its flags.
+const OPEN_CALLS: &[(c_long, u32)] = &[
+    (SYS_openat, 2),
+    #[cfg(target_arch = "x86_64")]
+    (SYS_open, 1),
+];

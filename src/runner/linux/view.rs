@@ -1,0 +1,177 @@
+//! The private file tree: only what is granted, read-only, and a size-limited place to write.
+
+use std::ffi::{CString, OsString};
+use std::fs::{self, File};
+use std::os::fd::OwnedFd;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{DirBuilderExt, symlink};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use rustix::mount::{self, MountFlags, MountPropagationFlags, UnmountFlags};
+use rustix::thread::UnshareFlags;
+
+use super::footprint::MOST_FILES;
+use super::grants::{self, DEVICES, Grants, Rule};
+use super::{checked, identity};
+use crate::runner::request::Layout;
+use crate::runner::scratch;
+
+/// The working folder as a program sees it.
+pub const WORK: &str = "/box";
+/// Each writable folder: its name in the scratch file system, and its place in the tree.
+pub const WRITABLE: [(&str, &str); 3] =
+    [(scratch::WORK, WORK), (scratch::TEMPORARY, "/tmp"), ("shm", "/dev/shm")];
+const STREAM_LINKS: [(&str, &str); 4] = [
+    ("/dev/fd", "/proc/self/fd"),
+    ("/dev/stdin", "/proc/self/fd/0"),
+    ("/dev/stdout", "/proc/self/fd/1"),
+    ("/dev/stderr", "/proc/self/fd/2"),
+];
+
+pub struct View {
+    home: PathBuf,
+    pub root: PathBuf,
+    pub scratch: PathBuf,
+}
+
+impl View {
+    /// Enters a mount namespace, and tries each kind of step that [`build`](Self::build) takes:
+    /// some systems grant the namespace and refuse what follows.
+    pub fn enter(home: &Path) -> Result<Self> {
+        identity::unshare(UnshareFlags::NEWNS)?;
+        mount::mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)?;
+        let plain = MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC;
+        mount::mount("proc", "/proc", "proc", plain, None)?;
+        mount_memory(home, "")?;
+        restrict(home, libc::MOUNT_ATTR_NOSUID)?;
+        rustix::process::chroot("/")?;
+        Ok(Self { home: home.to_owned(), root: home.join("root"), scratch: home.join("scratch") })
+    }
+
+    /// Replaces the tree. Returns its layout, and the scratch file system.
+    pub fn build(&self, grants: &Grants, scratch_bytes: u64) -> Result<(Layout, OwnedFd)> {
+        if self.root.exists() {
+            mount::unmount(&self.home, UnmountFlags::DETACH)?;
+            mount_memory(&self.home, "")?;
+        }
+        // Unbindable, so that showing a folder above the home does not copy the tree into itself.
+        mount::mount_change(&self.home, MountPropagationFlags::UNBINDABLE)?;
+        for folder in [&self.root, &self.scratch] {
+            fs::create_dir(folder)?;
+        }
+        mount_memory(&self.root, "")?;
+        // A size of 0 would mean no limit.
+        let size = scratch_bytes.max(1);
+        mount_memory(&self.scratch, &format!(",size={size},nr_inodes={MOST_FILES}"))?;
+        self.add_essentials()?;
+        for (path, rule) in &grants.rules {
+            self.apply(path, *rule).with_context(|| format!("cannot share {}", path.display()))?;
+        }
+        for (link, target) in &grants.links {
+            if grants.rule_at(link) == Rule::Hide {
+                self.add_link(link, target)?;
+            }
+        }
+        restrict(&self.root, libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOSUID)?;
+        let writable = WRITABLE
+            .into_iter()
+            .map(|(name, place)| Ok((name.to_owned(), self.add_writable(name, place)?)))
+            .collect::<Result<_>>()?;
+        let layout = Layout { work: WORK.into(), temporary: "/tmp".into(), writable };
+        Ok((layout, File::open(&self.scratch)?.into()))
+    }
+
+    pub fn inside(&self, path: impl AsRef<Path>) -> PathBuf {
+        let path = path.as_ref();
+        self.root.join(path.strip_prefix("/").unwrap_or(path))
+    }
+
+    fn add_essentials(&self) -> Result<()> {
+        for (_, place) in WRITABLE {
+            fs::create_dir_all(self.inside(place))?;
+        }
+        for path in DEVICES.iter().chain(&["/proc"]).map(Path::new).filter(|path| path.exists()) {
+            bind(path, &self.inside(path))?;
+        }
+        STREAM_LINKS
+            .iter()
+            .try_for_each(|(link, target)| self.add_link(link.as_ref(), target.as_ref()))
+    }
+
+    fn apply(&self, path: &Path, rule: Rule) -> Result<()> {
+        let place = self.inside(path);
+        match rule {
+            Rule::Show => bind(path, &place),
+            Rule::Hide if path.is_dir() => mount_memory(&place, ""),
+            // A device on a mount that forbids devices cannot be opened.
+            Rule::Hide => {
+                mount::mount_bind("/dev/null", &place)?;
+                restrict(&place, libc::MOUNT_ATTR_NODEV)
+            }
+        }
+    }
+
+    fn add_link(&self, link: &Path, target: &Path) -> Result<()> {
+        let place = self.inside(link);
+        if fs::symlink_metadata(&place).is_err() && !link.starts_with("/proc") {
+            fs::create_dir_all(place.parent().unwrap_or(&self.root))?;
+            symlink(target, place)?;
+        }
+        Ok(())
+    }
+
+    /// Lays a scratch folder over `place`, and keeps whatever was granted below it in sight.
+    /// Returns the names of those entries.
+    fn add_writable(&self, name: &str, place: &str) -> Result<Vec<OsString>> {
+        let (folder, place) = (self.scratch.join(name), self.inside(place));
+        fs::DirBuilder::new().mode(0o700).create(&folder)?;
+        let mut kept = Vec::new();
+        for granted in grants::children(&place) {
+            let name = granted.file_name().unwrap_or_default().to_owned();
+            match fs::read_link(&granted) {
+                Ok(target) => symlink(target, folder.join(&name))?,
+                Err(_) => bind(&granted, &folder.join(&name))?,
+            }
+            kept.push(name);
+        }
+        mount::mount_bind_recursive(&folder, &place)?;
+        Ok(kept)
+    }
+}
+
+fn mount_memory(place: &Path, more_options: &str) -> Result<()> {
+    let options = CString::new(format!("mode=755{more_options}"))?;
+    mount::mount("tmpfs", place, "tmpfs", MountFlags::NOSUID | MountFlags::NODEV, &*options)
+        .context("cannot mount a tmpfs")
+}
+
+fn bind(source: &Path, place: &Path) -> Result<()> {
+    if source.is_dir() {
+        fs::create_dir_all(place)?;
+    } else {
+        fs::create_dir_all(place.parent().unwrap_or(place))?;
+        File::create(place)?;
+    }
+    Ok(mount::mount_bind_recursive(source, place)?)
+}
+
+/// Sets `attributes` on a mount and on all below it.
+fn restrict(place: &Path, attributes: u64) -> Result<()> {
+    let path = CString::new(place.as_os_str().as_bytes())?;
+    let change =
+        libc::mount_attr { attr_set: attributes, attr_clr: 0, propagation: 0, userns_fd: 0 };
+    // SAFETY: the path and the structure outlive the call, and the size is the structure's.
+    checked(unsafe {
+        libc::syscall(
+            libc::SYS_mount_setattr,
+            libc::AT_FDCWD,
+            path.as_ptr(),
+            libc::AT_RECURSIVE,
+            &raw const change,
+            size_of_val(&change),
+        )
+    })
+    .context("cannot restrict a mount")?;
+    Ok(())
+}

@@ -1,0 +1,1 @@
+//! macOS: limits with no sandbox. `linux/mod.rs` offers the same names.

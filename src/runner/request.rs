@@ -1,0 +1,112 @@
+//! What minos asks of a launcher, and what comes back.
+
+use std::ffi::{CString, OsString};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::units::Limits;
+
+/// What a confined program may see. System folders are always readable, the deepest rule wins,
+/// and `hide` wins a tie.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Access {
+    #[serde(with = "any_paths")]
+    pub read: Vec<PathBuf>,
+    #[serde(with = "any_paths")]
+    pub hide: Vec<PathBuf>,
+    /// The bytes of files that it may keep in its working folder.
+    pub scratch: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Command {
+    /// Absolute, or relative to the working folder.
+    pub program: PathBuf,
+    pub args: Vec<OsString>,
+    /// Laid over the minimal environment, or with no sandbox over the caller's.
+    pub env: Vec<(OsString, OsString)>,
+}
+
+/// Where a run is stopped.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Bounds {
+    pub cpu: Duration,
+    /// Time spent waiting for a core does not count, so that a busy machine fails nobody.
+    pub wall: Duration,
+    pub memory: u64,
+    pub output: u64,
+}
+
+impl From<&Limits> for Bounds {
+    fn from(limits: &Limits) -> Self {
+        let wall = limits.time * 2 + Duration::from_secs(1);
+        Self { cpu: limits.time, wall, memory: limits.memory, output: limits.output }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Confinement {
+    None,
+    /// Landlock and seccomp.
+    Filters,
+    /// Those, inside namespaces.
+    Namespaces,
+}
+
+/// The first message. The reply is an `Enforced`.
+#[derive(Serialize, Deserialize)]
+pub struct Setup {
+    pub confinement: Confinement,
+    /// An empty folder, which the launcher removes when it ends.
+    pub home: OsString,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    /// The reply is a [`Layout`].
+    Allow(Access),
+    /// Comes with the three standard streams. The reply is an `Outcome`.
+    Run(Job),
+    /// Ends the run, if it is still going. There is no reply.
+    Stop,
+}
+
+/// A launcher's own failure is the error, and is never confused with a program's.
+pub type Reply<T> = Result<T, String>;
+
+#[derive(Serialize, Deserialize)]
+pub struct Job {
+    pub argv: Vec<CString>,
+    pub env: Vec<CString>,
+    pub bounds: Bounds,
+    /// Whether the working folder may hold files that are not the program's doing.
+    pub preloaded: bool,
+}
+
+/// Where a program writes. It may come with a descriptor for a private file system, which then
+/// stands in for the launcher's home.
+#[derive(Serialize, Deserialize)]
+pub struct Layout {
+    /// The working folder as the program sees it.
+    pub work: OsString,
+    pub temporary: OsString,
+    /// Each writable folder by its name in the home, with the entries that belong to the sandbox.
+    pub writable: Vec<(String, Vec<OsString>)>,
+}
+
+/// serde refuses a path that is not UTF-8, but takes any `OsString`.
+mod any_paths {
+    use super::{Deserialize, OsString, PathBuf};
+
+    pub fn serialize<S: serde::Serializer>(paths: &[PathBuf], to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(paths.iter().map(|path| path.as_os_str()))
+    }
+
+    pub fn deserialize<'de, D: serde::Deserializer<'de>>(
+        from: D,
+    ) -> Result<Vec<PathBuf>, D::Error> {
+        Ok(Vec::<OsString>::deserialize(from)?.into_iter().map(PathBuf::from).collect())
+    }
+}

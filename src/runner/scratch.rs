@@ -1,0 +1,113 @@
+//! The folders that a program writes to, and emptying them of whatever it left there.
+
+use std::ffi::{CStr, CString, OsString};
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use rustix::fs::{self, AtFlags, Dir, Mode, OFlags};
+use rustix::io::Errno;
+
+use super::request::Layout;
+
+/// The working folder's name in a launcher's home.
+pub const WORK: &str = "work";
+/// The temporary folder's name in a launcher's home.
+pub const TEMPORARY: &str = "tmp";
+
+pub struct Folder {
+    fd: OwnedFd,
+    kept: Vec<OsString>,
+}
+
+impl Folder {
+    /// The entries named in `kept` are never removed.
+    pub fn open(path: &Path, kept: Vec<OsString>) -> io::Result<Self> {
+        Ok(Self { fd: open_folder(fs::CWD, path)?, kept })
+    }
+
+    /// Lifts nested folders to the top rather than descend, so that no depth can exhaust the
+    /// stack or the descriptors. It follows no link.
+    pub fn empty(&self) -> io::Result<()> {
+        let top = self.fd.as_fd();
+        if Mode::from_raw_mode(fs::fstat(top)?.st_mode) != Mode::RWXU {
+            fs::fchmod(top, Mode::RWXU)?;
+        }
+        let mut lifted = 0;
+        loop {
+            let mut names = entries(top)?;
+            names.retain(|name| !self.kept.iter().any(|kept| kept.as_bytes() == name.as_bytes()));
+            if names.is_empty() {
+                return Ok(());
+            }
+            for name in names {
+                if remove_unless_folder(top, &name)? {
+                    continue;
+                }
+                let folder = open_folder(top, &name)?;
+                for inner in entries(folder.as_fd())? {
+                    if !remove_unless_folder(folder.as_fd(), &inner)? {
+                        fs::renameat(&folder, &inner, top, unused_name(top, &mut lifted))?;
+                    }
+                }
+                fs::unlinkat(top, &name, AtFlags::REMOVEDIR)?;
+            }
+        }
+    }
+}
+
+/// Makes the writable folders directly in a launcher's home.
+pub fn lay_out(home: &Path) -> io::Result<Layout> {
+    let mut writable = Vec::new();
+    for name in [WORK, TEMPORARY] {
+        std::fs::create_dir_all(home.join(name))?;
+        writable.push((name.to_owned(), Vec::new()));
+    }
+    Ok(Layout { work: home.join(WORK).into(), temporary: home.join(TEMPORARY).into(), writable })
+}
+
+/// Removes a launcher's home. It is the last thing done, so a failure has nowhere to go.
+pub fn remove(home: &Path) {
+    let _ = Folder::open(home, Vec::new()).and_then(|folder| folder.empty());
+    let _ = std::fs::remove_dir(home);
+}
+
+fn open_folder(parent: BorrowedFd, name: impl rustix::path::Arg) -> io::Result<OwnedFd> {
+    let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+    Ok(fs::openat(parent, name, flags, Mode::empty())?)
+}
+
+fn entries(folder: BorrowedFd) -> io::Result<Vec<CString>> {
+    let mut names = Vec::new();
+    for entry in Dir::read_from(folder)? {
+        let entry = entry?;
+        if ![c".", c".."].contains(&entry.file_name()) {
+            names.push(entry.file_name().to_owned());
+        }
+    }
+    Ok(names)
+}
+
+/// Returns false for a folder, which it makes writable.
+fn remove_unless_folder(parent: BorrowedFd, name: &CStr) -> io::Result<bool> {
+    match fs::unlinkat(parent, name, AtFlags::empty()) {
+        Ok(()) => Ok(true),
+        // macOS says PERM where Linux says ISDIR.
+        Err(Errno::ISDIR | Errno::PERM) => {
+            fs::chmodat(parent, name, Mode::RWXU, AtFlags::empty())?;
+            Ok(false)
+        }
+        Err(error) => Err(error.into()),
+    }
+}
+
+fn unused_name(folder: BorrowedFd, counter: &mut u64) -> String {
+    loop {
+        *counter += 1;
+        let name = counter.to_string();
+        if fs::statat(folder, &name, AtFlags::SYMLINK_NOFOLLOW).is_err() {
+            return name;
+        }
+    }
+}
