@@ -1,14 +1,17 @@
 //! The one problem model that every command works on. All paths are absolute.
 
-use std::collections::BTreeSet;
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Expectation, Package};
 use crate::builtin::Builtin;
 use crate::compare::Rules;
 use crate::program::{Languages, Source};
 use crate::units::Limits;
-use crate::verdict::Verdict;
 
 pub struct Problem {
     pub name: String,
@@ -32,7 +35,89 @@ pub struct Problem {
     pub allow_read: Vec<PathBuf>,
     /// Whether inputs and answers are passed on byte for byte, as a package's are.
     pub verbatim: bool,
+    /// Whether `cases_dir` came from a flag, so that the configured groups may not describe it.
+    pub foreign_cases: bool,
+    /// The score with which a checker means full marks for a case, if the setter stated one.
+    pub checker_max_score: Option<f64>,
+    /// What only a Kattis package has.
+    pub package: Option<Package>,
     pub warnings: Vec<String>,
+    /// Hears what is found to be amiss after loading, such as a stray file among the cases.
+    pub on_warning: Box<dyn Fn(&str) + Send + Sync>,
+}
+
+impl Problem {
+    /// The problem of a folder with no configuration.
+    pub fn bare(root: PathBuf) -> Self {
+        Self {
+            name: root.file_name().unwrap_or("problem".as_ref()).to_string_lossy().into_owned(),
+            cases_dir: root.join("cases"),
+            root,
+            config_file: None,
+            statement: None,
+            builtin: None,
+            seed: None,
+            reference: None,
+            validators: Vec::new(),
+            settings: Arc::default(),
+            groups: Vec::new(),
+            solutions: Vec::new(),
+            languages: Languages::default(),
+            allow_read: Vec::new(),
+            verbatim: false,
+            foreign_cases: false,
+            checker_max_score: None,
+            package: None,
+            warnings: Vec::new(),
+            on_warning: Box::new(|_| ()),
+        }
+    }
+
+    pub fn settings_of(&self, group: &str) -> Arc<Settings> {
+        let configured = self.groups.iter().find(|candidate| candidate.name == group);
+        Arc::clone(configured.map_or(&self.settings, |group| &group.settings))
+    }
+
+    /// A program handed in for this problem, with any code that the problem adds to it.
+    pub fn submission(&self, path: impl Into<PathBuf>, language: Option<String>) -> Source {
+        let overlays = self.package.as_ref().map(|package| package.included.clone());
+        Source::Path {
+            path: path.into(),
+            language,
+            entry: None,
+            overlays: overlays.unwrap_or_default(),
+        }
+    }
+
+    /// The arguments with which `validator` checks the input of `case`.
+    pub fn validator_args(&self, validator: &Source, case: &Case) -> Vec<String> {
+        self.package
+            .as_ref()
+            .map(|package| package.validator_args(validator, case))
+            .unwrap_or_default()
+    }
+
+    /// Applies one change to the settings of the problem, of each group and of each case.
+    pub fn change_settings<E>(
+        &mut self,
+        change: impl Fn(&mut Settings) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let groups = self.groups.iter_mut().map(|group| &mut group.settings);
+        let cases = self.package.iter_mut().flat_map(|package| &mut package.cases);
+        // Each old value is kept beside its replacement, so that its address is not used again.
+        let mut changed: HashMap<*const Settings, [Arc<Settings>; 2]> = HashMap::new();
+        for slot in groups.chain(cases.map(|case| &mut case.settings)).chain([&mut self.settings]) {
+            let address = Arc::as_ptr(slot);
+            if let Some([_, new]) = changed.get(&address) {
+                *slot = Arc::clone(new);
+            } else {
+                let old = Arc::clone(slot);
+                change(Arc::make_mut(slot))?;
+                changed.insert(address, [old, Arc::clone(slot)]);
+            }
+        }
+        Ok(())
+    }
 }
 
 /// How the cases of a group are run and checked, with flags and inheritance applied.
@@ -67,10 +152,14 @@ pub struct Referee {
     pub protocol: Protocol,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// How a checker or interactor is called, and how it gives its verdict.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum Protocol {
+    /// Exit 42 accepts and 43 rejects.
     #[default]
     Kattis,
+    /// Exit 0 accepts, 1 and 2 reject, and 7 gives points.
     Testlib,
 }
 
@@ -85,7 +174,9 @@ pub struct Group {
     pub generate: Vec<Recipe>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// How a group's cases earn its points.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum Scoring {
     /// Every case must pass.
     #[default]
@@ -119,14 +210,11 @@ pub struct Solution {
     pub mistake: Option<String>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Expectation {
-    /// A group, or a pattern of case ids. `None` is the whole problem.
-    pub scope: Option<String>,
-    /// Every case that ran must get one of these.
-    pub permitted: BTreeSet<Verdict>,
-    /// Some case must get one of these. Empty asks for nothing.
-    pub required: BTreeSet<Verdict>,
+impl Solution {
+    /// Whether it must pass every case.
+    pub fn is_right(&self) -> bool {
+        self.expectations.iter().any(Expectation::demands_all_accepted)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -134,6 +222,7 @@ pub struct Case {
     /// The path below the case folder without the extension, such as `loops/03`.
     pub id: String,
     pub group: String,
+    /// `/dev/null` for a case that has only a `NAME.toml` and an answer.
     pub input: PathBuf,
     /// `None` where the input has no answer yet.
     pub answer: Option<PathBuf>,
@@ -149,6 +238,6 @@ pub struct Invocation {
     pub env: Vec<(String, String)>,
     /// The expected exit status.
     pub exit: i32,
-    /// Files or folders to copy, each with its relative path in the working folder.
+    /// Files or folders to copy: first the source, then its relative path in the working folder.
     pub files: Vec<(PathBuf, PathBuf)>,
 }

@@ -1,0 +1,116 @@
+//! A TOML file whose faults are shown with their line.
+
+use std::fmt::Display;
+use std::ops::Range;
+use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use anyhow::{Error, Result, anyhow};
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+
+use crate::files::shown;
+use crate::problem::nearest;
+use crate::text;
+use crate::units::MIB;
+
+const LARGEST: u64 = 4 * MIB;
+
+pub struct Document<'a> {
+    path: &'a Path,
+    text: String,
+}
+
+impl<'a> Document<'a> {
+    pub fn read(path: &'a Path) -> Result<Self> {
+        let text = text::read(path, LARGEST)?.replace("\r\n", "\n").replace('\r', "\n");
+        Ok(Self { path, text })
+    }
+
+    /// The folder that paths in the file are relative to.
+    pub fn folder(&self) -> &'a Path {
+        self.path.parent().unwrap_or(self.path)
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        toml::from_str(&self.text).map_err(|error| {
+            let span = error.span().unwrap_or(0..0);
+            let mut message = reword(error.message());
+            if self
+                .text
+                .get(span.start..)
+                .is_some_and(|rest| rest.starts_with(['“', '”', '‘', '’']))
+            {
+                message = "this is a curly quote; use a straight one (\")".to_owned();
+            } else if self.text.get(span.start..).is_some_and(|rest| rest.starts_with('\u{a0}')) {
+                message = "this is a no-break space; use a plain one".to_owned();
+            }
+            self.fault_at(span, &message)
+        })
+    }
+
+    /// Converts a value, and points at it if that fails.
+    pub fn check<T, R, E: Display>(
+        &self,
+        value: &Spanned<T>,
+        convert: impl FnOnce(&T) -> Result<R, E>,
+    ) -> Result<R> {
+        convert(value.get_ref()).map_err(|message| self.fault(value, &message.to_string()))
+    }
+
+    pub fn fault<T>(&self, value: &Spanned<T>, message: &str) -> Error {
+        self.fault_at(value.span(), message)
+    }
+
+    pub fn fault_at(&self, span: Range<usize>, message: &str) -> Error {
+        let start = self.text.floor_char_boundary(span.start);
+        let line_end = self.text[start..].find('\n').map_or(self.text.len(), |end| start + end);
+        let end = self.text.ceil_char_boundary(span.end.clamp(start, line_end));
+        let line = self.text[..start].matches('\n').count() + 1;
+        let path = shown(self.path);
+        let snippet = Snippet::source(self.text.as_str())
+            .path(path.as_str())
+            .annotation(AnnotationKind::Primary.span(start..end));
+        let title = format!("{path}, line {line}: {}", text::shorten(message, 500));
+        let report = Level::ERROR.no_name().primary_title(title).element(snippet);
+        anyhow!(Renderer::plain().render(&[report]))
+    }
+}
+
+/// Puts serde's messages in the words of someone who writes TOML.
+fn reword(message: &str) -> String {
+    let unknown = [("unknown field `", "key"), ("unknown variant `", "value")];
+    for (start, what) in unknown {
+        if let Some((word, known)) =
+            message.strip_prefix(start).and_then(|rest| rest.rsplit_once("`, expected"))
+        {
+            let known: Vec<&str> = known.split('`').skip(1).step_by(2).collect();
+            return unknown_name(what, word, &known);
+        }
+    }
+    let words = [
+        ("missing field", "missing key"),
+        (
+            "invalid type: map, expected a sequence",
+            "expected a list; a list of tables has double brackets, like [[group]]",
+        ),
+        ("invalid type: ", "found "),
+        ("invalid value: ", "found "),
+        ("found map", "found a table"),
+        ("found sequence", "found a list"),
+        ("a sequence", "a list in [brackets]"),
+        ("a map", "a table"),
+        ("expected f64", "expected a number"),
+        ("expected u64", "expected a whole number, 0 or more"),
+        ("expected i64", "expected a whole number"),
+    ];
+    words.iter().fold(message.to_owned(), |message, (from, to)| message.replace(from, to))
+}
+
+pub fn unknown_name(what: &str, word: &str, known: &[&str]) -> String {
+    let word_shown = text::shorten(word, 60);
+    match nearest(word, known.iter().copied()) {
+        Some(name) => format!("unknown {what} `{word_shown}`; did you mean `{name}`?"),
+        None => format!("unknown {what} `{word_shown}`; use one of `{}`", known.join("`, `")),
+    }
+}

@@ -1,0 +1,237 @@
+//! What a file's name says about its role, in each layout that people save cases in.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use crate::problem::{Case, folders_of};
+
+/// Folders that hold only inputs, each with the folder of their answers.
+const SIDES: [(&str, &str); 3] = [("in", "out"), ("input", "output"), ("inputs", "outputs")];
+const ANSWER_EXTENSIONS: [&str; 4] = ["ans", "out", "expected", "a"];
+const ANSWER_PREFIXES: [&str; 3] = ["expected_output", "expected", "output"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Input,
+    /// A name with no extension, such as Polygon's `01`: an input if something answers it.
+    PossibleInput,
+    Answer,
+    Invocation,
+    Unknown,
+}
+
+/// A file's role, and the path without extension that it shares with the rest of its case.
+pub struct Named {
+    pub role: Role,
+    pub key: String,
+}
+
+/// Which folders hold one side of their cases, as `in/` and `out/` do.
+pub struct Layout<'a> {
+    inputs: HashSet<&'a str>,
+    answers: HashSet<&'a str>,
+    /// The folders above a pair of such folders.
+    paired: HashSet<&'a str>,
+}
+
+impl<'a> Layout<'a> {
+    pub fn of(names: impl Iterator<Item = &'a str>) -> Self {
+        let sided = |folder: &&str| is_input_side(last(folder)) || is_answer_side(last(folder));
+        let inside: Vec<&str> =
+            names.filter(|name| folders_of(name).any(|folder| sided(&folder))).collect();
+        // A folder that holds whole cases is a group that happens to have such a name.
+        let plain: Vec<Named> = inside.iter().map(|name| by_name(name)).collect();
+        let inputs: HashSet<&str> =
+            plain.iter().filter(|file| file.may_be_input()).map(|file| file.key.as_str()).collect();
+        let answered = plain.iter().filter(|file| {
+            file.role == Role::Answer
+                && (inputs.contains(file.key.as_str())
+                    || input_key(&file.key).is_some_and(|key| inputs.contains(key.as_str())))
+        });
+        let groups: HashSet<&str> = answered.flat_map(|file| folders_of(&file.key)).collect();
+        let sides = inside
+            .iter()
+            .flat_map(|name| folders_of(name))
+            .filter(sided)
+            .filter(|folder| !groups.contains(folder));
+        let (inputs, mut answers): (HashSet<_>, HashSet<_>) =
+            sides.partition(|folder| is_input_side(last(folder)));
+        let above_inputs: HashSet<&str> = inputs.iter().map(|folder| above(folder)).collect();
+        answers.retain(|folder| above_inputs.contains(above(folder)));
+        let paired = answers.iter().map(|folder| above(folder)).collect();
+        Self { inputs, answers, paired }
+    }
+
+    pub fn name(&self, name: &str) -> Named {
+        let plain = by_name(name);
+        let sides = folders_of(name)
+            .filter(|folder| self.inputs.contains(folder) || self.answers.contains(folder));
+        let Some(side) = sides.last() else { return plain };
+        let lone_input =
+            extension(name).eq_ignore_ascii_case("in") && !self.paired.contains(above(side));
+        if lone_input || is_note(name) {
+            return plain;
+        }
+        let role = match plain.role {
+            Role::Invocation if !self.paired.contains(above(side)) => return plain,
+            Role::Invocation => Role::Invocation,
+            _ if self.inputs.contains(side) => Role::Input,
+            _ => Role::Answer,
+        };
+        Named { role, key: format!("{}{}", above(side), &plain.key[side.len() + 1..]) }
+    }
+}
+
+impl Named {
+    fn may_be_input(&self) -> bool {
+        matches!(self.role, Role::Input | Role::PossibleInput)
+    }
+}
+
+fn by_name(name: &str) -> Named {
+    let is = |text: &str, word: &str| text.eq_ignore_ascii_case(word);
+    let is_answer = |text: &str| ANSWER_EXTENSIONS.iter().any(|word| is(text, word));
+    // Notepad adds `.txt` to a name that has an extension already.
+    let inner = extension(stem(name));
+    let name = if is(extension(name), "txt") && (is(inner, "in") || is_answer(inner)) {
+        stem(name)
+    } else {
+        name
+    };
+    let (key, extension) = (stem(name), extension(name));
+    let role = match extension {
+        "" => Role::PossibleInput,
+        _ if is(extension, "in") => Role::Input,
+        _ if is_answer(extension) => Role::Answer,
+        _ if is(extension, "toml") => Role::Invocation,
+        _ if !is(extension, "txt") => Role::Unknown,
+        _ if after(last(key), "input").is_some() => Role::Input,
+        _ if input_key(key).is_some() => Role::Answer,
+        _ => Role::Unknown,
+    };
+    Named { role, key: key.to_owned() }
+}
+
+/// `a/input01` for `a/output01`, with the capitals of the original.
+pub fn input_key(answer_key: &str) -> Option<String> {
+    let name = last(answer_key);
+    let rest = ANSWER_PREFIXES.iter().find_map(|prefix| after(name, prefix))?;
+    Some(format!("{}{}{rest}", above(answer_key), with_capitals_of(name, "input")))
+}
+
+/// The folder's name for `NAME/input.txt`, and otherwise the key.
+pub fn id_of<'a>(key: &'a str, input_name: &str) -> &'a str {
+    match key.rsplit_once('/') {
+        Some((folder, _)) if last(input_name).eq_ignore_ascii_case("input.txt") => folder,
+        _ => key,
+    }
+}
+
+/// Whether a file is plainly for people or for another tool.
+pub fn is_note(name: &str) -> bool {
+    const EXTENSIONS: &str = "md rst tex pdf png jpg jpeg svg gif desc hint interaction";
+    const STARTS: [&str; 4] = ["readme", "license", "licence", "makefile"];
+    EXTENSIONS.split(' ').any(|known| extension(name).eq_ignore_ascii_case(known))
+        || STARTS.iter().any(|start| after(last(name), start).is_some())
+}
+
+impl Case {
+    /// The answer's file, or where the layout of the input would have it.
+    pub fn answer_path(&self) -> PathBuf {
+        self.answer.clone().unwrap_or_else(|| {
+            let input = self.input.to_string_lossy();
+            let key = by_name(&input).key;
+            let name = last(&input);
+            if name.eq_ignore_ascii_case("input.txt") {
+                self.input.with_file_name("expected.txt")
+            } else if Path::new(&key).ends_with(&self.id) {
+                self.input.with_file_name(answer_beside(name, last(&key)))
+            } else {
+                answer_across(&input, &self.id)
+            }
+        })
+    }
+
+    /// The same, but a new answer takes the extension that the answer of `model` has.
+    pub fn answer_path_like(&self, model: Option<&Case>) -> PathBuf {
+        let path = self.answer_path();
+        let custom = model.and_then(|model| model.answer.as_ref()?.extension()?.to_str());
+        match custom.filter(|custom| ANSWER_EXTENSIONS.contains(custom)) {
+            Some(custom) if self.answer.is_none() && path.extension() == Some("ans".as_ref()) => {
+                path.with_extension(custom)
+            }
+            _ => path,
+        }
+    }
+}
+
+fn answer_beside(input_name: &str, stem: &str) -> String {
+    match input_name[stem.len()..].to_ascii_lowercase().as_str() {
+        "" => format!("{stem}.a"),
+        ".txt" => output_name(input_name),
+        _ => format!("{stem}.ans"),
+    }
+}
+
+/// The answer's path where inputs and answers have a folder each.
+fn answer_across(input: &str, id: &str) -> PathBuf {
+    let mut parts: Vec<&str> = input.split('/').collect();
+    let start = parts.len().saturating_sub(id.split('/').count() + 1);
+    if let Some((part, side)) =
+        parts[start..].iter_mut().find_map(|part| answer_side(part).map(|side| (part, side)))
+    {
+        *part = side;
+    }
+    let path = PathBuf::from(parts.join("/")).with_file_name(output_name(last(input)));
+    if extension(input) == "in" { path.with_extension("out") } else { path }
+}
+
+fn output_name(input_name: &str) -> String {
+    let Some(rest) = after(input_name, "input") else { return input_name.to_owned() };
+    format!("{}{rest}", with_capitals_of(input_name, "output"))
+}
+
+fn with_capitals_of(model: &str, word: &str) -> String {
+    let capitals = model.bytes().take(2).take_while(u8::is_ascii_uppercase).count();
+    let (start, rest) = word.split_at(if capitals == 2 { word.len() } else { capitals });
+    start.to_ascii_uppercase() + rest
+}
+
+fn answer_side(folder: &str) -> Option<&'static str> {
+    SIDES.iter().find(|(input, _)| folder.eq_ignore_ascii_case(input)).map(|&(_, out)| out)
+}
+
+fn is_input_side(folder: &str) -> bool {
+    answer_side(folder).is_some()
+}
+
+fn is_answer_side(folder: &str) -> bool {
+    SIDES.iter().any(|(_, out)| folder.eq_ignore_ascii_case(out))
+}
+
+pub fn last(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// The folder of `path` with its final slash.
+fn above(path: &str) -> &str {
+    &path[..path.len() - last(path).len()]
+}
+
+/// Digits after a dot are part of the name, as in `test.1`.
+fn extension(path: &str) -> &str {
+    let extension = last(path).rsplit_once('.').map_or("", |(_, extension)| extension);
+    if extension.bytes().all(|byte| byte.is_ascii_digit()) { "" } else { extension }
+}
+
+fn stem(path: &str) -> &str {
+    match extension(path).len() {
+        0 => path,
+        length => &path[..path.len() - length - 1],
+    }
+}
+
+fn after<'a>(name: &'a str, prefix: &str) -> Option<&'a str> {
+    let (start, rest) = name.split_at_checked(prefix.len())?;
+    start.eq_ignore_ascii_case(prefix).then_some(rest)
+}

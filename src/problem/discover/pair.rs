@@ -1,0 +1,96 @@
+//! Sorts the files of a case folder into cases, by their names alone.
+
+use std::collections::HashMap;
+
+use super::layout::{self, Layout, Role};
+use super::walk::File;
+
+/// The files of one case. More than one in a list is a fault.
+#[derive(Default)]
+pub struct Bundle<'a> {
+    pub inputs: Vec<&'a File>,
+    pub answers: Vec<&'a File>,
+    pub invocations: Vec<&'a File>,
+}
+
+#[derive(Default)]
+pub struct Pairing<'a> {
+    /// Each with its id, in no set order.
+    pub bundles: Vec<(String, Bundle<'a>)>,
+    /// Answers to nothing.
+    pub orphans: Vec<&'a File>,
+    pub unknown: Vec<&'a File>,
+}
+
+pub fn pair<'a>(files: &[&'a File]) -> Pairing<'a> {
+    let layout = Layout::of(files.iter().map(|file| file.name.as_str()));
+    let mut named: Vec<_> = files.iter().map(|&file| (layout.name(&file.name), file)).collect();
+    let mut by_key: HashMap<String, Bundle> = HashMap::with_capacity(files.len() / 2);
+    let mut pairing = Pairing::default();
+
+    for (name, file) in named.extract_if(.., |(name, _)| name.role == Role::Input) {
+        push(&mut by_key.entry(name.key).or_default().inputs, file);
+    }
+    // Each role finds its case among those that the roles before it have opened.
+    named.sort_by_key(|(name, _)| {
+        [Role::PossibleInput, Role::Invocation]
+            .iter()
+            .position(|&role| role == name.role)
+            .unwrap_or(2)
+    });
+    for (name, file) in named {
+        match name.role {
+            Role::PossibleInput if !by_key.contains_key(&name.key) => {
+                push(&mut by_key.entry(name.key).or_default().inputs, file);
+            }
+            Role::Invocation => {
+                let in_folder = format!("{}/input", name.key);
+                let beside_folder =
+                    !by_key.contains_key(&name.key) && by_key.contains_key(&in_folder);
+                let key = if beside_folder { in_folder } else { name.key };
+                push(&mut by_key.entry(key).or_default().invocations, file);
+            }
+            Role::Answer => {
+                let key = if by_key.contains_key(&name.key) {
+                    Some(name.key)
+                } else {
+                    layout::input_key(&name.key)
+                };
+                match key.and_then(|key| by_key.get_mut(&key)) {
+                    Some(bundle) => push(&mut bundle.answers, file),
+                    None => pairing.orphans.push(file),
+                }
+            }
+            _ => pairing.unknown.push(file),
+        }
+    }
+    for (key, bundle) in by_key {
+        if bundle.answers.is_empty() && !bundle.has_sure_input(&layout) {
+            pairing.unknown.extend(bundle.inputs.iter().chain(&bundle.invocations));
+        } else {
+            let id = bundle
+                .inputs
+                .first()
+                .map_or(key.as_str(), |input| layout::id_of(&key, &input.name));
+            pairing.bundles.push((id.to_owned(), bundle));
+        }
+    }
+    pairing
+}
+
+impl Bundle<'_> {
+    /// Whether it is a case even with no answer.
+    fn has_sure_input(&self, layout: &Layout) -> bool {
+        self.inputs.first().is_some_and(|input| {
+            !self.invocations.is_empty()
+                || layout::last(&input.name).bytes().all(|byte| byte.is_ascii_digit())
+                || layout.name(&input.name).role == Role::Input
+        })
+    }
+}
+
+/// Nearly every list has one file, and there may be very many lists.
+fn push<'a>(list: &mut Vec<&'a File>, file: &'a File) {
+    list.reserve_exact(1);
+    list.push(file);
+}
