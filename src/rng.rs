@@ -57,6 +57,9 @@ mod tests {
         assert_eq!(Rng::new(0).bits(), 0xd640_5f89_2fef_003e);
         let mut items = [0, 1, 2, 3, 4, 5, 6, 7];
         Rng::new(7).shuffle(&mut items);
-        assert_eq!((items, derive(1, "loops", 2)), ([0; 8], 0));
+        assert_eq!(
+            (items, derive(1, "loops", 2)),
+            ([2, 5, 7, 4, 1, 0, 3, 6], 7_431_279_246_831_092_689)
+        );
     }
 }

@@ -9,7 +9,8 @@ use super::terminal::unless_closed;
 use super::{Exit, Terminal};
 use crate::files;
 use crate::maze::read::Reader;
-use crate::maze::{self, Maze, draw};
+use crate::maze::{self, Maze};
+use crate::report::explain;
 use crate::text::Cleaned;
 
 const EXAMPLES: &str = "\
@@ -103,11 +104,8 @@ impl Solver<'_> {
             self.warn(&format!("{name}: the {door} of maze {} is a wall", self.solved));
         }
         if self.draw {
-            let figure = draw::figure(maze, self.solved);
-            let answer = if steps.is_none() { " (-1)" } else { "" };
-            let text =
-                format!("{}{answer}\n{}\n\n", figure.caption, draw::lines(&figure).join("\n"));
-            self.held.extend(text.as_bytes());
+            self.held.extend(explain::figure(&maze.figure(self.solved)).as_bytes());
+            self.held.push(b'\n');
         } else {
             maze::push_answer(&mut self.held, steps);
         }

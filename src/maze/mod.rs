@@ -13,7 +13,7 @@
 
 mod block;
 mod cells;
-pub(crate) mod draw;
+mod figure;
 pub(crate) mod generate;
 mod moves;
 pub(crate) mod read;

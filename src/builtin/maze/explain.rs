@@ -1,7 +1,7 @@
 //! Says at which maze an output first goes wrong.
 
 use crate::builtin::Explanation;
-use crate::maze::{Maze, draw};
+use crate::maze::Maze;
 use crate::text::{shorten, visible};
 use crate::units::count;
 
@@ -32,7 +32,7 @@ fn first_fault<'a>(mazes: &[Maze], mut got: impl Iterator<Item = &'a [u8]>) -> O
         };
         return Some(Explanation {
             message: format!("maze {}: expected {expected}, got {instead}", index + 1),
-            figure: Some(draw::figure(maze, index + 1)),
+            figure: Some(maze.figure(index + 1)),
         });
     }
     let extra = quote(got.find(|line| !line.is_empty())?);

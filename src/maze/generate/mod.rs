@@ -88,9 +88,7 @@ mod tests {
         for kind in Kind::ALL {
             let widest = Some(&(0..=LONGEST)).filter(|_| kind == Kind::Scatter);
             for steps in kind.lengths(widest).unwrap() {
-                let mut attempts =
-                    (0..ATTEMPTS / 100).map(|_| build::attempt(kind, steps, &mut rng));
-                eprint!("{kind:?}{steps}:{} ", attempts.by_ref().take(300).flatten().count());
+                let attempts = (0..ATTEMPTS / 100).map(|_| build::attempt(kind, steps, &mut rng));
                 assert!(attempts.flatten().nth(9).is_some(), "{kind:?} of {steps} steps");
             }
         }
