@@ -74,8 +74,8 @@ pub enum Family {
 pub struct Retry {
     /// Matches what the compiler has printed so far.
     pub when: String,
-    /// One flag, which replaces any other that is the same up to its `=`.
-    pub flags: String,
+    /// Replaces any flag that is the same up to its `=`.
+    pub flag: String,
 }
 
 impl Language {

@@ -1,16 +1,41 @@
 //! Turns a source file, a folder, an executable or a command into something runnable.
+//!
+//! A path becomes a `plan` (which files, which language, which entry point), then a `job` (with
+//! this machine's `toolchain`), which the `builder` looks up in the `cache` or has `compile`d.
 
+mod builder;
+mod cache;
+mod clean;
+mod command;
+mod companions;
+mod compile;
 mod config;
+mod digest;
+mod entry;
+mod executable;
+mod hints;
+mod java;
+mod job;
 mod language;
+mod paths;
+mod plan;
+mod runnable;
 mod table;
 mod template;
+mod toolchain;
+mod tree;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{files, text};
+pub use builder::Builder;
+pub use cache::cache_dir;
 pub use config::LanguageConfig;
+pub use runnable::{Diagnosis, Program};
 pub use table::Languages;
 
 /// What the user named as a program.
@@ -46,4 +71,28 @@ impl Source {
             }
         }
     }
+}
+
+/// Whose program it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Submission,
+    /// The setter's own, which may include or import files beside it.
+    Tool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Built {
+    Ready(Program),
+    Failed(BuildFailure),
+}
+
+/// Why a submission cannot run, through its own fault.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BuildFailure {
+    pub language: Option<String>,
+    /// One line, with any hint.
+    pub reason: String,
+    /// What the compiler printed.
+    pub output: String,
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use super::LanguageConfig;
-use super::language::Language;
+use super::language::{Language, has_extension};
 
 static BUILT_IN: LazyLock<Arc<Vec<Language>>> = LazyLock::new(|| {
     let stanzas: BTreeMap<String, toml::Table> =
@@ -77,6 +77,21 @@ impl Languages {
         detected()
             .find(|language| language.extensions.iter().any(|known| extension == known.as_str()))
             .or_else(|| detected().find(|language| language.owns(path)))
+    }
+
+    /// Whether `path` is a source file or a header in any language.
+    pub(super) fn is_source(&self, path: &Path) -> bool {
+        self.iter()
+            .any(|language| language.owns(path) || has_extension(path, &language.traits.headers))
+    }
+
+    /// The usual extension of each language, for a message.
+    pub(super) fn extensions(&self) -> String {
+        let detected = self.iter().filter(|language| !language.traits.on_request);
+        detected
+            .map(|language| format!(".{}", language.extensions[0]))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// Says that there is no language `name`, and which there are.

@@ -1,0 +1,235 @@
+//! Builds programs through the cache, and never blames a submission for the machine's faults.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+use super::cache::{self, Entry};
+use super::compile::{Compiler, Refusal};
+use super::digest::Digest;
+use super::job::Job;
+use super::language::Language;
+use super::plan::{Plan, Recipe, Request};
+use super::runnable::{Launch, Program};
+use super::toolchain::Tools;
+use super::tree::{self, Unusable};
+use super::{BuildFailure, Built, Languages, Role, Source, command};
+use crate::runner::Runner;
+
+const SAMPLE_TIME: Duration = Duration::from_secs(120);
+
+pub struct Builder<'a> {
+    pub(super) runner: &'a Runner,
+    pub(super) languages: Languages,
+    read: Vec<PathBuf>,
+    hide: Vec<PathBuf>,
+    pub(super) tools: Tools,
+    /// By language: the compiler's own cache, for those that have one.
+    primed: Mutex<HashMap<String, Arc<Entry>>>,
+    /// The languages whose sample has compiled in this run.
+    proven: Mutex<Vec<String>>,
+}
+
+/// All that can be known of a program without running anything.
+enum Prepared {
+    Done(Built),
+    ToBuild(Box<Job>),
+}
+
+impl<'a> Builder<'a> {
+    /// Compilers may read `read` besides their own files, and never `hide`.
+    pub fn new(
+        runner: &'a Runner,
+        languages: &Languages,
+        read: Vec<PathBuf>,
+        hide: Vec<PathBuf>,
+    ) -> Self {
+        let tools = Tools::new(hide.clone());
+        let languages = languages.clone();
+        Self {
+            runner,
+            languages,
+            read,
+            hide,
+            tools,
+            primed: Mutex::default(),
+            proven: Mutex::default(),
+        }
+    }
+
+    /// A missing file or compiler is an error. Call it while holding no cell.
+    pub fn build(&self, source: &Source, role: Role) -> Result<Built> {
+        match self.prepare(source, role)? {
+            Prepared::Done(built) => Ok(built),
+            Prepared::ToBuild(job) => self.finish(*job, source.name()),
+        }
+    }
+
+    /// Changes with a submission's content, flags and compiler. Nothing is built.
+    pub fn fingerprint(&self, source: &Source) -> Result<String> {
+        self.fingerprint_as(source, Role::Submission)
+    }
+
+    /// The same for either role: a tool's covers the files that it brings along.
+    pub fn fingerprint_as(&self, source: &Source, role: Role) -> Result<String> {
+        Ok(match self.prepare(source, role)? {
+            Prepared::Done(Built::Ready(program)) => program.fingerprint,
+            Prepared::Done(Built::Failed(failure)) => Digest::default().value(failure).finish(),
+            Prepared::ToBuild(job) => job.fingerprint(),
+        })
+    }
+
+    fn prepare(&self, source: &Source, role: Role) -> Result<Prepared> {
+        let prepared = match source {
+            Source::Command(words) => command::program(source.name(), words, &self.tools)
+                .map(|program| Prepared::Done(Built::Ready(program))),
+            Source::Path { path, .. } => self.plan(source, role).and_then(|plan| match plan {
+                Plan::InPlace(real) => {
+                    Ok(Prepared::Done(Built::Ready(self.in_place(source.name(), real, path))))
+                }
+                Plan::Build(recipe) => Ok(Prepared::ToBuild(Box::new(self.job(*recipe)?))),
+            }),
+        };
+        prepared.or_else(|error| {
+            let Unusable(reason) = error.downcast()?;
+            Ok(Prepared::Done(Built::Failed(BuildFailure {
+                language: None,
+                reason,
+                output: String::new(),
+            })))
+        })
+    }
+
+    pub(super) fn plan(&self, source: &Source, role: Role) -> Result<Plan> {
+        let Source::Path { path, language, entry, overlays } = source else {
+            bail!("`{}` is a command, and has no source files", source.name());
+        };
+        let (language, entry) = (language.as_deref(), entry.as_deref());
+        Request { languages: &self.languages, language, entry, overlays, role, hide: &self.hide }
+            .plan(path)
+    }
+
+    pub(super) fn job(&self, recipe: Recipe) -> Result<Job> {
+        Job::new(recipe, &self.tools, &self.languages)
+    }
+
+    fn in_place(&self, name: String, real: PathBuf, given: &std::path::Path) -> Program {
+        // A system program may be one of many names for one file, and act by its name.
+        let path = if super::toolchain::is_system(given) { given.to_owned() } else { real };
+        Program {
+            name,
+            language: None,
+            time_factor: 1.0,
+            fingerprint: Digest::default().content(&path).finish(),
+            read: self.tools.at(path.clone()).read,
+            links: Vec::new(),
+            launch: Launch::literal(path, Vec::new()),
+            _build: None,
+        }
+    }
+
+    pub(super) fn finish(&self, job: Job, name: String) -> Result<Built> {
+        // What was built with more in reach must not stand in for a confined build.
+        let key = job.digest().value((self.runner.protects_files(), &self.read)).finish();
+        let entry = match cache::find(&key) {
+            Some(entry) => entry,
+            None => match self.compile(&job, &key)? {
+                Ok(entry) => entry,
+                Err(Refusal { reason, output, is_certain, .. }) => {
+                    let language =
+                        Some(job.recipe.language.name.clone()).filter(|name| !name.is_empty());
+                    let failure = BuildFailure { language, reason, output };
+                    if !is_certain {
+                        return Ok(Built::Failed(failure));
+                    }
+                    cache::store(&key, Some(failure), |_| Ok(()))?
+                }
+            },
+        };
+        Ok(match &entry.failure {
+            Some(failure) => Built::Failed(failure.clone()),
+            None => Built::Ready(job.into_program(name, entry)),
+        })
+    }
+
+    fn compile(&self, job: &Job, key: &str) -> Result<Result<Entry, Refusal>> {
+        let language = &job.recipe.language;
+        if language.compile.is_empty() {
+            return cache::store(key, None, |folder| tree::write(&job.recipe.tree, folder, 0o755))
+                .map(Ok);
+        }
+        let shared = self.shared_cache(language)?;
+        let compiler = self.compiler(job, shared.as_deref());
+        let mut result = compiler.build(key)?;
+        if result.as_ref().is_err_and(|refusal| refusal.may_be_load) {
+            result = self.runner.alone(|| compiler.build(key))?;
+        }
+        if let Err(refusal) = &result {
+            self.prove(language, shared.as_deref(), !refusal.is_certain)?;
+        }
+        Ok(result)
+    }
+
+    fn compiler<'b>(&'b self, job: &'b Job, shared: Option<&'b Entry>) -> Compiler<'b> {
+        Compiler { runner: self.runner, job, read: &self.read, hide: &self.hide, shared }
+    }
+
+    /// The language's sample, with ample time to compile in.
+    pub(super) fn sample(&self, language: &Language) -> Result<Option<Job>> {
+        let Some(text) = &language.traits.sample else { return Ok(None) };
+        let mut recipe = Recipe::of_text(language, text);
+        recipe.language.compile_time = language.compile_time.max(SAMPLE_TIME);
+        self.job(recipe).map(Some)
+    }
+
+    /// Fails if the compiler refuses even the sample, in which case no submission is to blame.
+    fn prove(&self, language: &Language, shared: Option<&Entry>, afresh: bool) -> Result<()> {
+        let proven = || self.proven.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_proven = proven().contains(&language.name);
+        if (afresh || !is_proven)
+            && let Some(sample) = self.sample(language)?
+        {
+            let key = sample.digest().value("proof").finish();
+            self.compiler(&sample, shared)
+                .build(&key)?
+                .map_err(|refusal| broken(language, &refusal))?;
+            proven().push(language.name.clone());
+        }
+        Ok(())
+    }
+
+    fn shared_cache(&self, language: &Language) -> Result<Option<Arc<Entry>>> {
+        if language.traits.shared_cache.is_none() {
+            return Ok(None);
+        }
+        // Held throughout, so that many workers do not fill it at once.
+        let mut primed = self.primed.lock().unwrap_or_else(PoisonError::into_inner);
+        if !primed.contains_key(&language.name)
+            && let Some(sample) = self.sample(language)?
+        {
+            let key = sample.digest().value("shared cache").finish();
+            let entry = match cache::find(&key) {
+                Some(entry) => entry,
+                None => self
+                    .compiler(&sample, None)
+                    .prime(&key)?
+                    .map_err(|refusal| broken(language, &refusal))?,
+            };
+            primed.insert(language.name.clone(), Arc::new(entry));
+        }
+        Ok(primed.get(&language.name).cloned())
+    }
+}
+
+fn broken(language: &Language, refusal: &Refusal) -> anyhow::Error {
+    anyhow::anyhow!(
+        "{} programs cannot be judged: even a minimal one fails, as {}. Check any [language.{}] in judge.toml, or {}",
+        language.traits.title,
+        refusal.reason,
+        language.name,
+        language.traits.install.as_deref().unwrap_or("install the compiler again")
+    )
+}

@@ -1,0 +1,230 @@
+//! The build cache: one folder a build, named by a hash of all that went into it.
+//!
+//! An entry appears by one rename, so it is whole or absent. Whoever uses one holds a shared lock
+//! on its manifest, and eviction needs the exclusive lock.
+
+use std::fs::{self, DirBuilder, File, Permissions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context, Result, anyhow};
+use rustix::fs::Access;
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+use super::BuildFailure;
+use crate::files::shown;
+use crate::units::{GIB, KIB, parse_size};
+
+const MANIFEST: &str = "manifest";
+const STAGING_PREFIX: &str = "staging-";
+/// A staging folder this old was left by a run that was killed.
+const ABANDONED_AFTER: Duration = Duration::from_secs(60 * 60);
+/// Sizes are counted in whole blocks, which also bounds the number of entries.
+const BLOCK: u64 = 64 * KIB;
+
+/// The first of the usual places that can be written to.
+pub fn cache_dir() -> PathBuf {
+    static CHOSEN: OnceLock<PathBuf> = OnceLock::new();
+    let set = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let choose = || {
+        let user = rustix::process::geteuid().as_raw();
+        let shared = std::env::temp_dir().join(format!("minos-cache-{user}"));
+        // Anyone can make a folder of that name, and fill it with programs of their own.
+        let is_ours = |folder: &PathBuf| {
+            fs::symlink_metadata(folder)
+                .is_ok_and(|made| made.is_dir() && made.uid() == user && made.mode() & 0o022 == 0)
+        };
+        let usual = [
+            set("MINOS_CACHE_DIR"),
+            set("XDG_CACHE_HOME").map(|cache| cache.join("minos")),
+            set("HOME").filter(|home| home.is_dir()).map(|home| home.join(".cache/minos")),
+        ];
+        let found = usual.iter().flatten().find_map(|folder| usable(folder));
+        found
+            .or_else(|| usable(&shared).filter(|_| is_ours(&shared)))
+            .or_else(|| tempfile::tempdir().ok().and_then(|fresh| usable(&fresh.keep())))
+            .unwrap_or_else(|| PathBuf::from("/nonexistent/minos"))
+    };
+    CHOSEN.get_or_init(choose).clone()
+}
+
+fn usable(folder: &Path) -> Option<PathBuf> {
+    for folder in [folder, &folder.join("builds")] {
+        // Others may pass through, as a sandbox's throw-away user must, but may not look around.
+        if !folder.is_dir() {
+            DirBuilder::new().recursive(true).mode(0o711).create(folder).ok()?;
+            fs::set_permissions(folder, Permissions::from_mode(0o711)).ok()?;
+        }
+        rustix::fs::access(folder, Access::WRITE_OK).ok()?;
+    }
+    fs::canonicalize(folder).ok()
+}
+
+fn builds() -> PathBuf {
+    cache_dir().join("builds")
+}
+
+#[derive(Serialize, Deserialize)]
+struct Manifest {
+    blocks: u64,
+    /// Each file with its size, to notice one that a cleaner or a power cut has damaged.
+    files: Vec<(std::ffi::OsString, u64)>,
+    failure: Option<BuildFailure>,
+}
+
+impl Manifest {
+    fn read(mut file: &File) -> Option<Self> {
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes).ok()?;
+        postcard::from_bytes(&bytes).ok()
+    }
+
+    fn describes(&self, folder: &Path) -> bool {
+        let size = |name| fs::symlink_metadata(folder.join(name)).ok().map(|file| file.len());
+        self.files.iter().all(|(name, expected)| size(name) == Some(*expected))
+    }
+}
+
+/// A finished build, which is not evicted while this lives.
+#[derive(Debug)]
+pub struct Entry {
+    pub files: PathBuf,
+    pub failure: Option<BuildFailure>,
+    _lock: File,
+}
+
+pub fn find(key: &str) -> Option<Entry> {
+    let folder = builds().join(key);
+    let lock = File::open(folder.join(MANIFEST)).ok()?;
+    // Some network file systems have no locks. Nothing is evicted there either.
+    let _ = lock.lock_shared();
+    if fs::metadata(folder.join(MANIFEST)).ok()?.ino() != lock.metadata().ok()?.ino() {
+        return None;
+    }
+    let files = folder.join("files");
+    let manifest = Manifest::read(&lock).filter(|manifest| manifest.describes(&files))?;
+    let _ = lock.set_modified(SystemTime::now());
+    Some(Entry { files, failure: manifest.failure, _lock: lock })
+}
+
+/// Makes the entry `key`, whose files `fill` writes into the folder that it is given.
+pub fn store(
+    key: &str,
+    failure: Option<BuildFailure>,
+    fill: impl FnOnce(&Path) -> io::Result<()>,
+) -> Result<Entry> {
+    let bound = match std::env::var("MINOS_CACHE_SIZE") {
+        Ok(size) => parse_size(&size).map_err(|why| anyhow!("MINOS_CACHE_SIZE: {why}"))?,
+        Err(_) => GIB,
+    };
+    let (entry, blocks) = publish(key, failure, fill).with_context(|| {
+        format!(
+            "cannot write to the build cache in {}; free some space, or set MINOS_CACHE_DIR",
+            shown(&cache_dir())
+        )
+    })?;
+    // A cache that stays too large for now is no reason to fail a build.
+    let _ = note_growth(blocks, bound / BLOCK);
+    Ok(entry)
+}
+
+fn publish(
+    key: &str,
+    failure: Option<BuildFailure>,
+    fill: impl FnOnce(&Path) -> io::Result<()>,
+) -> Result<(Entry, u64)> {
+    let staging = staging()?;
+    let folder = staging.path().join("files");
+    fs::create_dir(&folder)?;
+    fs::set_permissions(&folder, Permissions::from_mode(0o755))?;
+    fill(&folder)?;
+    let mut files = Vec::new();
+    for file in WalkDir::new(&folder) {
+        let file = file?;
+        if !file.file_type().is_dir() {
+            files.push((file.path().strip_prefix(&folder)?.into(), file.metadata()?.len()));
+        }
+    }
+    let bytes: u64 = files.iter().map(|(_, size)| size.next_multiple_of(4 * KIB)).sum();
+    let manifest = Manifest { blocks: bytes / BLOCK + 1, files, failure };
+    let mut lock = File::create(staging.path().join(MANIFEST))?;
+    lock.write_all(&postcard::to_stdvec(&manifest)?)?;
+    let lock = File::open(staging.path().join(MANIFEST))?;
+    let _ = lock.lock_shared();
+
+    let target = builds().join(key);
+    if fs::rename(staging.path(), &target).is_err() {
+        // Either another run was first, or what is there is damaged.
+        if let Some(entry) = find(key) {
+            return Ok((entry, 0));
+        }
+        let _ = remove(&target);
+        if let Err(error) = fs::rename(staging.path(), &target) {
+            return Ok((find(key).ok_or(error)?, 0));
+        }
+    }
+    let _ = staging.keep();
+    let entry = Entry { files: target.join("files"), failure: manifest.failure, _lock: lock };
+    Ok((entry, manifest.blocks))
+}
+
+fn staging() -> io::Result<TempDir> {
+    fs::create_dir_all(builds())?;
+    let folder = tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir_in(builds())?;
+    fs::set_permissions(folder.path(), Permissions::from_mode(0o711))?;
+    Ok(folder)
+}
+
+/// Takes an entry's name away first, so that nobody finds it half removed.
+fn remove(entry: &Path) -> io::Result<()> {
+    fs::rename(entry, staging()?.path().join("removed"))
+}
+
+/// The length of one file counts the blocks added since the last trim, so few builds pay for one.
+fn note_growth(blocks: u64, bound: u64) -> io::Result<()> {
+    let mut added = File::options().create(true).append(true).open(builds().join("added"))?;
+    io::copy(&mut io::repeat(b'.').take(blocks), &mut added)?;
+    let slack = bound / 16;
+    if added.metadata()?.len() > slack {
+        trim(bound - slack)?;
+        added.set_len(0)?;
+    }
+    Ok(())
+}
+
+/// Evicts the entries that were used longest ago, until at most `bound` blocks are left.
+fn trim(bound: u64) -> io::Result<()> {
+    let mut entries = Vec::new();
+    for item in fs::read_dir(builds())?.flatten() {
+        let name = item.file_name().to_string_lossy().into_owned();
+        if name.starts_with(STAGING_PREFIX) {
+            let age = item.metadata().ok().and_then(|made| made.modified().ok()?.elapsed().ok());
+            if age.is_some_and(|age| age > ABANDONED_AFTER) {
+                let _ = fs::remove_dir_all(item.path());
+            }
+        } else if let Ok(file) = File::open(item.path().join(MANIFEST))
+            && let Some(manifest) = Manifest::read(&file)
+        {
+            entries.push((file.metadata()?.modified()?, manifest.blocks, item.path()));
+        }
+    }
+    entries.sort();
+    let mut total: u64 = entries.iter().map(|&(_, blocks, _)| blocks).sum();
+    for (_, blocks, entry) in entries {
+        if total <= bound {
+            break;
+        }
+        if let Ok(lock) = File::options().write(true).open(entry.join(MANIFEST))
+            && lock.try_lock().is_ok()
+            && remove(&entry).is_ok()
+        {
+            total -= blocks;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,268 @@
+//! Runs a compiler in the sandbox, and puts what it made into the cache.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use regex_lite::Regex;
+use walkdir::WalkDir;
+
+use super::cache::{self, Entry};
+use super::job::{Job, OUTPUT_FOLDER};
+use super::language::has_extension;
+use super::{hints, paths, template, toolchain, tree};
+use crate::interrupt;
+use crate::runner::{Access, Cell, Command, Exit, Outcome, Runner, Stop};
+use crate::units::{GIB, KIB, Limits, MIB, format_size};
+
+const MEMORY: u64 = 2 * GIB;
+const SCRATCH: u64 = 512 * MIB;
+const MOST_FILES_MADE: usize = 20_000;
+const LONGEST_OUTPUT: usize = 16 * KIB as usize;
+const SHARED_CACHE: &str = ".shared-cache";
+/// What compilers say when the machine failed them.
+const MACHINE_FAULTS: [&str; 7] = [
+    "No space left on device",
+    "no space left on device",
+    "Disk quota exceeded",
+    "esource temporarily unavailable",
+    "annot allocate memory",
+    "Killed signal terminated",
+    "insufficient memory for the Java",
+];
+
+/// Why there is no program.
+pub struct Refusal {
+    pub reason: String,
+    pub output: String,
+    /// Whether the same sources would be refused on any day, under any load.
+    pub is_certain: bool,
+    /// Whether other work on the machine may be the cause.
+    pub may_be_load: bool,
+}
+
+pub struct Compiler<'a> {
+    pub runner: &'a Runner,
+    pub job: &'a Job,
+    pub read: &'a [std::path::PathBuf],
+    pub hide: &'a [std::path::PathBuf],
+    /// The compiler's own cache, as its sample left it.
+    pub shared: Option<&'a Entry>,
+}
+
+impl Compiler<'_> {
+    /// Compiles, and stores the working folder as the entry `key`.
+    pub fn build(&self, key: &str) -> Result<Result<Entry, Refusal>> {
+        self.compile_and_keep(key, "")
+    }
+
+    /// Compiles, and stores only the compiler's own cache.
+    pub fn prime(&self, key: &str) -> Result<Result<Entry, Refusal>> {
+        self.compile_and_keep(key, SHARED_CACHE)
+    }
+
+    fn compile_and_keep(&self, key: &str, kept: &str) -> Result<Result<Entry, Refusal>> {
+        let mut cell = self.prepare()?;
+        if let Some(refusal) =
+            self.compile_in_any_dialect(&mut cell)?.or_else(|| self.check_result(cell.dir()))
+        {
+            return Ok(Err(refusal));
+        }
+        cache::store(key, None, |folder| copy_out(&cell.dir().join(kept), folder)).map(Ok)
+    }
+
+    fn prepare(&self) -> Result<Cell<'_>> {
+        let mut read = [self.read, &toolchain::read(&self.job.tools)].concat();
+        read.extend(self.shared.map(|shared| shared.files.clone()));
+        let cell =
+            self.runner.cell(&Access { read, hide: self.hide.to_vec(), scratch: SCRATCH })?;
+        // The compiler may run as another user.
+        tree::write(&self.job.recipe.tree, cell.dir(), 0o777)
+            .and_then(|()| tree::create_folders(cell.dir(), Path::new(OUTPUT_FOLDER), 0o777))
+            .and_then(|()| self.shared.map_or(Ok(()), |shared| mirror(&shared.files, cell.dir())))
+            .context("cannot copy the sources to compile them")?;
+        Ok(cell)
+    }
+
+    /// Where every dialect fails, the one that got furthest has the messages worth reading.
+    fn compile_in_any_dialect(&self, cell: &mut Cell) -> Result<Option<Refusal>> {
+        let Some(mut best) = self.compile(cell, None)? else { return Ok(None) };
+        let mut printed = best.output.clone();
+        for retry in &self.job.recipe.language.traits.retry {
+            if best.is_certain && Regex::new(&retry.when)?.is_match(&printed) {
+                let Some(refusal) = self.compile(cell, Some(&retry.flag))? else { return Ok(None) };
+                printed += &refusal.output;
+                let errors = |refusal: &Refusal| refusal.output.matches("error").count();
+                if !refusal.is_certain
+                    || (errors(&refusal) < errors(&best) && !refusal.output.contains(&retry.flag))
+                {
+                    best = refusal;
+                }
+            }
+        }
+        Ok(Some(best))
+    }
+
+    fn compile(&self, cell: &mut Cell, dialect: Option<&str>) -> Result<Option<Refusal>> {
+        let language = &self.job.recipe.language;
+        let limits = Limits { time: language.compile_time, memory: MEMORY, output: MIB };
+        let command = self.command(cell, dialect);
+        let (outcome, stdout) = cell.capture(&command, &limits, b"")?;
+        interrupt::check()?;
+        if outcome.succeeded() {
+            return Ok(None);
+        }
+        if matches!(outcome.exit, Exit::NotStarted(_)) && self.job.compiler.is_some() {
+            bail!("the compiler {} {}", command.program.display(), outcome.describe(&limits));
+        }
+        let output = printed(&stdout, &outcome, cell.inner_dir());
+        let is_orderly = outcome.stopped.is_none() && matches!(outcome.exit, Exit::Code(_));
+        let mut reason = match is_orderly {
+            true => format!("it does not compile{}", first_error(&output)),
+            false => format!("the compiler was stopped: {}", outcome.describe(&limits)),
+        };
+        if let Some(hint) = hints::for_compiler(&output) {
+            reason = format!("{hint} ({reason})");
+        }
+        let is_certain = (is_orderly
+            || matches!(outcome.stopped, Some(Stop::Memory | Stop::Output)))
+            && !MACHINE_FAULTS.iter().any(|fault| output.contains(fault));
+        let may_be_load =
+            !is_certain && !matches!(outcome.stopped, Some(Stop::Cpu | Stop::Wall | Stop::Files));
+        Ok(Some(Refusal { reason, output, is_certain, may_be_load }))
+    }
+
+    fn command(&self, cell: &Cell, dialect: Option<&str>) -> Command {
+        let recipe = &self.job.recipe;
+        let language = &recipe.language;
+        let mut flags = language.flags.clone();
+        if let Some(dialect) = dialect {
+            flags.retain(|flag| !overrides(dialect, flag));
+            flags.push(dialect.to_owned());
+        }
+        let mut words = language.compile.clone();
+        words.retain(|word| !flags.iter().any(|flag| overrides(flag, word)));
+
+        // After the system's folders, so that a `queue.h` of one's own shadows nothing.
+        let headers = recipe
+            .tree
+            .keys()
+            .filter(|name| has_extension(Path::new(name), &language.traits.headers));
+        let folders: BTreeSet<&str> =
+            headers.map(|name| paths::folder_of(name)).chain([""]).collect();
+        let mut values = self.job.values(Path::new("."), &flags);
+        values.push((
+            "includes",
+            folders.iter().map(|folder| format!("-idirafter./{folder}").into()).collect(),
+        ));
+
+        let mut env: Vec<(OsString, OsString)> = language
+            .traits
+            .compile_env
+            .iter()
+            .map(|(name, value)| (name.into(), value.into()))
+            .collect();
+        env.extend(toolchain::path_variable(&self.job.tools));
+        if let Some(variable) = &language.traits.shared_cache {
+            env.push((variable.into(), cell.inner_dir().join(SHARED_CACHE).into()));
+        }
+        let mut args = template::fill(&words, &values).into_iter();
+        let first = args.next().unwrap_or_default();
+        let program =
+            self.job.compiler.as_ref().map_or(first.into(), |compiler| compiler.path.clone());
+        Command { program, args: args.collect(), env }
+    }
+
+    fn check_result(&self, folder: &Path) -> Option<Refusal> {
+        let refuse = |reason: String| {
+            Some(Refusal { reason, output: String::new(), is_certain: true, may_be_load: false })
+        };
+        let made: Vec<_> =
+            WalkDir::new(folder).into_iter().take(MOST_FILES_MADE + 1).flatten().collect();
+        // By length, since a file with holes takes no room until it is copied.
+        let size = made
+            .iter()
+            .flat_map(|item| item.metadata())
+            .fold(0u64, |size, file| size.saturating_add(file.len()));
+        if made.len() > MOST_FILES_MADE || size > SCRATCH {
+            return refuse(format!(
+                "the build made more than {MOST_FILES_MADE} files or {}",
+                format_size(SCRATCH)
+            ));
+        }
+        let missing = self.job.missing_result(folder)?;
+        refuse(missing)
+    }
+}
+
+/// Whether `flag` sets the same `-option=` as `other`.
+fn overrides(flag: &str, other: &str) -> bool {
+    let option =
+        other.split_once('=').map(|(option, _)| option).filter(|option| option.starts_with('-'));
+    option.is_some() && flag.split('=').next() == option
+}
+
+fn printed(stdout: &[u8], outcome: &Outcome, folder: &Path) -> String {
+    let both = [stdout, &outcome.stderr_head].concat();
+    let mut text = String::from_utf8_lossy(&both).replace(&format!("{}/", folder.display()), "");
+    if text.len() > LONGEST_OUTPUT {
+        text.truncate(text.floor_char_boundary(LONGEST_OUTPUT));
+        text += "\n… (cut short)\n";
+    }
+    text
+}
+
+fn first_error(output: &str) -> String {
+    let messages =
+        || output.lines().filter(|line| !line.starts_with([' ', '#']) && line.contains(": "));
+    let is_error = |line: &&str| {
+        ["rror", "undefined", "multiple definition"].iter().any(|word| line.contains(word))
+    };
+    let line = messages().find(is_error).or(messages().next());
+    line.map(|line| format!(": {}", crate::text::shorten(line.trim_start_matches("./"), 160)))
+        .unwrap_or_default()
+}
+
+/// Gives the compiler a cache that it can add to, whose files are links to the shared ones.
+fn mirror(shared: &Path, working: &Path) -> io::Result<()> {
+    for item in WalkDir::new(shared) {
+        let item = item?;
+        let below = Path::new(SHARED_CACHE)
+            .join(item.path().strip_prefix(shared).map_err(io::Error::other)?);
+        if item.file_type().is_dir() {
+            tree::create_folders(working, &below, 0o777)?;
+        } else if item.depth() > 1 {
+            symlink(item.path(), working.join(below))?;
+        }
+    }
+    Ok(())
+}
+
+/// Copies what a build left. A link is never followed, and is kept only if it leads downward.
+fn copy_out(from: &Path, to: &Path) -> io::Result<()> {
+    let is_scratch = |item: &walkdir::DirEntry| {
+        item.depth() == 1
+            && [SHARED_CACHE, ".cache", ".config"].iter().any(|name| item.file_name() == *name)
+    };
+    for item in WalkDir::new(from).min_depth(1).into_iter().filter_entry(|item| !is_scratch(item)) {
+        let item = item?;
+        let below = item.path().strip_prefix(from).map_err(io::Error::other)?;
+        let target = to.join(below);
+        if item.file_type().is_dir() {
+            tree::create_folders(to, below, 0o755)?;
+        } else if item.file_type().is_file() {
+            io::copy(&mut fs::File::open(item.path())?, &mut fs::File::create(&target)?)?;
+            let runs = toolchain::is_executable(item.path()) || below == Path::new("run");
+            fs::set_permissions(target, Permissions::from_mode(if runs { 0o755 } else { 0o644 }))?;
+        } else if let Some(link) =
+            fs::read_link(item.path()).ok().filter(|link| paths::stays_inside(link))
+        {
+            symlink(link, target)?;
+        }
+    }
+    Ok(())
+}

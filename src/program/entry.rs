@@ -1,0 +1,157 @@
+//! Finds where a program of several files starts, and which files are compiled with it.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use regex_lite::Regex;
+
+use super::language::{Family, Language, has_extension};
+use super::paths::{file_of, folder_of, stem_of};
+use super::tree::{Tree, Unusable};
+use super::{Languages, Role, companions};
+use crate::similarity::lexer::{self, Kind, Syntax};
+
+const USUAL_NAMES: [&[&str]; 2] =
+    [&["main", "__main__"], &["solution", "sol", "solve", "index", "app"]];
+const TESTS: &str = r"(?i)(^|/)(tests?/|tests?[_.]|[^/]*_tests?\.)";
+const MOST_LISTED: usize = 10;
+
+type Found<'t, 'l> = (&'t str, &'l Language);
+
+/// The entry point among the files of `only`, or of any language. `None` where there is no source.
+pub fn find<'t, 'a>(
+    tree: &'t Tree,
+    languages: &'a Languages,
+    only: Option<&'a Language>,
+) -> Result<Option<Found<'t, 'a>>, Unusable> {
+    let language_of = |name: &str| match only {
+        Some(language) => Some(language).filter(|language| language.owns(Path::new(name))),
+        None => languages.by_extension(Path::new(name)),
+    };
+    let mut found: Vec<Found> =
+        tree.keys().filter_map(|name| Some((name.as_str(), language_of(name)?))).collect();
+    if found.len() <= 1 {
+        return Ok(found.pop());
+    }
+    prefer(&mut found, |&(name, _)| !tree[name].text().trim().is_empty());
+    prefer(&mut found, |&(name, language)| {
+        language.traits.family != Family::Shell || stem_of(name) == "main"
+    });
+    let mut patterns = Patterns::default();
+    prefer(&mut found, |&(name, language)| patterns.may_start(tree, name, language));
+    prefer(&mut found, |&(name, language)| !patterns.serves_build(name, language));
+    let used = used_by_others(tree, &found);
+    prefer(&mut found, |&(name, _)| !used.contains(name));
+    if found.iter().all(|&(name, language)| !patterns.may_start(tree, name, language)) {
+        // The compiler says best that there is no `main`.
+        return Ok(found.first().copied());
+    }
+    for names in USUAL_NAMES {
+        prefer(&mut found, |&(name, _)| names.contains(&&*stem_of(name).to_lowercase()));
+    }
+    if found.iter().all(|(_, language)| language.traits.guard.is_some()) {
+        prefer(&mut found, |&(name, language)| {
+            patterns.matches(language.traits.guard.as_deref(), tree[name].text())
+        });
+    }
+    match found[..] {
+        [one] => Ok(Some(one)),
+        _ => Err(ambiguous(found.iter().map(|&(name, _)| name))),
+    }
+}
+
+/// Keeps those that `better` accepts, unless that would leave none.
+pub fn prefer<T>(found: &mut Vec<T>, better: impl FnMut(&T) -> bool) {
+    let accepted: Vec<bool> = found.iter().map(better).collect();
+    if accepted.contains(&true) {
+        let mut accepted = accepted.into_iter();
+        found.retain(|_| accepted.next() == Some(true));
+    }
+}
+
+fn ambiguous<'a>(names: impl Iterator<Item = &'a str>) -> Unusable {
+    Unusable(format!(
+        "the entry point could be any of {}; keep one of them, or name it `main`",
+        listed(names)
+    ))
+}
+
+pub fn listed<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
+    let list = names.by_ref().take(MOST_LISTED).collect::<Vec<_>>().join(", ");
+    match names.count() {
+        0 => list,
+        more => format!("{list} and {more} more"),
+    }
+}
+
+/// The scripts that another one imports.
+fn used_by_others<'a>(tree: &Tree, found: &[Found<'a, '_>]) -> BTreeSet<&'a str> {
+    let scripts = || found.iter().filter(|(_, language)| language.traits.main.is_none());
+    let mut imported = BTreeSet::new();
+    for &(name, _) in scripts() {
+        let imports = |line: &&str| {
+            let line = line.trim_start();
+            ["import ", "from ", "source ", ". ", "} from "]
+                .iter()
+                .any(|word| line.starts_with(word))
+                || line.contains("require")
+        };
+        let lines = tree[name].text().lines().filter(imports);
+        // In `from a import b`, `b` is more often a function than a file.
+        let modules = lines.map(|line| match line.split_once(" import ") {
+            Some((module, _)) if !module.ends_with('.') => module,
+            _ => line,
+        });
+        let words = modules
+            .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)));
+        imported.extend(words.filter(|&word| word != stem_of(name)));
+    }
+    scripts().map(|&(name, _)| name).filter(|name| imported.contains(stem_of(name))).collect()
+}
+
+/// `entry` and the files to compile with it: not other programs, tests, or what is `#include`d.
+pub fn sources(tree: &Tree, entry: &str, language: &Language) -> Vec<String> {
+    let mut patterns = Patterns::default();
+    let included =
+        tree.values().flat_map(|file| companions::included(file.text(), Role::Submission));
+    let included: BTreeSet<String> = included.map(|name| file_of(&name).to_owned()).collect();
+    let belongs = |name: &&String| {
+        let path = Path::new(name);
+        *name != entry
+            && (language.owns(path) || has_extension(path, &language.traits.links_with))
+            && !included.contains(file_of(name))
+            && (language.traits.family != Family::Go || folder_of(name) == folder_of(entry))
+            && !patterns.serves_build(name, language)
+            && !(language.traits.main.is_some() && patterns.may_start(tree, name, language))
+    };
+    [entry.to_owned()].into_iter().chain(tree.keys().filter(belongs).cloned()).collect()
+}
+
+/// The table's patterns, each compiled once.
+#[derive(Default)]
+struct Patterns<'a>(std::collections::HashMap<&'a str, Regex>);
+
+impl<'a> Patterns<'a> {
+    fn matches(&mut self, pattern: Option<&'a str>, text: &str) -> bool {
+        pattern.is_some_and(|pattern| {
+            let compile = || Regex::new(pattern).expect("the table's patterns are valid");
+            self.0.entry(pattern).or_insert_with(compile).is_match(text)
+        })
+    }
+
+    fn serves_build(&mut self, name: &str, language: &'a Language) -> bool {
+        self.matches(Some(TESTS), name) || self.matches(language.traits.not_entry.as_deref(), name)
+    }
+
+    fn may_start(&mut self, tree: &Tree, name: &str, language: &'a Language) -> bool {
+        let Some(main) = &language.traits.main else { return true };
+        let text = tree[name].text();
+        if !text.contains("main") {
+            return false;
+        }
+        let tokens = lexer::tokens(text, Syntax::of_file(name));
+        let code = tokens.iter().filter(|token| token.kind != Kind::Quoted);
+        let code: Vec<&str> = code.map(|token| &text[token.range.clone()]).collect();
+        self.matches(Some(main), &code.join(" "))
+    }
+}

@@ -1,0 +1,157 @@
+//! Java wants each file named and placed after its class, and is started by a class's name.
+
+use std::path::Path;
+
+use super::entry::prefer;
+use super::language::has_extension;
+use super::paths::stem_of;
+use super::tree::Tree;
+use crate::similarity::lexer::{self, Syntax};
+
+const TYPE_KEYWORDS: [&str; 4] = ["class", "interface", "enum", "record"];
+
+#[derive(Default)]
+struct Outline {
+    /// With its final dot.
+    package: String,
+    /// The top-level types, each with whether it is public.
+    types: Vec<(String, bool)>,
+    mains: Vec<Main>,
+}
+
+struct Main {
+    /// Such as `Outer$Inner`.
+    class: String,
+    /// Whether it is `static` and takes strings, which every JDK can start.
+    is_classic: bool,
+    /// Whether its class mentions `System.in`.
+    reads_input: bool,
+}
+
+fn outline(text: &str) -> Outline {
+    let words: Vec<&str> = lexer::tokens(text, Syntax::of_file("Main.java"))
+        .into_iter()
+        .map(|token| &text[token.range])
+        .collect();
+    let mut outline = Outline::default();
+    // For each open brace, the type that it opens.
+    let mut open: Vec<Option<&str>> = Vec::new();
+    let mut readers = Vec::new();
+    let mut declared = None;
+    let mut statement = 0;
+    for (index, &word) in words.iter().enumerate() {
+        let (before, after) = (&words[statement..index], &words[index + 1..]);
+        let class = || open.iter().flatten().copied().collect::<Vec<_>>().join("$");
+        match (word, after) {
+            ("package", _) if open.is_empty() && outline.package.is_empty() => {
+                outline.package =
+                    after.iter().take_while(|&&word| word != ";").copied().chain(["."]).collect();
+            }
+            (_, [name, next, ..])
+                if TYPE_KEYWORDS.contains(&word)
+                    && before.last() != Some(&".")
+                    && is_name(name)
+                    && (word != "record" || ["(", "<"].contains(next)) =>
+            {
+                declared = Some(*name);
+                if open.is_empty() {
+                    outline.types.push(((*name).to_owned(), before.contains(&"public")));
+                }
+            }
+            ("void", ["main", "(", rest @ ..]) => {
+                let takes_strings =
+                    rest.iter().take_while(|&&word| word != ")").any(|&word| word == "String");
+                let is_classic = takes_strings && before.contains(&"static");
+                outline.mains.push(Main { class: class(), is_classic, reads_input: false });
+            }
+            ("System", [".", "in", ..]) => readers.push(class()),
+            ("{", _) => open.push(declared.take()),
+            ("}", _) => _ = open.pop(),
+            _ => {}
+        }
+        if ["{", "}", ";"].contains(&word) {
+            statement = index + 1;
+        }
+    }
+    for main in &mut outline.mains {
+        main.reads_input = readers.contains(&main.class);
+    }
+    // The package becomes a path, so anything odd is left for the compiler to refuse.
+    if !outline.package.split_terminator('.').all(is_name) {
+        outline.package.clear();
+    }
+    outline
+}
+
+fn is_name(word: &str) -> bool {
+    (1..200).contains(&word.len()) && word.chars().all(|c| c.is_alphanumeric() || "_$".contains(c))
+}
+
+impl Outline {
+    fn public_type(&self) -> Option<&str> {
+        self.types.iter().find(|(_, is_public)| *is_public).map(|(name, _)| name.as_str())
+    }
+
+    /// The class that the file must or may be named after.
+    fn file_stem<'a>(&'a self, name: &'a str) -> &'a str {
+        let own = self.types.iter().map(|(name, _)| name.as_str());
+        let named = own.clone().find(|&class| class == stem_of(name));
+        self.public_type().or(named).or(own.clone().next()).unwrap_or("Main")
+    }
+
+    fn path(&self, name: &str) -> String {
+        format!("{}{}.java", self.package.replace('.', "/"), self.file_stem(name))
+    }
+
+    fn main_class(&self, name: &str) -> String {
+        let mut mains: Vec<&Main> = self.mains.iter().collect();
+        prefer(&mut mains, |main| main.is_classic);
+        prefer(&mut mains, |main| main.reads_input);
+        prefer(&mut mains, |main| main.class == "Main");
+        prefer(&mut mains, |main| Some(&*main.class) == self.public_type());
+        prefer(&mut mains, |main| main.class == stem_of(name));
+        let class = mains.first().map(|main| main.class.as_str()).filter(|class| !class.is_empty());
+        format!("{}{}", self.package, class.unwrap_or(self.file_stem(name)))
+    }
+}
+
+/// The file that declares `class`, named with or without its package, and the class's full name.
+pub fn declaring<'a>(tree: &'a Tree, class: &str) -> Option<(&'a str, String)> {
+    tree.iter().filter(|(name, _)| is_java(name)).find_map(|(name, file)| {
+        let Outline { package, types, .. } = outline(file.text());
+        let simple = class.strip_prefix(&package).unwrap_or(class);
+        types
+            .iter()
+            .any(|(name, _)| name == simple)
+            .then(|| (name.as_str(), format!("{package}{simple}")))
+    })
+}
+
+fn is_java(name: &str) -> bool {
+    has_extension(Path::new(name), &["java"])
+}
+
+/// Moves each file to where its class belongs, renaming `sources` to match, and returns the class
+/// to start: `None` where the first of `sources` has no `main`.
+pub fn arrange(tree: &mut Tree, sources: &mut Vec<String>) -> Option<String> {
+    let entry = sources[0].clone();
+    let first = outline(tree[&entry].text());
+    // Classes compiled earlier could shadow the sources.
+    tree.retain(|name, _| {
+        !has_extension(Path::new(name), &["class"]) && stem_of(name) != "module-info"
+    });
+    let mut java: Vec<_> = tree.extract_if(.., |name, _| is_java(name) || *name == entry).collect();
+    // Of two files for one class, the entry point wins, and then the one that is rightly named.
+    java.sort_by_cached_key(|(name, file)| {
+        (*name != entry, outline(file.text()).file_stem(name) != stem_of(name))
+    });
+    let wanted = std::mem::take(sources);
+    for (name, file) in java {
+        let path = outline(file.text()).path(&name);
+        if !tree.contains_key(&path) {
+            sources.extend(wanted.contains(&name).then(|| path.clone()));
+            tree.insert(path, file);
+        }
+    }
+    (!first.mains.is_empty()).then(|| first.main_class(&entry))
+}
