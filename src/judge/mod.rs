@@ -1,3 +1,63 @@
-//! Runs one program on many cases.
+//! Runs one program on many cases, and gives each a verdict.
+//!
+//! A wrong program is an `Ok` value. `Err` means that minos could not do its job.
 
+mod attempt;
+mod classify;
+mod data;
+mod details;
+mod explain;
+mod interact;
+mod referee;
+mod schedule;
+mod secrets;
+mod slowness;
 pub mod time_limit;
+mod tools;
+mod transcript;
+mod trial;
+mod workspace;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+pub use data::Data;
+pub use schedule::{Plan, StopAt};
+pub use tools::TOOL_LIMITS;
+pub use trial::Trial;
+
+use crate::problem::Problem;
+use crate::program::{Builder, Built, Role, Source};
+use crate::runner::Runner;
+
+pub struct Judge<'a> {
+    pub problem: &'a Problem,
+    pub runner: &'a Runner,
+    pub builder: Builder<'a>,
+    secrets: secrets::Secrets,
+    tools: tools::Tools,
+    repairs: data::Repairs,
+    slowness: slowness::Slowness,
+}
+
+impl<'a> Judge<'a> {
+    /// `also_hide` is kept from programs as the problem's own secrets are.
+    pub fn new(problem: &'a Problem, runner: &'a Runner, also_hide: &[PathBuf]) -> Result<Self> {
+        let secrets = secrets::Secrets::of(problem, also_hide);
+        let for_compilers = secrets.access(&[]);
+        Ok(Self {
+            problem,
+            runner,
+            builder: Builder::new(runner, &problem.languages, for_compilers.read, for_compilers.hide),
+            secrets,
+            tools: tools::Tools::default(),
+            repairs: data::Repairs::default(),
+            slowness: slowness::Slowness::default(),
+        })
+    }
+
+    pub fn build(&self, source: &Source) -> Result<Built> {
+        self.builder.build(source, Role::Submission)
+    }
+}

@@ -46,7 +46,7 @@ pub struct Cell<'a> {
     preloaded: std::cell::Cell<bool>,
     /// A launcher that is in mid-run or has failed is not lent again.
     unfit: bool,
-    _turn: Turn<'a>,
+    turn: Turn<'a>,
 }
 
 impl<'a> Cell<'a> {
@@ -56,7 +56,7 @@ impl<'a> Cell<'a> {
             launcher: Some(launcher),
             preloaded: false.into(),
             unfit: false,
-            _turn: turn,
+            turn,
         }
     }
 
@@ -69,6 +69,11 @@ impl<'a> Cell<'a> {
     pub fn dir(&self) -> &Path {
         self.preloaded.set(true);
         &self.launcher().workspace.outer
+    }
+
+    /// Whether no other thread has run a program since this cell was taken.
+    pub fn was_alone(&self) -> bool {
+        self.turn.was_alone()
     }
 
     /// The working folder as the program sees it.

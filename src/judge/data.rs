@@ -1,0 +1,142 @@
+//! Inputs and answers, read as the clean files that they were meant to be.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Judge, Trial};
+use crate::compare::Mode;
+use crate::files;
+use crate::problem::Checker;
+use crate::runner::Input;
+use crate::text::Cleaned;
+use crate::units::{GIB, format_size};
+
+/// A program's input is held in memory while it runs.
+const LARGEST_INPUT: u64 = 2 * GIB;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Data<'a> {
+    File(&'a Path),
+    /// Always passed on as they are.
+    Bytes(&'a [u8]),
+}
+
+/// The files that were mended as they were read, with how.
+#[derive(Default)]
+pub struct Repairs(Mutex<BTreeMap<PathBuf, String>>);
+
+impl Repairs {
+    /// One warning for them all.
+    pub fn warning(&self) -> Option<String> {
+        let repairs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (first, how) = repairs.first_key_value()?;
+        let first = files::shown(first);
+        Some(match repairs.len() - 1 {
+            0 => format!("{first} has {how}; it was read as plain text with LF line ends"),
+            more => format!(
+                "{first} has {how}; it and {more} more were read as plain text with LF line ends"
+            ),
+        })
+    }
+}
+
+/// Notes its repairs when it is dropped.
+struct Mended<'a> {
+    reader: Cleaned<File>,
+    path: &'a Path,
+    repairs: &'a Repairs,
+}
+
+impl Read for Mended<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.reader.read(buffer)
+    }
+}
+
+impl BufRead for Mended<'_> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        self.reader.fill_buf()
+    }
+
+    fn consume(&mut self, amount: usize) {
+        self.reader.consume(amount);
+    }
+}
+
+impl Drop for Mended<'_> {
+    fn drop(&mut self) {
+        if let Some(how) = self.reader.repairs() {
+            let mut repairs = self.repairs.0.lock().unwrap_or_else(PoisonError::into_inner);
+            repairs.insert(self.path.to_owned(), how);
+        }
+    }
+}
+
+/// Opens data by one trial's rules.
+#[derive(Clone, Copy)]
+pub struct Opener<'a> {
+    /// `None` leaves bytes alone.
+    repairs: Option<&'a Repairs>,
+}
+
+impl Judge<'_> {
+    pub(super) fn opener(&self, trial: &Trial) -> Opener<'_> {
+        let exact = matches!(&trial.settings.checker, Checker::Compare(rules) if rules.mode == Mode::Exact);
+        Opener { repairs: (!exact && !self.problem.verbatim).then_some(&self.repairs) }
+    }
+}
+
+impl<'a> Opener<'a> {
+    pub const VERBATIM: Self = Self { repairs: None };
+
+    pub fn open(self, data: Data<'a>) -> Result<Box<dyn BufRead + 'a>> {
+        Ok(match (data, self.repairs) {
+            (Data::Bytes(bytes), _) => Box::new(bytes),
+            (Data::File(path), None) => Box::new(BufReader::new(files::open(path)?)),
+            (Data::File(path), Some(repairs)) => {
+                Box::new(Mended { reader: Cleaned::new(files::open(path)?), path, repairs })
+            }
+        })
+    }
+
+    pub fn input(self, data: Data<'a>) -> Result<Input> {
+        if let Data::File(path) = data {
+            ensure!(
+                path.metadata().map_or(0, |file| file.len()) <= LARGEST_INPUT,
+                "{} is larger than the limit of {} for one input; split the case",
+                files::shown(path),
+                format_size(LARGEST_INPUT)
+            );
+        }
+        Input::copy_of(&mut self.open(data)?).with_context(|| data.unreadable())
+    }
+
+    /// At most the first `length` bytes.
+    pub fn head(self, data: Data<'a>, length: u64) -> Result<Vec<u8>> {
+        let mut head = Vec::new();
+        self.open(data)?.take(length).read_to_end(&mut head).with_context(|| data.unreadable())?;
+        Ok(head)
+    }
+
+    pub fn save(self, data: Data<'a>, path: &Path) -> Result<()> {
+        let mut source = self.open(data)?;
+        File::create_new(path)
+            .and_then(|mut file| io::copy(&mut source, &mut file))
+            .context("cannot put a case's file in the working folder")?;
+        Ok(())
+    }
+}
+
+impl Data<'_> {
+    pub(super) fn unreadable(self) -> String {
+        match self {
+            Self::File(path) => format!("cannot read {}", files::shown(path)),
+            Self::Bytes(_) => "cannot pass on the data".to_owned(),
+        }
+    }
+}

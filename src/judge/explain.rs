@@ -1,0 +1,77 @@
+//! Gathers what helps a person to understand a failed case.
+
+use super::attempt::Attempt;
+use super::{Judge, Trial};
+use crate::builtin::{self, Explanation};
+use crate::result::{CaseResult, Detail, SandboxLevel};
+use crate::runner::{Exit, Outcome, Stop};
+use crate::units::MIB;
+use crate::verdict::Verdict;
+
+/// A larger input is not searched for the part that failed.
+const LARGEST_EXPLAINED: u64 = 4 * MIB;
+const INPUT_SHOWN: u64 = 1000;
+const OUTPUT_KEPT: usize = 64 << 10;
+
+/// What runtimes print when the sandbox keeps a file from them.
+const BLOCKED_FILE_SIGNS: [&str; 9] = [
+    "permission denied",
+    "no such file",
+    "eacces",
+    "enoent",
+    "filenotfound",
+    "no module named",
+    "cannot find module",
+    "could not find or load",
+    "cannot open",
+];
+const BLOCKED_FILE_HINT: &str = "the sandbox shows a program only the system's files and its own; \
+    if it needs another, add --allow-read PATH";
+const WAITING_HINT: &str =
+    "it used little CPU time, so it was sleeping or waiting for something that never came";
+
+impl Judge<'_> {
+    pub(super) fn explain(&self, trial: &Trial, attempt: Attempt, result: &mut CaseResult) {
+        let Attempt { ruling, outcome, output, transcript, .. } = attempt;
+        let stderr = String::from_utf8_lossy(&outcome.stderr_tail).into_owned();
+        let input = self.opener(trial).head(trial.input, INPUT_SHOWN).unwrap_or_default();
+        let mut detail = Detail {
+            hint: ruling.hint.or_else(|| self.general_hint(&outcome, &stderr).map(str::to_owned)),
+            input: String::from_utf8_lossy(&input).into_owned(),
+            stderr,
+            transcript,
+            output: output.head[..output.head.len().min(OUTPUT_KEPT)].to_vec(),
+            ..Detail::default()
+        };
+        if result.verdict == Verdict::Wa
+            && !ruling.diff.is_empty()
+            && let Some(explanation) = self.builtin_explanation(trial, &output.head)
+        {
+            (result.message, detail.figure) = (explanation.message, explanation.figure);
+        }
+        detail.diff = ruling.diff;
+        result.detail = Some(Box::new(detail));
+    }
+
+    fn general_hint(&self, outcome: &Outcome, stderr: &str) -> Option<&'static str> {
+        let stderr = stderr.to_lowercase();
+        let looks_blocked = BLOCKED_FILE_SIGNS.iter().any(|sign| stderr.contains(sign))
+            || matches!(outcome.exit, Exit::NotStarted(libc::ENOENT | libc::EACCES));
+        if looks_blocked && self.runner.sandbox().level != SandboxLevel::None {
+            Some(BLOCKED_FILE_HINT)
+        } else {
+            let waited = outcome.stopped == Some(Stop::Wall) && outcome.cpu * 4 < outcome.wall;
+            waited.then_some(WAITING_HINT)
+        }
+    }
+
+    /// Every built-in problem is asked, since its cases may be judged with no `judge.toml`.
+    fn builtin_explanation(&self, trial: &Trial, output: &[u8]) -> Option<Explanation> {
+        let whole = |data| {
+            let bytes = self.opener(trial).head(data, LARGEST_EXPLAINED + 1).ok()?;
+            (bytes.len() as u64 <= LARGEST_EXPLAINED).then_some(bytes)
+        };
+        let (input, answer) = (whole(trial.input)?, whole(trial.answer?)?);
+        builtin::all().iter().find_map(|builtin| builtin.explain(&input, &answer, output))
+    }
+}

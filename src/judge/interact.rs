@@ -1,0 +1,84 @@
+//! Judges a program that talks to an interactor.
+
+use std::io;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::attempt::{Allowance, Attempt, Output};
+use super::classify::{self, Ruling};
+use super::referee::{self, OUTPUT_FILE, PATIENCE, open_plain};
+use super::transcript::Transcript;
+use super::{Judge, Trial};
+use crate::problem::{Protocol, Referee};
+use crate::program::Program;
+use crate::result::Speaker;
+use crate::runner::{Bounds, Dialogue, Party, Stop, converse};
+use crate::verdict::Verdict;
+
+/// An interactor rightly waits as long as its program runs, which has limits of its own.
+const UNLIMITED_WAIT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
+const NOT_FLUSHED_HINT: &str = "both sides were waiting: flush standard output after each line \
+    (fflush(stdout), std::endl, flush=True), and read each reply before asking again";
+const FLOOD_HINT: &str = "it kept writing; read each reply before asking again";
+
+impl Judge<'_> {
+    pub(super) fn interact(
+        &self,
+        program: &Program,
+        trial: &Trial,
+        interactor: &Referee,
+        allowance: Allowance,
+        keep_output: bool,
+    ) -> Result<Attempt> {
+        let (interactor, checkers) = (self.seat(interactor, "interactor")?, self.checkers(trial)?);
+        let (mut cell, command) = self.stage(program, trial)?;
+        let (mut their_cell, their_command) = self.brief(&interactor, trial)?;
+        let their_bounds =
+            Bounds { cpu: PATIENCE + allowance.enforced.cpu, wall: UNLIMITED_WAIT, ..referee::BOUNDS };
+        let (mut transcript, mut output, mut kept) = (Transcript::default(), Output::new(keep_output), Ok(()));
+        let mut dialogue = converse(
+            Party { cell: &mut cell, command: &command, bounds: allowance.enforced },
+            Party { cell: &mut their_cell, command: &their_command, bounds: their_bounds },
+            PATIENCE,
+            |outcome| interactor.may_accept(outcome),
+            |speaker, bytes| {
+                transcript.hear(speaker, bytes);
+                if speaker == Speaker::Program && kept.is_ok() {
+                    kept = output.keep(bytes);
+                }
+            },
+        )?;
+        kept?;
+        dialogue.program = allowance.settle(dialogue.program);
+        let failure = classify::failure(program, &dialogue.program, &allowance.stated, trial.expected_status());
+        let mut ruling = decide(&dialogue, failure, interactor.ruling(&dialogue.interactor, their_cell.dir()));
+        if ruling.verdict == Verdict::Ac && interactor.protocol == Protocol::Testlib && !checkers.is_empty() {
+            let mut report = Output::new(true);
+            if let Some(file) = open_plain(&their_cell.dir().join(OUTPUT_FILE)) {
+                io::copy(&mut report.tap(file), &mut io::sink())?;
+            }
+            let checked = self.consult(&checkers, trial, &mut report)?;
+            ruling = Ruling { points: checked.points.or(ruling.points), ..checked };
+        }
+        let was_alone = cell.was_alone();
+        Ok(Attempt { ruling, outcome: dialogue.program, output, transcript: transcript.finish(), was_alone })
+    }
+}
+
+/// Whoever ends first is believed, since the other may then fail only for want of a partner.
+fn decide(dialogue: &Dialogue, failure: Option<Ruling>, theirs: Ruling) -> Ruling {
+    let interactor_hung = dialogue.interactor.stopped.is_some();
+    let refused_first = dialogue.interactor_ended_first && theirs.verdict != Verdict::Ac;
+    match failure {
+        Some(failure) if !interactor_hung && !refused_first && dialogue.program.stopped != Some(Stop::Asked) => {
+            let hint = match dialogue.program.stopped {
+                Some(Stop::Wall) if !dialogue.interactor_ended_first => Some(NOT_FLUSHED_HINT),
+                Some(Stop::Output) => Some(FLOOD_HINT),
+                _ => None,
+            };
+            Ruling { hint: hint.map(str::to_owned).or(failure.hint.clone()), ..failure }
+        }
+        _ => theirs,
+    }
+}

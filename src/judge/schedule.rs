@@ -1,0 +1,141 @@
+//! Runs the cases in parallel, and puts their results together in case order.
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::Result;
+
+use super::details::Details;
+use super::{Judge, Trial};
+use crate::parallel;
+use crate::problem::{self, Case};
+use crate::program::{Built, Program};
+use crate::result::{CaseResult, Judgement};
+use crate::score::Scheme;
+use crate::verdict::Verdict;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum StopAt {
+    #[default]
+    Never,
+    FirstFailure,
+}
+
+#[derive(Clone, Default)]
+pub struct Plan<'a> {
+    pub stop: StopAt,
+    /// `Some(1)` where the caller is itself parallel.
+    pub jobs: Option<usize>,
+    /// The ids of the cases to start with.
+    pub first: HashSet<String>,
+    /// Asked just before each case starts.
+    pub skip: Option<&'a (dyn Fn(&Case) -> bool + Sync)>,
+}
+
+type OnCase<'a> = &'a (dyn Fn(&CaseResult) + Sync);
+type Step<'a> = &'a (dyn Fn(&Program, &Case) -> Result<CaseResult> + Sync);
+
+impl Judge<'_> {
+    pub fn run(&self, built: &Built, cases: &[Case], plan: &Plan, on_case: OnCase) -> Result<Judgement> {
+        problem::require_answers(cases)?;
+        self.run_with(built, cases, plan, on_case, &|program, case| self.trial(program, &case.into(), None))
+    }
+
+    /// As [`run`](Self::run), with `step` judging each case.
+    pub fn run_with(
+        &self,
+        built: &Built,
+        cases: &[Case],
+        plan: &Plan,
+        on_case: OnCase,
+        step: Step,
+    ) -> Result<Judgement> {
+        match built {
+            Built::Ready(program) => Ok(Judgement {
+                program: program.name.clone(),
+                language: program.language.clone(),
+                ..self.scored(cases, self.results(program, cases, plan, on_case, step)?)?
+            }),
+            Built::Failed(failure) => Ok(Judgement {
+                language: failure.language.clone(),
+                compiler_output: Some(failure.output.clone()).filter(|output| !output.is_empty()),
+                ..self.not_run(&failure.name, cases, Verdict::Ce, &failure.reason)?
+            }),
+        }
+    }
+
+    /// The judgement of a program that never ran: `CE`, or `JE` where minos is at fault.
+    pub fn not_run(&self, name: &str, cases: &[Case], verdict: Verdict, reason: &str) -> Result<Judgement> {
+        let mut judgement = self.scored(cases, cases.iter().map(|case| skipped(case, 1.0)).collect())?;
+        if verdict == Verdict::Je {
+            judgement.groups.iter_mut().for_each(|group| group.score = None);
+        }
+        Ok(Judgement {
+            verdict,
+            score: (verdict != Verdict::Je).then_some(0.0),
+            program: name.to_owned(),
+            reason: Some(reason.to_owned()),
+            ..judgement
+        })
+    }
+
+    fn results(
+        &self,
+        program: &Program,
+        cases: &[Case],
+        plan: &Plan,
+        on_case: OnCase,
+        step: Step,
+    ) -> Result<Vec<CaseResult>> {
+        let mut order: Vec<usize> = (0..cases.len()).collect();
+        if !plan.first.is_empty() {
+            order.sort_by_key(|&position| !plan.first.contains(&cases[position].id));
+        }
+        let details = Mutex::new(Details::default());
+        let last_turn = AtomicUsize::new(usize::MAX);
+        let jobs = plan.jobs.unwrap_or(self.runner.jobs());
+        let by_turn = parallel::map(jobs, &order, |turn, &position| {
+            let case = &cases[position];
+            let is_skipped = turn > last_turn.load(Ordering::Relaxed) || plan.skip.is_some_and(|skip| skip(case));
+            let mut result = if is_skipped { skipped(case, program.time_factor) } else { step(program, case)? };
+            if plan.stop == StopAt::FirstFailure && result.verdict.is_failure() {
+                last_turn.fetch_min(turn, Ordering::Relaxed);
+            }
+            on_case(&result);
+            details.lock().unwrap_or_else(PoisonError::into_inner).take_from(position, &mut result);
+            Ok((position, result))
+        })?;
+        let mut results = by_turn;
+        // Cases that were under way at the failure are dropped too, so that --jobs changes nothing.
+        for (position, result) in results.iter_mut().skip(last_turn.into_inner().saturating_add(1)) {
+            *result = skipped(&cases[*position], program.time_factor);
+        }
+        results.sort_unstable_by_key(|&(position, _)| position);
+        let mut results: Vec<CaseResult> = results.into_iter().map(|(_, result)| result).collect();
+        details.into_inner().unwrap_or_else(PoisonError::into_inner).return_to(&mut results);
+        Ok(results)
+    }
+
+    fn scored(&self, cases: &[Case], results: Vec<CaseResult>) -> Result<Judgement> {
+        let scored = Scheme::of(self.problem, cases)?.score(&results);
+        Ok(Judgement {
+            verdict: scored.verdict,
+            score: scored.score,
+            max_score: scored.max_score,
+            sandbox: self.runner.sandbox(),
+            program: String::new(),
+            language: None,
+            reason: scored.reason,
+            compiler_output: None,
+            mistake: None,
+            warnings: self.repairs.warning().into_iter().chain(scored.warnings).collect(),
+            groups: scored.groups,
+            cases: results,
+        })
+    }
+}
+
+fn skipped(case: &Case, time_factor: f64) -> CaseResult {
+    Trial::from(case).unmeasured(time_factor, Verdict::Skip, String::new())
+}

@@ -1,0 +1,116 @@
+//! The setter's own programs: generators, validators, checkers and interactors.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Error, Result, bail};
+
+use super::data::Opener;
+use super::{Data, Judge, Trial, workspace};
+use crate::problem::Case;
+use crate::program::{Built, Program, Role, Source};
+use crate::runner::{Access, Cell, Exit, Outcome};
+use crate::text;
+use crate::units::{GIB, Limits};
+
+pub const TOOL_LIMITS: Limits = Limits { time: Duration::from_secs(60), memory: 2 * GIB, output: 2 * GIB };
+/// Room for an input, an answer and an output of the largest size.
+const SCRATCH: u64 = 8 * GIB;
+/// With no `judge.toml` the problem's folder is the current one, which may hold anything.
+const MOST_LINKED: usize = 256;
+const LONGEST_COMPLAINT: usize = 300;
+
+type Build = OnceLock<Result<Arc<Program>, String>>;
+
+#[derive(Default)]
+pub struct Tools(Mutex<HashMap<Source, Arc<Build>>>);
+
+impl<'a> Judge<'a> {
+    /// Builds a setter's program once. The caller must hold no cell.
+    pub fn tool(&self, source: &Source) -> Result<Arc<Program>> {
+        let mut builds = self.tools.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let build = Arc::clone(builds.entry(source.clone()).or_default());
+        drop(builds);
+        let built = build.get_or_init(|| match self.builder.build(source, Role::Tool) {
+            Ok(Built::Ready(program)) => Ok(Arc::new(program)),
+            Ok(Built::Failed(failure)) => {
+                Err(format!("cannot build {}: {}\n{}", source.name(), failure.reason, failure.output))
+            }
+            Err(error) => Err(format!("{error:#}")),
+        });
+        built.clone().map_err(|why| Error::msg(why.trim_end().to_owned()))
+    }
+
+    pub(super) fn tool_cell(&self, tool: &Program) -> Result<Cell<'a>> {
+        let own = tool.read.iter().chain(&self.problem.allow_read);
+        let read = own.chain([&self.problem.root]).cloned().collect();
+        let cell = self.runner.cell(&Access { read, hide: Vec::new(), scratch: SCRATCH })?;
+        workspace::link(&cell, &tool.links)?;
+        Ok(cell)
+    }
+
+    /// Runs a tool where relative paths lead to the problem's files.
+    pub fn run_tool(&self, tool: &Program, args: &[String], input: Data, output: &mut dyn Write) -> Result<Outcome> {
+        let input = self.opener(&Trial::new(&self.problem.settings, input, None)).input(input)?;
+        let mut cell = self.tool_cell(tool)?;
+        let entries = self.problem.root.read_dir().into_iter().flatten().flatten().take(MOST_LINKED);
+        let links: Vec<(PathBuf, PathBuf)> = entries.map(|entry| (entry.file_name().into(), entry.path())).collect();
+        workspace::link(&cell, &links)?;
+        let mut command = tool.command(TOOL_LIMITS.memory);
+        command.args.extend(args.iter().map(Into::into));
+        let mut running = cell.start(&command, (&TOOL_LIMITS).into(), input)?;
+        io::copy(&mut running, output)?;
+        running.finish()
+    }
+
+    pub fn has_validator(&self) -> bool {
+        self.problem.builtin.is_some() || !self.problem.validators.is_empty()
+    }
+
+    /// Why the input is invalid, if it is.
+    pub fn validate(&self, input: Data, case: Option<&Case>) -> Result<Option<String>> {
+        if let Some(builtin) = self.problem.builtin
+            && let Err(why) = builtin.validate(&Opener::VERBATIM.head(input, TOOL_LIMITS.output)?)
+        {
+            return Ok(Some(why));
+        }
+        for source in &self.problem.validators {
+            let validator = self.tool(source)?;
+            let args = case.map(|case| self.problem.validator_args(source, case)).unwrap_or_default();
+            let mut said = Head(Vec::new());
+            let outcome = self.run_tool(&validator, &args, input, &mut said)?;
+            let ending = outcome.describe(&TOOL_LIMITS);
+            if outcome.stopped.is_some() || matches!(outcome.exit, Exit::NotStarted(_)) {
+                bail!("the validator {} {ending}", validator.name);
+            }
+            if !matches!(outcome.exit, Exit::Code(0 | 42)) {
+                let complaint = last_line(&outcome.stderr_tail).or_else(|| last_line(&said.0));
+                return Ok(Some(format!("{}: {}", validator.name, complaint.unwrap_or(ending))));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// Keeps the start of what is written to it.
+struct Head(Vec<u8>);
+
+impl Write for Head {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let room = (4 * LONGEST_COMPLAINT).saturating_sub(self.0.len());
+        self.0.extend_from_slice(&bytes[..bytes.len().min(room)]);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn last_line(bytes: &[u8]) -> Option<String> {
+    let text = String::from_utf8_lossy(bytes);
+    text.lines().map(str::trim).rfind(|line| !line.is_empty()).map(|line| text::shorten(line, LONGEST_COMPLAINT))
+}
