@@ -34,7 +34,11 @@ pub struct Output {
 
 impl Output {
     pub fn new(keep_whole: bool) -> Self {
-        Self { head: Vec::new(), whole: keep_whole.then(|| SpooledTempFile::new(OUTPUT_HEAD)), length: 0 }
+        Self {
+            head: Vec::new(),
+            whole: keep_whole.then(|| SpooledTempFile::new(OUTPUT_HEAD)),
+            length: 0,
+        }
     }
 
     /// A reader of `source` that keeps what passes through it.
@@ -89,9 +93,12 @@ impl Judge<'_> {
         keep_output: bool,
     ) -> Result<Attempt> {
         let stated = trial.bounds(program.time_factor);
-        let allowance = Allowance { stated, enforced: Bounds { cpu: stated.cpu.mul_f64(slack), ..stated } };
+        let allowance =
+            Allowance { stated, enforced: Bounds { cpu: stated.cpu.mul_f64(slack), ..stated } };
         let attempt = match &trial.settings.interactor {
-            Some(interactor) => self.interact(program, trial, interactor, allowance, keep_output)?,
+            Some(interactor) => {
+                self.interact(program, trial, interactor, allowance, keep_output)?
+            }
             None => self.feed(program, trial, allowance, keep_output)?,
         };
         let timed_out = attempt.ruling.verdict == Verdict::Tle;
@@ -113,13 +120,16 @@ impl Judge<'_> {
         let mut running = cell.start(&command, allowance.enforced, input)?;
         let mut tap = output.tap(&mut running);
         let compared = self.compare(trial, &mut tap)?;
-        if compared.as_ref().is_none_or(|ruling| ruling.verdict != Verdict::Ac) || trial.answer.is_none() {
+        if compared.as_ref().is_none_or(|ruling| ruling.verdict != Verdict::Ac)
+            || trial.answer.is_none()
+        {
             io::copy(&mut tap, &mut io::sink())?;
         }
         let outcome = allowance.settle(running.finish()?);
         let was_alone = cell.was_alone();
         drop(cell);
-        let failure = classify::failure(program, &outcome, &allowance.stated, trial.expected_status());
+        let failure =
+            classify::failure(program, &outcome, &allowance.stated, trial.expected_status());
         let ruling = match failure.or(compared) {
             Some(ruling) => ruling,
             None => self.consult(&checkers, trial, &mut output)?,

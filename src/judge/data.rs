@@ -86,7 +86,8 @@ pub struct Opener<'a> {
 
 impl Judge<'_> {
     pub(super) fn opener(&self, trial: &Trial) -> Opener<'_> {
-        let exact = matches!(&trial.settings.checker, Checker::Compare(rules) if rules.mode == Mode::Exact);
+        let exact =
+            matches!(&trial.settings.checker, Checker::Compare(rules) if rules.mode == Mode::Exact);
         Opener { repairs: (!exact && !self.problem.verbatim).then_some(&self.repairs) }
     }
 }

@@ -27,7 +27,12 @@ pub struct Details(BTreeMap<usize, Held>);
 impl Details {
     pub fn take_from(&mut self, position: usize, result: &mut CaseResult) {
         if let Some(detail) = result.detail.take() {
-            let held = Held { group: result.group.clone(), verdict: result.verdict, hidden: result.hidden, detail };
+            let held = Held {
+                group: result.group.clone(),
+                verdict: result.verdict,
+                hidden: result.hidden,
+                detail,
+            };
             self.0.insert(position, held);
             if self.0.len() > PRUNE_AT {
                 self.prune();
@@ -56,7 +61,9 @@ impl Details {
                 *in_group += 1;
                 *in_group <= FIRST_IN_GROUP
             };
-            verdicts.insert((held.verdict, held.hidden)) || *overall <= FIRST_FAILURES || leads_group
+            verdicts.insert((held.verdict, held.hidden))
+                || *overall <= FIRST_FAILURES
+                || leads_group
         });
     }
 }

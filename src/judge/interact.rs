@@ -34,9 +34,13 @@ impl Judge<'_> {
         let (interactor, checkers) = (self.seat(interactor, "interactor")?, self.checkers(trial)?);
         let (mut cell, command) = self.stage(program, trial)?;
         let (mut their_cell, their_command) = self.brief(&interactor, trial)?;
-        let their_bounds =
-            Bounds { cpu: PATIENCE + allowance.enforced.cpu, wall: UNLIMITED_WAIT, ..referee::BOUNDS };
-        let (mut transcript, mut output, mut kept) = (Transcript::default(), Output::new(keep_output), Ok(()));
+        let their_bounds = Bounds {
+            cpu: PATIENCE + allowance.enforced.cpu,
+            wall: UNLIMITED_WAIT,
+            ..referee::BOUNDS
+        };
+        let (mut transcript, mut output, mut kept) =
+            (Transcript::default(), Output::new(keep_output), Ok(()));
         let mut dialogue = converse(
             Party { cell: &mut cell, command: &command, bounds: allowance.enforced },
             Party { cell: &mut their_cell, command: &their_command, bounds: their_bounds },
@@ -51,9 +55,18 @@ impl Judge<'_> {
         )?;
         kept?;
         dialogue.program = allowance.settle(dialogue.program);
-        let failure = classify::failure(program, &dialogue.program, &allowance.stated, trial.expected_status());
-        let mut ruling = decide(&dialogue, failure, interactor.ruling(&dialogue.interactor, their_cell.dir()));
-        if ruling.verdict == Verdict::Ac && interactor.protocol == Protocol::Testlib && !checkers.is_empty() {
+        let failure = classify::failure(
+            program,
+            &dialogue.program,
+            &allowance.stated,
+            trial.expected_status(),
+        );
+        let mut ruling =
+            decide(&dialogue, failure, interactor.ruling(&dialogue.interactor, their_cell.dir()));
+        if ruling.verdict == Verdict::Ac
+            && interactor.protocol == Protocol::Testlib
+            && !checkers.is_empty()
+        {
             let mut report = Output::new(true);
             if let Some(file) = open_plain(&their_cell.dir().join(OUTPUT_FILE)) {
                 io::copy(&mut report.tap(file), &mut io::sink())?;
@@ -62,7 +75,13 @@ impl Judge<'_> {
             ruling = Ruling { points: checked.points.or(ruling.points), ..checked };
         }
         let was_alone = cell.was_alone();
-        Ok(Attempt { ruling, outcome: dialogue.program, output, transcript: transcript.finish(), was_alone })
+        Ok(Attempt {
+            ruling,
+            outcome: dialogue.program,
+            output,
+            transcript: transcript.finish(),
+            was_alone,
+        })
     }
 }
 
@@ -71,7 +90,11 @@ fn decide(dialogue: &Dialogue, failure: Option<Ruling>, theirs: Ruling) -> Rulin
     let interactor_hung = dialogue.interactor.stopped.is_some();
     let refused_first = dialogue.interactor_ended_first && theirs.verdict != Verdict::Ac;
     match failure {
-        Some(failure) if !interactor_hung && !refused_first && dialogue.program.stopped != Some(Stop::Asked) => {
+        Some(failure)
+            if !interactor_hung
+                && !refused_first
+                && dialogue.program.stopped != Some(Stop::Asked) =>
+        {
             let hint = match dialogue.program.stopped {
                 Some(Stop::Wall) if !dialogue.interactor_ended_first => Some(NOT_FLUSHED_HINT),
                 Some(Stop::Output) => Some(FLOOD_HINT),

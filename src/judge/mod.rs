@@ -49,7 +49,12 @@ impl<'a> Judge<'a> {
         Ok(Self {
             problem,
             runner,
-            builder: Builder::new(runner, &problem.languages, for_compilers.read, for_compilers.hide),
+            builder: Builder::new(
+                runner,
+                &problem.languages,
+                for_compilers.read,
+                for_compilers.hide,
+            ),
             secrets,
             tools: tools::Tools::default(),
             repairs: data::Repairs::default(),

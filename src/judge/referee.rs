@@ -20,12 +20,16 @@ use crate::verdict::Verdict;
 
 /// How long a referee may compute, or wait when nothing is left to wait for.
 pub const PATIENCE: Duration = Duration::from_secs(10);
-pub const BOUNDS: Bounds =
-    Bounds { cpu: PATIENCE, wall: PATIENCE, memory: TOOL_LIMITS.memory, output: TOOL_LIMITS.output };
+pub const BOUNDS: Bounds = Bounds {
+    cpu: PATIENCE,
+    wall: PATIENCE,
+    memory: TOOL_LIMITS.memory,
+    output: TOOL_LIMITS.output,
+};
 /// The file in a testlib referee's working folder that holds, or is to hold, the output.
 pub const OUTPUT_FILE: &str = "output";
 
-const LONGEST_MESSAGE: usize = 400;
+const LONGEST_MESSAGE: usize = 1000;
 const FEEDBACK_READ: u64 = 16 << 10;
 /// How runtimes begin the report of an uncaught error. They then exit with 1 or 2, which to
 /// testlib would mean a wrong answer.
@@ -38,16 +42,26 @@ pub struct Seated {
     pub protocol: Protocol,
     /// `checker` or `interactor`.
     pub role: &'static str,
+    /// The points with which a testlib referee means full marks.
+    full_marks: f64,
 }
 
 impl<'a> Judge<'a> {
     pub(super) fn seat(&self, referee: &Referee, role: &'static str) -> Result<Seated> {
-        Ok(Seated { program: self.tool(&referee.source)?, protocol: referee.protocol, role })
+        let full_marks = self.problem.checker_max_score.unwrap_or(1.0);
+        Ok(Seated {
+            program: self.tool(&referee.source)?,
+            protocol: referee.protocol,
+            role,
+            full_marks,
+        })
     }
 
     pub(super) fn checkers(&self, trial: &Trial) -> Result<Vec<Seated>> {
         match &trial.settings.checker {
-            Checker::Programs(programs) => programs.iter().map(|one| self.seat(one, "checker")).collect(),
+            Checker::Programs(programs) => {
+                programs.iter().map(|one| self.seat(one, "checker")).collect()
+            }
             Checker::Compare(_) => Ok(Vec::new()),
         }
     }
@@ -72,7 +86,12 @@ impl<'a> Judge<'a> {
     }
 
     /// Asks each checker in turn. All must accept.
-    pub(super) fn consult(&self, checkers: &[Seated], trial: &Trial, output: &mut Output) -> Result<Ruling> {
+    pub(super) fn consult(
+        &self,
+        checkers: &[Seated],
+        trial: &Trial,
+        output: &mut Output,
+    ) -> Result<Ruling> {
         let whole = output.whole.as_mut().context("the output was not kept for the checker")?;
         let mut agreed = Ruling::accepted();
         for checker in checkers {
@@ -109,8 +128,10 @@ impl Seated {
     pub fn ruling(&self, outcome: &Outcome, folder: &Path) -> Ruling {
         let stderr = String::from_utf8_lossy(&outcome.stderr_head);
         let decided = match (outcome.stopped, outcome.exit, self.protocol) {
-            (None, Exit::Code(code), Protocol::Kattis) => kattis(code, &folder.join("feedback"), &stderr),
-            (None, Exit::Code(code), Protocol::Testlib) => testlib(code, &stderr),
+            (None, Exit::Code(code), Protocol::Kattis) => {
+                kattis(code, &folder.join("feedback"), &stderr)
+            }
+            (None, Exit::Code(code), Protocol::Testlib) => testlib(code, &stderr, self.full_marks),
             _ => Err(outcome.describe_within(&BOUNDS)),
         };
         match decided {
@@ -136,18 +157,23 @@ fn kattis(code: i32, feedback: &Path, stderr: &str) -> Result<Ruling, String> {
         open_plain(&feedback.join(name))?.take(FEEDBACK_READ).read_to_end(&mut bytes).ok()?;
         Some(one_line(&text::decode(&bytes)))
     };
-    let mut messages: Vec<String> = ["judgemessage.txt", "teammessage.txt"].into_iter().filter_map(read).collect();
+    let mut messages: Vec<String> =
+        ["judgemessage.txt", "teammessage.txt"].into_iter().filter_map(read).collect();
     messages.retain(|message| !message.is_empty());
     messages.dedup();
     let message = messages.join("; ");
     let number = |name| {
-        let parse = |text: String| score(&text).ok_or_else(|| format!("wrote {text:?} in {name}, which is not a score"));
+        let parse = |text: String| {
+            score(&text).ok_or_else(|| format!("wrote {text:?} in {name}, which is not a score"))
+        };
         read(name).map(parse).transpose()
     };
     match code {
         42 => {
             let points = match (number("score.txt")?, number("score_multiplier.txt")?) {
-                (Some(_), Some(_)) => return Err("wrote both score.txt and score_multiplier.txt".to_owned()),
+                (Some(_), Some(_)) => {
+                    return Err("wrote both score.txt and score_multiplier.txt".to_owned());
+                }
                 (score, share) => score.map(Points::Score).or(share.map(Points::Share)),
             };
             Ok(Ruling { points, ..Ruling::new(Verdict::Ac, message) })
@@ -160,26 +186,46 @@ fn kattis(code: i32, feedback: &Path, stderr: &str) -> Result<Ruling, String> {
     }
 }
 
-fn testlib(code: i32, stderr: &str) -> Result<Ruling, String> {
+fn testlib(code: i32, stderr: &str, full_marks: f64) -> Result<Ruling, String> {
     let message = one_line(stderr);
     let has_crashed = !stderr.starts_with("wrong ")
         && stderr.lines().any(|line| CRASH_SIGNS.iter().any(|sign| line.starts_with(sign)));
     // `_pc(N)` exits with N, or with N + 50 in some builds, so only its message tells.
-    let percent = stderr.strip_prefix("partially correct (").and_then(|rest| score(rest.split(')').next()?));
-    let partial = |points: f64| {
-        let verdict = if points >= 1.0 { Verdict::Ac } else { Verdict::Wa };
-        Ruling { points: Some(Points::Score(points)), ..Ruling::new(verdict, &message) }
+    let percent =
+        stderr.strip_prefix("partially correct (").and_then(|rest| score(rest.split(')').next()?));
+    let partial = |share: f64| {
+        let verdict = if share >= 1.0 { Verdict::Ac } else { Verdict::Wa };
+        Ruling {
+            points: Some(Points::Share(share.clamp(0.0, 1.0))),
+            ..Ruling::new(verdict, &message)
+        }
     };
     match (code, percent) {
         (_, Some(percent)) => Ok(partial(percent / 100.0)),
-        (0, _) => Ok(Ruling::new(Verdict::Ac, message.strip_prefix("ok").unwrap_or(&message).trim())),
+        (0, _) => {
+            Ok(Ruling::new(Verdict::Ac, message.strip_prefix("ok").unwrap_or(&message).trim()))
+        }
         (1 | 2, _) if has_crashed => Err("crashed".to_owned()),
-        (1 | 2 | 4 | 8, _) => Ok(Ruling::new(Verdict::Wa, message.strip_prefix("wrong answer ").unwrap_or(&message))),
+        (1 | 2 | 4 | 8, _) => {
+            Ok(Ruling::new(Verdict::Wa, message.strip_prefix("wrong answer ").unwrap_or(&message)))
+        }
         (3, _) => Err("reported a failure of its own".to_owned()),
         (7, _) => {
-            let line = stderr.lines().rev().find_map(|line| line.strip_prefix("points ")).unwrap_or(stderr);
+            let line = stderr
+                .lines()
+                .rev()
+                .find_map(|line| line.strip_prefix("points "))
+                .unwrap_or(stderr);
             let points = line.split_whitespace().next().and_then(score);
-            points.map(partial).ok_or_else(|| "exited with status 7 but gave no points".to_owned())
+            match points {
+                Some(points) if (0.0..=full_marks).contains(&points) => {
+                    Ok(partial(points / full_marks))
+                }
+                Some(points) => Err(format!(
+                    "gave {points} points, where full marks are {full_marks}; set `max_score` under [checker] to its scale"
+                )),
+                None => Err("exited with status 7 but gave no points".to_owned()),
+            }
         }
         _ => Err(format!("exited with status {code}, which the testlib protocol does not have")),
     }
@@ -195,5 +241,8 @@ fn one_line(text: &str) -> String {
 
 /// Opens a file that a referee wrote, unless it is a link or a pipe.
 pub fn open_plain(path: &Path) -> Option<File> {
-    fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file).and_then(|_| File::open(path).ok())
+    fs::symlink_metadata(path)
+        .ok()
+        .filter(fs::Metadata::is_file)
+        .and_then(|_| File::open(path).ok())
 }

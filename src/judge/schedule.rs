@@ -37,9 +37,17 @@ type OnCase<'a> = &'a (dyn Fn(&CaseResult) + Sync);
 type Step<'a> = &'a (dyn Fn(&Program, &Case) -> Result<CaseResult> + Sync);
 
 impl Judge<'_> {
-    pub fn run(&self, built: &Built, cases: &[Case], plan: &Plan, on_case: OnCase) -> Result<Judgement> {
+    pub fn run(
+        &self,
+        built: &Built,
+        cases: &[Case],
+        plan: &Plan,
+        on_case: OnCase,
+    ) -> Result<Judgement> {
         problem::require_answers(cases)?;
-        self.run_with(built, cases, plan, on_case, &|program, case| self.trial(program, &case.into(), None))
+        self.run_with(built, cases, plan, on_case, &|program, case| {
+            self.trial(program, &case.into(), None)
+        })
     }
 
     /// As [`run`](Self::run), with `step` judging each case.
@@ -60,14 +68,21 @@ impl Judge<'_> {
             Built::Failed(failure) => Ok(Judgement {
                 language: failure.language.clone(),
                 compiler_output: Some(failure.output.clone()).filter(|output| !output.is_empty()),
-                ..self.not_run(&failure.name, cases, Verdict::Ce, &failure.reason)?
+                ..self.not_run("", cases, Verdict::Ce, &failure.reason)?
             }),
         }
     }
 
     /// The judgement of a program that never ran: `CE`, or `JE` where minos is at fault.
-    pub fn not_run(&self, name: &str, cases: &[Case], verdict: Verdict, reason: &str) -> Result<Judgement> {
-        let mut judgement = self.scored(cases, cases.iter().map(|case| skipped(case, 1.0)).collect())?;
+    pub fn not_run(
+        &self,
+        name: &str,
+        cases: &[Case],
+        verdict: Verdict,
+        reason: &str,
+    ) -> Result<Judgement> {
+        let mut judgement =
+            self.scored(cases, cases.iter().map(|case| skipped(case, 1.0)).collect())?;
         if verdict == Verdict::Je {
             judgement.groups.iter_mut().for_each(|group| group.score = None);
         }
@@ -97,8 +112,10 @@ impl Judge<'_> {
         let jobs = plan.jobs.unwrap_or(self.runner.jobs());
         let by_turn = parallel::map(jobs, &order, |turn, &position| {
             let case = &cases[position];
-            let is_skipped = turn > last_turn.load(Ordering::Relaxed) || plan.skip.is_some_and(|skip| skip(case));
-            let mut result = if is_skipped { skipped(case, program.time_factor) } else { step(program, case)? };
+            let is_skipped = turn > last_turn.load(Ordering::Relaxed)
+                || plan.skip.is_some_and(|skip| skip(case));
+            let mut result =
+                if is_skipped { skipped(case, program.time_factor) } else { step(program, case)? };
             if plan.stop == StopAt::FirstFailure && result.verdict.is_failure() {
                 last_turn.fetch_min(turn, Ordering::Relaxed);
             }
@@ -108,7 +125,8 @@ impl Judge<'_> {
         })?;
         let mut results = by_turn;
         // Cases that were under way at the failure are dropped too, so that --jobs changes nothing.
-        for (position, result) in results.iter_mut().skip(last_turn.into_inner().saturating_add(1)) {
+        for (position, result) in results.iter_mut().skip(last_turn.into_inner().saturating_add(1))
+        {
             *result = skipped(&cases[*position], program.time_factor);
         }
         results.sort_unstable_by_key(|&(position, _)| position);

@@ -42,10 +42,15 @@ impl Secrets {
         secret.extend(also_hide.iter().cloned());
         let mut secret: Vec<PathBuf> = secret.iter().map(|path| real(path)).collect();
         secret.push(real(&program::cache_dir()));
-        let is_needed = |path: &PathBuf| NEEDED.iter().any(|needed| Path::new(needed).starts_with(path));
+        let is_needed =
+            |path: &PathBuf| NEEDED.iter().any(|needed| Path::new(needed).starts_with(path));
         let files = cases.into_iter().flat_map(|case| case.answer.into_iter().chain([case.input]));
         Self {
-            private: private.iter().map(|path| real(path)).filter(|path| !is_needed(path)).collect(),
+            private: private
+                .iter()
+                .map(|path| real(path))
+                .filter(|path| !is_needed(path))
+                .collect(),
             secret,
             allowed: problem.allow_read.clone(),
             case_files: files.collect(),

@@ -16,7 +16,8 @@ use crate::runner::{Access, Cell, Exit, Outcome};
 use crate::text;
 use crate::units::{GIB, Limits};
 
-pub const TOOL_LIMITS: Limits = Limits { time: Duration::from_secs(60), memory: 2 * GIB, output: 2 * GIB };
+pub const TOOL_LIMITS: Limits =
+    Limits { time: Duration::from_secs(60), memory: 2 * GIB, output: 2 * GIB };
 /// Room for an input, an answer and an output of the largest size.
 const SCRATCH: u64 = 8 * GIB;
 /// With no `judge.toml` the problem's folder is the current one, which may hold anything.
@@ -36,9 +37,12 @@ impl<'a> Judge<'a> {
         drop(builds);
         let built = build.get_or_init(|| match self.builder.build(source, Role::Tool) {
             Ok(Built::Ready(program)) => Ok(Arc::new(program)),
-            Ok(Built::Failed(failure)) => {
-                Err(format!("cannot build {}: {}\n{}", source.name(), failure.reason, failure.output))
-            }
+            Ok(Built::Failed(failure)) => Err(format!(
+                "cannot build {}: {}\n{}",
+                source.name(),
+                failure.reason,
+                failure.output
+            )),
             Err(error) => Err(format!("{error:#}")),
         });
         built.clone().map_err(|why| Error::msg(why.trim_end().to_owned()))
@@ -53,11 +57,19 @@ impl<'a> Judge<'a> {
     }
 
     /// Runs a tool where relative paths lead to the problem's files.
-    pub fn run_tool(&self, tool: &Program, args: &[String], input: Data, output: &mut dyn Write) -> Result<Outcome> {
+    pub fn run_tool(
+        &self,
+        tool: &Program,
+        args: &[String],
+        input: Data,
+        output: &mut dyn Write,
+    ) -> Result<Outcome> {
         let input = self.opener(&Trial::new(&self.problem.settings, input, None)).input(input)?;
         let mut cell = self.tool_cell(tool)?;
-        let entries = self.problem.root.read_dir().into_iter().flatten().flatten().take(MOST_LINKED);
-        let links: Vec<(PathBuf, PathBuf)> = entries.map(|entry| (entry.file_name().into(), entry.path())).collect();
+        let entries =
+            self.problem.root.read_dir().into_iter().flatten().flatten().take(MOST_LINKED);
+        let links: Vec<(PathBuf, PathBuf)> =
+            entries.map(|entry| (entry.file_name().into(), entry.path())).collect();
         workspace::link(&cell, &links)?;
         let mut command = tool.command(TOOL_LIMITS.memory);
         command.args.extend(args.iter().map(Into::into));
@@ -79,14 +91,18 @@ impl<'a> Judge<'a> {
         }
         for source in &self.problem.validators {
             let validator = self.tool(source)?;
-            let args = case.map(|case| self.problem.validator_args(source, case)).unwrap_or_default();
+            let args =
+                case.map(|case| self.problem.validator_args(source, case)).unwrap_or_default();
             let mut said = Head(Vec::new());
             let outcome = self.run_tool(&validator, &args, input, &mut said)?;
             let ending = outcome.describe(&TOOL_LIMITS);
             if outcome.stopped.is_some() || matches!(outcome.exit, Exit::NotStarted(_)) {
                 bail!("the validator {} {ending}", validator.name);
             }
-            if !matches!(outcome.exit, Exit::Code(0 | 42)) {
+            // In a package, the specification has 0 mean that the validator failed to confirm.
+            let is_valid = outcome.exit == Exit::Code(42)
+                || outcome.exit == Exit::Code(0) && self.problem.package.is_none();
+            if !is_valid {
                 let complaint = last_line(&outcome.stderr_tail).or_else(|| last_line(&said.0));
                 return Ok(Some(format!("{}: {}", validator.name, complaint.unwrap_or(ending))));
             }
@@ -112,5 +128,8 @@ impl Write for Head {
 
 fn last_line(bytes: &[u8]) -> Option<String> {
     let text = String::from_utf8_lossy(bytes);
-    text.lines().map(str::trim).rfind(|line| !line.is_empty()).map(|line| text::shorten(line, LONGEST_COMPLAINT))
+    text.lines()
+        .map(str::trim)
+        .rfind(|line| !line.is_empty())
+        .map(|line| text::shorten(line, LONGEST_COMPLAINT))
 }

@@ -57,9 +57,14 @@ impl Transcript {
     }
 
     pub fn finish(self) -> Vec<Said> {
-        let said = |line: Line| Said { by: line.by, text: text::shorten(&text::visible(&line.bytes), LONGEST_LINE) };
-        let gap = (self.left_out > 0)
-            .then(|| Said { by: Speaker::Judge, text: format!("{} left out", count(self.left_out, "line")) });
+        let said = |line: Line| Said {
+            by: line.by,
+            text: text::shorten(&text::visible(&line.bytes), LONGEST_LINE),
+        };
+        let gap = (self.left_out > 0).then(|| Said {
+            by: Speaker::Judge,
+            text: format!("{} left out", count(self.left_out, "line")),
+        });
         self.first.into_iter().map(said).chain(gap).chain(self.last.into_iter().map(said)).collect()
     }
 }

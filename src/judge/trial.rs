@@ -44,7 +44,12 @@ impl<'a> Trial<'a> {
     }
 
     /// A result with no run behind it.
-    pub(super) fn unmeasured(&self, time_factor: f64, verdict: Verdict, message: String) -> CaseResult {
+    pub(super) fn unmeasured(
+        &self,
+        time_factor: f64,
+        verdict: Verdict,
+        message: String,
+    ) -> CaseResult {
         CaseResult {
             id: self.id.to_owned(),
             group: self.group.to_owned(),
@@ -88,7 +93,11 @@ impl Judge<'_> {
             Ok(attempt) => attempt,
             Err(error) => {
                 interrupt::check()?;
-                return Ok(trial.unmeasured(program.time_factor, Verdict::Je, format!("{error:#}")));
+                return Ok(trial.unmeasured(
+                    program.time_factor,
+                    Verdict::Je,
+                    format!("{error:#}"),
+                ));
             }
         };
         if let (Some(copy), Some(whole)) = (copy, &mut attempt.output.whole) {
@@ -110,7 +119,12 @@ impl Judge<'_> {
         Ok(result)
     }
 
-    fn settled_attempt(&self, program: &Program, trial: &Trial, keep_output: bool) -> Result<Attempt> {
+    fn settled_attempt(
+        &self,
+        program: &Program,
+        trial: &Trial,
+        keep_output: bool,
+    ) -> Result<Attempt> {
         let slack = if self.runner.jobs() > 1 { CROWDED_SLACK } else { 1.0 };
         let mut attempt = self.attempt(program, trial, slack, keep_output)?;
         if attempt.ruling.verdict == Verdict::Tle && !attempt.was_alone {

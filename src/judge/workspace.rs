@@ -19,7 +19,9 @@ impl<'a> Judge<'a> {
         let mut copies = Vec::new();
         if let Some(invocation) = trial.invocation {
             command.args.extend(invocation.args.iter().map(Into::into));
-            command.env.extend(invocation.env.iter().map(|(name, value)| (name.into(), value.into())));
+            command
+                .env
+                .extend(invocation.env.iter().map(|(name, value)| (name.into(), value.into())));
             copies = list(&invocation.files)?;
         }
         let cell = match copies.is_empty() {
@@ -58,7 +60,8 @@ fn list(named: &[(PathBuf, PathBuf)]) -> Result<Vec<(PathBuf, PathBuf)>> {
     let mut all = Vec::new();
     for (source, name) in named {
         for entry in WalkDir::new(source).follow_links(true) {
-            let path = entry.with_context(|| format!("cannot read {}", files::shown(source)))?.into_path();
+            let path =
+                entry.with_context(|| format!("cannot read {}", files::shown(source)))?.into_path();
             let name = name.join(path.strip_prefix(source)?).components().collect();
             all.push((path, name));
         }
@@ -70,7 +73,8 @@ fn list(named: &[(PathBuf, PathBuf)]) -> Result<Vec<(PathBuf, PathBuf)>> {
 fn room_for(copies: &[(PathBuf, PathBuf)]) -> u64 {
     const STEP: u64 = 16 << 20;
     const PAGE: u64 = 4 << 10;
-    let sizes = copies.iter().map(|(source, _)| source.metadata().map_or(0, |file| file.len()) + PAGE);
+    let sizes =
+        copies.iter().map(|(source, _)| source.metadata().map_or(0, |file| file.len()) + PAGE);
     sizes.sum::<u64>().next_multiple_of(STEP)
 }
 

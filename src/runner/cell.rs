@@ -51,13 +51,7 @@ pub struct Cell<'a> {
 
 impl<'a> Cell<'a> {
     pub(super) fn new(runner: &'a Runner, launcher: Launcher, turn: Turn<'a>) -> Self {
-        Self {
-            runner,
-            launcher: Some(launcher),
-            preloaded: false.into(),
-            unfit: false,
-            turn,
-        }
+        Self { runner, launcher: Some(launcher), preloaded: false.into(), unfit: false, turn }
     }
 
     fn launcher(&self) -> &Launcher {

@@ -31,11 +31,15 @@ enum Guard<'a> {
 
 impl Turns {
     pub fn shared(&self) -> Turn<'_> {
-        self.take(|| Guard::Shared { _held: self.lock.read().unwrap_or_else(PoisonError::into_inner) })
+        self.take(|| Guard::Shared {
+            _held: self.lock.read().unwrap_or_else(PoisonError::into_inner),
+        })
     }
 
     pub fn exclusive(&self) -> Turn<'_> {
-        self.take(|| Guard::Exclusive { _held: self.lock.write().unwrap_or_else(PoisonError::into_inner) })
+        self.take(|| Guard::Exclusive {
+            _held: self.lock.write().unwrap_or_else(PoisonError::into_inner),
+        })
     }
 
     fn take<'a>(&'a self, wait: impl FnOnce() -> Guard<'a>) -> Turn<'a> {
