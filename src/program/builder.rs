@@ -24,7 +24,7 @@ const SAMPLE_TIME: Duration = Duration::from_secs(120);
 pub struct Builder<'a> {
     pub(super) runner: &'a Runner,
     pub(super) languages: Languages,
-    read: Vec<PathBuf>,
+    pub(super) read: Vec<PathBuf>,
     hide: Vec<PathBuf>,
     pub(super) tools: Tools,
     /// By language: the compiler's own cache, for those that have one.

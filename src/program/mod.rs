@@ -20,6 +20,7 @@ mod language;
 mod paths;
 mod plan;
 mod runnable;
+mod survey;
 mod table;
 mod template;
 mod toolchain;
@@ -36,6 +37,7 @@ pub use builder::Builder;
 pub use cache::cache_dir;
 pub use config::LanguageConfig;
 pub use runnable::{Diagnosis, Program};
+pub use survey::Toolchain;
 pub use table::Languages;
 
 /// What the user named as a program.
