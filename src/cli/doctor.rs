@@ -1,12 +1,53 @@
 //! `minos doctor`.
 
-use anyhow::{Result, bail};
+use std::path::PathBuf;
 
+use anyhow::Result;
+
+use super::problem_flags::ProblemFlags;
+use super::run_flags::RunFlags;
 use super::{Exit, Terminal};
+use crate::program::{self, Builder};
+use crate::report;
+use crate::result::SandboxLevel;
+use crate::runner::{Runner, SandboxMode};
 
+const EXAMPLES: &str = "\
+Examples:
+  minos doctor                     What works here, and the cure for what does not
+  minos doctor --sandbox strict    Exit 2 unless the sandbox is full
+  minos doctor -p problems/sum     With the languages that this problem changes or adds";
+
+/// Say which compilers and protections this machine has, and how to get the rest
+///
+/// Each language is tried for real: a minimal program is built and run in the sandbox.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+#[group(skip)]
+pub struct Args {
+    /// A judge.toml, its folder, or a Kattis package [default: the nearest, from here upward]
+    #[arg(short, long, value_name = "PATH")]
+    problem: Option<PathBuf>,
+    #[command(flatten)]
+    run: RunFlags,
+}
 
-pub fn run(_: Args, _: &Terminal) -> Result<Exit> {
-    bail!("`minos doctor` is not built yet")
+pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
+    let problem =
+        ProblemFlags { problem: args.problem, ..ProblemFlags::default() }.load(terminal)?;
+    // Even where `strict` is not met, the point is to say why.
+    let is_strict = args.run.sandbox == SandboxMode::Strict;
+    let runner =
+        Runner::new(args.run.jobs(), if is_strict { SandboxMode::Auto } else { args.run.sandbox })?;
+    let toolchains =
+        Builder::new(&runner, &problem.languages, problem.allow_read.clone(), Vec::new())
+            .survey()?;
+    let sandbox = runner.sandbox();
+    terminal.print(&report::doctor::render(
+        &sandbox,
+        &runner.protections(),
+        &toolchains,
+        &program::cache_dir(),
+    ))?;
+    Ok(if is_strict && sandbox.level != SandboxLevel::Full { Exit::Broken } else { Exit::Passed })
 }

@@ -82,6 +82,14 @@ impl<'a> Builder<'a> {
         })
     }
 
+    /// Why a setter's program cannot be tried here: its language is unknown or not installed.
+    pub fn can_build(&self, source: &Source) -> Result<(), String> {
+        match self.prepare(source, Role::Tool).map_err(|error| format!("{error:#}"))? {
+            Prepared::Done(Built::Failed(failure)) => Err(failure.reason),
+            _ => Ok(()),
+        }
+    }
+
     fn prepare(&self, source: &Source, role: Role) -> Result<Prepared> {
         let prepared = match source {
             Source::Command(words) => command::program(source.name(), words, &self.tools)

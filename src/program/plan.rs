@@ -117,6 +117,10 @@ impl<'a> Request<'a> {
     fn detect(&self, name: &str, kind: &Kind) -> Option<&'a Language> {
         let by_extension = self.languages.by_extension(Path::new(name));
         let Kind::Script(words) = kind else { return by_extension };
+        // A submission is given its chance under Python 3. A setter's tool must not be misread.
+        if self.role == Role::Tool && words.iter().any(|word| word.contains("python2")) {
+            return None;
+        }
         let by_line = executable::interpreter(words).and_then(|(interpreter, _)| {
             self.languages.named(
                 file_of(interpreter).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'),
@@ -178,11 +182,10 @@ impl<'a> Request<'a> {
         }
         let (named, class) = self.named_entry(&tree)?;
         let found = match named {
-            Some(name) => only.or(by_extension(&name)).map(|language| (name, language)),
-            None => entry::find(&tree, self.languages, only)?
-                .map(|(name, language)| (name.to_owned(), language)),
+            None => entry::find(&tree, self.languages, only)?.map(|(name, _)| name.to_owned()),
+            named => named,
         };
-        let Some((name, language)) = found.or_else(|| self.unmarked_source(&tree, only)) else {
+        let Some(name) = found.or_else(|| self.unmarked_source(&tree, only)) else {
             let runnable =
                 |(_, file): &(&String, &File)| executable::kind(&file.bytes) != Kind::Other;
             let mut names: Vec<_> =
@@ -197,7 +200,9 @@ impl<'a> Request<'a> {
         if matches!(kind, Kind::Native | Kind::Unusable(_)) {
             return self.of_executable(tree, &name);
         }
-        let language = only.or(self.detect(&name, &kind)).unwrap_or(language);
+        let Some(language) = only.or(self.detect(&name, &kind)) else {
+            return self.of_executable(tree, &name);
+        };
         let name = with_known_extension(&mut tree, name, language);
         let sources = entry::sources(&tree, &name, language);
         let recipe = Recipe::arranged(language, tree, sources);
@@ -228,19 +233,12 @@ impl<'a> Request<'a> {
     }
 
     /// The one file whose language is told by `--language` or a `#!` line.
-    fn unmarked_source(
-        &self,
-        tree: &Tree,
-        only: Option<&'a Language>,
-    ) -> Option<(String, &'a Language)> {
-        let mut found = tree.iter().filter_map(|(name, file)| {
-            let told = self.detect(name, &executable::kind(&file.bytes));
-            Some((
-                name.clone(),
-                only.filter(|_| tree.len() == 1).or(told.filter(|_| only.is_none()))?,
-            ))
+    fn unmarked_source(&self, tree: &Tree, only: Option<&Language>) -> Option<String> {
+        let mut found = tree.iter().filter(|(name, file)| match only {
+            Some(_) => tree.len() == 1,
+            None => self.detect(name, &executable::kind(&file.bytes)).is_some(),
         });
-        found.next().filter(|_| found.next().is_none())
+        found.next().filter(|_| found.next().is_none()).map(|(name, _)| name.clone())
     }
 
     fn of_executable(&self, tree: Tree, name: &str) -> Result<Recipe> {

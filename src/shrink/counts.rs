@@ -63,7 +63,7 @@ pub fn tie_evident(document: &mut Document) {
     for (line, at, n) in headings(document, &lines) {
         let (own, after) = (&lines[line], &lines[line + 1..]);
         let differs = after.first().is_some_and(|next| next.len() != own.len());
-        let counted = if n < SMALLEST_EVIDENT {
+        let counted = if n < SMALLEST_EVIDENT || document.tokens[at].counted_by.is_some() {
             continue;
         } else if own.end - at - 1 == n && (line == 0 || n > LONGEST_HEADING) {
             at + 1..own.end
@@ -97,14 +97,28 @@ fn headings(document: &Document, lines: &Lines) -> Vec<(usize, usize, usize)> {
             let counts_characters = lines
                 .get(line + 1)
                 .is_some_and(|next| document.tokens[next.start].text.len() == n && n > 2);
-            if counts_own_line
-                || ((stands_out || counts_characters) && tokens.len() <= LONGEST_HEADING)
-            {
+            let may_count = match document.tokens[at].counted_by {
+                // Among the items of a list, only a record that starts with its own length.
+                Some(list) => {
+                    counts_own_line && at == tokens.start && is_record(document, tokens, list)
+                }
+                None => {
+                    counts_own_line
+                        || ((stands_out || counts_characters) && tokens.len() <= LONGEST_HEADING)
+                }
+            };
+            if may_count {
                 found.push((line, at, n));
             }
         }
     }
     found
+}
+
+/// Whether `line` is one item of the list that the number with the id `count` counts.
+fn is_record(document: &Document, line: &Range<usize>, count: u32) -> bool {
+    let place = document.tokens.binary_search_by_key(&count, |token| token.id);
+    place.is_ok_and(|at| document.integer(at) != Some(line.len() as i128))
 }
 
 /// How many lines from the first on have the same number of tokens.
@@ -164,7 +178,7 @@ fn lists(
         if across.len() == n { all().chain(across).collect() } else { Vec::new() }
     };
     let wrapped = run.last().map(|_| own.end..document.tokens.len()).filter(|rest| rest.len() == n);
-    let guesses = vec![
+    vec![
         (
             "own line",
             n,
@@ -184,8 +198,7 @@ fn lists(
         // A tree of n nodes has n - 1 edges or parents.
         ("edges", n - 1, last(n - 1).filter(|_| after.len() <= n).into_iter().collect()),
         ("parents", n - 1, columns(n - 1, next)),
-    ];
-    guesses
+    ]
 }
 
 /// `tokens` as `n` items of up to four tokens each.
