@@ -1,12 +1,62 @@
 //! `minos report`.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, bail};
 
-use super::{Exit, Terminal};
+use super::report_flags::ReportFlags;
+use super::{Exit, Terminal, judge};
+use crate::gate::merge::merge;
+use crate::gate::stored::Stored;
+use crate::interrupt;
+use crate::result::{Kind, Run};
 
+const EXAMPLES: &str = "\
+Examples:
+  minos report result.json                              Show a saved result again
+  minos report result.json --report html=report.html    Turn it into another format
+  minos report shard-*.json --report junit=junit.xml    Merge shards, and exit as one run would";
+
+/// Merges saved results and renders them in any format
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+#[group(skip)]
+pub struct Args {
+    /// One result that `--report json` wrote, or every shard of one run
+    #[arg(value_name = "RESULT.json", required = true)]
+    results: Vec<PathBuf>,
+    #[command(flatten)]
+    reports: ReportFlags,
+}
 
-pub fn run(_: Args, _: &Terminal) -> Result<Exit> {
-    bail!("`minos report` is not built yet")
+pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
+    let first = Stored::read(&args.results[0])?;
+    match first.kind.as_str() {
+        Run::NAME => {
+            args.reports.check::<Run>()?;
+            let run = merge(args.read_all(first, Stored::run)?)?;
+            judge::present(&run, &args.reports, terminal)
+        }
+        kind => bail!(
+            "{} holds a {kind} result; give one of `minos judge` or `minos grade`",
+            first.name
+        ),
+    }
+}
+
+impl Args {
+    /// Each result with the name of its file. A file is read once, since it may be a pipe.
+    fn read_all<T>(
+        &self,
+        first: Stored,
+        parse: fn(&Stored) -> Result<T>,
+    ) -> Result<Vec<(String, T)>> {
+        let others = self.results[1..].iter().map(|path| Stored::read(path));
+        let named = |stored: Result<Stored>| {
+            interrupt::check()?;
+            let stored = stored?;
+            Ok((stored.name.clone(), parse(&stored)?))
+        };
+        [Ok(first)].into_iter().chain(others).map(named).collect()
+    }
 }

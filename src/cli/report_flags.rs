@@ -79,6 +79,11 @@ impl ReportFlags {
         Ok(())
     }
 
+    /// The real paths of the files that reports go to.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.targets.iter().filter_map(|target| probe(target.path.as_ref()?).ok()).collect()
+    }
+
     /// Whether a report has standard output to itself.
     pub fn takes_stdout(&self) -> bool {
         self.targets.iter().any(|target| target.path.is_none())

@@ -28,14 +28,18 @@ pub fn detail(detail: &Detail) -> String {
 
 /// Each line is labelled in words, so that it reads without colour and without a legend.
 pub fn diff(lines: &[DiffLine]) -> String {
+    labelled_diff(lines, "expected", "got")
+}
+
+pub fn labelled_diff(lines: &[DiffLine], expected: &str, actual: &str) -> String {
     let digits = lines.iter().map(|line| line.line.to_string().len()).max().unwrap_or(0);
     let mut text = String::new();
     let pointed = lines.iter().position(|line| line.side == Side::Actual && line.mark.is_some());
     for (index, line) in lines.iter().enumerate() {
         let (label, color) = match line.side {
             Side::Both => ("", DIM),
-            Side::Expected => ("expected", GOOD),
-            Side::Actual => ("got", BAD),
+            Side::Expected => (expected, GOOD),
+            Side::Actual => (actual, BAD),
         };
         let gutter = paint(DIM, format!("{:>digits$} │", line.line));
         let shown = paint(color, inert(&line.text));

@@ -1,6 +1,7 @@
 //! Renders results, one file a format.
 
 pub mod class;
+pub mod csv;
 pub mod doctor;
 pub mod explain;
 pub mod gradescope;
@@ -10,14 +11,21 @@ pub mod mutation;
 pub mod stress;
 pub mod style;
 pub mod table;
+pub mod terminal;
 pub mod verification;
+
+mod github;
+mod junit;
+mod markdown;
+mod overview;
 
 use std::fmt;
 use std::io::Write;
 
 use anyhow::{Result, bail};
 
-use crate::result::Kind;
+use crate::result::{Kind, Run};
+use overview::Overview;
 
 /// What `--report` can write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,5 +66,22 @@ pub trait Report: Kind + Sized {
     /// Writes one of [`Self::FORMATS`].
     fn write(&self, format: Format, _out: &mut dyn Write) -> Result<()> {
         bail!("a {} result has no {format} report", Self::NAME)
+    }
+}
+
+impl Report for Run {
+    const FORMATS: &'static [Format] = Format::ALL.split_at(1).1;
+
+    fn write(&self, format: Format, out: &mut dyn Write) -> Result<()> {
+        let overview = Overview::of(self);
+        match format {
+            Format::Json => Ok(json::write(self, out)?),
+            Format::Junit => junit::write(&overview, out),
+            Format::Html => html::run::write(&overview, out),
+            Format::Markdown => Ok(out.write_all(markdown::render(&overview).as_bytes())?),
+            Format::Github => Ok(out.write_all(github::render(&overview).as_bytes())?),
+            Format::Csv => csv::write(&overview, out),
+            Format::Gradescope => bail!("no {format} report"),
+        }
     }
 }

@@ -31,6 +31,15 @@ pub struct CaseResult {
     pub detail: Option<Box<Detail>>,
 }
 
+impl CaseResult {
+    /// Drops all that the program printed, used or earned, but for its verdict.
+    pub fn forget_run(&mut self) {
+        self.message.clear();
+        (self.detail, self.points) = (None, None);
+        (self.cpu_ms, self.wall_ms, self.memory_kib) = (0.0, 0.0, 0);
+    }
+}
+
 /// A score from a checker or interactor.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

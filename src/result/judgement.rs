@@ -34,11 +34,7 @@ impl Judgement {
     /// too, since a program can spell out its input in them.
     pub fn redacted(&self) -> Self {
         let mut redacted = self.clone();
-        for case in redacted.cases.iter_mut().filter(|case| case.hidden) {
-            case.message.clear();
-            (case.detail, case.points) = (None, None);
-            (case.cpu_ms, case.wall_ms, case.memory_kib) = (0.0, 0.0, 0);
-        }
+        redacted.cases.iter_mut().filter(|case| case.hidden).for_each(CaseResult::forget_run);
         redacted
     }
 

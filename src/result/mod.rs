@@ -4,12 +4,16 @@ pub mod class;
 pub mod stress;
 pub mod verification;
 
+mod baseline;
 mod case;
 mod document;
 mod judgement;
+mod run;
 mod shard;
 
+pub use baseline::*;
 pub use case::*;
 pub use document::*;
 pub use judgement::*;
+pub use run::*;
 pub use shard::*;

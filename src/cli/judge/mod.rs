@@ -1,0 +1,126 @@
+//! `minos judge`.
+
+mod rerun;
+mod session;
+mod watch;
+
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::path::{self, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::problem_flags::ProblemFlags;
+use super::report_flags::ReportFlags;
+use super::run_flags::RunFlags;
+use super::{Exit, Terminal};
+use crate::problem::Problem;
+use crate::program::Source;
+use crate::report::terminal::{self as view, Verbosity};
+use crate::result::{Run, Shard};
+use crate::verdict::Verdict;
+
+const EXAMPLES: &str = "\
+Examples:
+  minos judge solution.cpp                     Build it and run every case
+  minos judge solution.py --filter loops/03    Run one case
+  minos judge solution.c --watch               Judge again on every save
+  minos judge --cases tests -- ./tool --flag   Test any command, with no judge.toml
+  minos judge tool.py --bless                  Accept its output as the answers
+  minos judge tool.py --baseline main.json --report junit=junit.xml --report html=report.html";
+
+const GATE: &str = "Testing in CI";
+
+/// Runs one program on every case
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[group(skip)]
+pub struct Args {
+    /// An executable, a source file, or a folder that holds one program [default: the reference]
+    program: Option<PathBuf>,
+    /// A command to run as typed, with no shell
+    #[arg(last = true, conflicts_with = "program")]
+    command: Vec<OsString>,
+    /// The language of PROGRAM, where its name or contents would mislead
+    #[arg(long, value_name = "NAME", requires = "program", conflicts_with = "command")]
+    language: Option<String>,
+    /// Only the case with this id, or those in this group or whose id matches
+    #[arg(long, value_name = "PATTERN")]
+    filter: Option<String>,
+    /// Stop at the first failure
+    #[arg(long)]
+    fail_fast: bool,
+    /// Judge again whenever the program, the cases or judge.toml change
+    #[arg(long, conflicts_with_all = ["bless", "shard"])]
+    watch: bool,
+    /// Fail only for what is worse than in this saved result
+    #[arg(long, value_name = "RESULT.json", help_heading = GATE)]
+    baseline: Option<PathBuf>,
+    /// Run each case N times, report medians, and name the cases that vary
+    #[arg(long, value_name = "N", help_heading = GATE)]
+    #[arg(value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..=10_000))]
+    repeat: Option<usize>,
+    /// Write the program's output as the answer where it differs or there is none
+    #[arg(long, conflicts_with_all = ["baseline", "repeat", "shard"], help_heading = GATE)]
+    bless: bool,
+    /// Run only part K of N, for `minos report` to merge
+    #[arg(long, value_name = "K/N", help_heading = GATE)]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    reports: ReportFlags,
+    #[command(flatten)]
+    problem: ProblemFlags,
+    #[command(flatten)]
+    run: RunFlags,
+}
+
+impl Args {
+    fn source(&self, problem: &Problem) -> Result<Source> {
+        match &self.program {
+            Some(path) => {
+                path.metadata().with_context(|| {
+                    format!(
+                        "cannot read {}; name a file or folder, or put a command after `--`",
+                        path.display()
+                    )
+                })?;
+                Ok(problem.submission(path::absolute(path)?, self.language.clone()))
+            }
+            None if !self.command.is_empty() => Ok(Source::Command(self.command.clone())),
+            None => problem.reference.clone().context(
+                "there is no program to judge; name one, as in `minos judge solution.c`, \
+                 or set `reference` in judge.toml",
+            ),
+        }
+    }
+}
+
+pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
+    args.reports.check::<Run>()?;
+    let problem = args.problem.load(terminal)?;
+    let source = args.source(&problem)?;
+    if args.watch {
+        return watch::run(&args, terminal, problem, source);
+    }
+    let run = session::judge(&args, terminal, &problem, &source, HashSet::new())?;
+    present(&run, &args.reports, terminal)
+}
+
+/// Writes the reports of a run, and returns its exit code.
+pub fn present(run: &Run, reports: &ReportFlags, terminal: &Terminal) -> Result<Exit> {
+    let judgement = &run.judgement;
+    judgement.warnings.iter().for_each(|warning| terminal.warn(warning));
+    let verbosity = match (terminal.quiet, terminal.verbose) {
+        (true, _) => Verbosity::Quiet,
+        (_, true) => Verbosity::Verbose,
+        _ => Verbosity::Normal,
+    };
+    reports.emit(terminal, run, || view::render(run, verbosity))?;
+    if judgement.verdict != Verdict::Je {
+        return Ok(if run.passes() { Exit::Passed } else { Exit::Failed });
+    }
+    let case = judgement.cases.iter().find(|case| case.verdict == Verdict::Je);
+    let cause = judgement.reason.clone().or(case.map(|c| format!("{}: {}", c.id, c.message)));
+    super::terminal::error(&format!("judge error: {}", cause.unwrap_or_default()));
+    Ok(Exit::Broken)
+}

@@ -1,0 +1,46 @@
+//! Works out the arguments that would run a case of this run again.
+
+use clap::CommandFactory;
+use clap::parser::ValueSource;
+
+use crate::cli::Cli;
+
+/// The flags that choose cases or reports. All others bear on how a case runs, and are kept.
+const DROPPED: &str = "filter fail-fast watch baseline bless shard report jobs color quiet verbose";
+
+/// The program and flags of this `minos judge`, with any command last.
+pub fn arguments() -> Vec<String> {
+    let cli = Cli::command();
+    let Ok(all) = cli.clone().try_get_matches() else { return Vec::new() };
+    let Some((judge, given)) = cli.find_subcommand("judge").zip(all.subcommand_matches("judge"))
+    else {
+        return Vec::new();
+    };
+    let (mut words, mut command) = (Vec::new(), Vec::new());
+    for argument in judge.get_arguments() {
+        let id = argument.get_id().as_str();
+        if given.value_source(id) != Some(ValueSource::CommandLine) {
+            continue;
+        }
+        let values = given.get_raw(id).into_iter().flatten();
+        let values = values.map(|value| value.to_string_lossy().into_owned());
+        match argument.get_long() {
+            Some(long) if DROPPED.split(' ').any(|dropped| dropped == long) => {}
+            Some(long) if !argument.get_action().takes_values() => words.push(format!("--{long}")),
+            Some(long) => words.extend(values.flat_map(|value| flag(long, value))),
+            None if argument.is_last_set() => {
+                command.extend(["--".into()].into_iter().chain(values))
+            }
+            None => words.extend(values),
+        }
+    }
+    [words, command].concat()
+}
+
+fn flag(long: &str, value: String) -> Vec<String> {
+    if value.starts_with('-') {
+        vec![format!("--{long}={value}")]
+    } else {
+        vec![format!("--{long}"), value]
+    }
+}

@@ -1,0 +1,137 @@
+//! One run of `minos judge`, from choosing the cases to its result.
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::Result;
+
+use super::{Args, rerun};
+use crate::cli::Terminal;
+use crate::cli::progress::Progress;
+use crate::gate::baseline::Baseline;
+use crate::gate::bless::Blesser;
+use crate::gate::locate;
+use crate::gate::repeat::Repeater;
+use crate::gate::split::Whole;
+use crate::interrupt;
+use crate::judge::{Judge, Plan, StopAt};
+use crate::problem::{self, Case, Problem};
+use crate::program::{Built, Source};
+use crate::result::{CaseResult, Context, Judgement, Run};
+use crate::units::count;
+use crate::verdict::Verdict;
+
+/// `first` holds the ids of the cases to start with.
+pub fn judge(
+    args: &Args,
+    terminal: &Terminal,
+    problem: &Problem,
+    source: &Source,
+    first: HashSet<String>,
+) -> Result<Run> {
+    let mut cases = problem::select(problem, args.filter.as_deref())?;
+    if !args.bless {
+        problem::require_answers(&cases)?;
+    }
+    let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
+    let mut changes = Vec::new();
+    if let Some(baseline) = &baseline {
+        baseline.unrelated_to(&cases).inspect(|warning| terminal.warn(warning));
+        // One shard speaks for all, and a filter leaves cases out without removing them.
+        if args.filter.is_none() && args.shard.is_none_or(|shard| shard.index == 1) {
+            changes = baseline.removed(&cases);
+        }
+    }
+    let mut context =
+        Context { problem: problem.name.clone(), rerun: rerun::arguments(), ..Context::default() };
+    if let Some(shard) = args.shard {
+        let &Args { fail_fast, repeat, .. } = args;
+        let baseline = args.baseline.as_deref();
+        let whole = Whole { problem, source, cases: &cases, baseline, fail_fast, repeat };
+        context.shard = Some(whole.part(shard)?);
+        let mut positions = 0..;
+        cases.retain(|_| positions.next().is_some_and(|position| shard.holds(position)));
+        if cases.is_empty() {
+            terminal.warn(&format!("shard {shard} has no cases; fewer shards would do"));
+        }
+    }
+
+    let runner = args.run.runner()?;
+    let judge = Judge::new(problem, &runner, &[])?;
+    let built = match judge.build(source) {
+        Ok(built) => built,
+        // Such as a missing compiler. The reports say so, in place of an earlier run's.
+        Err(error) => {
+            interrupt::check()?;
+            let judgement =
+                judge.not_run(&source.name(), &cases, Verdict::Je, &format!("{error:#}"))?;
+            return Ok(Run { context, judgement });
+        }
+    };
+    let session = Session { args, terminal, judge: &judge, built: &built, cases: &cases, first };
+    let mut judgement = session.run(baseline.as_ref(), &mut context)?;
+    if let Some(baseline) = baseline {
+        if let Built::Ready(program) = &built {
+            changes.extend(baseline.compare(&judge, program, &cases, &mut judgement.cases)?);
+        }
+        context.baseline = Some(baseline.comparison(changes));
+    }
+    if judgement.program.is_empty() {
+        judgement.program = source.name();
+    }
+    let mut run = Run { context, judgement };
+    locate::add_files(&mut run, source, &cases);
+    Ok(run)
+}
+
+struct Session<'a> {
+    args: &'a Args,
+    terminal: &'a Terminal,
+    judge: &'a Judge<'a>,
+    built: &'a Built,
+    cases: &'a [Case],
+    first: HashSet<String>,
+}
+
+impl Session<'_> {
+    /// Runs the cases, and records in `context` what was repeated or blessed.
+    fn run(&self, baseline: Option<&Baseline>, context: &mut Context) -> Result<Judgement> {
+        let &Self { args, judge, built, cases, .. } = self;
+        let repeater = args.repeat.map(Repeater::new);
+        let blesser = args.bless.then(|| Blesser::new(judge.problem, cases)).transpose()?;
+        let progress = Progress::new(self.terminal, "cases", cases.len());
+        let failed = AtomicUsize::new(0);
+        let on_case = |case: &CaseResult| {
+            if case.verdict.is_failure() {
+                let failed = count(failed.fetch_add(1, Ordering::Relaxed) + 1, "failure");
+                progress.set_message(&format!("{failed}, the last {} {}", case.verdict, case.id));
+            }
+            progress.advance(1);
+        };
+        let run = |cases: &[Case], known_to_fail: bool| {
+            let stop =
+                if args.fail_fast && !known_to_fail { StopAt::FirstFailure } else { StopAt::Never };
+            let plan = Plan { stop, first: self.first.clone(), ..Plan::default() };
+            match (&repeater, &blesser) {
+                (Some(repeater), _) => {
+                    judge.run_with(built, cases, &plan, &on_case, &|program, case| {
+                        repeater.step(judge, program, case)
+                    })
+                }
+                (_, Some(blesser)) => {
+                    judge.run_with(built, cases, &plan, &on_case, &|program, case| {
+                        blesser.step(judge, program, case)
+                    })
+                }
+                _ => judge.run(built, cases, &plan, &on_case),
+            }
+        };
+        let judgement = match baseline {
+            Some(baseline) => baseline.judge(judge, cases, run)?,
+            None => run(cases, false)?,
+        };
+        context.repeat = repeater.map(|repeater| repeater.finish(&judgement.cases));
+        context.blessed = blesser.map(|blesser| blesser.finish(cases));
+        Ok(judgement)
+    }
+}

@@ -1,0 +1,52 @@
+//! `minos judge --watch`.
+
+use std::collections::HashSet;
+use std::io::{self, IsTerminal};
+
+use anyhow::Result;
+
+use super::{Args, present, session};
+use crate::cli::{Exit, Terminal, terminal};
+use crate::gate::watch::Watch;
+use crate::interrupt;
+use crate::problem::Problem;
+use crate::program::Source;
+use crate::verdict::Verdict;
+
+const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
+
+/// Ends only when interrupted. An error is shown and waited out, since the next save may mend it.
+pub fn run(args: &Args, terminal: &Terminal, problem: Problem, source: Source) -> Result<Exit> {
+    let reports = args.reports.files();
+    let (mut problem, mut source) = (problem, source);
+    let mut failed = HashSet::new();
+    let mut loaded = Ok(());
+    loop {
+        let watch = Watch::start(&problem, &source, &reports);
+        let judged = loaded.and_then(|()| {
+            let run = session::judge(args, terminal, &problem, &source, failed.clone())?;
+            // A case that did not run this time, as after a compile error, keeps its place.
+            for case in &run.judgement.cases {
+                match case.verdict {
+                    Verdict::Skip => false,
+                    Verdict::Ac => failed.remove(&case.id),
+                    _ => failed.insert(case.id.clone()),
+                };
+            }
+            present(&run, &args.reports, terminal)
+        });
+        interrupt::check()?;
+        if let Err(error) = judged {
+            terminal::error(&format!("{error:#}"));
+        }
+        terminal.note("watching for changes; press Ctrl-C to stop");
+        watch.wait()?;
+        if !args.reports.takes_stdout() {
+            terminal.print(if io::stdout().is_terminal() { CLEAR_SCREEN } else { "\n" })?;
+        }
+        loaded = args.problem.load(terminal).and_then(|reloaded| {
+            (source, problem) = (args.source(&reloaded)?, reloaded);
+            Ok(())
+        });
+    }
+}

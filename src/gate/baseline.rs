@@ -1,0 +1,176 @@
+//! Judges a program against an earlier result, so that only what got worse counts.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+use serde::Deserialize;
+
+use super::slowdown::{Usage, Watchdog};
+use super::stored::Stored;
+use super::{add_warnings, rescore};
+use crate::judge::Judge;
+use crate::problem::Case;
+use crate::program::Program;
+use crate::result::{CaseResult, Change, ChangeKind, Comparison, Judgement, Points, Run};
+use crate::score::Scheme;
+use crate::text::natural_order;
+use crate::units::format_number;
+use crate::verdict::Verdict;
+
+pub struct Baseline {
+    file: String,
+    cases: HashMap<String, Earlier>,
+}
+
+#[derive(Deserialize)]
+struct Saved {
+    cases: Vec<Earlier>,
+}
+
+#[derive(Deserialize)]
+struct Earlier {
+    id: String,
+    verdict: Verdict,
+    cpu_ms: f64,
+    wall_ms: f64,
+    memory_kib: u64,
+    points: Option<Points>,
+}
+
+impl Earlier {
+    /// Whether the program itself failed the case. One that never ran excuses nothing.
+    fn failed(&self) -> bool {
+        self.verdict.is_failure() && !matches!(self.verdict, Verdict::Ce | Verdict::Je)
+    }
+
+    fn usage(&self) -> Usage {
+        Usage { cpu_ms: self.cpu_ms, wall_ms: self.wall_ms, memory_kib: self.memory_kib }
+    }
+}
+
+impl Baseline {
+    pub fn read(path: &Path) -> Result<Self> {
+        let stored = Stored::read(path)?;
+        let Saved { cases: saved } = stored.fields::<Run, _>()?;
+        let file = stored.name;
+        ensure!(!saved.is_empty(), "{file} has no cases; give the result of a whole run");
+        let mut cases = HashMap::with_capacity(saved.len());
+        for mut case in saved {
+            if let Some(id) = cases.get_key_value(&case.id).map(|(id, _)| id) {
+                bail!("{file} has the case {id} twice; save the baseline again");
+            }
+            cases.insert(std::mem::take(&mut case.id), case);
+        }
+        Ok(Self { file, cases })
+    }
+
+    /// A warning, where the baseline says nothing about any of the cases.
+    pub fn unrelated_to(&self, cases: &[Case]) -> Option<String> {
+        let ran = |case: &Case| {
+            let earlier = self.cases.get(&case.id);
+            earlier.is_some_and(|earlier| earlier.verdict == Verdict::Ac || earlier.failed())
+        };
+        (!cases.iter().any(ran)).then(|| {
+            format!("none of these cases ran in {}; check that it is the right baseline", self.file)
+        })
+    }
+
+    /// Judges the known failures apart from the rest, and after them, so that they neither end a
+    /// run that fails fast nor use up its explanations. `run` is told whether it has the known ones.
+    pub fn judge(
+        &self,
+        judge: &Judge,
+        cases: &[Case],
+        run: impl Fn(&[Case], bool) -> Result<Judgement>,
+    ) -> Result<Judgement> {
+        let is_known = |case: &Case| self.cases.get(&case.id).is_some_and(Earlier::failed);
+        if !cases.iter().any(is_known) {
+            return run(cases, false);
+        }
+        let (known, rest): (Vec<_>, Vec<_>) = cases.iter().cloned().partition(is_known);
+        let (mut whole, known) = (run(&rest, false)?, run(&known, true)?);
+        add_warnings(&mut whole, known.warnings);
+        let mut parts = [std::mem::take(&mut whole.cases).into_iter(), known.cases.into_iter()];
+        whole.cases =
+            cases.iter().filter_map(|case| parts[usize::from(is_known(case))].next()).collect();
+        rescore(&mut whole, &Scheme::of(judge.problem, cases)?);
+        Ok(whole)
+    }
+
+    /// Compares each case, running those that seem slower or larger again. `results` holds one
+    /// for each of `cases`, and gets the better figures.
+    pub fn compare(
+        &self,
+        judge: &Judge,
+        program: &Program,
+        cases: &[Case],
+        results: &mut [CaseResult],
+    ) -> Result<Vec<Change>> {
+        let mut watchdog = Watchdog::new(judge, program);
+        let mut changes = Vec::new();
+        for (case, now) in cases.iter().zip(results) {
+            let earlier = self.cases.get(&case.id);
+            let mut found = Vec::from_iter(verdict_change(earlier, now));
+            if let Some(earlier) = earlier.filter(|e| [e.verdict, now.verdict] == [Verdict::Ac; 2])
+            {
+                found.extend(score_change(earlier, now));
+                found.extend(watchdog.confirm(case, earlier.usage(), now)?);
+            }
+            let change = |(kind, message)| Change { id: case.id.clone(), kind, message };
+            changes.extend(found.into_iter().map(change));
+        }
+        Ok(changes)
+    }
+
+    /// The baseline's cases that are not among `all` the cases of the problem.
+    pub fn removed(&self, all: &[Case]) -> Vec<Change> {
+        let present: HashSet<_> = all.iter().map(|case| &case.id).collect();
+        let gone = self.cases.iter().filter(|(id, _)| !present.contains(id));
+        let mut removed: Vec<_> = gone
+            .map(|(id, earlier)| Change {
+                id: id.clone(),
+                kind: ChangeKind::Removed,
+                message: format!("was {}", earlier.verdict),
+            })
+            .collect();
+        removed.sort_by(|a, b| natural_order(&a.id, &b.id));
+        removed
+    }
+
+    pub fn comparison(&self, mut changes: Vec<Change>) -> Comparison {
+        changes.sort_by_key(|change| change.kind);
+        Comparison { file: self.file.clone(), changes }
+    }
+}
+
+fn verdict_change(earlier: Option<&Earlier>, now: &CaseResult) -> Option<(ChangeKind, String)> {
+    let kind = match (now.verdict, earlier) {
+        (Verdict::Skip | Verdict::Je, _) => return None,
+        (Verdict::Ac, None) => ChangeKind::New,
+        (Verdict::Ac, Some(earlier)) if earlier.failed() => ChangeKind::Fixed,
+        (Verdict::Ac, Some(_)) => return None,
+        (_, Some(earlier)) if earlier.failed() => ChangeKind::StillFailing,
+        _ => ChangeKind::NewlyFailing,
+    };
+    let message = match earlier {
+        None if kind == ChangeKind::NewlyFailing => format!("{}, a new case", now.verdict),
+        Some(earlier) if earlier.verdict != now.verdict => {
+            format!("{} → {}", earlier.verdict, now.verdict)
+        }
+        _ => now.verdict.to_string(),
+    };
+    Some((kind, message))
+}
+
+fn score_change(earlier: &Earlier, now: &CaseResult) -> Option<(ChangeKind, String)> {
+    // A case that passes without a share has earned all that it is worth.
+    let whole = Points::Share(1.0);
+    let (before, after) = match (earlier.points.unwrap_or(whole), now.points.unwrap_or(whole)) {
+        (Points::Score(before), Points::Score(after))
+        | (Points::Share(before), Points::Share(after)) => (before, after),
+        _ => return None,
+    };
+    let message = || format!("{} → {}", format_number(before, 6), format_number(after, 6));
+    (after < before - 1e-9 * before.abs().max(1.0)).then(|| (ChangeKind::LowerScore, message()))
+}

@@ -1,0 +1,119 @@
+//! Digests that tell whether two results come from the same program, cases and settings.
+//!
+//! Results are made on different machines and in different folders, so only contents are digested:
+//! never a path, a time or a compiler.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt::Debug;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use walkdir::WalkDir;
+
+use crate::problem::{Case, Checker, Problem, Settings};
+use crate::program::Source;
+use crate::score::Scheme;
+use crate::{files, interrupt, text};
+
+/// Digests, each under a name that reads well after "it ran with another".
+pub type Identity = BTreeMap<String, String>;
+
+pub fn of_problem(problem: &Problem, cases: &[Case]) -> Result<Identity> {
+    Ok(Identity::from([
+        digest("version of minos", |d| d.value(env!("CARGO_PKG_VERSION")))?,
+        digest("set of cases", |d| cases.iter().try_for_each(|case| d.case(case)))?,
+        digest("limit or checker", |d| d.all_settings(cases))?,
+        digest("language setting", |d| d.value(&problem.languages))?,
+        digest("scoring", |d| d.value(Scheme::of(problem, cases)?))?,
+    ]))
+}
+
+/// The name of the first digest that two identities do not share.
+pub fn difference<'a>(a: &'a Identity, b: &'a Identity) -> Option<&'a String> {
+    a.keys().chain(b.keys()).find(|&name| a.get(name) != b.get(name))
+}
+
+pub(super) fn digest(
+    name: &str,
+    feed: impl FnOnce(&mut Digest) -> Result<()>,
+) -> Result<(String, String)> {
+    let mut digest = Digest::default();
+    feed(&mut digest)?;
+    Ok((name.to_owned(), digest.0.finalize().to_hex()[..16].to_owned()))
+}
+
+#[derive(Default)]
+pub(super) struct Digest(blake3::Hasher);
+
+impl Digest {
+    pub fn value(&mut self, value: impl Debug) -> Result<()> {
+        self.0.update(format!("{value:?};").as_bytes());
+        Ok(())
+    }
+
+    /// A file, or every file in a folder with its name there.
+    pub fn contents(&mut self, path: &Path) -> Result<()> {
+        interrupt::check()?;
+        let entries = WalkDir::new(path).sort_by_file_name().into_iter();
+        for entry in entries.filter_entry(|e| e.depth() == 0 || !text::is_junk(e.file_name())) {
+            let entry = entry.with_context(|| format!("cannot read {}", files::shown(path)))?;
+            if entry.path().is_file() {
+                (self.0.update_reader(files::open(entry.path())?))
+                    .with_context(|| format!("cannot read {}", files::shown(entry.path())))?;
+                self.value((entry.path().strip_prefix(path).ok(), self.0.count()))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn source(&mut self, source: &Source) -> Result<()> {
+        match source {
+            Source::Path { path, language, entry, overlays } => {
+                self.value((language, entry))?;
+                overlays.values().chain([path]).try_for_each(|path| self.contents(path))
+            }
+            Source::Command(words) => words.iter().map(Path::new).try_for_each(|word| {
+                if word.is_file() { self.contents(word) } else { self.value(word) }
+            }),
+        }
+    }
+
+    fn case(&mut self, case: &Case) -> Result<()> {
+        self.value(&case.id)?;
+        case.answer.iter().chain([&case.input]).try_for_each(|path| self.contents(path))?;
+        let Some(invocation) = &case.invocation else { return Ok(()) };
+        self.value((&invocation.args, &invocation.env, invocation.exit))?;
+        invocation
+            .files
+            .iter()
+            .try_for_each(|(from, name)| self.contents(from).and(self.value(name)))
+    }
+
+    /// Cases share their settings, so each set is read once.
+    fn all_settings(&mut self, cases: &[Case]) -> Result<()> {
+        let mut seen = HashMap::new();
+        for case in cases {
+            let next = seen.len();
+            let number = *seen.entry(Arc::as_ptr(&case.settings)).or_insert(next);
+            if number == next {
+                self.settings(&case.settings)?;
+            }
+            self.value(number)?;
+        }
+        Ok(())
+    }
+
+    fn settings(&mut self, settings: &Settings) -> Result<()> {
+        self.value((settings.limits, &settings.referee_args, settings.hidden))?;
+        let checkers = match &settings.checker {
+            Checker::Compare(rules) => self.value(rules).map(|()| &[][..])?,
+            Checker::Programs(checkers) => checkers,
+        };
+        for referee in checkers.iter().chain(&settings.interactor) {
+            self.value(referee.protocol)?;
+            self.source(&referee.source)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,46 @@
+//! A run as CSV, one row a case.
+
+use std::borrow::Cow;
+use std::io::Write;
+
+use anyhow::Result;
+
+use super::overview::{self, Overview};
+use crate::text::inert;
+
+const HEADER: [&str; 9] =
+    ["id", "group", "verdict", "cpu_ms", "wall_ms", "memory_kib", "message", "change", "sandbox"];
+
+pub(super) fn write(overview: &Overview, out: &mut dyn Write) -> Result<()> {
+    let judgement = &overview.run.judgement;
+    let sandbox = judgement.sandbox.to_string();
+    let mut csv = csv::Writer::from_writer(out);
+    csv.write_record(HEADER)?;
+    for case in &judgement.cases {
+        let reason = judgement.reason.as_deref().filter(|_| !overview::ran(case));
+        let measured = |value: String| if overview::ran(case) { value } else { String::new() };
+        let row = [
+            case.id.as_str(),
+            &case.group,
+            case.verdict.code(),
+            &measured(case.cpu_ms.to_string()),
+            &measured(case.wall_ms.to_string()),
+            &measured(case.memory_kib.to_string()),
+            reason.unwrap_or(&case.message),
+            overview.change(case).map_or("", |change| change.kind.in_words()),
+            &sandbox,
+        ];
+        csv.write_record(row.map(|text| cell(&inert(text)).into_owned()))?;
+    }
+    Ok(csv.flush()?)
+}
+
+/// Text that a spreadsheet will not take for a formula.
+pub fn cell(text: &str) -> Cow<'_, str> {
+    const STARTS_FORMULA: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+    if text.starts_with(['\t', '\r', '\n']) || text.trim_start().starts_with(STARTS_FORMULA) {
+        format!("'{text}").into()
+    } else {
+        text.into()
+    }
+}

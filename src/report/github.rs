@@ -1,0 +1,79 @@
+//! A run as annotations for GitHub Actions.
+
+use super::overview::Overview;
+use crate::text::{inert, inert_block, shorten};
+use crate::units::count;
+
+/// GitHub shows this many of a level for each step.
+const SHOWN: usize = 10;
+const LONGEST_TEXT: usize = 4000;
+
+/// `title` and `text` must be inert already.
+pub struct Annotation<'a> {
+    pub title: String,
+    pub file: Option<&'a String>,
+    pub text: String,
+}
+
+pub fn render(overview: &Overview) -> String {
+    let run = overview.run;
+    let annotate = |id: &str, what: &str, text| Annotation {
+        title: inert(&format!("{what}: {id}")),
+        file: run.context.input_files.get(id),
+        text,
+    };
+    let build = run.judgement.reason.iter().map(|reason| {
+        let output = run.judgement.compiler_output.as_deref().unwrap_or_default();
+        Annotation {
+            title: format!("{} {}", run.judgement.verdict, run.judgement.verdict.in_words()),
+            file: run.context.program_file.as_ref(),
+            text: inert_block(&format!("{reason}\n{output}")),
+        }
+    });
+    let failures = overview.new_failures().into_iter().map(|case| {
+        let what = format!("{} {}", case.verdict, case.verdict.in_words());
+        annotate(&case.id, &what, overview.explanation(case))
+    });
+    let regressions = (run.judgement.cases.iter())
+        .filter(|case| !case.verdict.is_failure())
+        .filter_map(|case| overview.change(case).filter(|change| change.kind.is_regression()))
+        .map(|change| annotate(&change.id, change.kind.in_words(), inert(&change.message)));
+    let flaky = (run.context.repeat.iter().flat_map(|repeat| &repeat.varying))
+        .map(|case| annotate(&case.id, "flaky", inert(&case.message)));
+    commands("error", build.chain(failures).chain(regressions))
+        + &commands("warning", flaky)
+        + &command("notice", &summary(overview))
+}
+
+fn summary(overview: &Overview) -> Annotation<'static> {
+    let mut lines = vec![overview.headline()];
+    lines.extend(overview.baseline());
+    lines.extend(overview.mistake().map(|mistake| format!("probable mistake: {mistake}")));
+    lines.extend(overview.facts().iter().map(|(label, fact)| format!("{label}: {fact}")));
+    Annotation { title: overview.title(), file: None, text: lines.join("\n") }
+}
+
+/// As many as GitHub shows, with the last one counting those that did not fit.
+pub fn commands<'a>(level: &str, mut annotations: impl Iterator<Item = Annotation<'a>>) -> String {
+    let mut shown: Vec<_> = annotations.by_ref().take(SHOWN).collect();
+    let left_out = annotations.count();
+    if left_out > 0 {
+        let text = format!("{}; see the step summary", count(left_out + 1, "more case"));
+        shown[SHOWN - 1] = Annotation { title: "minos".to_owned(), file: None, text };
+    }
+    shown.iter().map(|annotation| command(level, annotation)).collect()
+}
+
+fn command(level: &str, Annotation { title, file, text }: &Annotation) -> String {
+    let place = file.map(|file| format!("file={},line=1,", property(&inert(file))));
+    let text = data(shorten(text, LONGEST_TEXT).trim_end());
+    format!("::{level} {}title={}::{text}\n", place.unwrap_or_default(), property(title))
+}
+
+fn data(text: &str) -> String {
+    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}

@@ -1,0 +1,234 @@
+//! What every format says about a run, as plain and inert text.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use super::{explain, style};
+use crate::result::{CaseResult, Change, ChangeKind, GroupResult, Run};
+use crate::text::{inert, shell_word, shorten};
+use crate::units::{KIB, count, format_millis, format_number, format_size};
+use crate::verdict::Verdict;
+
+const LONGEST_MESSAGE: usize = 300;
+const LONGEST_PROGRAM: usize = 100;
+
+pub struct Overview<'a> {
+    pub run: &'a Run,
+    /// By case id, its gravest change from the baseline.
+    changes: HashMap<&'a str, &'a Change>,
+}
+
+impl<'a> Overview<'a> {
+    pub fn of(run: &'a Run) -> Self {
+        let changes =
+            run.context.baseline.iter().flat_map(|baseline| baseline.changes.iter().rev());
+        Self { run, changes: changes.map(|change| (change.id.as_str(), change)).collect() }
+    }
+
+    pub fn change(&self, case: &CaseResult) -> Option<&'a Change> {
+        self.changes.get(case.id.as_str()).copied()
+    }
+
+    pub fn is_known_failure(&self, case: &CaseResult) -> bool {
+        self.change(case).is_some_and(|change| change.kind == ChangeKind::StillFailing)
+    }
+
+    /// The failures that the baseline does not have: judge errors, then the rest in case order.
+    pub fn new_failures(&self) -> Vec<&'a CaseResult> {
+        let judgement = &self.run.judgement;
+        let mut failures: Vec<_> =
+            (judgement.failures()).filter(|case| !self.is_known_failure(case)).collect();
+        failures.sort_by_key(|case| case.verdict != Verdict::Je);
+        failures
+    }
+
+    /// Such as `bfs.c (c) on Walk the Maze, shard 1/4`.
+    pub fn title(&self) -> String {
+        let Run { context, judgement } = self.run;
+        let mut title = shorten(&judgement.program, LONGEST_PROGRAM);
+        if let Some(language) = &judgement.language {
+            title += &format!(" ({language})");
+        }
+        if !context.problem.is_empty() {
+            title += &format!(" on {}", context.problem);
+        }
+        if let Some(part) = &context.shard {
+            title += &format!(", shard {}", part.shard);
+        }
+        inert(&title)
+    }
+
+    /// Such as `70/100`. None where the cases that ran carry no points.
+    pub fn score(&self) -> Option<String> {
+        let judgement = &self.run.judgement;
+        Some(fraction(judgement.score, judgement.max_score)).filter(|_| judgement.max_score != 0.0)
+    }
+
+    /// Such as `score 70/100, 28 of 40 cases passed`.
+    pub fn tally(&self) -> String {
+        let judgement = &self.run.judgement;
+        let mut parts = Vec::from_iter(self.score().map(|score| format!("score {score}")));
+        let cases = count(judgement.cases.len(), "case");
+        parts.push(format!("{} of {cases} passed", judgement.passed()));
+        let skipped = judgement.cases.iter().filter(|case| !ran(case)).count();
+        if skipped > 0 {
+            parts.push(format!("{skipped} not run"));
+        }
+        parts.join(", ")
+    }
+
+    /// The verdict and the tally.
+    pub fn headline(&self) -> String {
+        let verdict = self.run.judgement.verdict;
+        format!("{verdict} {}: {}", verdict.in_words(), self.tally())
+    }
+
+    pub fn slowest(&self) -> Option<&'a CaseResult> {
+        self.first_highest(|case| (case.cpu_ms * 1000.0) as u64)
+    }
+
+    pub fn largest(&self) -> Option<&'a CaseResult> {
+        self.first_highest(|case| case.memory_kib)
+    }
+
+    fn first_highest(&self, measure: impl Fn(&CaseResult) -> u64) -> Option<&'a CaseResult> {
+        let cases = self.run.judgement.cases.iter();
+        cases.filter(|case| ran(case)).min_by_key(|case| Reverse(measure(case)))
+    }
+
+    /// Labelled lines on the slowest case, the peak memory and the sandbox.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        let runs = self.run.context.repeat.as_ref().map(|repeat| count(repeat.runs, "run"));
+        let median = runs.map(|runs| format!(", median of {runs}")).unwrap_or_default();
+        let line = |case: &CaseResult, used, limit| {
+            format!("{used} of {limit} ({}{median})", inert(&case.id))
+        };
+        let slowest = self
+            .slowest()
+            .map(|case| ("slowest", line(case, time(case), format_millis(case.time_limit_ms))));
+        let largest = self.largest().map(|case| {
+            ("peak memory", line(case, memory(case), kibibytes(case.memory_limit_kib)))
+        });
+        let sandbox = ("sandbox", inert(&self.run.judgement.sandbox.to_string()));
+        slowest.into_iter().chain(largest).chain([sandbox]).collect()
+    }
+
+    /// Such as `moves diagonally (matches on all 212 mazes)`.
+    pub fn mistake(&self) -> Option<String> {
+        let mistake = self.run.judgement.mistake.as_ref()?;
+        Some(inert(&format!("{} ({})", mistake.name, mistake.evidence)))
+    }
+
+    /// Such as `1 regression against base.json: 1 slower, 2 fixed`.
+    pub fn baseline(&self) -> Option<String> {
+        let baseline = self.run.context.baseline.as_ref()?;
+        let file = inert(&baseline.file);
+        let mut line = match (baseline.regressions().count(), self.run.passes()) {
+            (0, true) => format!("no regression against {file}"),
+            (0, false) => format!("not fully compared with {file}"),
+            (regressions, _) => format!("{} against {file}", count(regressions, "regression")),
+        };
+        for (index, changes) in self.changes_by_kind().enumerate() {
+            let separator = if index == 0 { ':' } else { ',' };
+            line += &format!("{separator} {} {}", changes.len(), changes[0].kind.in_words());
+        }
+        Some(line)
+    }
+
+    /// No slice is empty.
+    pub fn changes_by_kind(&self) -> impl Iterator<Item = &'a [Change]> + use<'a> {
+        let baseline = self.run.context.baseline.iter();
+        baseline.flat_map(|baseline| baseline.changes.chunk_by(|a, b| a.kind == b.kind))
+    }
+
+    /// The shell command that runs just this case again.
+    pub fn rerun(&self, case: &CaseResult) -> String {
+        let arguments = &self.run.context.rerun;
+        let command = arguments.iter().position(|word| word == "--").unwrap_or(arguments.len());
+        let (flags, command) = arguments.split_at(command);
+        let filter = match case.id.starts_with('-') {
+            true => vec![format!("--filter={}", case.id)],
+            false => vec!["--filter".to_owned(), case.id.clone()],
+        };
+        let words = flags.iter().chain(&filter).chain(command).map(|word| shell_word(word));
+        inert(&format!("minos judge {}", words.collect::<Vec<_>>().join(" ")))
+    }
+
+    /// All that is known of a failure, as lines of plain text.
+    pub fn explanation(&self, case: &CaseResult) -> String {
+        let detail = case.detail.as_deref().map(explain::detail).unwrap_or_default();
+        format!("{}\n{}rerun: {}\n", message(case), style::strip(&detail), self.rerun(case))
+    }
+}
+
+pub fn ran(case: &CaseResult) -> bool {
+    case.verdict != Verdict::Skip
+}
+
+/// What went wrong, or else the verdict in words.
+pub fn message(case: &CaseResult) -> String {
+    match case.message.as_str() {
+        "" => case.verdict.in_words().to_owned(),
+        message => inert(&shorten(message, LONGEST_MESSAGE)),
+    }
+}
+
+pub fn time(case: &CaseResult) -> String {
+    if ran(case) { format_millis(case.cpu_ms) } else { String::new() }
+}
+
+pub fn memory(case: &CaseResult) -> String {
+    if ran(case) { kibibytes(case.memory_kib) } else { String::new() }
+}
+
+pub fn kibibytes(kib: u64) -> String {
+    format_size(kib.saturating_mul(KIB))
+}
+
+pub fn fraction(score: Option<f64>, most: f64) -> String {
+    match score {
+        Some(score) => format!("{}/{}", format_number(score, 2), format_number(most, 2)),
+        None => "withheld".to_owned(),
+    }
+}
+
+/// One row of the table of groups.
+pub struct GroupRow {
+    pub name: String,
+    pub verdict: Verdict,
+    pub passed: String,
+    pub points: String,
+    pub time: String,
+    pub memory: String,
+    pub note: String,
+}
+
+/// At most `most` groups in order, with those that failed kept first, and how many are left out.
+pub fn groups(run: &Run, most: usize) -> (Vec<GroupRow>, usize) {
+    let mut peaks: HashMap<&str, (f64, u64)> = HashMap::new();
+    for case in run.judgement.cases.iter().filter(|case| ran(case)) {
+        let (time, memory) = peaks.entry(&case.group).or_default();
+        (*time, *memory) = (time.max(case.cpu_ms), case.memory_kib.max(*memory));
+    }
+    let row = |group: &GroupResult| {
+        let peak = peaks.get(group.name.as_str());
+        GroupRow {
+            name: if group.name.is_empty() { "(no group)".into() } else { inert(&group.name) },
+            verdict: group.verdict,
+            passed: format!("{}/{}", group.passed, group.total),
+            points: group.max_score.map(|most| fraction(group.score, most)).unwrap_or_default(),
+            time: peak.map(|&(time, _)| format_millis(time)).unwrap_or_default(),
+            memory: peak.map(|&(_, memory)| kibibytes(memory)).unwrap_or_default(),
+            note: group.note.as_deref().map(inert).unwrap_or_default(),
+        }
+    };
+    let groups = &run.judgement.groups;
+    if groups.iter().all(|group| group.name.is_empty()) {
+        return (Vec::new(), 0);
+    }
+    let mut kept: Vec<_> = (0..groups.len()).collect();
+    kept.sort_by_key(|&index| !groups[index].verdict.is_failure());
+    kept.truncate(most);
+    kept.sort_unstable();
+    (kept.iter().map(|&index| row(&groups[index])).collect(), groups.len() - kept.len())
+}

@@ -1,0 +1,103 @@
+//! The result of `minos judge`.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Comparison, DiffLine, Judgement, Kind, Shard};
+use crate::verdict::Verdict;
+
+/// One program judged on a problem.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Run {
+    #[serde(flatten)]
+    pub context: Context,
+    #[serde(flatten)]
+    pub judgement: Judgement,
+}
+
+impl Kind for Run {
+    const NAME: &'static str = "judgement";
+}
+
+impl Run {
+    /// Whether the run lets a CI job pass. With a baseline, a known failure does not stop it.
+    pub fn passes(&self) -> bool {
+        match (self.judgement.verdict, &self.context.baseline) {
+            (Verdict::Je | Verdict::Ce, _) => false,
+            // There were more shards than cases, and the other shards have them all.
+            (Verdict::Skip, _) => self.context.shard.is_some() && self.judgement.cases.is_empty(),
+            (_, Some(baseline)) => baseline.regressions().next().is_none(),
+            (verdict, None) => verdict == Verdict::Ac,
+        }
+    }
+}
+
+/// What surrounds a judgement: where it came from, and what the flags of a gate added.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Context {
+    /// The problem's name.
+    pub problem: String,
+    /// The arguments of `minos judge` that run a case again, but for its `--filter`.
+    pub rerun: Vec<String>,
+    /// The program's file, from the root of its repository.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub program_file: Option<String>,
+    /// By case id, the input file of each of the first cases that failed or regressed, from the
+    /// root of its repository.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub input_files: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Part>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Comparison>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeat: Option<Repeats>,
+    /// The answers that `--bless` wrote.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub blessed: Option<Vec<Blessed>>,
+}
+
+/// Which part of a run this is, and what it takes to merge it with the others.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Part {
+    #[serde(flatten)]
+    pub shard: Shard,
+    /// The number of cases in all shards together.
+    pub total: usize,
+    pub fail_fast: bool,
+    /// Digests that the shards of one run share, by what each is a digest of.
+    pub identity: BTreeMap<String, String>,
+    /// How cases are scored. Only the same version of minos reads it.
+    pub scheme: serde_json::Value,
+}
+
+/// What `--repeat` found. Times and memory in the cases are then medians.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Repeats {
+    pub runs: usize,
+    /// The cases whose verdict or output varied, in case order.
+    pub varying: Vec<Varying>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Varying {
+    /// The case's id.
+    pub id: String,
+    /// Such as `verdict varies: 3 AC, 2 WA`.
+    pub message: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Blessed {
+    /// The case's id.
+    pub id: String,
+    /// The answer's file.
+    pub file: String,
+    /// Whether the case had no answer before.
+    pub created: bool,
+    /// The first changes, with the old answer as `expected`. Kept for the first cases.
+    pub diff: Vec<DiffLine>,
+}
