@@ -6,7 +6,8 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use crate::result::Figure;
+use crate::result::{Figure, Mistake};
+use crate::verdict::Verdict;
 
 pub static MAZE: &dyn Builtin = &maze::MazeProblem;
 
@@ -16,6 +17,20 @@ pub struct Explanation {
     pub message: String,
     pub figure: Option<Figure>,
 }
+
+/// What a program did on one input.
+pub struct Observation {
+    pub input: Vec<u8>,
+    pub answer: Vec<u8>,
+    pub verdict: Verdict,
+    /// Empty unless the verdict is `WA`.
+    pub output: Vec<u8>,
+    /// Whether `output` is only the start of what the program printed.
+    pub cut: bool,
+}
+
+/// Says whether a program still fails on an input as it did before.
+pub type StillFails<'a> = &'a mut dyn FnMut(&[u8]) -> Result<bool>;
 
 pub trait Builtin: Sync {
     /// The value of `builtin` in `judge.toml`.
@@ -46,6 +61,23 @@ pub trait Builtin: Sync {
         input: &mut dyn Write,
         answer: &mut dyn Write,
     ) -> Result<()>;
+
+    /// What an input holds many of, such as `maze`.
+    fn item(&self) -> &'static str;
+
+    /// How many items the input of a stress search's round should hold. Rounds count from 0.
+    fn stress_size(&self, round: u64) -> u64;
+
+    fn stress_input(&self, round: u64, seed: u64, items: u64) -> Result<Vec<u8>>;
+
+    /// A valid input that still fails and is as plain as can be.
+    fn shrink(&self, input: &[u8], still_fails: StillFails) -> Result<Vec<u8>>;
+
+    /// One figure for each item of an input.
+    fn figures(&self, input: &[u8]) -> Vec<Figure>;
+
+    /// The one mistake that the observations single out, if they are all of this problem.
+    fn name_mistake(&self, observations: &[Observation]) -> Option<Mistake>;
 }
 
 /// Every built-in problem.

@@ -71,7 +71,7 @@ impl Cells {
         cells
     }
 
-    const fn with(self, other: Self) -> Self {
+    pub const fn with(self, other: Self) -> Self {
         Self { even: self.even | other.even, odd: self.odd | other.odd }
     }
 
@@ -130,6 +130,12 @@ impl Cells {
     /// One cell at random, or none of an empty set.
     pub fn random_cell(self, rng: &mut Rng) -> Self {
         self.each().nth(rng.below(self.len())).unwrap_or_default()
+    }
+}
+
+impl FromIterator<Cells> for Cells {
+    fn from_iter<I: IntoIterator<Item = Self>>(sets: I) -> Self {
+        sets.into_iter().fold(Self::NONE, Self::with)
     }
 }
 

@@ -15,8 +15,10 @@ mod block;
 mod cells;
 mod figure;
 pub(crate) mod generate;
+pub(crate) mod mistakes;
 mod moves;
 pub(crate) mod read;
+pub(crate) mod shrink;
 mod solve;
 pub(crate) mod validate;
 
@@ -32,6 +34,9 @@ pub struct Maze {
 }
 
 impl Maze {
+    /// No walls but the border.
+    const ROOM: Self = Self { open: Cells::INNER.with(Cells::DOORS) };
+
     /// Names the entry or the exit if it is a wall, as it never is in a test input.
     pub(crate) fn walled_door(&self) -> Option<&'static str> {
         [(Cells::ENTRY, "entry (row 0, column 1)"), (Cells::EXIT, "exit (row 9, column 8)")]

@@ -6,17 +6,34 @@ const ROW: i32 = STRIDE as i32;
 const FIRST_COLUMN: Cells = Cells::rectangle((0, 0), (9, 0));
 const LAST_COLUMN: Cells = Cells::rectangle((0, 9), (9, 9));
 
-/// The ways in which a step off the grid can come back on to it.
-pub const WRAPS: [fn(Cells) -> Cells; 5] = [
-    // One array of 100 cells: a row's end touches the next row's start.
-    |from| (from & LAST_COLUMN).offset(2) | (from & FIRST_COLUMN).offset(-2),
-    // Indices modulo 10: of the column, the row, or both.
-    Cells::across,
-    Cells::over,
-    |from| from.across() | from.over(),
-    // Python's index -1.
-    |from| (from & FIRST_COLUMN).offset(9) | from.offset(9 * ROW),
-];
+/// A set of ways in which a step off the grid comes back on to it, one bit for each.
+#[derive(Clone, Copy)]
+pub struct Wrap(u8);
+
+impl Wrap {
+    const WAYS: [(Cells, i32); 6] = [
+        (LAST_COLUMN, ROW - 9),
+        (FIRST_COLUMN, 9 - ROW),
+        (LAST_COLUMN, -9),
+        (FIRST_COLUMN, 9),
+        (Cells::ALL, -9 * ROW),
+        (Cells::ALL, 9 * ROW),
+    ];
+
+    /// One array of 100 cells; the column, the row or both modulo 10; and Python's index -1.
+    pub const COMMON: [Self; 5] =
+        [Self(0b000011), Self(0b001100), Self(0b110000), Self(0b111100), Self(0b101000)];
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        (1..1 << Self::WAYS.len()).map(Self)
+    }
+
+    /// The cells one step away, legal or wrapped.
+    pub fn step(self, from: Cells) -> Cells {
+        let ways = Self::WAYS.into_iter().enumerate().filter(|(bit, _)| self.0 >> bit & 1 == 1);
+        ways.fold(from.around(), |to, (_, (edge, change))| to | (from & edge).offset(change))
+    }
+}
 
 impl Cells {
     pub fn up(self) -> Self {
@@ -40,9 +57,9 @@ impl Cells {
         Self { even: even_neighbours(self.odd), odd: odd_neighbours(self.even) } & Self::ALL
     }
 
-    pub fn diagonals(self) -> Self {
-        let vertical = self.up() | self.down();
-        vertical.left() | vertical.right()
+    pub fn around_or_diagonal(self) -> Self {
+        let column = self | self.up() | self.down();
+        column | column.left() | column.right()
     }
 
     pub fn around_but_up(self) -> Self {
@@ -51,14 +68,6 @@ impl Cells {
 
     pub fn around_but_left(self) -> Self {
         self.down() | self.up() | self.right()
-    }
-
-    fn across(self) -> Self {
-        (self & LAST_COLUMN).offset(-9) | (self & FIRST_COLUMN).offset(9)
-    }
-
-    fn over(self) -> Self {
-        self.offset(9 * ROW) | self.offset(-9 * ROW)
     }
 
     /// These cells, and all that they reach through `open`.

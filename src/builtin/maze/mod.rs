@@ -7,12 +7,17 @@ use std::io::Write;
 
 use anyhow::{Result, anyhow};
 
-use super::{Builtin, Explanation};
+use super::{Builtin, Explanation, Observation, StillFails};
 use crate::interrupt;
+use crate::maze::generate::{Generator, Kind};
+use crate::maze::mistakes::{self, Run};
 use crate::maze::{self, Maze, ParseError};
+use crate::result::{Figure, Mistake};
 use recipe::Recipe;
 
 const MAZES_PER_WRITE: usize = 1024;
+/// The most that the statement allows in one input.
+const MOST_STRESS_MAZES: u64 = 2000;
 
 pub struct MazeProblem;
 
@@ -57,6 +62,43 @@ impl Builtin for MazeProblem {
             answer.write_all(&maze::answers(&mazes))?;
         }
         Ok(())
+    }
+
+    fn item(&self) -> &'static str {
+        "maze"
+    }
+
+    /// Small inputs come first, since a failure in one is quick to find and to shrink.
+    fn stress_size(&self, round: u64) -> u64 {
+        (10 << round.min(8)).min(MOST_STRESS_MAZES)
+    }
+
+    fn stress_input(&self, round: u64, seed: u64, items: u64) -> Result<Vec<u8>> {
+        // Now and then one kind alone, for a fault that adds up over an input.
+        let kinds = match (round % 8, round as usize / 8) {
+            (7, turn) => &Kind::ALL[turn % Kind::ALL.len()..][..1],
+            _ => &Kind::ALL[..],
+        };
+        let mut generator = Generator::new(kinds, None, seed).map_err(|reason| anyhow!(reason))?;
+        Ok(maze::input(&generator.take(items as usize)?))
+    }
+
+    fn shrink(&self, input: &[u8], still_fails: StillFails) -> Result<Vec<u8>> {
+        let mut fails = |mazes: &[Maze]| still_fails(&maze::input(mazes));
+        Ok(maze::input(&maze::shrink::shrink(read(input)?, &mut fails)?))
+    }
+
+    fn figures(&self, input: &[u8]) -> Vec<Figure> {
+        let mazes = read(input).unwrap_or_default();
+        mazes.iter().zip(1..).map(|(maze, number)| maze.figure(number)).collect()
+    }
+
+    fn name_mistake(&self, observations: &[Observation]) -> Option<Mistake> {
+        let run = |seen: &Observation| {
+            let mazes = answered_mazes(&seen.input, &seen.answer)?;
+            Some(Run::new(&mazes, seen.verdict, &seen.output, seen.cut))
+        };
+        mistakes::name(&observations.iter().map(run).collect::<Option<Vec<_>>>()?)
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Kind, open_routes, walled_routes};
 use crate::maze::Maze;
 use crate::maze::cells::Cells;
-use crate::maze::moves::WRAPS;
+use crate::maze::moves::Wrap;
 use crate::rng::Rng;
 
 /// Grids that strain a search. The last two were found by simulated annealing.
@@ -39,18 +39,18 @@ pub fn attempt(kind: Kind, steps: u32, rng: &mut Rng) -> Option<Maze> {
             maze.steps_by(Cells::around_but_up).is_none()
                 && maze.steps_by(Cells::around_but_left).is_none()
         }),
-        Kind::Empty => Some(Maze { open: Cells::INNER | Cells::DOORS }),
+        Kind::Empty => Some(Maze::ROOM),
         Kind::OpenBorder => open_border(steps, rng),
         Kind::Wide => wide(steps, rng),
         Kind::Sealed => cut(walled(rng).furnish(rng), rng),
         Kind::Unsolvable => match rng.below(4) {
             0 => cut(walled(rng).furnish(rng), rng),
-            1 => {
-                cut(walled(rng).furnish(rng), rng).filter(|maze| solved_by(maze, Cells::diagonals))
-            }
+            1 => cut(walled(rng).furnish(rng), rng)
+                .filter(|maze| maze.steps_by(Cells::around_or_diagonal).is_some()),
             _ => {
-                let wrap = WRAPS[rng.below(WRAPS.len())];
-                cut(open_border(steps, rng)?, rng).filter(|maze| solved_by(maze, wrap))
+                let wrap = Wrap::COMMON[rng.below(Wrap::COMMON.len())];
+                cut(open_border(steps, rng)?, rng)
+                    .filter(|maze| maze.steps_by(|from| wrap.step(from)).is_some())
             }
         },
     }
@@ -83,10 +83,6 @@ fn cut(mut maze: Maze, rng: &mut Rng) -> Option<Maze> {
         maze.open = maze.open - route[distance];
     }
     Some(maze)
-}
-
-fn solved_by(maze: &Maze, illegal_step: impl Fn(Cells) -> Cells) -> bool {
-    maze.steps_by(|from| from.around() | illegal_step(from)).is_some()
 }
 
 /// A maze under construction, whose answer never changes.

@@ -77,5 +77,5 @@ fn with_new_piece(route: &[Cells], rng: &mut Rng) -> Vec<Cells> {
 }
 
 fn union(route: &[Cells]) -> Cells {
-    route.iter().fold(Cells::NONE, |all, &cell| all | cell)
+    route.iter().copied().collect()
 }
