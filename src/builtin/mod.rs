@@ -77,7 +77,7 @@ pub trait Builtin: Sync {
     fn figures(&self, input: &[u8]) -> Vec<Figure>;
 
     /// The one mistake that the observations single out, if they are all of this problem.
-    fn name_mistake(&self, observations: &[Observation]) -> Option<Mistake>;
+    fn name_mistake(&self, observations: &mut dyn Iterator<Item = Observation>) -> Option<Mistake>;
 }
 
 /// Every built-in problem.

@@ -1,1 +1,82 @@
-//! Renders a search for a counterexample.
+//! What `minos stress` prints.
+
+use std::fmt::Write;
+
+use super::style::{self, ACCENT, BOLD, DIM, GOOD, paint};
+use super::{Report, explain};
+use crate::result::Detail;
+use crate::result::stress::{Stress, StressFailure};
+use crate::text::inert;
+use crate::units::{count, format_size};
+
+const MOST_FIGURES: usize = 3;
+const MOST_LINES: usize = 20;
+
+impl Report for Stress {}
+
+pub fn render(stress: &Stress) -> String {
+    let program = paint(BOLD, inert(&stress.program));
+    let tried = count(stress.tried as usize, &stress.unit);
+    let mut text = match &stress.failure {
+        None => format!("{} {program} passed all {tried}\n", paint(GOOD.bold(), "No failure:")),
+        Some(failure) => format!(
+            "{} {program} fails within {tried}: {}\n\n{}\n{}",
+            style::verdict(failure.verdict),
+            inert(&failure.message),
+            style::indent("  ", &counterexample(failure)),
+            findings(failure),
+        ),
+    };
+    let footer = format!("repeat with --seed {}; sandbox: {}", stress.seed, stress.sandbox);
+    let _ = writeln!(text, "{}", paint(DIM, footer));
+    text
+}
+
+fn counterexample(failure: &StressFailure) -> String {
+    let figures = &failure.figures;
+    let mut text = match figures.len() {
+        0 => block("input", &failure.input),
+        1..=MOST_FIGURES => figures.iter().map(explain::figure).collect(),
+        mazes => {
+            let note = format!("the input has {mazes} mazes, of which this is the last\n");
+            paint(DIM, note) + &explain::figure(&figures[mazes - 1])
+        }
+    };
+    if figures.len() > MOST_FIGURES || failure.expected.lines().count() > MOST_LINES {
+        text += &explain::diff(&failure.detail.diff);
+    } else if failure.detail.transcript.is_empty() {
+        text += &block("expected", &failure.expected);
+        text += &block("got", &failure.output);
+    }
+    let Detail { hint, stderr, transcript, .. } = failure.detail.clone();
+    text + &explain::detail(&Detail { hint, stderr, transcript, ..Detail::default() })
+}
+
+fn block(heading: &str, text: &str) -> String {
+    let heading_alone = paint(DIM, format!("{heading}:"));
+    match text.lines().take(2).collect::<Vec<_>>()[..] {
+        [] => format!("{heading_alone} nothing\n"),
+        [line] if line.len() < 60 => {
+            format!("{heading_alone} {}\n", crate::text::visible(line.as_bytes()))
+        }
+        _ => explain::first_lines(heading, text, MOST_LINES),
+    }
+}
+
+fn findings(failure: &StressFailure) -> String {
+    let mut text = String::new();
+    if let (Some(mistake), Some(evidence)) = (&failure.mistake, &failure.evidence) {
+        let label = paint(ACCENT.bold(), "probable mistake:");
+        let _ = writeln!(text, "{label} {} ({})", inert(mistake), inert(evidence));
+    }
+    if failure.input.len() < failure.original_bytes {
+        let [from, to] =
+            [failure.original_bytes, failure.input.len()].map(|bytes| format_size(bytes as u64));
+        let _ = writeln!(text, "{}", paint(DIM, format!("shrunk from {from} to {to}")));
+    }
+    let _ = match &failure.saved {
+        Some(path) => writeln!(text, "saved as {}", inert(path)),
+        None => writeln!(text, "{}", paint(DIM, "--save adds it as a case")),
+    };
+    text
+}

@@ -1,1 +1,53 @@
 //! The result of a search for a counterexample.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Detail, Figure, Kind, SandboxStatus};
+use crate::verdict::Verdict;
+
+/// The result of a search for an input on which a program fails.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Stress {
+    pub found: bool,
+    /// How many of `unit` the program was given, up to the input that failed.
+    pub tried: u64,
+    /// `maze`, or `input` for any other problem.
+    pub unit: String,
+    /// With `--seed`, repeats this search.
+    pub seed: u64,
+    pub program: String,
+    pub sandbox: SandboxStatus,
+    pub warnings: Vec<String>,
+    #[serde(flatten)]
+    pub failure: Option<StressFailure>,
+}
+
+/// The shrunk counterexample. Every text may hold a program's output.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct StressFailure {
+    pub verdict: Verdict,
+    /// One line on what went wrong.
+    pub message: String,
+    pub input: String,
+    pub expected: String,
+    /// The start of what the program printed.
+    pub output: String,
+    /// What the program probably does wrong.
+    pub mistake: Option<String>,
+    /// Why that mistake was named.
+    pub evidence: Option<String>,
+    /// The size of the input before it was shrunk.
+    pub original_bytes: usize,
+    /// The input file that `--save` wrote.
+    pub saved: Option<String>,
+    #[serde(skip)]
+    pub detail: Detail,
+    /// The mazes of the input.
+    #[serde(skip)]
+    pub figures: Vec<Figure>,
+}
+
+impl Kind for Stress {
+    const NAME: &'static str = "stress";
+}

@@ -74,9 +74,9 @@ impl Builtin for MazeProblem {
     }
 
     fn stress_input(&self, round: u64, seed: u64, items: u64) -> Result<Vec<u8>> {
-        // Now and then one kind alone, for a fault that adds up over an input.
-        let kinds = match (round % 8, round as usize / 8) {
-            (7, turn) => &Kind::ALL[turn % Kind::ALL.len()..][..1],
+        // Every other round has one kind alone, for a fault that adds up over an input.
+        let kinds = match (round % 2, round as usize / 2) {
+            (1, turn) => &Kind::ALL[turn % Kind::ALL.len()..][..1],
             _ => &Kind::ALL[..],
         };
         let mut generator = Generator::new(kinds, None, seed).map_err(|reason| anyhow!(reason))?;
@@ -93,12 +93,12 @@ impl Builtin for MazeProblem {
         mazes.iter().zip(1..).map(|(maze, number)| maze.figure(number)).collect()
     }
 
-    fn name_mistake(&self, observations: &[Observation]) -> Option<Mistake> {
-        let run = |seen: &Observation| {
+    fn name_mistake(&self, observations: &mut dyn Iterator<Item = Observation>) -> Option<Mistake> {
+        let run = |seen: Observation| {
             let mazes = answered_mazes(&seen.input, &seen.answer)?;
             Some(Run::new(&mazes, seen.verdict, &seen.output, seen.cut))
         };
-        mistakes::name(&observations.iter().map(run).collect::<Option<Vec<_>>>()?)
+        mistakes::name(&observations.map(run).collect::<Option<Vec<_>>>()?)
     }
 }
 
