@@ -86,6 +86,11 @@ impl Expectation {
         self.scope.covers(case_id)
     }
 
+    /// Whether it asks for nothing.
+    pub(super) fn is_empty(&self) -> bool {
+        self.permitted.is_empty() && self.required.is_empty() && self.score.is_none() && self.message.is_none()
+    }
+
     pub(super) fn demands_all_accepted(&self) -> bool {
         self.scope.name.is_empty() && self.permitted.iter().eq([&Verdict::Ac])
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::{Problem, config};
+use super::{Problem, config, kattis};
 use crate::files::shown;
 
 /// Reads the problem at `path`, or else the nearest one from the current folder upward. Where
@@ -25,6 +25,7 @@ pub fn load(path: Option<&Path>) -> Result<Problem> {
     }
     match definition_in(&real) {
         Some(file) => read(&file),
+        None if kattis::is_package(&real) => kattis::read_folder(&real),
         None if real.join("cases").is_dir() => Ok(Problem::bare(real)),
         None => bail!(
             "{} holds no judge.toml, problem.yaml or cases folder; if it is a folder of cases, give it to --cases",
@@ -35,9 +36,15 @@ pub fn load(path: Option<&Path>) -> Result<Problem> {
 
 fn definition_in(folder: &Path) -> Option<PathBuf> {
     // A broken link counts, so that it is reported rather than passed over.
-    Some(folder.join("judge.toml")).filter(|file| file.symlink_metadata().is_ok())
+    let own = Some(folder.join("judge.toml")).filter(|file| file.symlink_metadata().is_ok());
+    own.or_else(|| Some(folder.join("problem.yaml")).filter(|file| file.is_file() && folder.join("data").is_dir()))
 }
 
 fn read(file: &Path) -> Result<Problem> {
-    config::read(file)
+    let extension = file.extension().unwrap_or_default().to_ascii_lowercase();
+    match file.parent() {
+        Some(folder) if file.ends_with("problem.yaml") => kattis::read_folder(folder),
+        _ if extension == "zip" || extension == "kpp" => kattis::read_zip(file),
+        _ => config::read(file),
+    }
 }

@@ -4,6 +4,7 @@ mod command;
 mod config;
 mod discover;
 mod expectation;
+mod kattis;
 mod load;
 mod model;
 mod package;

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use tempfile::TempDir;
+
 use super::{Case, Part, Problem, Scope};
 use crate::program::Source;
 
@@ -19,6 +21,8 @@ pub struct Package {
     /// By case id.
     pub input_args: HashMap<String, Arc<InputArgs>>,
     pub timing: Timing,
+    /// Holds an unpacked zip, and programs with their constants filled in.
+    pub scratch: Option<TempDir>,
 }
 
 /// The arguments of the input validators for one case.

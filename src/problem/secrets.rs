@@ -16,9 +16,11 @@ impl Problem {
         named.extend([self.cases_dir.clone(), self.root.join(".git")]);
         named.extend(self.config_file.clone());
         if let Some(package) = &self.package {
-            let inside = ["data", "submissions", "generators", "solution"];
+            let inside = ["submissions", "generators", "solution", "output_validator", "output_validators"];
             named.extend(inside.map(|name| self.root.join(name)));
             named.extend(Some(package.origin.clone()).filter(|origin| origin.is_file()));
+            named.insert(self.root.join("data"));
+            named.extend(package.scratch.iter().map(|scratch| scratch.path().to_owned()));
         }
         let data = cases.iter().flat_map(|case| case.answer.iter().chain([&case.input]));
         let folders: HashSet<&OsStr> =

@@ -14,6 +14,7 @@ use anyhow::{Result, bail};
 use super::{Case, Invocation, Problem, Survey, some_of};
 use crate::files::shown;
 use crate::text::natural_order;
+pub use layout::is_note;
 use pair::{Bundle, Pairing, pair};
 use walk::File;
 

@@ -1,0 +1,192 @@
+//! The known solutions, and what their folder and `submissions.yaml` expect of them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::metadata::{Metadata, Version};
+use super::yaml::Keys;
+use super::{Reader, entries, name_of};
+use crate::problem::{Expectation, ExpectedScore, Part, Scope, Solution};
+use crate::program::{Languages, Source};
+use crate::verdict::Verdict::{self, Ac, Mle, Ole, Re, Tle, Wa};
+
+const RULE_KEYS: [&str; 5] = ["permitted", "required", "score", "message", "use_for_time_limit"];
+const OTHER_KEYS: &str = "language entrypoint authors model_solution";
+/// Each folder with its permitted and its required verdicts.
+const FOLDERS: [(&str, &str, &str); 7] = [
+    ("accepted", "AC", ""),
+    ("partially_accepted", "", ""),
+    ("rejected", "", "WA TLE RTE"),
+    ("wrong_answer", "AC WA", "WA"),
+    ("time_limit_exceeded", "AC TLE", "TLE"),
+    ("run_time_error", "AC RTE", "RTE"),
+    ("brute_force", "AC RTE TLE", "RTE TLE"),
+];
+
+type InTime = Vec<(Source, Vec<Scope>)>;
+
+#[derive(Clone)]
+struct Rule {
+    expectation: Expectation,
+    /// Whether the time limit must leave room for these runs. By default, where TLE is forbidden.
+    bounds_time: Option<bool>,
+}
+
+/// What one key of `submissions.yaml`, or one standard folder, says of the solutions it matches.
+struct Entry {
+    solutions: Scope,
+    rules: Vec<Rule>,
+    language: Option<String>,
+    entry_point: Option<String>,
+}
+
+impl Reader {
+    pub(super) fn submissions(
+        &mut self,
+        metadata: &Metadata,
+        parts: &[Part],
+        included: &BTreeMap<String, PathBuf>,
+        languages: &Languages,
+    ) -> Result<(Vec<Solution>, InTime)> {
+        let table = self.table(metadata.version, parts)?;
+        let (mut solutions, mut in_time) = (Vec::new(), Vec::new());
+        for (name, path) in self.solution_files()? {
+            let matching: Vec<&Entry> = table.iter().filter(|entry| entry.solutions.covers(&name)).collect();
+            let rules: Vec<&Rule> = matching.iter().flat_map(|entry| &entry.rules).collect();
+            if rules.is_empty() {
+                self.warn(format!("{} is left out: neither its folder nor submissions.yaml says what to expect of it", self.shown(&path)));
+                continue;
+            }
+            let language = matching.iter().rev().find_map(|entry| entry.language.as_deref());
+            let source = Source::Path {
+                path: self.with_constants(&path)?,
+                language: language.map(|code| languages.canonical_name(code).unwrap_or(code).to_owned()),
+                entry: matching.iter().rev().find_map(|entry| entry.entry_point.clone()),
+                overlays: included.clone(),
+            };
+            let scopes = timed_scopes(&rules);
+            if !scopes.is_empty() {
+                in_time.push((source.clone(), scopes));
+            }
+            let expectations = rules.iter().map(|rule| &rule.expectation).filter(|wish| !wish.is_empty()).cloned().collect();
+            solutions.push(Solution { name, source, expectations, mistake: None });
+        }
+        Ok((solutions, in_time))
+    }
+
+    /// Each with its path below `submissions/`.
+    fn solution_files(&mut self) -> Result<Vec<(String, PathBuf)>> {
+        let mut found = Vec::new();
+        for folder in entries(&self.root.join("submissions"))? {
+            if !folder.is_dir() && !folder.ends_with("submissions.yaml") {
+                self.warn(format!("{} is left out: a solution belongs in a folder such as accepted", self.shown(&folder)));
+            }
+            let programs = self.programs_in(&folder)?.into_iter();
+            found.extend(programs.map(|path| (format!("{}/{}", name_of(&folder), name_of(&path)), path)));
+        }
+        Ok(found)
+    }
+
+    fn table(&mut self, version: Version, parts: &[Part]) -> Result<Vec<Entry>> {
+        let yaml = self.yaml(&self.root.join("submissions/submissions.yaml"))?;
+        let mut table: Vec<Entry> = FOLDERS.iter().map(|folder| standard_entry(folder, version, parts)).collect();
+        for pattern in yaml.names() {
+            let keys = yaml.table(pattern)?;
+            let solutions = Scope::pattern(pattern).map_err(|error| yaml.fault(pattern, &error.to_string()))?;
+            // A folder's bare name changes its standard rule; any other pattern adds to it.
+            let standard = table.iter_mut().take(FOLDERS.len()).find(|entry| entry.solutions.name() == solutions.name());
+            let standard = standard.and_then(|entry| entry.rules.pop());
+            let mut rules = Vec::new();
+            if standard.is_some() || RULE_KEYS.iter().any(|key| keys.get(key).is_some()) {
+                rules.push(rule(&keys, standard.unwrap_or(Rule::on(Scope::default())))?);
+            }
+            let mut known = format!("{OTHER_KEYS} {}", RULE_KEYS.join(" "));
+            for cases in keys.names().filter(|&key| keys.get(key).is_some_and(|value| value.is_object()) && key != "authors") {
+                let scope = Scope::pattern(cases).map_err(|error| keys.fault(cases, &error.to_string()))?;
+                let inner = keys.table(cases)?;
+                self.warn_of_unknown(&inner, &RULE_KEYS.join(" "));
+                rules.push(rule(&inner, Rule::on(scope))?);
+                known = format!("{known} {cases}");
+            }
+            self.warn_of_unknown(&keys, &known);
+            table.push(Entry { solutions, rules, language: keys.text("language")?, entry_point: keys.text("entrypoint")? });
+        }
+        Ok(table)
+    }
+}
+
+impl Rule {
+    fn on(scope: Scope) -> Self {
+        Self { expectation: Expectation { scope, ..Expectation::default() }, bounds_time: None }
+    }
+}
+
+fn standard_entry(&(folder, permitted, required): &(&str, &str, &str), version: Version, parts: &[Part]) -> Entry {
+    let set = |codes: &str| codes.split_whitespace().filter_map(verdicts).flatten().copied().collect();
+    let mut rule = Rule::on(Scope::default());
+    let wish = &mut rule.expectation;
+    (wish.permitted, wish.required) = (set(permitted), set(required));
+    if version != Version::Stable {
+        // These packages were checked by judging up to the first failure, and timed by `accepted`.
+        wish.first_failure_decides = true;
+        rule.bounds_time = Some(folder == "accepted");
+        wish.permitted.extend(match folder {
+            "time_limit_exceeded" => &[Wa][..],
+            "run_time_error" => &[Wa, Tle],
+            _ => &[],
+        });
+    }
+    let has_maximum = parts.first().is_some_and(|whole| whole.points.is_some()) || parts.iter().all(|part| part.case_worth.is_some());
+    if folder == "partially_accepted" && has_maximum {
+        wish.score = Some(ExpectedScore::Partial);
+    }
+    Entry { solutions: Scope::named(folder), rules: vec![rule], language: None, entry_point: None }
+}
+
+fn rule(keys: &Keys, mut rule: Rule) -> Result<Rule> {
+    let wish = &mut rule.expectation;
+    if let Some(permitted) = verdict_set(keys, "permitted")? {
+        (wish.permitted, wish.first_failure_decides) = (permitted, false);
+    }
+    if let Some(required) = verdict_set(keys, "required")? {
+        wish.required = required;
+    }
+    wish.score = keys.range("score")?.map(|(low, high)| ExpectedScore::Between(low, high)).or(wish.score);
+    wish.message = keys.text("message")?.filter(|message| !message.is_empty());
+    rule.bounds_time = match keys.text("use_for_time_limit")?.as_deref() {
+        None => rule.bounds_time,
+        Some("lower") => Some(true),
+        Some("upper") => {
+            wish.required = BTreeSet::from([Tle]);
+            Some(false)
+        }
+        Some(_) => keys.flag("use_for_time_limit")?.filter(|used| !used),
+    };
+    Ok(rule)
+}
+
+fn timed_scopes(rules: &[&Rule]) -> Vec<Scope> {
+    let forbids_tle = |wish: &Expectation| !wish.permitted.is_empty() && !wish.permitted.contains(&Tle);
+    let timed = rules.iter().filter(|rule| rule.bounds_time.unwrap_or_else(|| forbids_tle(&rule.expectation)));
+    timed.map(|rule| rule.expectation.scope.clone()).collect()
+}
+
+fn verdict_set(keys: &Keys, key: &str) -> Result<Option<BTreeSet<Verdict>>> {
+    let Some(codes) = keys.words(key)? else { return Ok(None) };
+    let lists: Option<Vec<_>> = codes.iter().map(|code| verdicts(code)).collect();
+    let lists = lists.ok_or_else(|| keys.fault(key, "its verdicts must be among AC, WA, TLE and RTE"))?;
+    Ok(Some(lists.concat().into_iter().collect()))
+}
+
+/// The format has four verdicts. Systems differ on what too much output is.
+fn verdicts(code: &str) -> Option<&'static [Verdict]> {
+    match code {
+        "AC" => Some(&[Ac]),
+        "WA" => Some(&[Wa, Ole]),
+        "TLE" => Some(&[Tle]),
+        "RTE" => Some(&[Re, Mle, Ole]),
+        _ => None,
+    }
+}
