@@ -8,7 +8,9 @@ use anyhow::{Context, Result, bail};
 use super::Terminal;
 use crate::compare::Rules;
 use crate::files::shown;
+use crate::judge::time_limit;
 use crate::problem::{self, Checker, CheckerKind, Comparison, Problem, Settings};
+use crate::runner::Runner;
 use crate::units::{parse_size, parse_time};
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -44,6 +46,15 @@ pub struct ProblemFlags {
 }
 
 impl ProblemFlags {
+    /// The problem as [`load`](Self::load) gives it, with a package's time limit derived.
+    pub fn ready(&self, terminal: &Terminal, runner: &Runner) -> Result<Problem> {
+        let mut problem = self.load(terminal)?;
+        if let Some(origin) = time_limit::settle(&mut problem, runner)? {
+            terminal.note(&origin);
+        }
+        Ok(problem)
+    }
+
     /// Reads the problem, lays the flags over it and prints its warnings.
     pub fn load(&self, terminal: &Terminal) -> Result<Problem> {
         let mut problem = problem::load(self.problem.as_deref())?;

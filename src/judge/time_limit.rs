@@ -1,1 +1,156 @@
-//! Derives a time limit from the right solutions.
+//! Derives the time limit of a package that states none, by timing its solutions.
+
+use std::convert::Infallible;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{Judge, Plan, StopAt};
+use crate::problem::{Case, Problem, Scope, Timing};
+use crate::program::{self, Source};
+use crate::runner::Runner;
+use crate::units::{Limits, format_millis, format_number, format_time};
+use crate::verdict::Verdict;
+use crate::{files, parallel};
+
+/// The limit while solutions are timed.
+const GENEROUS: Duration = Duration::from_secs(60);
+const LONGEST: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// The slowest run of one solution.
+#[derive(Serialize, Deserialize)]
+struct Slowest {
+    name: String,
+    cpu_ms: f64,
+}
+
+/// Gives the problem its time limit if that is still open, and then says how it came about.
+/// Timings are kept, so the limit stays the same until a solution or a case changes.
+pub fn settle(problem: &mut Problem, runner: &Runner) -> Result<Option<String>> {
+    let Some(package) = problem.package.as_mut().filter(|package| package.timing.pending) else {
+        return Ok(None);
+    };
+    package.timing.pending = false;
+    let timing = package.timing.clone();
+    set_limit(problem, GENEROUS);
+    let Some(Slowest { name, cpu_ms }) = slowest(problem, runner, &timing)? else {
+        let limit = Limits::default().time;
+        set_limit(problem, limit);
+        (problem.on_warning)(&format!(
+            "the package states no time limit and has no accepted solution that runs here, so the limit is {}; choose another with --time-limit",
+            format_time(limit)
+        ));
+        return Ok(None);
+    };
+    let steps = (cpu_ms / 1000.0 * timing.above_right / timing.resolution).ceil().max(1.0);
+    let limit = Duration::try_from_secs_f64(steps * timing.resolution)
+        .unwrap_or(LONGEST)
+        .clamp(Duration::from_millis(1), LONGEST);
+    set_limit(problem, limit);
+    let (limit, factor) = (format_time(limit), format_number(timing.above_right, 2));
+    Ok(Some(format!(
+        "the time limit is {limit}: {factor} times the {} of {name}, rounded up",
+        format_millis(cpu_ms)
+    )))
+}
+
+fn set_limit(problem: &mut Problem, limit: Duration) {
+    let Ok(()) = problem.change_settings::<Infallible>(|settings| {
+        settings.limits.time = limit;
+        Ok(())
+    });
+}
+
+fn slowest(problem: &Problem, runner: &Runner, timing: &Timing) -> Result<Option<Slowest>> {
+    let mut cases =
+        problem.package.as_ref().map(|package| package.cases.clone()).unwrap_or_default();
+    cases.retain(|case| case.answer.is_some() || case.settings.interactor.is_some());
+    if cases.is_empty() || timing.in_time.is_empty() {
+        return Ok(None);
+    }
+    let judge = Judge::new(problem, runner, &[])?;
+    let digests = parallel::map(runner.jobs(), &cases, |_, case| digest(case))?;
+    let mut found = Vec::new();
+    for (source, scopes) in
+        timing.in_time.iter().filter(|(source, _)| judge.builder.can_build(source).is_ok())
+    {
+        let (cases, digests): (Vec<_>, Vec<_>) =
+            cases.iter().cloned().zip(&digests).filter(|(case, _)| in_any(scopes, case)).unzip();
+        let record = record_path(&judge.builder.fingerprint(source)?, &digests);
+        let kept = fs::read(&record).ok().and_then(|json| serde_json::from_slice(&json).ok());
+        if kept.is_some() {
+            found.extend(kept);
+        } else if let Some(slowest) = measure(&judge, source, &cases)? {
+            // Without a cache the only loss is time.
+            let _ = keep(&record, &slowest);
+            found.push(slowest);
+        }
+    }
+    Ok(found.into_iter().max_by(|a, b| a.cpu_ms.total_cmp(&b.cpu_ms)))
+}
+
+fn in_any(scopes: &[Scope], case: &Case) -> bool {
+    scopes.iter().any(|scope| scope.covers(&case.id))
+}
+
+/// `None` where the solution says nothing about the time that a right one needs.
+fn measure(judge: &Judge, source: &Source, cases: &[Case]) -> Result<Option<Slowest>> {
+    let solution = judge.problem.solutions.iter().find(|solution| solution.source == *source);
+    let name = solution.map_or_else(|| source.name(), |solution| solution.name.clone());
+    let is_right = solution.is_some_and(|solution| solution.is_right());
+    let plan = Plan {
+        stop: if is_right { StopAt::FirstFailure } else { StopAt::Never },
+        ..Plan::default()
+    };
+    let judgement = judge.run(&judge.build(source)?, cases, &plan, &|_| ())?;
+    let mut verdicts = judgement.cases.iter().map(|case| case.verdict).chain([judgement.verdict]);
+    let spoils = |verdict: &Verdict| {
+        matches!(verdict, Verdict::Tle | Verdict::Ce | Verdict::Je)
+            || (is_right && verdict.is_failure())
+    };
+    if let Some(verdict) = verdicts.find(spoils) {
+        (judge.problem.on_warning)(&format!(
+            "{name} gets {verdict}, so it has no say in the time limit"
+        ));
+        return Ok(None);
+    }
+    let cpu_ms = judgement.cases.iter().map(|case| case.cpu_ms).reduce(f64::max);
+    Ok(cpu_ms.map(|cpu_ms| Slowest { name, cpu_ms }))
+}
+
+/// By content, since an unpacked zip has new paths and dates each time.
+fn digest(case: &Case) -> Result<blake3::Hash> {
+    let mut hasher = blake3::Hasher::new();
+    hasher.update_reader(files::open(&case.input)?)?;
+    let invocation = case.invocation.as_deref().cloned().unwrap_or_default();
+    hasher.update(
+        format!("{:?}", (&case.id, invocation.args, &case.settings.referee_args)).as_bytes(),
+    );
+    for entry in invocation
+        .files
+        .iter()
+        .flat_map(|(path, _)| walkdir::WalkDir::new(path).sort_by_file_name())
+    {
+        if let Some(file) = entry.ok().filter(|entry| entry.path().is_file()) {
+            hasher.update_reader(files::open(file.path())?)?;
+        }
+    }
+    Ok(hasher.finalize())
+}
+
+fn record_path(fingerprint: &str, digests: &[&blake3::Hash]) -> PathBuf {
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(fingerprint.as_bytes());
+    for digest in digests {
+        hasher.update(digest.as_bytes());
+    }
+    program::cache_dir().join("timings").join(hasher.finalize().to_hex().as_str())
+}
+
+fn keep(record: &Path, slowest: &Slowest) -> Result<()> {
+    files::create_folder(record.parent().unwrap_or(record))?;
+    files::write(record, serde_json::to_vec(slowest)?)
+}

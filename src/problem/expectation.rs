@@ -88,7 +88,10 @@ impl Expectation {
 
     /// Whether it asks for nothing.
     pub(super) fn is_empty(&self) -> bool {
-        self.permitted.is_empty() && self.required.is_empty() && self.score.is_none() && self.message.is_none()
+        self.permitted.is_empty()
+            && self.required.is_empty()
+            && self.score.is_none()
+            && self.message.is_none()
     }
 
     pub(super) fn demands_all_accepted(&self) -> bool {

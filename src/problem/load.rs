@@ -37,7 +37,10 @@ pub fn load(path: Option<&Path>) -> Result<Problem> {
 fn definition_in(folder: &Path) -> Option<PathBuf> {
     // A broken link counts, so that it is reported rather than passed over.
     let own = Some(folder.join("judge.toml")).filter(|file| file.symlink_metadata().is_ok());
-    own.or_else(|| Some(folder.join("problem.yaml")).filter(|file| file.is_file() && folder.join("data").is_dir()))
+    own.or_else(|| {
+        Some(folder.join("problem.yaml"))
+            .filter(|file| file.is_file() && folder.join("data").is_dir())
+    })
 }
 
 fn read(file: &Path) -> Result<Problem> {

@@ -21,6 +21,8 @@ pub struct Part {
     pub checker_scores: CheckerScores,
     /// Folders whose cases must all pass for this part to score.
     pub requires: Vec<String>,
+    /// Whether these are the settings of a legacy package's default grader.
+    pub default_grader: bool,
     pub acceptance: Acceptance,
     /// Whether what follows the first rejected member is left out.
     pub stop_on_reject: bool,

@@ -16,7 +16,8 @@ impl Problem {
         named.extend([self.cases_dir.clone(), self.root.join(".git")]);
         named.extend(self.config_file.clone());
         if let Some(package) = &self.package {
-            let inside = ["submissions", "generators", "solution", "output_validator", "output_validators"];
+            let inside =
+                ["submissions", "generators", "solution", "output_validator", "output_validators"];
             named.extend(inside.map(|name| self.root.join(name)));
             named.extend(Some(package.origin.clone()).filter(|origin| origin.is_file()));
             named.insert(self.root.join("data"));

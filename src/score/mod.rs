@@ -3,14 +3,14 @@
 mod groups;
 mod tally;
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::problem::{
-    Acceptance, Aggregate, Case, Checker, CheckerScores, Group, Part, Problem, Scoring, folders_of,
+    Acceptance, Aggregate, Case, Checker, CheckerScores, Part, Problem, Scoring, folders_of,
 };
 use crate::result::{CaseResult, GroupResult};
 use crate::verdict::Verdict;
@@ -18,6 +18,7 @@ use tally::Tally;
 
 /// The score of a problem in which nothing has points.
 const FULL_SHARE: f64 = 100.0;
+const VOID_SCORE: &str = "the package's grader rejects this run, so Kattis would ignore its score";
 
 /// How a problem is scored. Results hold it, so that shards merge without the problem.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -61,20 +62,25 @@ impl Scheme {
             verdict => verdict,
         };
         let (score, max_score) = total.rounded();
+        let void =
+            score > 0.0 && !total.accepted && self.parts.iter().any(|part| part.default_grader);
         Scored {
             verdict,
             score: (verdict != Verdict::Je).then_some(score),
             max_score,
             groups: groups::results(&self.parts, results, &tally),
             reason: tally.fault,
-            warnings: tally.warning.into_iter().collect(),
+            warnings: void.then(|| VOID_SCORE.to_owned()).into_iter().collect(),
         }
     }
 
     /// Whether the cases of `group` that follow a failure in it cannot change the score.
     pub fn failure_settles_group(&self, group: &str) -> bool {
         let inside = |part: &Part| folders_of(&part.name).any(|above| above == group);
-        let Some(part) = self.parts.iter().find(|part| part.name == group) else { return false };
+        let Some(part) = self.parts.iter().find(|part| part.name == group && !part.transparent)
+        else {
+            return false;
+        };
         let all_or_nothing = match part.aggregate {
             Aggregate::PassFail => true,
             Aggregate::Min => {
@@ -119,53 +125,41 @@ fn share_of_cases(checker_scores: CheckerScores) -> Part {
 fn configured_parts(problem: &Problem, cases: &[Case]) -> Result<Vec<Part>> {
     let refereed = problem.settings.interactor.is_some()
         || matches!(problem.settings.checker, Checker::Programs(_));
-    // What a case is worth depends on all the cases, not only on those of this run.
-    let needs_all = problem.foreign_cases || (refereed && problem.checker_max_score.is_none());
-    let all = if needs_all { problem.cases()? } else { Vec::new() };
-    let all = if all.len() < cases.len() { cases } else { &all };
-    let mut sizes: HashMap<&str, usize> = HashMap::new();
-    all.iter().for_each(|case| *sizes.entry(&case.group).or_default() += 1);
-    let out_of = |worth: f64| match refereed {
-        true => CheckerScores::OutOf(problem.checker_max_score.unwrap_or(worth)),
+    let checker_scores = match refereed {
+        true => CheckerScores::OutOf(problem.checker_max_score.unwrap_or(1.0)),
         false => CheckerScores::Ignored,
     };
-
-    let applies = |group: &Group| !problem.foreign_cases || sizes.contains_key(group.name.as_str());
-    if !problem
-        .groups
-        .iter()
-        .any(|group| group.points.is_some_and(|points| points > 0.0) && applies(group))
-    {
-        let whole = share_of_cases(out_of(FULL_SHARE / all.len().max(1) as f64));
-        let unscored = problem.groups.iter().map(|group| Part {
-            name: group.name.clone(),
-            requires: group.requires.clone(),
-            transparent: true,
-            ..Part::default()
-        });
-        return Ok([whole].into_iter().chain(unscored).collect());
-    }
-    let groups = problem.groups.iter().map(|group| {
-        let points = group.points.unwrap_or(0.0);
-        let (aggregate, sharers) = match group.scoring {
-            Scoring::All => (Aggregate::Min, 1),
-            Scoring::Each => {
-                (Aggregate::Average, sizes.get(group.name.as_str()).copied().unwrap_or(1))
-            }
-        };
-        Part {
-            name: group.name.clone(),
-            aggregate,
-            points: group.points,
-            case_worth: Some(points),
-            checker_scores: if points > 0.0 {
-                out_of(points / sharers as f64)
-            } else {
-                CheckerScores::Ignored
-            },
-            requires: group.requires.clone(),
-            ..Part::default()
-        }
+    let scored = has_points(problem, cases)?;
+    let groups = problem.groups.iter().map(|group| Part {
+        name: group.name.clone(),
+        aggregate: match group.scoring {
+            Scoring::All => Aggregate::Min,
+            Scoring::Each => Aggregate::Average,
+        },
+        points: group.points.filter(|_| scored),
+        case_worth: Some(group.points.unwrap_or(0.0)),
+        checker_scores,
+        requires: group.requires.clone(),
+        transparent: !scored,
+        ..Part::default()
     });
-    Ok([Part { case_worth: Some(0.0), ..Part::default() }].into_iter().chain(groups).collect())
+    let whole = if scored {
+        Part { case_worth: Some(0.0), ..Part::default() }
+    } else {
+        share_of_cases(checker_scores)
+    };
+    Ok([whole].into_iter().chain(groups).collect())
+}
+
+/// Whether the groups' points apply. They do not to a case folder that has none of those groups.
+fn has_points(problem: &Problem, cases: &[Case]) -> Result<bool> {
+    let worthy =
+        problem.groups.iter().filter(|group| group.points.is_some_and(|points| points > 0.0));
+    let names: HashSet<&str> = worthy.map(|group| group.name.as_str()).collect();
+    if names.is_empty() || !problem.foreign_cases {
+        return Ok(!names.is_empty());
+    }
+    let any_worthy = |cases: &[Case]| cases.iter().any(|case| names.contains(case.group.as_str()));
+    // The whole folder decides, so that all shards agree.
+    Ok(any_worthy(cases) || any_worthy(&problem.cases()?))
 }

@@ -17,7 +17,7 @@ const PRINTING: f64 = 1e-5;
 pub struct Mark {
     score: f64,
     most: f64,
-    accepted: bool,
+    pub accepted: bool,
     cases: usize,
     /// Whether a checker's own figure went into the score.
     from_checker: bool,
@@ -67,7 +67,6 @@ pub struct Tally<'a> {
     /// For each part that scores nothing, the part that it needed.
     pub blocked: HashMap<&'a str, &'a str>,
     pub fault: Option<String>,
-    pub warning: Option<String>,
 }
 
 impl<'a> Tally<'a> {
@@ -135,7 +134,7 @@ impl<'a> Tally<'a> {
             _ => accepted,
         });
         let score = match points {
-            Some(points) => self.checker_score(part, result, points),
+            Some(points) => checker_score(part, points),
             None if result.verdict == Verdict::Skip => Ok(0.0),
             None if !accepted => Ok(part.reject_score),
             None => part
@@ -156,50 +155,34 @@ impl<'a> Tally<'a> {
             open_ended,
         }
     }
+}
 
-    fn checker_score(
-        &mut self,
-        part: &Part,
-        result: &CaseResult,
-        points: Points,
-    ) -> Result<f64, String> {
-        match (points, part.checker_scores, part.case_worth) {
-            (_, CheckerScores::Forbidden, _) => {
-                Err("a score, though the group is pass-fail".to_owned())
-            }
-            (Points::Share(share), _, Some(worth)) if (0.0..=1.0).contains(&share) => {
-                Ok(share * worth)
-            }
-            (Points::Share(share), _, Some(_)) => {
-                Err(format!("the share {share}, which is not from 0 to 1"))
-            }
-            (Points::Share(_), _, None) => {
-                Err("a share of a case that has no maximum; it must write score.txt".to_owned())
-            }
-            (Points::Score(score), CheckerScores::Free, _) if score.is_finite() => Ok(score),
-            (Points::Score(score), ..) if !score.is_finite() || score < 0.0 => {
-                Err(format!("the score {score}, which is not a number of 0 or more"))
-            }
-            (Points::Score(score), CheckerScores::OutOf(full), worth) => {
-                if score > full * (1.0 + PRINTING) {
-                    self.warning.get_or_insert(format!(
-                        "on {} the checker gave {score} points of {}, which count as full marks; if it has a scale of its own, set `max_score` under [checker]",
-                        result.id,
-                        format_number(full, 6)
-                    ));
-                }
-                let share = if score >= full * (1.0 - PRINTING) { 1.0 } else { score / full };
-                Ok(share * worth.unwrap_or(full))
-            }
-            (Points::Score(score), _, Some(worth)) if score > worth * (1.0 + PRINTING) => {
-                Err(format!(
-                    "the score {score}, above the case's maximum of {}",
-                    format_number(worth, 6)
-                ))
-            }
-            (Points::Score(score), _, worth) => {
-                Ok(worth.filter(|worth| score >= worth * (1.0 - PRINTING)).unwrap_or(score))
-            }
+fn checker_score(part: &Part, points: Points) -> Result<f64, String> {
+    match (points, part.checker_scores, part.case_worth) {
+        (_, CheckerScores::Forbidden, _) => {
+            Err("a score, though the group is pass-fail".to_owned())
+        }
+        (Points::Share(share), _, Some(worth)) if (0.0..=1.0).contains(&share) => Ok(share * worth),
+        (Points::Share(share), _, Some(_)) => {
+            Err(format!("the share {share}, which is not from 0 to 1"))
+        }
+        (Points::Share(_), _, None) => {
+            Err("a share of a case that has no maximum; it must write score.txt".to_owned())
+        }
+        (Points::Score(score), CheckerScores::Free, _) if score.is_finite() => Ok(score),
+        (Points::Score(score), ..) if !score.is_finite() || score < 0.0 => {
+            Err(format!("the score {score}, which is not a number of 0 or more"))
+        }
+        (Points::Score(score), CheckerScores::OutOf(full), _) if score > full => Err(format!(
+            "the score {score}, where full marks are {full}; set `max_score` under [checker] to its scale"
+        )),
+        (Points::Score(score), CheckerScores::OutOf(full), Some(worth)) => Ok(score / full * worth),
+        (Points::Score(score), _, Some(worth)) if score > worth * (1.0 + PRINTING) => Err(format!(
+            "the score {score}, above the case's maximum of {}",
+            format_number(worth, 6)
+        )),
+        (Points::Score(score), _, worth) => {
+            Ok(worth.filter(|worth| score >= worth * (1.0 - PRINTING)).unwrap_or(score))
         }
     }
 }

@@ -85,7 +85,7 @@ pub struct CheckerKeys {
     pub program: Option<Spanned<String>>,
     #[schemars(with = "Option<Protocol>")]
     pub protocol: Option<Spanned<Protocol>>,
-    /// The score with which the checker or interactor means full marks for a case.
+    /// The score with which the checker or interactor means full marks for a case. By default 1.
     #[schemars(with = "Option<f64>")]
     pub max_score: Option<Spanned<f64>>,
 }

@@ -23,7 +23,9 @@ pub struct Constants(HashMap<Vec<u8>, String>);
 impl Constants {
     pub fn read(keys: &Keys) -> Result<Self> {
         let mut values = HashMap::new();
-        let mut define = |name: String, value: Option<String>| values.extend(value.map(|value| (name.into_bytes(), value)));
+        let mut define = |name: String, value: Option<String>| {
+            values.extend(value.map(|value| (name.into_bytes(), value)))
+        };
         for name in keys.names() {
             let value = match keys.table(name) {
                 Ok(variants) => {
@@ -44,8 +46,11 @@ impl Constants {
     pub fn fill(&self, text: &[u8]) -> Option<Vec<u8>> {
         let (mut filled, mut copied) = (Vec::new(), 0);
         for open in memchr::memchr_iter(b'{', text) {
-            let Some(rest) = text[open..].strip_prefix(b"{{").filter(|_| open >= copied) else { continue };
-            let name = memmem::find(&rest[..rest.len().min(LONGEST_NAME)], b"}}").map(|end| &rest[..end]);
+            let Some(rest) = text[open..].strip_prefix(b"{{").filter(|_| open >= copied) else {
+                continue;
+            };
+            let name =
+                memmem::find(&rest[..rest.len().min(LONGEST_NAME)], b"}}").map(|end| &rest[..end]);
             if let Some((name, value)) = name.and_then(|name| self.0.get_key_value(name)) {
                 filled.extend([&text[copied..open], value.as_bytes()].concat());
                 copied = open + name.len() + "{{}}".len();
@@ -68,7 +73,11 @@ impl Reader {
         let mut filled = Vec::new();
         for path in &paths {
             let is_source = path.metadata().is_ok_and(|file| file.len() <= LARGEST_SOURCE);
-            filled.push(if is_source { self.constants.fill(&files::read(path, LARGEST_SOURCE)?) } else { None });
+            filled.push(if is_source {
+                self.constants.fill(&files::read(path, LARGEST_SOURCE)?)
+            } else {
+                None
+            });
         }
         if filled.iter().all(Option::is_none) {
             return Ok(program.to_owned());

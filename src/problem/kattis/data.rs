@@ -51,26 +51,42 @@ impl Reader {
         let (mut cases, mut input_args) = (Vec::with_capacity(ids.len()), HashMap::new());
         for id in ids {
             let file = |extension: &str| files.get(&format!("{id}.{extension}"));
-            let mut inherited = folders[folders_of(id).next().unwrap_or_default()].inherited.clone();
-            if let Some(path) = file("yaml").filter(|path| !GROUP_FILES.iter().any(|name| path.ends_with(name))) {
+            let mut inherited =
+                folders[folders_of(id).next().unwrap_or_default()].inherited.clone();
+            if let Some(path) =
+                file("yaml").filter(|path| !GROUP_FILES.iter().any(|name| path.ends_with(name)))
+            {
                 let keys = self.yaml(path)?;
                 self.warn_of_unknown(&keys, &format!("{SHARED_KEYS} hint description"));
                 inherited = validation.inherit(&inherited, &keys)?;
             }
-            let copied = file("files").map(|folder| entries(folder)).transpose()?.unwrap_or_default();
-            let copied: Vec<_> = copied.into_iter().map(|path| (path.clone(), name_of(&path).into())).collect();
+            let copied =
+                file("files").map(|folder| entries(folder)).transpose()?.unwrap_or_default();
+            let copied: Vec<_> =
+                copied.into_iter().map(|path| (path.clone(), name_of(&path).into())).collect();
             let plain = inherited.args.is_empty() && copied.is_empty();
             input_args.insert(id.to_owned(), inherited.input_args);
             cases.push(Case {
                 id: id.to_owned(),
-                group: folders_of(id).find(|folder| folder.matches('/').count() < 2).unwrap_or_default().to_owned(),
+                group: folders_of(id)
+                    .find(|folder| folder.matches('/').count() < 2)
+                    .unwrap_or_default()
+                    .to_owned(),
                 input: files[&format!("{id}.in")].clone(),
                 answer: file("ans").cloned(),
                 settings: inherited.settings,
-                invocation: (!plain).then(|| Box::new(Invocation { args: inherited.args, files: copied, ..Invocation::default() })),
+                invocation: (!plain).then(|| {
+                    Box::new(Invocation {
+                        args: inherited.args,
+                        files: copied,
+                        ..Invocation::default()
+                    })
+                }),
             });
         }
-        let settings = Arc::clone(&folders.get("secret").map_or(&outermost, |secret| &secret.inherited).settings);
+        let settings = Arc::clone(
+            &folders.get("secret").map_or(&outermost, |secret| &secret.inherited).settings,
+        );
         Ok(Data { cases, folders, input_args, settings })
     }
 
@@ -85,14 +101,21 @@ impl Reader {
                 files.insert(format!("{id}.files"), data.join(format!("{id}.files")));
             } else if top == "sample" || top == "secret" {
                 files.insert(file.name, file.path);
-            } else if file.name.ends_with(".in") && !VALIDATOR_TESTS.iter().any(|start| top.starts_with(start)) {
+            } else if file.name.ends_with(".in")
+                && !VALIDATOR_TESTS.iter().any(|start| top.starts_with(start))
+            {
                 strays.push(file.name);
             }
         }
         self.warn_of_strays(strays, "only sample and secret hold cases");
-        let declared: HashSet<&str> = files.keys().filter_map(|name| name.strip_suffix(".in")).collect();
-        let is_orphan = |name: &&String| name.strip_suffix(".ans").is_some_and(|id| !declared.contains(id));
-        self.warn_of_strays(files.keys().filter(is_orphan).cloned().collect(), "a case needs a .in file");
+        let declared: HashSet<&str> =
+            files.keys().filter_map(|name| name.strip_suffix(".in")).collect();
+        let is_orphan =
+            |name: &&String| name.strip_suffix(".ans").is_some_and(|id| !declared.contains(id));
+        self.warn_of_strays(
+            files.keys().filter(is_orphan).cloned().collect(),
+            "a case needs a .in file",
+        );
         Ok(files)
     }
 
@@ -104,9 +127,16 @@ impl Reader {
         }
     }
 
-    fn folders(&mut self, ids: &[&str], validation: &Validation, outermost: &Inherited) -> Result<BTreeMap<String, Folder>> {
+    fn folders(
+        &mut self,
+        ids: &[&str],
+        validation: &Validation,
+        outermost: &Inherited,
+    ) -> Result<BTreeMap<String, Folder>> {
         let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
-        ids.iter().flat_map(|id| folders_of(id)).for_each(|folder| *sizes.entry(folder).or_default() += 1);
+        ids.iter()
+            .flat_map(|id| folders_of(id))
+            .for_each(|folder| *sizes.entry(folder).or_default() += 1);
         let mut folders: BTreeMap<String, Folder> = BTreeMap::new();
         // A folder sorts before those in it.
         for (name, cases) in sizes {
@@ -120,7 +150,10 @@ impl Reader {
                 Arc::make_mut(&mut outer.settings).hidden = true;
             }
             let inherited = validation.inherit(&outer, &keys)?;
-            folders.insert(name.to_owned(), Folder { keys, has_file: file.is_some(), cases, inherited });
+            folders.insert(
+                name.to_owned(),
+                Folder { keys, has_file: file.is_some(), cases, inherited },
+            );
         }
         Ok(folders)
     }

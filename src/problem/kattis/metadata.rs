@@ -54,9 +54,13 @@ impl Reader {
         let version = version(&keys)?;
         self.warn_of_unknown(&keys, KEYS);
         self.constants = Constants::read(&keys.table("constants")?)?;
-        let grading = keys.table(if keys.get("grading").is_some() { "grading" } else { "scoring" })?;
+        let grading =
+            keys.table(if keys.get("grading").is_some() { "grading" } else { "scoring" })?;
         if grading.text("objective")?.as_deref() == Some("min") {
-            self.warn("a lower score is better in this problem; minos shows scores as they are".to_owned());
+            self.warn(
+                "a lower score is better in this problem; minos shows scores as they are"
+                    .to_owned(),
+            );
         }
         if keys.words("languages")?.is_some_and(|languages| languages != ["all"]) {
             self.warn("problem.yaml allows only some `languages`; minos judges any".to_owned());
@@ -90,7 +94,9 @@ impl Reader {
             let mut settings = text.lines().filter_map(|line| line.split_once('='));
             let time = match name {
                 ".timelimit" => Some(text.trim()).filter(|time| !time.is_empty()),
-                _ => settings.find(|(key, _)| key.trim() == "timelimit").map(|(_, time)| time.trim()),
+                _ => {
+                    settings.find(|(key, _)| key.trim() == "timelimit").map(|(_, time)| time.trim())
+                }
             };
             if let Some(time) = time {
                 let time = parse_time(time.trim_matches(['\'', '"']));
@@ -107,13 +113,16 @@ fn version(keys: &Keys) -> Result<Version> {
         None | Some("legacy" | "legacy-icpc") => Ok(Version::Legacy),
         Some("2023-07-draft" | "2023-07" | "draft") => Ok(Version::Draft),
         Some("2025-09" | "2025-09-draft") => Ok(Version::Stable),
-        Some(_) => Err(keys.fault(KEY, "minos reads the versions legacy, 2023-07-draft and 2025-09")),
+        Some(_) => {
+            Err(keys.fault(KEY, "minos reads the versions legacy, 2023-07-draft and 2025-09"))
+        }
     }
 }
 
 /// The English name, or else any.
 fn name(value: &Value) -> Option<String> {
-    let translated = value.as_object().and_then(|names| names.get("en").or_else(|| names.values().next()));
+    let translated =
+        value.as_object().and_then(|names| names.get("en").or_else(|| names.values().next()));
     scalar(translated.unwrap_or(value)).filter(|name| !name.is_empty())
 }
 
@@ -155,11 +164,18 @@ fn size(limits: &Keys, key: &str) -> Result<Option<u64>> {
 
 fn timing(limits: &Keys, version: Version, pending: bool) -> Result<Timing> {
     let multipliers = limits.table("time_multipliers")?;
-    let (above_right, below_slow) = if version == Version::Legacy { (5.0, 2.0) } else { (2.0, 1.5) };
+    let (above_right, below_slow) =
+        if version == Version::Legacy { (5.0, 2.0) } else { (2.0, 1.5) };
     Ok(Timing {
         pending,
-        above_right: multipliers.positive("ac_to_time_limit")?.or(limits.positive("time_multiplier")?).unwrap_or(above_right),
-        below_slow: multipliers.positive("time_limit_to_tle")?.or(limits.positive("time_safety_margin")?).unwrap_or(below_slow),
+        above_right: multipliers
+            .positive("ac_to_time_limit")?
+            .or(limits.positive("time_multiplier")?)
+            .unwrap_or(above_right),
+        below_slow: multipliers
+            .positive("time_limit_to_tle")?
+            .or(limits.positive("time_safety_margin")?)
+            .unwrap_or(below_slow),
         resolution: limits.positive("time_resolution")?.unwrap_or(1.0),
         in_time: Vec::new(),
     })

@@ -44,12 +44,16 @@ pub fn read_zip(zip: &Path) -> Result<Problem> {
     let mut reader = Reader::new(zip, zip);
     let unpacked = reader.scratch_folder()?;
     archive::extract(zip, &unpacked, MOST_ZIP_ENTRIES, MOST_ZIP_BYTES)?;
-    let inner = entries(&unpacked)?.into_iter().filter(|folder| folder.join("problem.yaml").is_file());
+    let inner =
+        entries(&unpacked)?.into_iter().filter(|folder| folder.join("problem.yaml").is_file());
     reader.root = match inner.collect::<Vec<_>>().as_slice() {
         _ if unpacked.join("problem.yaml").is_file() => unpacked,
         [folder] => folder.clone(),
         [] if is_package(&unpacked) => unpacked,
-        [] => bail!("{} is not a Kattis package: it has no problem.yaml at its top, or in its top folder", shown(zip)),
+        [] => bail!(
+            "{} is not a Kattis package: it has no problem.yaml at its top, or in its top folder",
+            shown(zip)
+        ),
         _ => bail!("{} holds several problems; unpack it and name one", shown(zip)),
     };
     reader.read()
@@ -62,7 +66,13 @@ pub fn is_package(folder: &Path) -> bool {
 
 impl Reader {
     fn new(root: &Path, origin: &Path) -> Self {
-        Self { root: root.to_owned(), origin: origin.to_owned(), constants: Constants::default(), scratch: None, warnings: Vec::new() }
+        Self {
+            root: root.to_owned(),
+            origin: origin.to_owned(),
+            constants: Constants::default(),
+            scratch: None,
+            warnings: Vec::new(),
+        }
     }
 
     fn read(mut self) -> Result<Problem> {
@@ -72,7 +82,8 @@ impl Reader {
         let data = self.data(&metadata, &referees)?;
         let parts = self.parts(&metadata, &data, !referees.is_empty())?;
         let included = self.included(&problem.languages)?;
-        let (solutions, in_time) = self.submissions(&metadata, &parts, &included, &problem.languages)?;
+        let (solutions, in_time) =
+            self.submissions(&metadata, &parts, &included, &problem.languages)?;
         let short_name = self.origin.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         problem.name = metadata.name.unwrap_or(short_name);
         problem.config_file = Some(self.root.join("problem.yaml")).filter(|file| file.is_file());
@@ -96,32 +107,54 @@ impl Reader {
     }
 
     fn statement(&self) -> Option<PathBuf> {
-        let names = ["problem.en.md", "problem.en.tex", "problem.md", "problem.tex", "problem.en.pdf", "problem.pdf"];
+        let names = [
+            "problem.en.md",
+            "problem.en.tex",
+            "problem.md",
+            "problem.tex",
+            "problem.en.pdf",
+            "problem.pdf",
+        ];
         let folders = ["statement", "problem_statement"].map(|folder| self.root.join(folder));
-        folders.iter().flat_map(|folder| names.map(|name| folder.join(name))).find(|file| file.is_file())
+        folders
+            .iter()
+            .flat_map(|folder| names.map(|name| folder.join(name)))
+            .find(|file| file.is_file())
     }
 
     /// A path in the package, named by way of the zip if it came from one.
     fn shown(&self, path: &Path) -> String {
-        path.strip_prefix(&self.root).map_or_else(|_| shown(path), |below| shown(&self.origin.join(below)))
+        path.strip_prefix(&self.root)
+            .map_or_else(|_| shown(path), |below| shown(&self.origin.join(below)))
     }
 
     fn warn(&mut self, warning: String) {
         match self.warnings.len() {
             ..MOST_WARNINGS => self.warnings.push(warning),
-            MOST_WARNINGS => self.warnings.push("further warnings about the package are left out".to_owned()),
+            MOST_WARNINGS => {
+                self.warnings.push("further warnings about the package are left out".to_owned())
+            }
             _ => {}
         }
     }
 
     /// A new, empty folder that lasts as long as the problem.
     fn scratch_folder(&mut self) -> Result<PathBuf> {
-        let failed = || format!("cannot make a folder in {}; set TMPDIR to another", shown(&std::env::temp_dir()));
+        let failed = || {
+            format!(
+                "cannot make a folder in {}; set TMPDIR to another",
+                shown(&std::env::temp_dir())
+            )
+        };
         let scratch = match &mut self.scratch {
             Some(scratch) => scratch,
-            none => none.insert(tempfile::Builder::new().prefix("minos-package-").tempdir().with_context(failed)?),
+            none => none.insert(
+                tempfile::Builder::new().prefix("minos-package-").tempdir().with_context(failed)?,
+            ),
         };
-        TempDir::new_in(scratch.path()).and_then(|folder| folder.keep().canonicalize()).with_context(failed)
+        TempDir::new_in(scratch.path())
+            .and_then(|folder| folder.keep().canonicalize())
+            .with_context(failed)
     }
 }
 

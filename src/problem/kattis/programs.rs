@@ -12,14 +12,16 @@ use crate::problem::{Protocol, Referee};
 use crate::program::{Languages, Source};
 
 /// Files that lie among programs without being any.
-const SUPPORT_EXTENSIONS: [&str; 13] = ["h", "hh", "hpp", "txt", "yaml", "json", "log", "in", "ans", "out", "o", "class", "pyc"];
+const SUPPORT_EXTENSIONS: [&str; 13] =
+    ["h", "hh", "hpp", "txt", "yaml", "json", "log", "in", "ans", "out", "o", "class", "pyc"];
 
 impl Reader {
     /// The programs in a folder, each a file or a folder.
     pub(super) fn programs_in(&mut self, folder: &Path) -> Result<Vec<PathBuf>> {
         let mut programs = Vec::new();
         for path in entries(folder)? {
-            let is_support = SUPPORT_EXTENSIONS.iter().any(|known| path.extension() == Some(known.as_ref()));
+            let is_support =
+                SUPPORT_EXTENSIONS.iter().any(|known| path.extension() == Some(known.as_ref()));
             let is_program = match path.is_dir() {
                 true => !entries(&path)?.is_empty(),
                 false => path.is_file() && !is_support && !is_note(&name_of(&path)),
@@ -37,11 +39,18 @@ impl Reader {
         let mut validators = Vec::new();
         for folder in ["input_validators", "input_format_validators"] {
             for path in self.programs_in(&self.root.join(folder))? {
-                let is_script = |path: &&PathBuf| path.extension().is_some_and(|extension| extension == "ctd" || extension == "viva");
+                let is_script = |path: &&PathBuf| {
+                    path.extension()
+                        .is_some_and(|extension| extension == "ctd" || extension == "viva")
+                };
                 let inside = entries(&path)?;
-                let has_own_start = inside.iter().any(|file| file.ends_with("run") || file.ends_with("build"));
+                let has_own_start =
+                    inside.iter().any(|file| file.ends_with("run") || file.ends_with("build"));
                 match inside.iter().chain([&path]).find(is_script).filter(|_| !has_own_start) {
-                    Some(script) => self.warn(format!("{} is not run: minos does not support .ctd and .viva validators", self.shown(script))),
+                    Some(script) => self.warn(format!(
+                        "{} is not run: minos does not support .ctd and .viva validators",
+                        self.shown(script)
+                    )),
                     None => validators.push(Source::path(self.with_constants(&path)?)),
                 }
             }
@@ -63,22 +72,40 @@ impl Reader {
         }
         let needed = ["custom", "interactive", "score"].iter().any(|word| metadata.is(word));
         let place = self.shown(&self.root.join("problem.yaml"));
-        ensure!(!needed || !paths.is_empty(), "{place} asks for an output validator, but the package has none; add it to output_validator or output_validators");
-        ensure!(!metadata.is("interactive") || paths.len() == 1, "{place}: an interactive problem has one output validator, not {}; keep one", paths.len());
+        ensure!(
+            !needed || !paths.is_empty(),
+            "{place} asks for an output validator, but the package has none; add it to output_validator or output_validators"
+        );
+        ensure!(
+            !metadata.is("interactive") || paths.len() == 1,
+            "{place}: an interactive problem has one output validator, not {}; keep one",
+            paths.len()
+        );
         if metadata.version == Version::Legacy && !needed && !paths.is_empty() {
-            self.warn(format!("{} is not used, since problem.yaml does not say `validation: custom`", self.shown(&paths[0])));
+            self.warn(format!(
+                "{} is not used, since problem.yaml does not say `validation: custom`",
+                self.shown(&paths[0])
+            ));
             paths.clear();
         }
         if self.root.join("static_validator").exists() {
-            self.warn("static_validator is not run: minos does not support static validators".to_owned());
+            self.warn(
+                "static_validator is not run: minos does not support static validators".to_owned(),
+            );
         }
-        let referee = |path: &PathBuf| Ok(Referee { source: Source::path(self.with_constants(path)?), protocol: Protocol::Kattis });
+        let referee = |path: &PathBuf| {
+            Ok(Referee {
+                source: Source::path(self.with_constants(path)?),
+                protocol: Protocol::Kattis,
+            })
+        };
         paths.iter().map(referee).collect()
     }
 
     pub(super) fn included(&mut self, languages: &Languages) -> Result<BTreeMap<String, PathBuf>> {
         let mut included = BTreeMap::new();
-        for folder in entries(&self.root.join("include"))?.into_iter().filter(|path| path.is_dir()) {
+        for folder in entries(&self.root.join("include"))?.into_iter().filter(|path| path.is_dir())
+        {
             let code = name_of(&folder);
             let folder = self.with_constants(&folder)?;
             let language = languages.canonical_name(&code).unwrap_or(&code);

@@ -15,32 +15,53 @@ const SECRET_SCORE: f64 = 100.0;
 
 impl Reader {
     /// Empty for a pass-fail problem.
-    pub(super) fn parts(&mut self, metadata: &Metadata, data: &Data, refereed: bool) -> Result<Vec<Part>> {
+    pub(super) fn parts(
+        &mut self,
+        metadata: &Metadata,
+        data: &Data,
+        refereed: bool,
+    ) -> Result<Vec<Part>> {
         for Folder { keys, .. } in data.folders.values() {
             if keys.text("grading")?.is_some_and(|grading| grading != "default") {
-                return Err(keys.fault("grading", "minos does not support custom graders, only the default grader"));
+                return Err(keys.fault(
+                    "grading",
+                    "minos does not support custom graders, only the default grader",
+                ));
             }
             if keys.get("static_validation_score").is_some() {
-                return Err(keys.fault("static_validation_score", "minos does not support static validators"));
+                return Err(keys
+                    .fault("static_validation_score", "minos does not support static validators"));
             }
         }
         // Packages of the draft's time use either way of scoring.
-        let names_grader = |folder: &Folder| GRADER_KEYS.iter().any(|key| folder.keys.get(key).is_some());
+        let names_grader =
+            |folder: &Folder| GRADER_KEYS.iter().any(|key| folder.keys.get(key).is_some());
         if !metadata.is("scoring") || data.cases.is_empty() {
             Ok(Vec::new())
         } else if metadata.version == Version::Legacy || data.folders.values().any(names_grader) {
-            let validator_scores = metadata.is("score") || (refereed && metadata.version != Version::Legacy);
-            data.folders.keys().map(|name| self.graded(name, metadata, data, validator_scores)).collect()
+            let validator_scores =
+                metadata.is("score") || (refereed && metadata.version != Version::Legacy);
+            data.folders
+                .keys()
+                .map(|name| self.graded(name, metadata, data, validator_scores))
+                .collect()
         } else {
             aggregated(metadata.version, data)
         }
     }
 
-    fn graded(&mut self, name: &str, metadata: &Metadata, data: &Data, validator_scores: bool) -> Result<Part> {
+    fn graded(
+        &mut self,
+        name: &str,
+        metadata: &Metadata,
+        data: &Data,
+        validator_scores: bool,
+    ) -> Result<Part> {
         let folder = &data.folders[name];
         // The nearest folder that has the key.
         let setter = |key: &str| {
-            let mut chain = [name].into_iter().chain(folders_of(name)).map(|name| &data.folders[name].keys);
+            let mut chain =
+                [name].into_iter().chain(folders_of(name)).map(|name| &data.folders[name].keys);
             chain.find(|keys| keys.get(key).is_some()).unwrap_or(&metadata.grading)
         };
         let range = if name.is_empty() { setter("range") } else { &folder.keys }.range("range")?;
@@ -49,9 +70,15 @@ impl Reader {
             name: name.to_owned(),
             points: range.map(|(_, most)| most).filter(|most| most.is_finite()),
             cases: folder.cases,
-            case_worth: Some(setter("accept_score").number("accept_score")?.unwrap_or(1.0)).filter(|_| !metadata.is("score")),
+            case_worth: Some(setter("accept_score").number("accept_score")?.unwrap_or(1.0))
+                .filter(|_| !metadata.is("score")),
             reject_score: setter("reject_score").number("reject_score")?.unwrap_or(0.0),
-            checker_scores: if validator_scores { CheckerScores::Free } else { CheckerScores::Ignored },
+            checker_scores: if validator_scores {
+                CheckerScores::Free
+            } else {
+                CheckerScores::Ignored
+            },
+            default_grader: true,
             stop_on_reject: stops_on_reject(setter("on_reject"))?,
             ignored: name == "sample" && root_flags.iter().any(|flag| flag == "ignore_sample"),
             ..Part::default()
@@ -68,7 +95,12 @@ impl Reader {
                 "accept_if_any_accepted" => any = true,
                 "ignore_sample" => {}
                 _ if folder.keys.get("grader_flags").is_none() => {}
-                _ => self.warn(folder.keys.fault("grader_flags", &format!("the unknown flag `{flag}` is ignored")).to_string()),
+                _ => self.warn(
+                    folder
+                        .keys
+                        .fault("grader_flags", &format!("the unknown flag `{flag}` is ignored"))
+                        .to_string(),
+                ),
             }
         }
         part.acceptance = match (always, any) {
@@ -98,8 +130,11 @@ struct Stated {
 
 fn stated(keys: &Keys, data: &Data) -> Result<Stated> {
     let draft = keys.table("scoring")?;
-    let either = |key: &'static str, old: &'static str| if draft.get(old).is_some() { (&draft, old) } else { (keys, key) };
-    let (keys, key) = either("max_score", if draft.get("max_score").is_some() { "max_score" } else { "score" });
+    let either = |key: &'static str, old: &'static str| {
+        if draft.get(old).is_some() { (&draft, old) } else { (keys, key) }
+    };
+    let (keys, key) =
+        either("max_score", if draft.get("max_score").is_some() { "max_score" } else { "score" });
     let most = match keys.text(key)?.as_deref() {
         Some("unbounded") => Some(f64::INFINITY),
         _ => keys.number(key)?,
@@ -119,7 +154,10 @@ fn stated(keys: &Keys, data: &Data) -> Result<Stated> {
     let mut requires = Vec::new();
     for name in keys.words(key)?.unwrap_or_default() {
         let name = name.trim_end_matches('/');
-        match [name.to_owned(), format!("secret/{name}")].into_iter().find(|name| data.folders.contains_key(name)) {
+        match [name.to_owned(), format!("secret/{name}")]
+            .into_iter()
+            .find(|name| data.folders.contains_key(name))
+        {
             Some(name) => requires.push(name),
             None if name == "sample" => {}
             None => return Err(keys.fault(key, &format!("no group with cases is called {name}"))),
@@ -129,17 +167,24 @@ fn stated(keys: &Keys, data: &Data) -> Result<Stated> {
 }
 
 fn aggregated(version: Version, data: &Data) -> Result<Vec<Part>> {
-    let is_group = |name: &str, folder: &Folder| name == "secret" || (name.starts_with("secret/") && (folder.has_file || version == Version::Draft));
+    let is_group = |name: &str, folder: &Folder| {
+        name == "secret"
+            || (name.starts_with("secret/") && (folder.has_file || version == Version::Draft))
+    };
     let mut groups = Vec::new();
     for (name, folder) in data.folders.iter().filter(|(name, folder)| is_group(name, folder)) {
         groups.push((name.as_str(), stated(&folder.keys, data)?));
     }
-    let index: HashMap<&str, usize> = groups.iter().enumerate().map(|(index, (name, _))| (*name, index)).collect();
+    let index: HashMap<&str, usize> =
+        groups.iter().enumerate().map(|(index, (name, _))| (*name, index)).collect();
     let parent_of = |id: &str| folders_of(id).find_map(|folder| index.get(folder).copied());
 
     // For each group: the points that its subgroups state, and how many members share the rest.
     let mut claims = vec![(0.0, 0); groups.len()];
-    let members = groups.iter().map(|(name, group)| (*name, group.most)).chain(data.cases.iter().map(|case| (case.id.as_str(), None)));
+    let members = groups
+        .iter()
+        .map(|(name, group)| (*name, group.most))
+        .chain(data.cases.iter().map(|case| (case.id.as_str(), None)));
     for (parent, most) in members.filter_map(|(name, most)| Some((parent_of(name)?, most))) {
         let (claimed, sharers) = &mut claims[parent];
         *claimed += most.unwrap_or(0.0);
@@ -150,12 +195,22 @@ fn aggregated(version: Version, data: &Data) -> Result<Vec<Part>> {
         let parent = parent_of(name);
         let inherited = parent.map_or(Some(SECRET_SCORE), |parent| parts[parent].case_worth);
         let points = group.most.or(inherited).filter(|most| most.is_finite());
-        let aggregate = group.aggregate.unwrap_or(if parent.is_none() { Aggregate::Sum } else { Aggregate::PassFail });
+        let aggregate = group.aggregate.unwrap_or(if parent.is_none() {
+            Aggregate::Sum
+        } else {
+            Aggregate::PassFail
+        });
         let folder = &data.folders[*name];
         if aggregate == Aggregate::PassFail && points.is_none() {
             bail!("the pass-fail group data/{name} needs a number for `max_score`");
         }
-        let share = |points: f64| if aggregate == Aggregate::Sum { (points - claimed).max(0.0) / sharers.max(1) as f64 } else { points };
+        let share = |points: f64| {
+            if aggregate == Aggregate::Sum {
+                (points - claimed).max(0.0) / sharers.max(1) as f64
+            } else {
+                points
+            }
+        };
         let strict = aggregate == Aggregate::PassFail && version == Version::Stable;
         parts.push(Part {
             name: (*name).to_owned(),
@@ -170,6 +225,9 @@ fn aggregated(version: Version, data: &Data) -> Result<Vec<Part>> {
     }
     // The sample counts for the verdict, and earns nothing.
     let points = parts.first().and_then(|secret| secret.points);
-    parts.insert(0, Part { points, cases: data.cases.len(), case_worth: Some(0.0), ..Part::default() });
+    parts.insert(
+        0,
+        Part { points, cases: data.cases.len(), case_worth: Some(0.0), ..Part::default() },
+    );
     Ok(parts)
 }

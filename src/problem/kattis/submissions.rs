@@ -53,7 +53,8 @@ impl Reader {
         let table = self.table(metadata.version, parts)?;
         let (mut solutions, mut in_time) = (Vec::new(), Vec::new());
         for (name, path) in self.solution_files()? {
-            let matching: Vec<&Entry> = table.iter().filter(|entry| entry.solutions.covers(&name)).collect();
+            let matching: Vec<&Entry> =
+                table.iter().filter(|entry| entry.solutions.covers(&name)).collect();
             let rules: Vec<&Rule> = matching.iter().flat_map(|entry| &entry.rules).collect();
             if rules.is_empty() {
                 self.warn(format!("{} is left out: neither its folder nor submissions.yaml says what to expect of it", self.shown(&path)));
@@ -62,7 +63,8 @@ impl Reader {
             let language = matching.iter().rev().find_map(|entry| entry.language.as_deref());
             let source = Source::Path {
                 path: self.with_constants(&path)?,
-                language: language.map(|code| languages.canonical_name(code).unwrap_or(code).to_owned()),
+                language: language
+                    .map(|code| languages.canonical_name(code).unwrap_or(code).to_owned()),
                 entry: matching.iter().rev().find_map(|entry| entry.entry_point.clone()),
                 overlays: included.clone(),
             };
@@ -70,7 +72,12 @@ impl Reader {
             if !scopes.is_empty() {
                 in_time.push((source.clone(), scopes));
             }
-            let expectations = rules.iter().map(|rule| &rule.expectation).filter(|wish| !wish.is_empty()).cloned().collect();
+            let expectations = rules
+                .iter()
+                .map(|rule| &rule.expectation)
+                .filter(|wish| !wish.is_empty())
+                .cloned()
+                .collect();
             solutions.push(Solution { name, source, expectations, mistake: None });
         }
         Ok((solutions, in_time))
@@ -81,37 +88,55 @@ impl Reader {
         let mut found = Vec::new();
         for folder in entries(&self.root.join("submissions"))? {
             if !folder.is_dir() && !folder.ends_with("submissions.yaml") {
-                self.warn(format!("{} is left out: a solution belongs in a folder such as accepted", self.shown(&folder)));
+                self.warn(format!(
+                    "{} is left out: a solution belongs in a folder such as accepted",
+                    self.shown(&folder)
+                ));
             }
             let programs = self.programs_in(&folder)?.into_iter();
-            found.extend(programs.map(|path| (format!("{}/{}", name_of(&folder), name_of(&path)), path)));
+            found.extend(
+                programs.map(|path| (format!("{}/{}", name_of(&folder), name_of(&path)), path)),
+            );
         }
         Ok(found)
     }
 
     fn table(&mut self, version: Version, parts: &[Part]) -> Result<Vec<Entry>> {
         let yaml = self.yaml(&self.root.join("submissions/submissions.yaml"))?;
-        let mut table: Vec<Entry> = FOLDERS.iter().map(|folder| standard_entry(folder, version, parts)).collect();
+        let mut table: Vec<Entry> =
+            FOLDERS.iter().map(|folder| standard_entry(folder, version, parts)).collect();
         for pattern in yaml.names() {
             let keys = yaml.table(pattern)?;
-            let solutions = Scope::pattern(pattern).map_err(|error| yaml.fault(pattern, &error.to_string()))?;
+            let solutions =
+                Scope::pattern(pattern).map_err(|error| yaml.fault(pattern, &error.to_string()))?;
             // A folder's bare name changes its standard rule; any other pattern adds to it.
-            let standard = table.iter_mut().take(FOLDERS.len()).find(|entry| entry.solutions.name() == solutions.name());
+            let standard = table
+                .iter_mut()
+                .take(FOLDERS.len())
+                .find(|entry| entry.solutions.name() == solutions.name());
             let standard = standard.and_then(|entry| entry.rules.pop());
             let mut rules = Vec::new();
             if standard.is_some() || RULE_KEYS.iter().any(|key| keys.get(key).is_some()) {
                 rules.push(rule(&keys, standard.unwrap_or(Rule::on(Scope::default())))?);
             }
             let mut known = format!("{OTHER_KEYS} {}", RULE_KEYS.join(" "));
-            for cases in keys.names().filter(|&key| keys.get(key).is_some_and(|value| value.is_object()) && key != "authors") {
-                let scope = Scope::pattern(cases).map_err(|error| keys.fault(cases, &error.to_string()))?;
+            for cases in keys.names().filter(|&key| {
+                keys.get(key).is_some_and(|value| value.is_object()) && key != "authors"
+            }) {
+                let scope =
+                    Scope::pattern(cases).map_err(|error| keys.fault(cases, &error.to_string()))?;
                 let inner = keys.table(cases)?;
                 self.warn_of_unknown(&inner, &RULE_KEYS.join(" "));
                 rules.push(rule(&inner, Rule::on(scope))?);
                 known = format!("{known} {cases}");
             }
             self.warn_of_unknown(&keys, &known);
-            table.push(Entry { solutions, rules, language: keys.text("language")?, entry_point: keys.text("entrypoint")? });
+            table.push(Entry {
+                solutions,
+                rules,
+                language: keys.text("language")?,
+                entry_point: keys.text("entrypoint")?,
+            });
         }
         Ok(table)
     }
@@ -123,8 +148,13 @@ impl Rule {
     }
 }
 
-fn standard_entry(&(folder, permitted, required): &(&str, &str, &str), version: Version, parts: &[Part]) -> Entry {
-    let set = |codes: &str| codes.split_whitespace().filter_map(verdicts).flatten().copied().collect();
+fn standard_entry(
+    &(folder, permitted, required): &(&str, &str, &str),
+    version: Version,
+    parts: &[Part],
+) -> Entry {
+    let set =
+        |codes: &str| codes.split_whitespace().filter_map(verdicts).flatten().copied().collect();
     let mut rule = Rule::on(Scope::default());
     let wish = &mut rule.expectation;
     (wish.permitted, wish.required) = (set(permitted), set(required));
@@ -138,7 +168,8 @@ fn standard_entry(&(folder, permitted, required): &(&str, &str, &str), version: 
             _ => &[],
         });
     }
-    let has_maximum = parts.first().is_some_and(|whole| whole.points.is_some()) || parts.iter().all(|part| part.case_worth.is_some());
+    let has_maximum = parts.first().is_some_and(|whole| whole.points.is_some())
+        || parts.iter().all(|part| part.case_worth.is_some());
     if folder == "partially_accepted" && has_maximum {
         wish.score = Some(ExpectedScore::Partial);
     }
@@ -153,7 +184,8 @@ fn rule(keys: &Keys, mut rule: Rule) -> Result<Rule> {
     if let Some(required) = verdict_set(keys, "required")? {
         wish.required = required;
     }
-    wish.score = keys.range("score")?.map(|(low, high)| ExpectedScore::Between(low, high)).or(wish.score);
+    wish.score =
+        keys.range("score")?.map(|(low, high)| ExpectedScore::Between(low, high)).or(wish.score);
     wish.message = keys.text("message")?.filter(|message| !message.is_empty());
     rule.bounds_time = match keys.text("use_for_time_limit")?.as_deref() {
         None => rule.bounds_time,
@@ -168,15 +200,19 @@ fn rule(keys: &Keys, mut rule: Rule) -> Result<Rule> {
 }
 
 fn timed_scopes(rules: &[&Rule]) -> Vec<Scope> {
-    let forbids_tle = |wish: &Expectation| !wish.permitted.is_empty() && !wish.permitted.contains(&Tle);
-    let timed = rules.iter().filter(|rule| rule.bounds_time.unwrap_or_else(|| forbids_tle(&rule.expectation)));
+    let forbids_tle =
+        |wish: &Expectation| !wish.permitted.is_empty() && !wish.permitted.contains(&Tle);
+    let timed = rules
+        .iter()
+        .filter(|rule| rule.bounds_time.unwrap_or_else(|| forbids_tle(&rule.expectation)));
     timed.map(|rule| rule.expectation.scope.clone()).collect()
 }
 
 fn verdict_set(keys: &Keys, key: &str) -> Result<Option<BTreeSet<Verdict>>> {
     let Some(codes) = keys.words(key)? else { return Ok(None) };
     let lists: Option<Vec<_>> = codes.iter().map(|code| verdicts(code)).collect();
-    let lists = lists.ok_or_else(|| keys.fault(key, "its verdicts must be among AC, WA, TLE and RTE"))?;
+    let lists =
+        lists.ok_or_else(|| keys.fault(key, "its verdicts must be among AC, WA, TLE and RTE"))?;
     Ok(Some(lists.concat().into_iter().collect()))
 }
 

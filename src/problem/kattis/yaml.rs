@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Error, Result, anyhow, bail};
 use serde_json::{Map, Value};
-use serde_saphyr::DuplicateKeyPolicy;
+use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy};
 
 use super::Reader;
 use crate::problem::nearest;
@@ -30,29 +30,38 @@ impl Reader {
         }
         let mut text = text::read(path, LARGEST)?;
         if path.starts_with(self.root.join("data")) {
-            text = self.constants.fill(text.as_bytes()).map_or(text, |filled| text::decode(&filled));
+            text =
+                self.constants.fill(text.as_bytes()).map_or(text, |filled| text::decode(&filled));
         }
         let options = serde_saphyr::options! {
             duplicate_keys: DuplicateKeyPolicy::LastWins,
             strict_booleans: true,
             strict_indentation: false,
             leading_zero_numbers_as_strings: true,
-            reject_non_finite_typeless_float: false,
+            non_finite_float_policy: NonFiniteFloatPolicy::AsString,
         };
         match serde_saphyr::from_str_with_options(&text, options) {
             Ok(Value::Object(map)) => Ok(Keys { place, map }),
             Ok(Value::Null) => Ok(Keys { place, map: Map::new() }),
             Ok(_) => bail!("{place} must hold lines like `key: value`"),
-            Err(error) => bail!("{place} is not valid YAML: {}", error.to_string().trim_start_matches("error: ")),
+            Err(error) => bail!(
+                "{place} is not valid YAML: {}",
+                error.to_string().trim_start_matches("error: ")
+            ),
         }
     }
 
     /// `known` is a list of names with spaces between them.
     pub(super) fn warn_of_unknown(&mut self, keys: &Keys, known: &str) {
         for key in keys.names().filter(|key| !known.split_whitespace().any(|name| name == *key)) {
-            let guess = nearest(key, known.split_whitespace()).map(|name| format!("; did you mean `{name}`?"));
+            let guess = nearest(key, known.split_whitespace())
+                .map(|name| format!("; did you mean `{name}`?"));
             let key = text::shorten(key, 60);
-            self.warn(format!("{}: the unknown key `{key}` is ignored{}", keys.place, guess.unwrap_or_default()));
+            self.warn(format!(
+                "{}: the unknown key `{key}` is ignored{}",
+                keys.place,
+                guess.unwrap_or_default()
+            ));
         }
     }
 }
@@ -67,12 +76,19 @@ impl Keys {
     }
 
     pub fn fault(&self, key: &str, cure: &str) -> Error {
-        let value = self.get(key).map(|value| text::shorten(&value.to_string(), 60)).unwrap_or_default();
+        let value =
+            self.get(key).map(|value| text::shorten(&value.to_string(), 60)).unwrap_or_default();
         anyhow!("{}: `{key}` is {value}; {cure}", self.place)
     }
 
-    fn read<T>(&self, key: &str, what: &str, convert: impl FnOnce(&Value) -> Option<T>) -> Result<Option<T>> {
-        let read = |value| convert(value).ok_or_else(|| self.fault(key, &format!("it must be {what}")));
+    fn read<T>(
+        &self,
+        key: &str,
+        what: &str,
+        convert: impl FnOnce(&Value) -> Option<T>,
+    ) -> Result<Option<T>> {
+        let read =
+            |value| convert(value).ok_or_else(|| self.fault(key, &format!("it must be {what}")));
         self.get(key).map(read).transpose()
     }
 
@@ -90,7 +106,9 @@ impl Keys {
     }
 
     pub fn positive(&self, key: &str) -> Result<Option<f64>> {
-        self.read(key, "a number above 0", |value| number(value).filter(|&number| number.is_finite() && number > 0.0))
+        self.read(key, "a number above 0", |value| {
+            number(value).filter(|&number| number.is_finite() && number > 0.0)
+        })
     }
 
     pub fn flag(&self, key: &str) -> Result<Option<bool>> {
@@ -109,8 +127,10 @@ impl Keys {
     /// Two numbers, or one that stands for both.
     pub fn range(&self, key: &str) -> Result<Option<(f64, f64)>> {
         self.read(key, "two numbers, the lower first", |value| {
-            let ends = words(value)?.iter().map(|word| word.parse().ok()).collect::<Option<Vec<f64>>>()?;
-            Some((*ends.first()?, *ends.last()?)).filter(|(low, high)| ends.len() <= 2 && low <= high)
+            let ends =
+                words(value)?.iter().map(|word| word.parse().ok()).collect::<Option<Vec<f64>>>()?;
+            Some((*ends.first()?, *ends.last()?))
+                .filter(|(low, high)| ends.len() <= 2 && low <= high)
         })
     }
 
@@ -124,7 +144,11 @@ impl Keys {
         if let Some(name) = table.text("name").ok().flatten() {
             return Ok(Some(BTreeMap::from([(name, table.words("flags")?.unwrap_or_default())])));
         }
-        table.names().map(|name| Ok((name.to_owned(), table.words(name)?.unwrap_or_default()))).collect::<Result<_>>().map(Some)
+        table
+            .names()
+            .map(|name| Ok((name.to_owned(), table.words(name)?.unwrap_or_default())))
+            .collect::<Result<_>>()
+            .map(Some)
     }
 }
 
