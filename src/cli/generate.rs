@@ -1,12 +1,187 @@
 //! `minos generate`.
 
-use anyhow::{Result, bail};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
+use anyhow::{Result, ensure};
+use clap::value_parser;
+
+use super::problem_flags::ProblemFlags;
+use super::progress::Progress;
+use super::run_flags::RunFlags;
+use super::terminal::{self, unless_closed};
 use super::{Exit, Terminal};
+use crate::files::shown;
+use crate::generate::{self, Batch, Difference, Options, Summary};
+use crate::judge::Judge;
+use crate::units::count;
+use crate::{rng, text};
+
+const EXAMPLES: &str = "\
+Examples:
+  minos generate                      Build the cases that judge.toml plans
+  minos generate --check              Exit 1 unless they are up to date
+  minos generate --out practice --count 5 --mazes 20 --kind loops
+  minos generate --out - --steps 40 | minos solve --draw";
+
+/// How many failures are shown in full, and how many differences are listed without `--verbose`.
+const SHOWN_FAILURES: usize = 3;
+const SHOWN_DIFFERENCES: usize = 40;
+
+/// Make cases with known answers, from the plan in judge.toml or as mazes from flags
+///
+/// Only what changed is made again. A file that a person wrote or edited is never replaced or
+/// removed.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[group(skip)]
+pub struct Args {
+    /// Change nothing; name what differs, and exit 1 if anything does
+    #[arg(long)]
+    check: bool,
+    /// The same seed gives the same bytes [default: from judge.toml, else drawn and printed]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+    #[command(flatten)]
+    mazes: MazeFlags,
+    #[command(flatten)]
+    problem: ProblemFlags,
+    #[command(flatten)]
+    run: RunFlags,
+}
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(next_help_heading = "Mazes without a judge.toml")]
+#[group(skip)]
+struct MazeFlags {
+    /// Write maze cases to this folder; `-` prints the mazes
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["problem", "cases"])]
+    out: Option<PathBuf>,
+    /// How many cases [default: 10, or 1 with `--out -`]
+    #[arg(long, value_name = "N", requires = "out", value_parser = value_parser!(u32).range(1..))]
+    count: Option<u32>,
+    /// How many mazes in each case [default: 1]
+    #[arg(long, value_name = "M", requires = "out", value_parser = value_parser!(u32).range(1..=100_000_000))]
+    mazes: Option<u32>,
+    /// mixed, perfect, loops, scatter, winding, open-border, empty or unsolvable [default: mixed]
+    #[arg(long, value_name = "K", requires = "out")]
+    kind: Option<String>,
+    /// The answer, or a range of answers with both ends included
+    #[arg(long, value_name = "N|A..B", requires = "out")]
+    steps: Option<String>,
+}
 
-pub fn run(_: Args, _: &Terminal) -> Result<Exit> {
-    bail!("`minos generate` is not built yet")
+pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
+    let progress = Progress::new(terminal, "cases", 0);
+    let on_case = |total| {
+        progress.set_total(total);
+        progress.advance(1);
+    };
+    let options = Options { check: args.check, jobs: args.run.jobs(), on_case: &on_case };
+    let (folder, summary) = match &args.mazes.out {
+        Some(out) if out == Path::new("-") => return print_mazes(&args, terminal),
+        Some(out) => {
+            ensure!(!args.check || args.seed.is_some(), "give `--check` the `--seed` of the cases");
+            let batch = args.mazes.batch(10)?;
+            (out.clone(), batch.write(out, seed(&args, terminal), &options)?)
+        }
+        None => follow_plan(&args, terminal, &options)?,
+    };
+    drop(progress);
+    tell(&summary, &folder, args.check, terminal)
+}
+
+impl MazeFlags {
+    fn batch(&self, default_count: u32) -> Result<Batch> {
+        let keys = [("kind", &self.kind), ("steps", &self.steps)];
+        let given = keys.into_iter().filter_map(|(key, value)| Some((key.into(), value.clone()?.into())));
+        let (count, mazes) = (self.count.unwrap_or(default_count), self.mazes.unwrap_or(1));
+        Batch::new(count as usize, mazes as usize, given.collect())
+    }
+}
+
+fn seed(args: &Args, terminal: &Terminal) -> u64 {
+    args.seed.unwrap_or_else(|| {
+        let seed = rng::fresh_seed();
+        terminal.note(&format!("drew the seed {seed}; `--seed {seed}` gives the same mazes again"));
+        seed
+    })
+}
+
+fn print_mazes(args: &Args, terminal: &Terminal) -> Result<Exit> {
+    ensure!(!args.check, "`--check` compares files; give `--out` a folder");
+    let batch = args.mazes.batch(1)?;
+    let mut stdout = io::stdout().lock();
+    let printed = batch.stream(seed(args, terminal), args.run.jobs(), |mazes| Ok(stdout.write_all(mazes)?));
+    if let Err(error) = printed {
+        unless_closed(Err(error.downcast::<io::Error>()?))?;
+    }
+    Ok(Exit::Passed)
+}
+
+fn follow_plan(args: &Args, terminal: &Terminal, options: &Options) -> Result<(PathBuf, Summary)> {
+    let mut problem = args.problem.load(terminal)?;
+    ensure!(
+        problem.package.is_none(),
+        "a Kattis package brings its data ready made; check it with `minos verify`"
+    );
+    ensure!(
+        problem.config_file.is_some(),
+        "there is no judge.toml here or above; start a problem with `minos init`, or make mazes \
+         with `minos generate --out DIR`"
+    );
+    problem.seed = args.seed.or(problem.seed);
+    let runner = args.run.runner()?;
+    let summary = generate::update(&Judge::new(&problem, &runner, &[])?, options)?;
+    if let Some(seed) = summary.drawn_seed.filter(|_| !options.check) {
+        terminal.note(&format!("drew the seed {seed}; to keep it, add `seed = {seed}` to judge.toml"));
+    }
+    Ok((problem.cases_dir, summary))
+}
+
+fn tell(summary: &Summary, folder: &Path, check: bool, terminal: &Terminal) -> Result<Exit> {
+    summary.warnings.iter().for_each(|warning| terminal.warn(warning));
+    tell_failures(summary);
+    let mut text = String::new();
+    let most = if terminal.verbose { usize::MAX } else { SHOWN_DIFFERENCES };
+    let (kept, made): (Vec<_>, Vec<_>) = summary.differences.iter().partition(|(_, how)| how.is_kept());
+    let listed: Vec<_> = if check { summary.differences.iter().collect() } else { kept };
+    for (path, how) in listed.iter().take(most) {
+        let line = format!("{} {}", shown(path), how.in_words());
+        match (check, how.is_kept()) {
+            (true, false) => text += &format!("{}\n", text::inert(&line)),
+            (true, true) => text += &format!("{}; {}\n", text::inert(&line), Difference::CURE_FOR_KEPT),
+            (false, _) => terminal.warn(&format!("{line}, so it is kept; {}", Difference::CURE_FOR_KEPT)),
+        }
+    }
+    if listed.len() > most {
+        text += &format!("… and {} more; `--verbose` names them\n", listed.len() - most);
+    }
+    let removed = made.iter().filter(|(_, how)| *how == Difference::Stale).count();
+    let state = match (check, count(made.len() - removed, "file")) {
+        _ if summary.differences.is_empty() && summary.failures.is_empty() => "up to date".to_owned(),
+        (true, _) if made.is_empty() => "not as planned".to_owned(),
+        (true, _) => "not as planned; generate them again".to_owned(),
+        (false, written) if removed == 0 => format!("{written} written"),
+        (false, written) => format!("{written} written, {removed} removed"),
+    };
+    text += &format!("{} in {}: {state}\n", count(summary.cases, "case"), text::inert(&shown(folder)));
+    terminal.print(&text)?;
+    if !summary.failures.is_empty() {
+        return Ok(Exit::Broken);
+    }
+    Ok(if check && !summary.differences.is_empty() { Exit::Failed } else { Exit::Passed })
+}
+
+fn tell_failures(summary: &Summary) {
+    for failure in summary.failures.iter().take(SHOWN_FAILURES) {
+        terminal::error(&format!("{}: {}", failure.case, failure.message));
+    }
+    let others: Vec<_> = summary.failures.iter().skip(SHOWN_FAILURES).map(|failure| &failure.case).collect();
+    if !others.is_empty() {
+        terminal::error(&format!("{} failed too", text::some_of(&others)));
+    }
+    if summary.skipped > 0 {
+        terminal::error(&format!("{} not tried after that", count(summary.skipped, "case")));
+    }
 }

@@ -8,4 +8,4 @@ mod names;
 pub use cleaned::Cleaned;
 pub use encoding::{decode, read};
 pub use escape::{inert, inert_block, shorten, visible};
-pub use names::{is_junk, natural_order, shell_word};
+pub use names::{is_junk, natural_order, shell_word, some_of};

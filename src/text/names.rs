@@ -18,6 +18,17 @@ pub fn shell_word(word: &str) -> String {
     }
 }
 
+/// `a, b and c`, or the first few names and how many more there are.
+pub fn some_of(names: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 5;
+    let shown: Vec<_> = names.iter().take(SHOWN).map(AsRef::as_ref).collect();
+    match shown.split_last() {
+        _ if names.len() > SHOWN => format!("{} and {} more", shown.join(", "), names.len() - SHOWN),
+        Some((last, first)) if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        _ => shown.concat(),
+    }
+}
+
 /// Whether a file or folder is one that a system, an editor or a tool leaves beside people's work.
 pub fn is_junk(file_name: &OsStr) -> bool {
     const NAMES: &str = "__macosx .ds_store thumbs.db desktop.ini .directory .git .gitignore \

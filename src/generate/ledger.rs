@@ -1,0 +1,109 @@
+//! Tells minos's own files from people's, and what each needs to match the plan.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use tempfile::TempPath;
+
+use super::manifest::Manifest;
+use super::{Difference, Digest};
+
+/// The contents that the plan gives a file.
+pub struct Draft {
+    pub digest: Digest,
+    /// `None` where the stored file is known to have these contents.
+    pub file: Option<TempPath>,
+}
+
+/// A path in the case folder, as it was found.
+pub struct Stored {
+    pub path: PathBuf,
+    /// Its digest as it is and, where that is not on record, as it would be if saved cleanly.
+    digests: Vec<Digest>,
+    /// How it differs from a draft that it does not match.
+    otherwise: Difference,
+}
+
+impl Stored {
+    /// With `bytes_matter`, a copy with other line ends is not the same file.
+    pub fn inspect(root: &Path, path: &Path, manifest: &Manifest, bytes_matter: bool) -> Result<Self> {
+        let recorded = path.strip_prefix(root).ok().and_then(|name| manifest.files.get(name));
+        let is_recorded = |digests: &[Digest]| {
+            recorded.is_some_and(|recorded| digests.iter().any(|digest| recorded.contains(digest)))
+        };
+        let mut digests = Vec::new();
+        if path.is_file() {
+            digests.push(Digest::of_file(path)?);
+            if !bytes_matter && !is_recorded(&digests) {
+                digests.push(Digest::of_cleaned_file(path)?);
+            }
+        }
+        let otherwise = match fs::symlink_metadata(path) {
+            Err(_) => Difference::Missing,
+            Ok(file) if file.is_file() && is_recorded(&digests) => Difference::Outdated,
+            Ok(_) if recorded.is_some() => Difference::Edited,
+            Ok(_) => Difference::Foreign,
+        };
+        Ok(Self { path: path.to_owned(), digests, otherwise })
+    }
+
+    pub fn digest(&self) -> Option<Digest> {
+        self.digests.first().copied()
+    }
+
+    pub fn holds(&self, digest: Digest) -> bool {
+        self.digests.contains(&digest)
+    }
+
+    pub fn is_missing(&self) -> bool {
+        self.otherwise == Difference::Missing
+    }
+
+    /// Whether minos wrote it, and nobody has changed it since.
+    pub fn is_own(&self) -> bool {
+        self.otherwise == Difference::Outdated
+    }
+
+    pub fn is_a_persons(&self) -> bool {
+        self.otherwise.is_kept()
+    }
+
+    /// What it takes to give this file the contents of `draft`.
+    pub fn against(&self, draft: Draft) -> Entry {
+        let difference = (!self.holds(draft.digest)).then_some(self.otherwise);
+        let file = draft.file.filter(|_| difference.is_some_and(|found| !found.is_kept()));
+        Entry { path: self.path.clone(), difference, draft: Draft { file, ..draft } }
+    }
+}
+
+/// One file of the plan.
+pub struct Entry {
+    pub path: PathBuf,
+    pub difference: Option<Difference>,
+    /// Has a file only where that is to be moved into place.
+    pub draft: Draft,
+}
+
+/// The files of one case that the plan has a say in.
+#[derive(Default)]
+pub struct Pair {
+    pub input: Option<Entry>,
+    pub answer: Option<Entry>,
+}
+
+impl Pair {
+    /// Leaves a case as it is where a person's file would get a partner that it was not made for.
+    pub fn without_parting(self) -> Self {
+        let is_kept = |entry: &Entry| entry.difference.is_some_and(Difference::is_kept);
+        if !self.entries().any(is_kept) {
+            return self;
+        }
+        let unless_new = |entry: Option<Entry>| entry.filter(|entry| entry.draft.file.is_none());
+        Self { input: unless_new(self.input), answer: unless_new(self.answer) }
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.input.iter().chain(&self.answer)
+    }
+}

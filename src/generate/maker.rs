@@ -1,0 +1,178 @@
+//! Drafts the files of one case, running only the programs whose result is not known.
+
+use std::collections::HashMap;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::folder::Folder;
+use super::ledger::{Draft, Entry, Pair, Stored};
+use super::memo::Memo;
+use super::tools::{Attempt, Fault};
+use super::update::answer_path;
+use super::{Digest, Failure, Origin, Tools};
+use crate::compare::{Mode, Rules};
+use crate::judge::Judge;
+use crate::problem::{Case, Checker, Generator};
+use crate::program::Source;
+
+pub enum Made {
+    Whole { pair: Pair, input: Option<Digest> },
+    Failed { failure: Failure, is_slow: bool },
+}
+
+pub struct Maker<'a> {
+    tools: Tools<'a>,
+    folder: &'a Folder,
+    memo: &'a Memo,
+    /// Whether to validate only the inputs that would be written.
+    trusts_stored: bool,
+    generators: HashMap<&'a Source, Digest>,
+    validators: Digest,
+    reference: Digest,
+}
+
+/// The input that a case will have.
+struct Input<'a> {
+    path: &'a Path,
+    digest: Option<Digest>,
+    /// `None` where the contents are a person's.
+    origin: Option<&'a Origin<'a>>,
+    is_new: bool,
+}
+
+impl<'a> Maker<'a> {
+    pub fn new(judge: &'a Judge, folder: &'a Folder, memo: &'a Memo, check: bool) -> Result<Self> {
+        let (tools, problem) = (Tools { judge }, judge.problem);
+        let mut generators = HashMap::new();
+        for recipe in problem.groups.iter().flat_map(|group| &group.generate) {
+            if let Generator::Program { source, .. } = &recipe.generator
+                && !generators.contains_key(source)
+            {
+                generators.insert(source, tools.fingerprint([source])?);
+            }
+        }
+        let validators = tools.fingerprint(&problem.validators)?;
+        let reference = tools.fingerprint(&problem.reference)?;
+        Ok(Self { tools, folder, memo, trusts_stored: check, generators, validators, reference })
+    }
+
+    pub fn make(&self, case: &Case, origin: Option<&Origin>) -> Result<Made> {
+        let failed = |Fault { message, is_slow }, on_stored_input| {
+            let failure = Failure { case: case.id.clone(), message, on_stored_input };
+            Ok(Made::Failed { failure, is_slow })
+        };
+        let stored = self.inspect(case, &case.input)?;
+        let entry = match origin.map(|origin| self.input(origin, &stored)).transpose()?.transpose() {
+            Ok(draft) => draft.map(|draft| stored.against(draft)),
+            Err(fault) => return failed(fault, false),
+        };
+        let input = match &entry {
+            Some(Entry { draft: Draft { digest, file: Some(file) }, .. }) => {
+                Input { path: file, digest: Some(*digest), origin, is_new: true }
+            }
+            kept => {
+                let origin = origin.filter(|_| kept.as_ref().is_some_and(|entry| entry.difference.is_none()));
+                Input { path: &case.input, digest: stored.digest(), origin, is_new: false }
+            }
+        };
+        if let Err(fault) = self.validate(case, &input)? {
+            return failed(fault, !input.is_new);
+        }
+        let (digest, is_generated) = (input.digest, input.origin.is_some());
+        match self.answer(case, &input)? {
+            Err(fault) => failed(fault, !input.is_new),
+            Ok(answer) => {
+                let pair = Pair { input: entry, answer };
+                // An input that a person has edited still gets its answer.
+                let pair = if is_generated { pair.without_parting() } else { pair };
+                Ok(Made::Whole { pair, input: digest })
+            }
+        }
+    }
+
+    fn inspect(&self, case: &Case, path: &Path) -> Result<Stored> {
+        let is_exact = matches!(case.settings.checker, Checker::Compare(Rules { mode: Mode::Exact, .. }));
+        self.folder.inspect(path, is_exact)
+    }
+
+    fn input(&self, origin: &Origin, stored: &Stored) -> Attempt<Draft> {
+        let key = match origin.generator {
+            Generator::Builtin(_) => None,
+            Generator::Program { source, args } => {
+                let args = super::fill_in(args, origin.seed, origin.index);
+                let named_files = args.iter().filter_map(|arg| self.named_file(arg));
+                let digests = named_files.map(|path| Digest::of_file(&path)).collect::<Result<Vec<_>>>()?;
+                let fingerprints = self.generators.get(source).into_iter().chain(&digests);
+                Some(Digest::of_parts(fingerprints.map(Digest::to_string).chain(args.iter().cloned())))
+            }
+        };
+        self.draft(key, stored, |input| self.tools.generate(origin, input))
+    }
+
+    /// The file that an argument such as `words.txt` or `--from=words.txt` names.
+    fn named_file(&self, arg: &str) -> Option<PathBuf> {
+        let name = arg.rsplit_once('=').map_or(arg, |(_, value)| value);
+        Some(self.tools.judge.problem.root.join(name)).filter(|path| path.is_file())
+    }
+
+    fn validate(&self, case: &Case, input: &Input) -> Attempt {
+        if !self.tools.judge.has_validator() || (self.trusts_stored && !input.is_new) {
+            return Ok(Ok(()));
+        }
+        let key = key("validate", self.validators, case, input);
+        if key.and_then(|key| self.memo.recall(key)).is_none()
+            && let Err(fault) = self.tools.validate(case, input.path, input.origin)?
+        {
+            return Ok(Err(fault));
+        }
+        key.inspect(|&key| self.memo.note(key, key));
+        Ok(Ok(()))
+    }
+
+    /// `None` where the answer is none of the plan's business.
+    fn answer(&self, case: &Case, input: &Input) -> Attempt<Option<Entry>> {
+        if case.settings.interactor.is_some() {
+            return Ok(Ok(None));
+        }
+        let stored = self.inspect(case, &answer_path(case))?;
+        let is_settled = match self.tools.judge.problem.reference {
+            Some(_) => input.origin.is_none() && stored.is_a_persons(),
+            None => !input.is_new && !stored.is_missing(),
+        };
+        if is_settled {
+            return Ok(Ok(None));
+        }
+        let key = key("answer", self.reference, case, input);
+        let draft = self.draft(key, &stored, |answer| self.tools.answer(case, input.path, input.origin, answer))?;
+        Ok(draft.map(|draft| Some(stored.against(draft))))
+    }
+
+    /// Runs `write`, unless it is known to give what is stored.
+    fn draft(
+        &self,
+        key: Option<Digest>,
+        stored: &Stored,
+        write: impl FnOnce(&mut dyn Write) -> Attempt,
+    ) -> Attempt<Draft> {
+        let draft = match key.and_then(|key| self.memo.recall(key)) {
+            Some(digest) if stored.holds(digest) => Draft { digest, file: None },
+            _ => {
+                let mut drafting = self.folder.start_draft()?;
+                if let Err(fault) = write(&mut drafting)? {
+                    return Ok(Err(fault));
+                }
+                drafting.finish()?
+            }
+        };
+        key.inspect(|&key| self.memo.note(key, draft.digest));
+        Ok(Ok(draft))
+    }
+}
+
+/// `None` where more than the program and the input decide the result.
+fn key(step: &str, program: Digest, case: &Case, input: &Input) -> Option<Digest> {
+    let digest = input.digest.filter(|_| case.invocation.is_none())?;
+    Some(Digest::of_parts([step, &program.to_string(), &digest.to_string()]))
+}
