@@ -63,7 +63,8 @@ struct MazeFlags {
     /// How many mazes in each case [default: 1]
     #[arg(long, value_name = "M", requires = "out", value_parser = value_parser!(u32).range(1..=100_000_000))]
     mazes: Option<u32>,
-    /// mixed, perfect, loops, scatter, winding, open-border, empty or unsolvable [default: mixed]
+    /// mixed, perfect, loops, scatter, winding, empty, open-border, wide, unsolvable or sealed, or
+    /// several with commas [default: mixed]
     #[arg(long, value_name = "K", requires = "out")]
     kind: Option<String>,
     /// The answer, or a range of answers with both ends included
@@ -94,7 +95,8 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
 impl MazeFlags {
     fn batch(&self, default_count: u32) -> Result<Batch> {
         let keys = [("kind", &self.kind), ("steps", &self.steps)];
-        let given = keys.into_iter().filter_map(|(key, value)| Some((key.into(), value.clone()?.into())));
+        let given =
+            keys.into_iter().filter_map(|(key, value)| Some((key.into(), value.clone()?.into())));
         let (count, mazes) = (self.count.unwrap_or(default_count), self.mazes.unwrap_or(1));
         Batch::new(count as usize, mazes as usize, given.collect())
     }
@@ -112,7 +114,8 @@ fn print_mazes(args: &Args, terminal: &Terminal) -> Result<Exit> {
     ensure!(!args.check, "`--check` compares files; give `--out` a folder");
     let batch = args.mazes.batch(1)?;
     let mut stdout = io::stdout().lock();
-    let printed = batch.stream(seed(args, terminal), args.run.jobs(), |mazes| Ok(stdout.write_all(mazes)?));
+    let printed =
+        batch.stream(seed(args, terminal), args.run.jobs(), |mazes| Ok(stdout.write_all(mazes)?));
     if let Err(error) = printed {
         unless_closed(Err(error.downcast::<io::Error>()?))?;
     }
@@ -134,7 +137,8 @@ fn follow_plan(args: &Args, terminal: &Terminal, options: &Options) -> Result<(P
     let runner = args.run.runner()?;
     let summary = generate::update(&Judge::new(&problem, &runner, &[])?, options)?;
     if let Some(seed) = summary.drawn_seed.filter(|_| !options.check) {
-        terminal.note(&format!("drew the seed {seed}; to keep it, add `seed = {seed}` to judge.toml"));
+        terminal
+            .note(&format!("drew the seed {seed}; to keep it, add `seed = {seed}` to judge.toml"));
     }
     Ok((problem.cases_dir, summary))
 }
@@ -144,14 +148,19 @@ fn tell(summary: &Summary, folder: &Path, check: bool, terminal: &Terminal) -> R
     tell_failures(summary);
     let mut text = String::new();
     let most = if terminal.verbose { usize::MAX } else { SHOWN_DIFFERENCES };
-    let (kept, made): (Vec<_>, Vec<_>) = summary.differences.iter().partition(|(_, how)| how.is_kept());
+    let (kept, made): (Vec<_>, Vec<_>) =
+        summary.differences.iter().partition(|(_, how)| how.is_kept());
     let listed: Vec<_> = if check { summary.differences.iter().collect() } else { kept };
     for (path, how) in listed.iter().take(most) {
         let line = format!("{} {}", shown(path), how.in_words());
         match (check, how.is_kept()) {
             (true, false) => text += &format!("{}\n", text::inert(&line)),
-            (true, true) => text += &format!("{}; {}\n", text::inert(&line), Difference::CURE_FOR_KEPT),
-            (false, _) => terminal.warn(&format!("{line}, so it is kept; {}", Difference::CURE_FOR_KEPT)),
+            (true, true) => {
+                text += &format!("{}; {}\n", text::inert(&line), Difference::CURE_FOR_KEPT)
+            }
+            (false, _) => {
+                terminal.warn(&format!("{line}, so it is kept; {}", Difference::CURE_FOR_KEPT))
+            }
         }
     }
     if listed.len() > most {
@@ -159,13 +168,16 @@ fn tell(summary: &Summary, folder: &Path, check: bool, terminal: &Terminal) -> R
     }
     let removed = made.iter().filter(|(_, how)| *how == Difference::Stale).count();
     let state = match (check, count(made.len() - removed, "file")) {
-        _ if summary.differences.is_empty() && summary.failures.is_empty() => "up to date".to_owned(),
+        _ if summary.differences.is_empty() && summary.failures.is_empty() => {
+            "up to date".to_owned()
+        }
         (true, _) if made.is_empty() => "not as planned".to_owned(),
         (true, _) => "not as planned; generate them again".to_owned(),
         (false, written) if removed == 0 => format!("{written} written"),
         (false, written) => format!("{written} written, {removed} removed"),
     };
-    text += &format!("{} in {}: {state}\n", count(summary.cases, "case"), text::inert(&shown(folder)));
+    text +=
+        &format!("{} in {}: {state}\n", count(summary.cases, "case"), text::inert(&shown(folder)));
     terminal.print(&text)?;
     if !summary.failures.is_empty() {
         return Ok(Exit::Broken);
@@ -177,7 +189,8 @@ fn tell_failures(summary: &Summary) {
     for failure in summary.failures.iter().take(SHOWN_FAILURES) {
         terminal::error(&format!("{}: {}", failure.case, failure.message));
     }
-    let others: Vec<_> = summary.failures.iter().skip(SHOWN_FAILURES).map(|failure| &failure.case).collect();
+    let others: Vec<_> =
+        summary.failures.iter().skip(SHOWN_FAILURES).map(|failure| &failure.case).collect();
     if !others.is_empty() {
         terminal::error(&format!("{} failed too", text::some_of(&others)));
     }

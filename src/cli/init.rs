@@ -1,12 +1,125 @@
 //! `minos init`.
 
-use anyhow::{Result, bail};
+mod template;
 
+use std::fs::{self, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::run_flags::RunFlags;
 use super::{Exit, Terminal};
+use crate::files::{self, TEMPORARY_PREFIX, shown};
+use crate::generate::{self, Options};
+use crate::judge::Judge;
+use crate::report::table::Table;
+use crate::units::count;
+use crate::{interrupt, problem, text};
+use template::{CONFIG, File, Template};
 
+const EXAMPLES: &str = "\
+Examples:
+  minos init maze                     The maze, in a new folder
+  minos init --template basic         A problem of your own, in this folder
+  minos init guess --template interactive";
+
+/// Start a problem that generates, verifies and judges as it stands
+///
+/// Writes a template's files and generates its cases. Never overwrites a file.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+#[group(skip)]
+pub struct Args {
+    /// The problem's folder, which is created if need be
+    #[arg(value_name = "DIR", default_value = ".")]
+    folder: PathBuf,
+    /// The problem to start from
+    #[arg(long, value_name = "NAME", default_value = "maze")]
+    template: Template,
+    #[command(flatten)]
+    run: RunFlags,
+}
 
-pub fn run(_: Args, _: &Terminal) -> Result<Exit> {
-    bail!("`minos init` is not built yet")
+pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
+    let (folder, files) = (&args.folder, args.template.files());
+    // The template's reference must not answer inputs that were there before it.
+    let had_cases =
+        folder.join("cases").read_dir().is_ok_and(|mut entries| entries.next().is_some());
+    for (name, contents) in missing(folder, &files)? {
+        let path = folder.join(name);
+        create(&path, contents).with_context(|| format!("cannot write {}", shown(&path)))?;
+    }
+    let mut made = count(files.len(), "file");
+    match (!had_cases).then(|| generate_cases(folder, &args.run)) {
+        Some(Ok(cases)) => made += &format!(", and {} are ready", count(cases, "case")),
+        Some(Err(error)) => {
+            interrupt::check()?;
+            terminal
+                .warn(&format!("the cases are still to be made by `minos generate`: {error:#}"));
+        }
+        None => {
+            terminal.warn("there were cases here already; `minos generate` adds the template's")
+        }
+    }
+    terminal
+        .print(&format!("Started a problem in {}: wrote {made}.\n", text::inert(&shown(folder))))?;
+    if !terminal.quiet {
+        terminal.print(&next_steps(folder, &files))?;
+    }
+    Ok(Exit::Passed)
+}
+
+/// Fails, before anything is written, if a file is in the way. One that an interrupted run has
+/// written is not.
+fn missing<'a>(folder: &Path, files: &'a [File]) -> Result<Vec<&'a File>> {
+    let (present, missing): (Vec<_>, Vec<_>) =
+        files.iter().partition(|(name, _)| folder.join(name).symlink_metadata().is_ok());
+    let is_in_the_way = |(name, contents): &&File| {
+        let stored = files::read(&folder.join(name), contents.len() as u64);
+        *name == CONFIG || !stored.is_ok_and(|stored| stored == contents.as_bytes())
+    };
+    let in_the_way = present.into_iter().rev().filter(is_in_the_way);
+    let in_the_way: Vec<_> = in_the_way.map(|(name, _)| shown(&folder.join(name))).collect();
+    ensure!(
+        in_the_way.is_empty(),
+        "init never overwrites, and would have to replace the existing {}; name a new folder, as in `minos init NAME`",
+        text::some_of(&in_the_way)
+    );
+    Ok(missing)
+}
+
+fn create(path: &Path, contents: &str) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder)?;
+    let mut file = (tempfile::Builder::new().prefix(TEMPORARY_PREFIX))
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(folder)?;
+    file.write_all(contents.as_bytes())?;
+    file.persist_noclobber(path)?;
+    Ok(())
+}
+
+fn generate_cases(folder: &Path, run: &RunFlags) -> Result<usize> {
+    let (problem, runner) = (problem::load(Some(folder))?, run.runner()?);
+    let options = Options { check: false, jobs: run.jobs(), on_case: &|_| () };
+    let summary = generate::update(&Judge::new(&problem, &runner, &[])?, &options)?;
+    if let Some(failure) = summary.failures.first() {
+        bail!("{}: {}", failure.case, failure.message);
+    }
+    Ok(summary.cases)
+}
+
+fn next_steps(folder: &Path, files: &[File]) -> String {
+    let mut steps = Table::new("");
+    if folder != Path::new(".") {
+        steps.row([format!("  cd {}", text::inert(&text::shell_word(&shown(folder))))]);
+    }
+    if let Some((wrong, _)) = files.iter().find(|(name, _)| name.starts_with("solutions/wrong/")) {
+        steps.row([format!("  minos judge {wrong}"), "see a program fail".to_owned()]);
+    }
+    steps.row(["  minos generate", "after a change to judge.toml or a generator"]);
+    steps.row(["  minos verify", "check that the problem is ready"]);
+    format!("\nNext:\n{steps}")
 }

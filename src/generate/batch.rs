@@ -50,14 +50,20 @@ impl Batch {
     }
 
     /// Hands every input to `print` in pieces, in order.
-    pub fn stream(&self, seed: u64, jobs: usize, mut print: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    pub fn stream(
+        &self,
+        seed: u64,
+        jobs: usize,
+        mut print: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
         self.each_block(seed, jobs, 0..self.count, |block| print(&block.input))
     }
 
     pub fn write(&self, root: &Path, seed: u64, options: &Options) -> Result<Summary> {
         let folder = Folder::open(root, MANIFEST, options.check)?;
         let paths = |case: usize| {
-            ["in", "ans"].map(|ending| root.join(format!("{}.{ending}", case_name(case, self.count))))
+            ["in", "ans"]
+                .map(|ending| root.join(format!("{}.{ending}", case_name(case, self.count))))
         };
         let runs: Vec<_> = self.runs(0..self.count).collect();
         // With few cases the cores share each one, and with many they take one each.
@@ -120,7 +126,8 @@ impl Batch {
         mut take: impl FnMut(&Block) -> Result<()>,
     ) -> Result<()> {
         let mut orders = self.runs(cases).flat_map(|run| {
-            let (seed, mazes) = (rng::derive(seed, "case", run.start as u64), run.len() * self.mazes);
+            let (seed, mazes) =
+                (rng::derive(seed, "case", run.start as u64), run.len() * self.mazes);
             (0..mazes).step_by(BLOCK).map(move |start| {
                 (rng::derive(seed, "block", start as u64), BLOCK.min(mazes - start))
             })
@@ -157,7 +164,8 @@ impl Block {
         let maze_size = self.input.len() / line_ends.len().max(1);
         (0..line_ends.len()).step_by(most).map(move |first| {
             let end = line_ends.len().min(first + most);
-            let answers = first.checked_sub(1).map_or(0, |last| line_ends[last] + 1)..=line_ends[end - 1];
+            let answers =
+                first.checked_sub(1).map_or(0, |last| line_ends[last] + 1)..=line_ends[end - 1];
             (&self.input[first * maze_size..end * maze_size], &self.answer[answers], end - first)
         })
     }

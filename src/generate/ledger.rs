@@ -27,7 +27,12 @@ pub struct Stored {
 
 impl Stored {
     /// With `bytes_matter`, a copy with other line ends is not the same file.
-    pub fn inspect(root: &Path, path: &Path, manifest: &Manifest, bytes_matter: bool) -> Result<Self> {
+    pub fn inspect(
+        root: &Path,
+        path: &Path,
+        manifest: &Manifest,
+        bytes_matter: bool,
+    ) -> Result<Self> {
         let recorded = path.strip_prefix(root).ok().and_then(|name| manifest.files.get(name));
         let is_recorded = |digests: &[Digest]| {
             recorded.is_some_and(|recorded| digests.iter().any(|digest| recorded.contains(digest)))

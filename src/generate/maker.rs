@@ -64,7 +64,8 @@ impl<'a> Maker<'a> {
             Ok(Made::Failed { failure, is_slow })
         };
         let stored = self.inspect(case, &case.input)?;
-        let entry = match origin.map(|origin| self.input(origin, &stored)).transpose()?.transpose() {
+        let entry = match origin.map(|origin| self.input(origin, &stored)).transpose()?.transpose()
+        {
             Ok(draft) => draft.map(|draft| stored.against(draft)),
             Err(fault) => return failed(fault, false),
         };
@@ -73,7 +74,8 @@ impl<'a> Maker<'a> {
                 Input { path: file, digest: Some(*digest), origin, is_new: true }
             }
             kept => {
-                let origin = origin.filter(|_| kept.as_ref().is_some_and(|entry| entry.difference.is_none()));
+                let origin = origin
+                    .filter(|_| kept.as_ref().is_some_and(|entry| entry.difference.is_none()));
                 Input { path: &case.input, digest: stored.digest(), origin, is_new: false }
             }
         };
@@ -93,7 +95,8 @@ impl<'a> Maker<'a> {
     }
 
     fn inspect(&self, case: &Case, path: &Path) -> Result<Stored> {
-        let is_exact = matches!(case.settings.checker, Checker::Compare(Rules { mode: Mode::Exact, .. }));
+        let is_exact =
+            matches!(case.settings.checker, Checker::Compare(Rules { mode: Mode::Exact, .. }));
         self.folder.inspect(path, is_exact)
     }
 
@@ -103,9 +106,12 @@ impl<'a> Maker<'a> {
             Generator::Program { source, args } => {
                 let args = super::fill_in(args, origin.seed, origin.index);
                 let named_files = args.iter().filter_map(|arg| self.named_file(arg));
-                let digests = named_files.map(|path| Digest::of_file(&path)).collect::<Result<Vec<_>>>()?;
+                let digests =
+                    named_files.map(|path| Digest::of_file(&path)).collect::<Result<Vec<_>>>()?;
                 let fingerprints = self.generators.get(source).into_iter().chain(&digests);
-                Some(Digest::of_parts(fingerprints.map(Digest::to_string).chain(args.iter().cloned())))
+                Some(Digest::of_parts(
+                    fingerprints.map(Digest::to_string).chain(args.iter().cloned()),
+                ))
             }
         };
         self.draft(key, stored, |input| self.tools.generate(origin, input))
@@ -145,7 +151,9 @@ impl<'a> Maker<'a> {
             return Ok(Ok(None));
         }
         let key = key("answer", self.reference, case, input);
-        let draft = self.draft(key, &stored, |answer| self.tools.answer(case, input.path, input.origin, answer))?;
+        let draft = self.draft(key, &stored, |answer| {
+            self.tools.answer(case, input.path, input.origin, answer)
+        })?;
         Ok(draft.map(|draft| Some(stored.against(draft))))
     }
 

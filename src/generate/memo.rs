@@ -51,7 +51,8 @@ impl Memo {
     pub fn save(self) {
         let current = self.current.into_inner().unwrap_or_else(PoisonError::into_inner);
         let Some(folder) = self.path.parent() else { return };
-        let text: String = current.iter().map(|(key, result)| format!("{key} {result}\n")).collect();
+        let text: String =
+            current.iter().map(|(key, result)| format!("{key} {result}\n")).collect();
         let _ = files::create_folder(folder).and_then(|()| files::write(&self.path, text));
         for other in fs::read_dir(folder).into_iter().flatten().flatten() {
             let age = other.metadata().ok().and_then(|file| file.modified().ok()?.elapsed().ok());

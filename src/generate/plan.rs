@@ -19,7 +19,8 @@ impl Origin<'_> {
     pub fn describe(&self) -> String {
         match self.generator {
             Generator::Builtin(keys) => {
-                let keys: Vec<_> = keys.iter().map(|(key, value)| format!("{key} = {value}")).collect();
+                let keys: Vec<_> =
+                    keys.iter().map(|(key, value)| format!("{key} = {value}")).collect();
                 format!("{{ {} }}", keys.join(", "))
             }
             Generator::Program { source, args } => {

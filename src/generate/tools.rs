@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use super::{Digest, Origin, fill_in};
 use crate::judge::{Data, Judge, TOOL_LIMITS, Trial};
 use crate::problem::{Case, Generator, Settings};
-use crate::program::Source;
+use crate::program::{Role, Source};
 use crate::units::Limits;
 use crate::verdict::Verdict;
 
@@ -36,9 +36,12 @@ impl Tools<'_> {
                 let builtin = self.judge.problem.builtin.context("no generator is named")?;
                 return builtin.generate(keys, origin.seed, input, &mut io::sink()).map(Ok);
             }
-            Generator::Program { source, args } => (source, fill_in(args, origin.seed, origin.index)),
+            Generator::Program { source, args } => {
+                (source, fill_in(args, origin.seed, origin.index))
+            }
         };
-        let outcome = self.judge.run_tool(&*self.judge.tool(source)?, &args, Data::Bytes(&[]), input)?;
+        let outcome =
+            self.judge.run_tool(&*self.judge.tool(source)?, &args, Data::Bytes(&[]), input)?;
         if outcome.succeeded() {
             return Ok(Ok(()));
         }
@@ -64,7 +67,9 @@ impl Tools<'_> {
     ) -> Attempt {
         let Some(reference) = &self.judge.problem.reference else {
             let cure = "name one in judge.toml, like reference = \"solution.cpp\"";
-            return Ok(Err(Fault::new(format!("there is no reference to make the answer; {cure}"))));
+            return Ok(Err(Fault::new(format!(
+                "there is no reference to make the answer; {cure}"
+            ))));
         };
         let own = case.settings.limits;
         let limits = Limits {
@@ -73,14 +78,24 @@ impl Tools<'_> {
             output: own.output.max(TOOL_LIMITS.output),
         };
         let settings = Settings { limits, ..Settings::default() };
-        let trial =
-            Trial { settings: &settings, input: Data::File(input), answer: None, ..Trial::from(case) };
+        let trial = Trial {
+            settings: &settings,
+            input: Data::File(input),
+            answer: None,
+            ..Trial::from(case)
+        };
         let result = self.judge.trial(&*self.judge.tool(reference)?, &trial, Some(answer))?;
         if result.verdict == Verdict::Ac {
             return Ok(Ok(()));
         }
-        let what = format!("the reference {} got {}: {}", reference.name(), result.verdict, result.message);
-        let message = explain(&what, origin, result.detail.as_ref().map_or("", |detail| &detail.stderr));
+        let what = format!(
+            "the reference {} got {}: {}",
+            reference.name(),
+            result.verdict,
+            result.message
+        );
+        let message =
+            explain(&what, origin, result.detail.as_ref().map_or("", |detail| &detail.stderr));
         Ok(Err(Fault { message, is_slow: result.verdict == Verdict::Tle }))
     }
 
@@ -88,7 +103,7 @@ impl Tools<'_> {
     pub fn fingerprint<'s>(&self, sources: impl IntoIterator<Item = &'s Source>) -> Result<Digest> {
         let mut parts = vec![env!("CARGO_PKG_VERSION").to_owned()];
         for source in sources {
-            parts.push(self.judge.builder.fingerprint(source)?);
+            parts.push(self.judge.builder.fingerprint_as(source, Role::Tool)?);
         }
         Ok(Digest::of_parts(parts))
     }
@@ -110,7 +125,8 @@ fn explain(what: &str, origin: Option<&Origin>, stderr: &str) -> String {
     if !lines.is_empty() {
         message += "\n  standard error:";
         let last = &lines[lines.len().saturating_sub(STDERR_LINES)..];
-        message.extend(last.iter().map(|line| format!("\n    {}", crate::text::shorten(line, 200))));
+        message
+            .extend(last.iter().map(|line| format!("\n    {}", crate::text::shorten(line, 200))));
     }
     message
 }

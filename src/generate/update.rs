@@ -26,7 +26,8 @@ type Task<'a> = (Case, Option<Origin<'a>>);
 /// that fails is left as it was, and does not hold up the others.
 pub fn update(judge: &Judge, options: &Options) -> Result<Summary> {
     let problem = judge.problem;
-    let planned: usize = problem.groups.iter().flat_map(|group| &group.generate).map(|r| r.count).sum();
+    let planned: usize =
+        problem.groups.iter().flat_map(|group| &group.generate).map(|r| r.count).sum();
     ensure!(planned <= MOST_CASES, "the plan has more than {MOST_CASES} cases; lower `count`");
     ensure!(
         planned > 0 || problem.cases_dir.exists(),
@@ -63,7 +64,8 @@ pub fn update(judge: &Judge, options: &Options) -> Result<Summary> {
 /// The planned cases, and then those that are there besides and are not leftovers of minos's own.
 fn tasks<'a>(problem: &'a Problem, folder: &Folder, seed: u64) -> Result<Vec<Task<'a>>> {
     let stored = problem.cases()?;
-    let mut by_input: HashMap<&PathBuf, &Case> = stored.iter().map(|case| (&case.input, case)).collect();
+    let mut by_input: HashMap<&PathBuf, &Case> =
+        stored.iter().map(|case| (&case.input, case)).collect();
     let mut tasks: Vec<Task> = (origins(problem, seed).into_iter())
         .map(|(case, origin)| (by_input.remove(&case.input).cloned().unwrap_or(case), Some(origin)))
         .collect();
@@ -100,7 +102,8 @@ fn make_all(maker: &Maker, tasks: &[Task], options: &Options) -> Result<Vec<Opti
 
 /// The files that are not stale, whoever wrote them.
 fn wanted(tasks: &[Task]) -> HashSet<PathBuf> {
-    let inputs = tasks.iter().filter(|(_, origin)| origin.is_some()).map(|(case, _)| case.input.clone());
+    let inputs =
+        tasks.iter().filter(|(_, origin)| origin.is_some()).map(|(case, _)| case.input.clone());
     let answered = tasks.iter().filter(|(case, _)| case.settings.interactor.is_none());
     inputs.chain(answered.map(|(case, _)| answer_path(case))).collect()
 }
@@ -114,8 +117,13 @@ fn repeats(tasks: &[Task], made: &[Option<Made>]) -> Vec<String> {
     let cases = tasks.iter().map(|(case, _)| case);
     let warn = |same: Vec<usize>| {
         let generator = |index: usize| tasks[index].1.as_ref().map(|origin| origin.generator);
-        let of_one_entry = generator(same[0]).zip(generator(same[1])).is_some_and(|(a, b)| std::ptr::eq(a, b));
-        let cause = if of_one_entry { "; check that the generator is given {seed} and uses it" } else { "" };
+        let of_one_entry =
+            generator(same[0]).zip(generator(same[1])).is_some_and(|(a, b)| std::ptr::eq(a, b));
+        let cause = if of_one_entry {
+            "; check that the generator is given {seed} and uses it"
+        } else {
+            ""
+        };
         let ids: Vec<_> = same.iter().map(|&index| tasks[index].0.id.as_str()).collect();
         format!("{} are duplicates, with the same input{cause}", crate::text::some_of(&ids))
     };

@@ -1,1 +1,140 @@
-//! Renders the check of a problem.
+//! Shows whether a problem is ready: the grid of solutions, the time limit and the findings.
+
+use super::Report;
+use super::style::{self, ACCENT, BAD, BOLD, DIM, GOOD, WARN, paint};
+use super::table::Table;
+
+use crate::result::verification::{
+    GroupVerdict, Measured, Severity, SolutionResult, Timing, Verification,
+};
+use crate::text::{inert, inert_block, shorten};
+use crate::units::{count, format_millis, format_number};
+use crate::verdict::Verdict;
+
+const BAR_WIDTH: usize = 40;
+/// A grid with more groups is cut into several.
+const GROUPS_ACROSS: usize = 9;
+
+impl Report for Verification {}
+
+/// With `brief`, only the findings and the last line.
+pub fn render(verification: &Verification, brief: bool) -> String {
+    let mut parts = Vec::new();
+    if !brief {
+        parts.push(format!(
+            "{}: {}, {}, sandbox {}\n",
+            paint(BOLD, inert(&verification.problem)),
+            count(verification.cases, "case"),
+            count(verification.solutions.len(), "solution"),
+            verification.sandbox,
+        ));
+        parts.extend(grids(&verification.solutions));
+        parts.extend(verification.timing.iter().map(timing));
+    }
+    parts.push(findings(verification, Severity::Warning, &paint(WARN.bold(), "warning:")));
+    parts.push(findings(verification, Severity::Error, &paint(BAD.bold(), "error:")));
+    parts.push(conclusion(verification));
+    parts.retain(|part| !part.is_empty());
+    parts.join("\n")
+}
+
+fn grids(solutions: &[SolutionResult]) -> Vec<String> {
+    let widest =
+        solutions.iter().map(|solution| &solution.groups).max_by_key(|groups| groups.len());
+    let names: Vec<&str> = widest.into_iter().flatten().map(|group| group.name.as_str()).collect();
+    let mut grids: Vec<_> =
+        names.chunks(GROUPS_ACROSS).map(|names| grid(solutions, names)).collect();
+    let groups = solutions.iter().flat_map(|solution| &solution.groups);
+    if let Some(last) =
+        grids.last_mut().filter(|_| groups.clone().any(|group| group.verdict.is_failure()))
+    {
+        *last += &format!(
+            "{}\n",
+            paint(DIM, "A number counts the cases that failed; after a +, the rest were not run.")
+        );
+    }
+    grids
+}
+
+fn grid(solutions: &[SolutionResult], groups: &[&str]) -> String {
+    let mut table = Table::new("<>");
+    let name = |group: &&str| {
+        if group.is_empty() { "cases".to_owned() } else { shorten(&inert(group), 14) }
+    };
+    table.header(
+        ["solution", "score"].map(str::to_owned).into_iter().chain(groups.iter().map(name)),
+    );
+    for solution in solutions {
+        let score = solution.score.map_or("-".to_owned(), |score| format_number(score, 2));
+        let cells = groups.iter().map(|name| {
+            let group = solution.groups.iter().find(|group| group.name == *name);
+            group.map_or_else(|| style::verdict(solution.verdict), cell)
+        });
+        let remark = match &solution.only_caught_by {
+            _ if !solution.as_expected => {
+                paint(BAD.bold(), format!("✗ expected {}", inert(&solution.expected)))
+            }
+            Some(case) => paint(WARN, format!("← only {}", inert(case))),
+            None => String::new(),
+        };
+        table.row([inert(&solution.name), score].into_iter().chain(cells).chain([remark]));
+    }
+    table.to_string()
+}
+
+fn cell(group: &GroupVerdict) -> String {
+    match group.verdict {
+        Verdict::Ac | Verdict::Skip | Verdict::Ce => style::verdict(group.verdict),
+        failed => {
+            let more = if group.skipped > 0 { "+" } else { "" };
+            format!("{} {}{more}", style::verdict(failed), group.failed)
+        }
+    }
+}
+
+/// Bars to one scale, so that the gap round the limit can be seen.
+fn timing(timing: &Timing) -> String {
+    let runs = [&timing.slowest_right, &timing.fastest_too_slow];
+    let longest = runs.into_iter().flatten().map(|run| run.cpu_ms).fold(timing.limit_ms, f64::max);
+    let length = |ms: f64| ((ms / longest * BAR_WIDTH as f64).round() as usize).clamp(1, BAR_WIDTH);
+    let row = |label: &str, color, run: &Measured| {
+        let (over, arrow) = if run.stopped { ("over ", "→") } else { ("", "") };
+        [
+            label.to_owned(),
+            format!("{over}{}", format_millis(run.cpu_ms)),
+            paint(color, "█".repeat(length(run.cpu_ms)) + arrow),
+            paint(DIM, inert(&format!("{} on {}", run.solution, run.case))),
+        ]
+    };
+    let mut table = Table::new("<>");
+    if let Some(right) = &timing.slowest_right {
+        table.row(row("slowest right", GOOD, right));
+    }
+    let suggestion = timing.suggested_ms.map(|ms| format!("suggested: {}", format_millis(ms)));
+    table.row([
+        "time limit".to_owned(),
+        format_millis(timing.limit_ms),
+        paint(ACCENT, "─".repeat(length(timing.limit_ms) - 1) + "┤"),
+        suggestion.unwrap_or_default(),
+    ]);
+    if let Some(slow) = &timing.fastest_too_slow {
+        table.row(row("fastest too slow", WARN, slow));
+    }
+    table.to_string()
+}
+
+fn findings(verification: &Verification, severity: Severity, label: &str) -> String {
+    let chosen = verification.findings.iter().filter(|finding| finding.severity == severity);
+    chosen.map(|finding| format!("{label} {}\n", inert_block(finding.message.trim_end()))).collect()
+}
+
+fn conclusion(verification: &Verification) -> String {
+    let errors = verification.count(Severity::Error);
+    let state = match errors {
+        0 if verification.is_incomplete => paint(BAD.bold(), "Not fully checked"),
+        0 => paint(GOOD.bold(), "Ready"),
+        _ => paint(BAD.bold(), "Not ready"),
+    };
+    let warnings = count(verification.count(Severity::Warning), "warning");
+    format!("{state}: {}, {warnings}\n", count(errors, "error"))
+}

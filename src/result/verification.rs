@@ -1,1 +1,97 @@
 //! The result of checking a problem.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Kind, SandboxStatus};
+use crate::verdict::Verdict;
+
+/// Whether a problem is ready.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Verification {
+    pub problem: String,
+    pub sandbox: SandboxStatus,
+    /// How many cases there are.
+    pub cases: usize,
+    /// Errors first.
+    pub findings: Vec<Finding>,
+    /// The reference and the known solutions that could be run.
+    pub solutions: Vec<SolutionResult>,
+    /// One for each time limit in use.
+    pub timing: Vec<Timing>,
+    /// Whether something that minos needs, such as a compiler, was missing.
+    #[serde(skip)]
+    pub is_incomplete: bool,
+}
+
+impl Kind for Verification {
+    const NAME: &'static str = "verification";
+}
+
+impl Verification {
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Finding {
+    pub severity: Severity,
+    /// The first line says what is amiss. More may follow, such as a compiler's output.
+    pub message: String,
+}
+
+/// Only an error keeps a problem from being ready.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+/// How a known solution fared.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct SolutionResult {
+    pub name: String,
+    /// Such as `WA`, or `TLE on large`.
+    pub expected: String,
+    pub verdict: Verdict,
+    pub as_expected: bool,
+    /// Null after a judge error, or where skipped cases might have added to it.
+    pub score: Option<f64>,
+    pub groups: Vec<GroupVerdict>,
+    /// The id of the case, where just one fails a wrong solution.
+    pub only_caught_by: Option<String>,
+}
+
+/// How a solution fared on one group.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct GroupVerdict {
+    pub name: String,
+    pub verdict: Verdict,
+    /// How many cases it failed.
+    pub failed: usize,
+    /// How many cases were not run, since it had already run out of time.
+    pub skipped: usize,
+}
+
+/// How a time limit lies between the right solutions and the too slow ones.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Timing {
+    pub limit_ms: f64,
+    pub slowest_right: Option<Measured>,
+    pub fastest_too_slow: Option<Measured>,
+    /// Null where no limit leaves a margin on both sides.
+    pub suggested_ms: Option<f64>,
+}
+
+/// A solution's slowest case.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Measured {
+    pub solution: String,
+    pub case: String,
+    /// Divided by the time factor of its language.
+    pub cpu_ms: f64,
+    /// Whether it was stopped, so that it would have taken longer.
+    pub stopped: bool,
+}

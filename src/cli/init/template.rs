@@ -1,0 +1,71 @@
+//! The problems that `minos init` starts from, built into the binary.
+
+/// A path below the problem's folder, and its text.
+pub type File = (&'static str, String);
+
+pub const CONFIG: &str = "judge.toml";
+
+macro_rules! embed {
+    ($folder:literal: $($name:literal),+ $(,)?) => {
+        vec![$(($name, include_str!(concat!("../../../", $folder, $name)).to_owned())),+]
+    };
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum Template {
+    /// The built-in maze, with solutions in C and Python
+    #[default]
+    Maze,
+    /// A generator, a validator and subtasks, in Python
+    Basic,
+    /// Many right answers, and a program that checks them
+    Checker,
+    /// A maze explored blind, by talking to an interactor
+    Interactive,
+}
+
+impl Template {
+    /// The configuration comes last, so that a folder is a problem only once it is whole.
+    pub fn files(self) -> Vec<File> {
+        match self {
+            Self::Maze => with_own_solutions_only(embed!("":
+                "statement.md", "cases/sample/01.in", "cases/sample/01.ans",
+                "cases/rooms/extremes.in", "solutions/bfs.c", "solutions/bfs.py",
+                "solutions/wrong/counts_cells.py", "solutions/wrong/diagonal.py",
+                "solutions/wrong/empty_queue.py", "solutions/wrong/first_maze_only.c",
+                "solutions/wrong/first_route.c", "solutions/wrong/inner_only.c",
+                "solutions/wrong/stale_answer.c", "solutions/wrong/zero_is_unvisited.c",
+                "judge.toml",
+            )),
+            Self::Basic => embed!("templates/basic/":
+                "statement.md", "gen.py", "validate.py", "cases/sample/01.in",
+                "cases/sample/01.ans", "solutions/two_ends.py", "solutions/wrong/below_budget.py",
+                "solutions/wrong/every_pair.py", "judge.toml",
+            ),
+            Self::Checker => embed!("templates/checker/":
+                "statement.md", "gen.py", "validate.py", "check.py", "cases/sample/01.in",
+                "cases/sample/01.ans", "cases/sample/02.in", "cases/sample/02.ans",
+                "solutions/every_other.py", "solutions/most_left.py",
+                "solutions/wrong/alphabetical.py", "judge.toml",
+            ),
+            Self::Interactive => embed!("templates/interactive/":
+                "statement.md", "gen.py", "validate.py", "interact.py", "cases/sample/01.in",
+                "solutions/explore.py", "solutions/wrong/hand_on_wall.py", "judge.toml",
+            ),
+        }
+    }
+}
+
+/// Drops each `[[solution]]` whose file is not among `files`. The shipped maze has solutions in
+/// every language, and a new problem should not need every compiler.
+fn with_own_solutions_only(mut files: Vec<File>) -> Vec<File> {
+    let paths: Vec<_> = files.iter().map(|(name, _)| format!("path = \"{name}\"")).collect();
+    let is_kept = |table: &&str| {
+        !table.contains("[[solution]]") || paths.iter().any(|path| table.contains(path))
+    };
+    if let Some((_, config)) = files.last_mut() {
+        *config =
+            config.trim_end().split("\n\n").filter(is_kept).collect::<Vec<_>>().join("\n\n") + "\n";
+    }
+    files
+}

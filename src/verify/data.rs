@@ -1,0 +1,33 @@
+//! Checks that there are cases, that each has an answer, and that no two are the same.
+
+use anyhow::Result;
+
+use super::{Findings, Subject};
+use crate::files::shown;
+use crate::generate::{Digest, duplicates};
+use crate::{parallel, problem, text};
+
+pub fn check(subject: &Subject, findings: &mut Findings) -> Result<()> {
+    let (problem, cases) = (subject.judge.problem, subject.cases);
+    if cases.is_empty() {
+        findings.error(format!("there are no cases in {}", shown(&problem.cases_dir)));
+        findings.is_incomplete |= problem.groups.iter().all(|group| group.generate.is_empty());
+    }
+    if let Err(missing) = problem::require_answers(cases) {
+        findings.error(missing.to_string());
+    }
+    let digest = if problem.verbatim { Digest::of_file } else { Digest::of_cleaned_file };
+    let digests = parallel::map(subject.jobs(), cases, |_, case| digest(&case.input).map(Some))?;
+    let describe = |same: Vec<usize>| {
+        let ids: Vec<_> = same.iter().map(|&index| &cases[index].id).collect();
+        format!("{} are duplicates, with the same input; keep one", text::some_of(&ids))
+    };
+    // A package repeats a case on purpose by linking to it.
+    let is_link = |index: &usize| problem.package.is_some() && cases[*index].input.is_symlink();
+    let sets = duplicates(cases.iter().zip(digests)).into_iter().filter_map(|mut same| {
+        same.retain(|index| !is_link(index));
+        (same.len() > 1).then_some(same)
+    });
+    findings.add_all(findings.unless_package(), "sets of duplicates", sets.map(describe));
+    Ok(())
+}

@@ -1,0 +1,65 @@
+//! Collects what the checks find.
+
+use crate::result::verification::{Finding, Severity};
+
+/// How many findings of one kind are listed before the rest are only counted.
+const MOST_OF_A_KIND: usize = 20;
+
+pub struct Findings {
+    list: Vec<Finding>,
+    is_package: bool,
+    /// Whether a check could not be made for want of something on this machine.
+    pub is_incomplete: bool,
+}
+
+impl Findings {
+    pub fn new(is_package: bool) -> Self {
+        Self { list: Vec::new(), is_package, is_incomplete: false }
+    }
+
+    pub fn error(&mut self, message: String) {
+        self.add(Severity::Error, message);
+    }
+
+    pub fn warning(&mut self, message: String) {
+        self.add(Severity::Warning, message);
+    }
+
+    /// The severity of something that a `judge.toml` must not do and a Kattis package may.
+    pub fn unless_package(&self) -> Severity {
+        if self.is_package { Severity::Warning } else { Severity::Error }
+    }
+
+    /// A program that this machine cannot build. A package may come in any language.
+    pub fn unbuildable(&mut self, message: String) {
+        self.is_incomplete |= !self.is_package;
+        self.add(self.unless_package(), message);
+    }
+
+    pub fn add(&mut self, severity: Severity, message: String) {
+        let finding = Finding { severity, message };
+        if !self.list.contains(&finding) {
+            self.list.push(finding);
+        }
+    }
+
+    /// Adds the first of many like findings. `kind` names them in the count of the rest.
+    pub fn add_all(
+        &mut self,
+        severity: Severity,
+        kind: &str,
+        messages: impl IntoIterator<Item = String>,
+    ) {
+        let mut messages = messages.into_iter();
+        messages.by_ref().take(MOST_OF_A_KIND).for_each(|message| self.add(severity, message));
+        let rest = messages.count();
+        if rest > 0 {
+            self.add(severity, format!("{kind}: {rest} more"));
+        }
+    }
+
+    pub fn into_sorted(mut self) -> Vec<Finding> {
+        self.list.sort_by_key(|finding| finding.severity);
+        self.list
+    }
+}
