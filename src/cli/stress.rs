@@ -1,12 +1,174 @@
 //! `minos stress`.
 
-use anyhow::{Result, bail};
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
 
+use anyhow::{Result, anyhow, bail};
+
+use super::problem_flags::ProblemFlags;
+use super::progress::Progress;
+use super::report_flags::ReportFlags;
+use super::run_flags::RunFlags;
 use super::{Exit, Terminal};
+use crate::judge::Judge;
+use crate::program::{Built, Program, Source};
+use crate::result::stress::Stress;
+use crate::stress::{self, Budget, Overrides, Search, Stresser};
+use crate::units::{count, parse_time};
+use crate::verdict::Verdict;
+use crate::{files, problem, report, rng};
 
+const EXAMPLES: &str = "\
+Examples:
+  minos stress solution.c                    Search for ten seconds
+  minos stress solution.c --time 1m --save   Search for longer, and keep what fails as a case
+  minos stress fast.cpp --reference brute.py --generator 'gen.py 60 {seed}'
+  minos stress --seed 7 -- python3 solution.py";
+
+const DEFAULT_TIME: Duration = Duration::from_secs(10);
+const LEAST_SHRINK_TIME: Duration = Duration::from_secs(60);
+
+/// Search for an input on which a program fails, and shrink it
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+#[group(skip)]
+pub struct Args {
+    /// An executable, a source file, or a folder that holds one program
+    #[arg(required_unless_present = "command", conflicts_with = "command")]
+    program: Option<PathBuf>,
+    /// A command to run as typed, in place of PROGRAM
+    #[arg(last = true)]
+    command: Vec<OsString>,
+    /// The program's language, where its name does not tell
+    #[arg(long, value_name = "NAME", conflicts_with = "command")]
+    language: Option<String>,
+    /// How long to search [default: 10s, or no limit with --tries]
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    time: Option<Duration>,
+    /// Stop after so many mazes, or for any other problem so many inputs
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    tries: Option<u64>,
+    /// The same seed finds the same counterexample [default: from judge.toml, else drawn]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+    /// A program that prints one input, such as 'gen.py 60 {seed}' [default: from judge.toml]
+    #[arg(long, value_name = "'PROGRAM ARGS'")]
+    generator: Option<String>,
+    /// The program whose output is right [default: from judge.toml]
+    #[arg(long, value_name = "PROGRAM")]
+    reference: Option<String>,
+    /// Add the counterexample to the cases, in the group `stress`
+    #[arg(long)]
+    save: bool,
+    #[command(flatten)]
+    report: ReportFlags,
+    #[command(flatten)]
+    problem: ProblemFlags,
+    #[command(flatten)]
+    run: RunFlags,
+}
 
-pub fn run(_: Args, _: &Terminal) -> Result<Exit> {
-    bail!("`minos stress` is not built yet")
+pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
+    args.report.check::<Stress>()?;
+    let runner = args.run.runner()?;
+    let problem = args.problem.ready(terminal, &runner)?;
+    let overrides = args.overrides()?;
+    if args.generator.as_ref().is_some_and(|command| !command.contains("{seed}")) {
+        terminal.warn("--generator has no {seed}, so its inputs may all be alike, and --seed cannot repeat them");
+    }
+    let judge = Judge::new(&problem, &runner, &[])?;
+    let program = build(&judge, &args)?;
+    let stresser = Stresser::new(&judge, &overrides)?;
+    let budget = Budget {
+        seed: args.seed.or(problem.seed).unwrap_or_else(rng::fresh_seed),
+        time: args.time.unwrap_or(if args.tries.is_some() { Duration::MAX } else { DEFAULT_TIME }),
+        tries: args.tries,
+        jobs: runner.jobs(),
+    };
+    let Search { tried, found } = search(&stresser, &program, &budget, terminal)?;
+    let mut result = Stress {
+        found: found.is_some(),
+        tried,
+        unit: stresser.unit().to_owned(),
+        seed: budget.seed,
+        program: program.name.clone(),
+        sandbox: runner.sandbox(),
+        warnings: Vec::new(),
+        failure: None,
+    };
+    let mut saving = Ok(());
+    if let Some(found) = found {
+        let (verdict, original) = (found.result.verdict, found.input.clone());
+        if verdict != Verdict::Wa {
+            terminal.note(&format!("found {verdict}; shrinking the input"));
+        }
+        let time = args.time.unwrap_or_default().max(LEAST_SHRINK_TIME);
+        let example = stresser.shrink(&program, found, time)?;
+        let mut failure = stresser.describe(&program, &example, budget.seed, original.len())?;
+        if args.save {
+            saving = stress::save(&problem, "stress", &example)
+                .map(|path| failure.saved = Some(files::shown(&path)));
+        }
+        result.warnings = stresser.caveats(&example, example.input != original);
+        result.failure = Some(failure);
+    }
+    args.report.emit(terminal, &result, || report::stress::render(&result))?;
+    result.warnings.iter().for_each(|warning| terminal.warn(warning));
+    saving.map(|()| if result.found { Exit::Failed } else { Exit::Passed })
+}
+
+impl Args {
+    fn overrides(&self) -> Result<Overrides> {
+        let here = std::env::current_dir()?;
+        let parse = |flag: &str, text: &Option<String>| {
+            let parsed = text.as_ref().map(|text| problem::parse_command(text, &here));
+            parsed.transpose().map_err(|reason| anyhow!("{flag}: {reason}"))
+        };
+        let reference = match parse("--reference", &self.reference)? {
+            Some((_, args)) if !args.is_empty() => {
+                bail!("--reference takes a program with no arguments")
+            }
+            parsed => parsed.map(|(source, _)| source),
+        };
+        Ok(Overrides { generator: parse("--generator", &self.generator)?, reference })
+    }
+}
+
+fn build(judge: &Judge, args: &Args) -> Result<Program> {
+    let source = match &args.program {
+        Some(path) => judge.problem.submission(std::path::absolute(path)?, args.language.clone()),
+        None => Source::Command(args.command.clone()),
+    };
+    match judge.build(&source)? {
+        Built::Ready(program) => Ok(program),
+        Built::Failed(failure) => {
+            bail!(
+                "cannot build {}: {}\n{}",
+                source.name(),
+                failure.reason,
+                failure.output.trim_end()
+            )
+        }
+    }
+}
+
+/// The bar shows the share of the budget that is spent.
+fn search(
+    stresser: &Stresser,
+    program: &Program,
+    budget: &Budget,
+    terminal: &Terminal,
+) -> Result<Search> {
+    let bar = Progress::new(terminal, "of the search", 100);
+    let (started, tried, shown) = (Instant::now(), AtomicU64::new(0), AtomicU64::new(0));
+    stresser.search(program, budget, &|size| {
+        let tried = tried.fetch_add(size, Ordering::Relaxed) + size;
+        let of_tries = budget.tries.map_or(0.0, |tries| tried as f64 / tries as f64);
+        let percent =
+            (of_tries.max(started.elapsed().div_duration_f64(budget.time)).min(1.0) * 100.0) as u64;
+        bar.advance(percent.saturating_sub(shown.fetch_max(percent, Ordering::Relaxed)) as usize);
+        bar.set_message(&format!("{} passed", count(tried as usize, stresser.unit())));
+    })
 }
