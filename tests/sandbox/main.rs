@@ -1,0 +1,13 @@
+//! The sandbox, as root and as an ordinary user, each with and without user namespaces.
+
+#![cfg(target_os = "linux")]
+
+#[path = "../support/mod.rs"]
+pub mod support;
+
+mod files;
+mod levels;
+mod ordinary;
+mod outside;
+mod place;
+mod resources;
