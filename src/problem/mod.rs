@@ -21,6 +21,7 @@ pub use load::load;
 pub use model::*;
 pub use package::{Package, Timing};
 pub use part::{Acceptance, Aggregate, CheckerScores, Part};
+pub use secrets::referees_of;
 pub use select::{Survey, require_answers, select};
 
 /// The folders that hold a case, from the deepest up: `a/b`, `a` and the empty root for `a/b/c`.

@@ -43,7 +43,8 @@ impl Problem {
         outermost
     }
 
-    fn own_programs(&self) -> impl Iterator<Item = &Source> {
+    /// The reference, validators, known solutions, checkers, interactors and generators.
+    pub fn own_programs(&self) -> impl Iterator<Item = &Source> {
         let settings = self.groups.iter().map(|group| &group.settings).chain([&self.settings]);
         let recipes = self.groups.iter().flat_map(|group| &group.generate);
         let generators = recipes.filter_map(|recipe| match &recipe.generator {
@@ -69,7 +70,7 @@ impl Problem {
     }
 }
 
-fn referees_of(settings: &Settings) -> impl Iterator<Item = &Source> {
+pub fn referees_of(settings: &Settings) -> impl Iterator<Item = &Source> {
     let checkers = match &settings.checker {
         Checker::Programs(programs) => programs.as_slice(),
         Checker::Compare(_) => &[],

@@ -144,10 +144,10 @@ impl Case {
             let name = last(&input);
             if name.eq_ignore_ascii_case("input.txt") {
                 self.input.with_file_name("expected.txt")
-            } else if Path::new(&key).ends_with(&self.id) {
-                self.input.with_file_name(answer_beside(name, last(&key)))
+            } else if let Some(path) = answer_across(&input, &self.id) {
+                path
             } else {
-                answer_across(&input, &self.id)
+                self.input.with_file_name(answer_beside(name, last(&key)))
             }
         })
     }
@@ -173,17 +173,21 @@ fn answer_beside(input_name: &str, stem: &str) -> String {
     }
 }
 
-/// The answer's path where inputs and answers have a folder each.
-fn answer_across(input: &str, id: &str) -> PathBuf {
+/// The answer's path if the input lies in a folder of inputs, which its id leaves out.
+fn answer_across(input: &str, id: &str) -> Option<PathBuf> {
     let mut parts: Vec<&str> = input.split('/').collect();
-    let start = parts.len().saturating_sub(id.split('/').count() + 1);
-    if let Some((part, side)) =
-        parts[start..].iter_mut().find_map(|part| answer_side(part).map(|side| (part, side)))
-    {
-        *part = side;
-    }
+    let start = parts.len().checked_sub(id.split('/').count() + 1)?;
+    let is_left_out = |&index: &usize| {
+        let rest = [&parts[start..index], &parts[index + 1..]].concat().join("/");
+        is_input_side(parts[index]) && by_name(&rest).key == id
+    };
+    let side = (start..parts.len() - 1).find(is_left_out)?;
+    parts[side] = answer_side(parts[side])?;
     let path = PathBuf::from(parts.join("/")).with_file_name(output_name(last(input)));
-    if extension(input) == "in" { path.with_extension("out") } else { path }
+    match extension(input) {
+        "in" => Path::new(&parts[..=side].join("/")).is_dir().then(|| path.with_extension("out")),
+        _ => Some(path),
+    }
 }
 
 fn output_name(input_name: &str) -> String {
