@@ -1,1 +1,4 @@
 //! Grades a class.
+
+pub mod intake;
+pub mod roster;

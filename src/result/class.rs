@@ -24,17 +24,23 @@ pub struct Class {
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Student {
-    /// The system's id where there is one, else the name of the file or folder.
-    pub id: String,
-    pub name: String,
-    /// Whose download this came from, and so whose id `id` is.
-    pub system: Option<System>,
+    #[serde(flatten)]
+    pub who: Person,
     /// Whether the system marked it late. It changes no grade.
     pub late: bool,
     /// The name of the student's page in `feedback/`.
     pub feedback: String,
     #[serde(flatten)]
     pub judgement: Judgement,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Person {
+    /// The system's id where there is one, else the name of the file or folder.
+    pub id: String,
+    pub name: String,
+    /// Whose download this came from, and so whose id `id` is.
+    pub system: Option<System>,
 }
 
 /// A learning management system.
@@ -76,15 +82,9 @@ pub struct ExcerptLine {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Attendance {
     /// Those on the roster who sent nothing.
-    pub absent: Vec<Absent>,
+    pub absent: Vec<Person>,
     /// Submissions whose grade is not in the roster.
     pub unmatched: Vec<Unmatched>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Absent {
-    pub id: String,
-    pub name: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -98,29 +98,23 @@ impl Kind for Class {
 }
 
 impl Class {
+    pub fn max_score(&self) -> f64 {
+        self.students.iter().map(|student| student.judgement.max_score).fold(0.0, f64::max)
+    }
+
     /// Whether some student's grade is withheld.
     pub fn has_judge_error(&self) -> bool {
         self.students.iter().any(|student| student.judgement.score.is_none())
     }
 }
 
-impl Student {
+impl Person {
     /// The name, with the id where that says more.
     pub fn label(&self) -> String {
-        label(&self.name, &self.id)
-    }
-}
-
-impl Absent {
-    pub fn label(&self) -> String {
-        label(&self.name, &self.id)
-    }
-}
-
-fn label(name: &str, id: &str) -> String {
-    match (name, id) {
-        ("", only) | (only, "") => only.to_owned(),
-        _ if name == id => id.to_owned(),
-        _ => format!("{name} ({id})"),
+        match (self.name.as_str(), self.id.as_str()) {
+            ("", only) | (only, "") => only.to_owned(),
+            (name, id) if name == id => id.to_owned(),
+            (name, id) => format!("{name} ({id})"),
+        }
     }
 }

@@ -1,0 +1,136 @@
+//! Reads whose file it is from the name that a system gave it.
+
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use crate::result::class::System;
+
+/// What the name of a file or folder in a bulk download says.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
+    pub system: System,
+    /// For Blackboard, the assignment and the user name together.
+    pub id: String,
+    pub name: String,
+    pub late: bool,
+    /// Canvas's file id or Blackboard's time of the attempt: later is greater.
+    pub sequence: u64,
+    /// The name that the student gave the file. Empty for a folder or for Blackboard's notes.
+    pub original: String,
+}
+
+/// The most telling first.
+static PATTERNS: LazyLock<Vec<(System, Regex)>> = LazyLock::new(|| {
+    const CANVAS_FILE: &str = r"(?:(?<sequence>\d+)_(?<original>.+)|(?<page>(?:text|link)\.html))$";
+    let patterns = [
+        (
+            System::Moodle,
+            r"^(?<name>.*?)_(?<id>\d+)_assignsubmission_[a-z]+(?:_(?<original>.*))?$".to_owned(),
+        ),
+        // The word before the time is `attempt` in the teacher's language.
+        (
+            System::Blackboard,
+            r"^(?<id>.+_.+?)_[^_]+_(?<sequence>\d{4}(?:-\d\d){5})(?:_(?<original>.+)|\.txt)$"
+                .to_owned(),
+        ),
+        (System::Canvas, format!(r"^(?<late>LATE_)?anon_(?<id>[A-Za-z0-9]{{5}})_{CANVAS_FILE}")),
+        (System::Canvas, format!(r"^(?<name>.*?)_(?<late>LATE_|late_)?(?<id>\d+)_{CANVAS_FILE}")),
+        (System::Canvas, format!(r"^(?<late>LATE_)?anon_(?<id>[A-Za-z0-9]+)_{CANVAS_FILE}")),
+    ];
+    let compile = |(system, pattern): (System, String)| {
+        (system, Regex::new(&pattern).expect("a valid pattern"))
+    };
+    patterns.into_iter().map(compile).collect()
+});
+
+pub fn parse(file_name: &str) -> Option<Label> {
+    let (system, found) = PATTERNS
+        .iter()
+        .find_map(|(system, pattern)| Some((*system, pattern.captures(file_name)?)))?;
+    let part = |name| found.name(name).map_or("", |part| part.as_str());
+    Some(Label {
+        system,
+        id: part("id").to_owned(),
+        name: part("name").to_owned(),
+        late: !part("late").is_empty(),
+        sequence: part("sequence").replace('-', "").parse().unwrap_or(0),
+        original: [part("original"), part("page")].concat(),
+    })
+}
+
+/// The name and user name in the first line of Blackboard's notes on an attempt, which reads
+/// `Name: Student 01 (s01)`.
+pub fn blackboard_author(notes: &str) -> Option<(&str, &str)> {
+    let (_, author) = notes.lines().next()?.split_once(':')?;
+    let (name, user) = author.trim().strip_suffix(')')?.rsplit_once('(')?;
+    Some((name.trim(), user))
+}
+
+/// What all `names` start with, up to and with its last separator. One name has no such prefix.
+pub fn common_prefix<'a>(names: &[&'a str], separators: &[char]) -> &'a str {
+    let [first, others @ ..] = names else { return "" };
+    let mut prefixes = first.rmatch_indices(separators).map(|(at, _)| &first[..=at]);
+    let is_shared =
+        |prefix: &&str| !others.is_empty() && others.iter().all(|name| name.starts_with(prefix));
+    prefixes.find(is_shared).unwrap_or("")
+}
+
+/// Splits `Main-1.java` or `Main (1).java` into `Main.java` and the copy's number.
+pub fn without_copy_number(file_name: &str) -> Option<(String, u64)> {
+    static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(.+?)(?:-(\d{1,2})| ?\((\d{1,2})\))+(\.[^.]+)$").expect("a valid pattern")
+    });
+    let found = NUMBERED.captures(file_name)?;
+    let number = found.get(2).or(found.get(3))?.as_str().parse().ok()?;
+    Some((format!("{}{}", &found[1], &found[4]), number))
+}
+
+/// In lower case, and empty where there is none.
+pub fn extension(file_name: &str) -> String {
+    file_name
+        .rsplit_once('.')
+        .map_or(String::new(), |(_, extension)| extension.to_ascii_lowercase())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(name: &str) -> String {
+        let Label { system, id, name, late, sequence, original } = parse(name).unwrap();
+        format!("{system:?}|{id}|{name}|{late}|{sequence}|{original}")
+    }
+
+    #[test]
+    fn each_systems_names_are_read() {
+        for (name, said) in [
+            ("sample_é_LATE_12_345_my_1_2_x.c", "Canvas|12|sample_é|true|345|my_1_2_x.c"),
+            ("sample_12_text.html", "Canvas|12|sample|false|0|text.html"),
+            ("LATE_anon_a1B2c_9_x.py", "Canvas|a1B2c||true|9|x.py"),
+            ("anon_12345_9_1_2_x.py", "Canvas|12345||false|9|1_2_x.py"),
+            ("Student 01_77_assignsubmission_file_", "Moodle|77|Student 01|false|0|"),
+            (
+                "Student 01_77_assignsubmission_file_a_1_2_b.c",
+                "Moodle|77|Student 01|false|0|a_1_2_b.c",
+            ),
+            (
+                "Lab_1_s_01_attempt_2025-01-02-03-04-05_a.c",
+                "Blackboard|Lab_1_s_01||false|20250102030405|a.c",
+            ),
+            ("Lab_s01_poging_2025-01-02-03-04-05.txt", "Blackboard|Lab_s01||false|20250102030405|"),
+        ] {
+            assert_eq!(read(name), said);
+        }
+        assert_eq!(parse("sample_2025_maze.c"), None);
+    }
+
+    #[test]
+    fn copy_numbers_and_prefixes_are_found() {
+        assert_eq!(without_copy_number("Main-1.java"), Some(("Main.java".to_owned(), 1)));
+        assert_eq!(without_copy_number("a (1)-2.c"), Some(("a.c".to_owned(), 2)));
+        assert_eq!(without_copy_number("lab-2025.c"), None);
+        assert_eq!(common_prefix(&["hw-1-ab", "hw-1-ac-d"], &['-']), "hw-1-");
+        assert_eq!(common_prefix(&["hw-1"], &['-']), "");
+    }
+}

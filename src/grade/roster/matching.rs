@@ -1,0 +1,147 @@
+//! Finds each student's row, and never chooses between two.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::columns::Columns;
+use super::sheet::Sheet;
+use super::words;
+use crate::grade::intake::names::common_prefix;
+use crate::result::class::{Attendance, Person, System, Unmatched};
+
+/// Longer names are matched only in the order written.
+const MOST_NAME_PARTS: usize = 8;
+
+type Rows = BTreeSet<usize>;
+
+/// The rows that have each key.
+#[derive(Default)]
+struct Lookup(HashMap<String, Rows>);
+
+impl Lookup {
+    fn add(&mut self, key: String, row: usize) {
+        if !key.is_empty() {
+            self.0.entry(key).or_default().insert(row);
+        }
+    }
+
+    fn get(&self, key: &str) -> Rows {
+        self.0.get(key).cloned().unwrap_or_default()
+    }
+}
+
+#[derive(Default)]
+struct Directory {
+    system: Option<System>,
+    people: HashMap<usize, Person>,
+    by_system_id: Lookup,
+    by_id: Lookup,
+    by_loose_id: Lookup,
+    by_name: Lookup,
+}
+
+/// An id apart from letter case, a mail domain and the leading zeros that spreadsheets drop.
+fn loose(id: &str) -> String {
+    id.split('@').next().unwrap_or(id).trim_start_matches('0').to_lowercase()
+}
+
+impl Directory {
+    fn new(sheet: &Sheet, columns: &Columns) -> Self {
+        let mut directory = Self { system: columns.system, ..Self::default() };
+        for row in columns.body(sheet).filter(|&row| Some(row) != columns.points_possible(sheet)) {
+            let cells = |columns: &[usize]| {
+                columns.iter().map(|&column| sheet.cell(row, column)).collect::<Vec<_>>()
+            };
+            let (mut ids, name) =
+                (cells(&columns.ids), cells(&columns.names).join(" ").trim().to_owned());
+            if let (Some(System::Moodle), Some(id)) = (columns.system, ids.first_mut()) {
+                *id = &id[id.trim_end_matches(|c: char| c.is_ascii_digit()).len()..];
+            }
+            let id = ids.iter().copied().find(|id| !id.is_empty()).unwrap_or("");
+            if id.is_empty() && name.is_empty() {
+                continue;
+            }
+            directory.by_system_id.add(ids.first().copied().unwrap_or("").to_owned(), row);
+            for id in &ids {
+                directory.by_id.add((*id).to_owned(), row);
+                directory.by_loose_id.add(loose(id), row);
+            }
+            // `First Last` and `Last, First` are the same person.
+            let mut parts = words(&name);
+            for _ in 0..parts.len().min(MOST_NAME_PARTS) {
+                directory.by_name.add(parts.concat(), row);
+                parts.rotate_left(1);
+            }
+            directory
+                .people
+                .insert(row, Person { id: id.to_owned(), name, system: columns.system });
+        }
+        directory
+    }
+
+    /// The rows that could be this student's. `prefix` starts every repository's name.
+    fn rows_of(&self, student: &Person, prefix: &str) -> Rows {
+        if student.system.is_some() && student.system == self.system {
+            return self.by_system_id.get(&student.id);
+        }
+        let short = student.id.strip_prefix(prefix).unwrap_or(&student.id);
+        let first_found = |tries: &[Rows]| {
+            tries.iter().find(|rows| !rows.is_empty()).cloned().unwrap_or_default()
+        };
+        let by_id = first_found(&[
+            self.by_id.get(&student.id),
+            self.by_loose_id.get(&loose(&student.id)),
+            self.by_loose_id.get(&loose(short)),
+        ]);
+        let by_name = self.by_name.get(&words(&student.name).concat());
+        let both: Rows = by_id.intersection(&by_name).copied().collect();
+        match student.system {
+            None => first_found(&[by_id, by_name, self.by_name.get(&words(short).concat())]),
+            // A participant's number belongs to one assignment, so elsewhere it may be anybody's id.
+            Some(System::Moodle) if !self.by_name.0.is_empty() => first_found(&[both, by_name]),
+            Some(_) => first_found(&[both, by_id.union(&by_name).copied().collect()]),
+        }
+    }
+}
+
+/// Each student's row, where it is certain, and who is left over on either side.
+pub fn pair_up(
+    sheet: &Sheet,
+    columns: &Columns,
+    students: &[Person],
+) -> (Vec<Option<usize>>, Attendance) {
+    let directory = Directory::new(sheet, columns);
+    let plain: Vec<&str> = students
+        .iter()
+        .filter(|student| student.system.is_none())
+        .map(|student| student.id.as_str())
+        .collect();
+    let prefix = common_prefix(&plain, &['-', '_']);
+    let candidates: Vec<Rows> =
+        students.iter().map(|student| directory.rows_of(student, prefix)).collect();
+    let mut claims: HashMap<usize, Vec<&Person>> = HashMap::new();
+    for (student, rows) in students.iter().zip(&candidates).filter(|(_, rows)| rows.len() == 1) {
+        rows.iter().for_each(|&row| claims.entry(row).or_default().push(student));
+    }
+
+    let mut attendance = Attendance::default();
+    let describe = |row: &usize| format!("{} in row {}", directory.people[row].label(), row + 1);
+    let mut settle = |(student, rows): (&Person, &Rows)| {
+        let reason = match rows.iter().take(2).collect::<Vec<_>>()[..] {
+            [] => "matches nobody in the roster".to_owned(),
+            [row] => match claims[row].iter().find(|other| other.id != student.id) {
+                None => return Some(*row),
+                Some(other) => format!("matches {}, and so does {}", describe(row), other.label()),
+            },
+            [one, other, ..] => {
+                format!("is ambiguous: it could be {} or {}", describe(one), describe(other))
+            }
+        };
+        attendance.unmatched.push(Unmatched { id: student.id.clone(), reason });
+        None
+    };
+    let rows = students.iter().zip(&candidates).map(&mut settle).collect();
+    let may_have_sent: Rows = candidates.into_iter().flatten().collect();
+    let absent = columns.body(sheet).filter(|row| !may_have_sent.contains(row));
+    attendance.absent = absent.filter_map(|row| directory.people.get(&row).cloned()).collect();
+    (rows, attendance)
+}

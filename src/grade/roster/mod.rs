@@ -1,0 +1,123 @@
+//! Fills in the teacher's own roster, and changes nothing else in it.
+
+mod columns;
+mod matching;
+mod sheet;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+use crate::files::{self, shown};
+use crate::result::class::{Attendance, Class, Person};
+use crate::units::{MIB, format_number};
+use columns::{Columns, Target};
+use sheet::Sheet;
+
+const LARGEST_ROSTER: u64 = 32 * MIB;
+
+/// A roster, matched to the students who sent something.
+pub struct Roster {
+    pub path: PathBuf,
+    pub attendance: Attendance,
+    sheet: Sheet,
+    columns: Columns,
+    target: Target,
+    row_by_id: HashMap<String, usize>,
+}
+
+impl Roster {
+    /// `column` is the header of the column for the grades, where the teacher named one.
+    pub fn read(
+        path: &Path,
+        column: Option<&str>,
+        problem: &str,
+        students: &[Person],
+    ) -> Result<Self> {
+        let bytes = files::read(path, LARGEST_ROSTER)?;
+        let understand = || -> Result<Self> {
+            let sheet = Sheet::parse(&bytes)?;
+            let columns = Columns::find(&sheet, students)?;
+            let target = columns.target(&sheet, column, problem)?;
+            let (rows, attendance) = matching::pair_up(&sheet, &columns, students);
+            let matched = students
+                .iter()
+                .zip(rows)
+                .filter_map(|(student, row)| Some((student.id.clone(), row?)));
+            Ok(Self {
+                path: path.to_owned(),
+                attendance,
+                sheet,
+                columns,
+                target,
+                row_by_id: matched.collect(),
+            })
+        };
+        understand().with_context(|| format!("cannot use the roster {}", shown(path)))
+    }
+
+    /// The file with the grades in it. The cell of a student with no grade stays as it was.
+    pub fn filled(&self, class: &Class) -> Vec<u8> {
+        let mut values = vec![None; self.sheet.rows.len()];
+        let decimal_point = if self.has_decimal_commas() { "," } else { "." };
+        let write = |number: f64| Some(format_number(number, 2).replace('.', decimal_point));
+        if self.target.is_new {
+            let width = self.sheet.rows[self.columns.header].len();
+            for row in self.columns.header..values.len() {
+                let is_blank_line = width > 1 && self.sheet.rows[row].len() == 1;
+                values[row] = (!is_blank_line).then(String::new);
+            }
+            values[self.columns.header] = Some(self.target.title.clone());
+            if let Some(row) = self.columns.points_possible(&self.sheet) {
+                values[row] = write(class.max_score());
+            }
+        }
+        for student in &class.students {
+            if let (Some(&row), Some(score)) =
+                (self.row_by_id.get(&student.who.id), student.judgement.score)
+            {
+                values[row] = write(score * self.scale(class));
+            }
+        }
+        self.sheet.with_column(self.target.column, self.target.is_new, &values)
+    }
+
+    /// Says which column has the grades.
+    pub fn describe(&self, class: &Class) -> String {
+        let Target { title, is_new, maximum, .. } = &self.target;
+        match maximum.filter(|_| self.scale(class) != 1.0) {
+            _ if *is_new => format!("in the new column `{title}` (--column names another)"),
+            Some(maximum) => format!(
+                "in the column `{title}`, scaled to its maximum of {}",
+                format_number(maximum, 2)
+            ),
+            None => format!("in the column `{title}`"),
+        }
+    }
+
+    fn scale(&self, class: &Class) -> f64 {
+        self.target
+            .maximum
+            .filter(|_| class.max_score() > 0.0)
+            .map_or(1.0, |maximum| maximum / class.max_score())
+    }
+
+    fn has_decimal_commas(&self) -> bool {
+        // `1,000` may be a thousand.
+        let is_decimal = |cell: &String| {
+            cell.split_once(',').is_some_and(|(_, decimals)| decimals.len() < 3)
+                && columns::number(cell).is_some()
+        };
+        self.sheet.rows.iter().flatten().any(is_decimal)
+    }
+}
+
+/// The words of a name or a header, in lower case and without accents.
+fn words(text: &str) -> Vec<String> {
+    let plain: String = text.nfkd().filter(|&c| !is_combining_mark(c)).collect();
+    let words = plain.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.map(str::to_lowercase).collect()
+}
