@@ -1,1 +1,111 @@
-//! Renders one program's result for Gradescope.
+//! One submission's result as Gradescope's `results.json`.
+
+use std::io::Write;
+
+use anyhow::{Result, bail};
+use serde::Serialize;
+
+use super::{explain, overview, style};
+use crate::result::{CaseResult, GroupResult, Judgement};
+use crate::text::{inert, inert_block, shorten};
+use crate::verdict::Verdict;
+
+const MOST_LISTED: usize = 100;
+const MOST_EXPLAINED: usize = 3;
+const LONGEST_COMPILER_OUTPUT: usize = 20_000;
+/// Gradescope renders output as HTML unless told otherwise.
+const PLAIN: &str = "text";
+
+#[derive(Serialize)]
+struct Results {
+    score: f64,
+    output: String,
+    output_format: &'static str,
+    test_output_format: &'static str,
+    test_name_format: &'static str,
+    stdout_visibility: &'static str,
+    tests: Vec<Test>,
+}
+
+#[derive(Serialize)]
+struct Test {
+    name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_score: Option<f64>,
+    status: &'static str,
+    output: String,
+    /// A hidden group is visible too, since it holds verdicts only and its points count.
+    visibility: &'static str,
+}
+
+/// `judgement` must be redacted, since students read this.
+pub fn write(judgement: &Judgement, out: &mut dyn Write) -> Result<()> {
+    // Gradescope has no result without a score. With none, it tells the teacher of a failure.
+    let Some(score) = judgement.score else {
+        bail!("there is no Gradescope report after a judge error, which must not become a zero");
+    };
+    let results = Results {
+        score,
+        output: summary(judgement),
+        output_format: PLAIN,
+        test_output_format: PLAIN,
+        test_name_format: PLAIN,
+        stdout_visibility: "hidden",
+        tests: judgement.groups.iter().map(|group| test(judgement, group)).collect(),
+    };
+    serde_json::to_writer_pretty(&mut *out, &results)?;
+    Ok(out.write_all(b"\n")?)
+}
+
+fn summary(judgement: &Judgement) -> String {
+    let Judgement { verdict, score, max_score, .. } = *judgement;
+    let mut lines =
+        vec![format!("{verdict} {}: {}", verdict.in_words(), overview::fraction(score, max_score))];
+    lines.extend(judgement.reason.as_deref().map(inert));
+    let compiler = judgement.compiler_output.as_deref();
+    lines.extend(compiler.map(|output| inert_block(&shorten(output, LONGEST_COMPILER_OUTPUT))));
+    let mistake = judgement.mistake.as_ref();
+    lines.extend(mistake.map(|mistake| {
+        inert(&format!("probable mistake: {} ({})", mistake.name, mistake.evidence))
+    }));
+    lines.join("\n")
+}
+
+fn test(judgement: &Judgement, group: &GroupResult) -> Test {
+    let cases = || judgement.cases.iter().filter(|case| case.group == group.name);
+    let failures = || cases().filter(|case| overview::ran(case) && case.verdict != Verdict::Ac);
+    let mut output = format!("{} of {} passed\n", group.passed, group.total);
+    output.extend(group.note.as_deref().map(|note| inert(note) + "\n"));
+    output.extend(
+        failures()
+            .take(MOST_LISTED)
+            .enumerate()
+            .map(|(place, case)| failure(case, place < MOST_EXPLAINED)),
+    );
+    Test {
+        name: if group.name.is_empty() { "cases".to_owned() } else { inert(&group.name) },
+        score: group.score,
+        max_score: group.max_score,
+        status: if group.verdict == Verdict::Ac && group.note.is_none() {
+            "passed"
+        } else {
+            "failed"
+        },
+        output,
+        visibility: "visible",
+    }
+}
+
+fn failure(case: &CaseResult, explained: bool) -> String {
+    let detail =
+        case.detail.as_deref().filter(|_| explained).map(explain::detail).unwrap_or_default();
+    format!(
+        "{} {}: {}\n{}",
+        case.verdict,
+        inert(&case.id),
+        overview::message(case),
+        style::strip(&detail)
+    )
+}

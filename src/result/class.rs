@@ -1,5 +1,7 @@
 //! The result of grading a class.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -10,8 +12,8 @@ use super::{Judgement, Kind, Shard};
 pub struct Class {
     /// The problem's name.
     pub problem: String,
-    /// The same for every shard of one run.
-    pub fingerprint: String,
+    /// Digests that the shards of one run share, by what each is a digest of.
+    pub identity: BTreeMap<String, String>,
     pub shard: Option<Shard>,
     /// Everyone who sent something, in order of id.
     pub students: Vec<Student>,
@@ -30,6 +32,8 @@ pub struct Student {
     pub late: bool,
     /// The name of the student's page in `feedback/`.
     pub feedback: String,
+    /// What the student should know about how the submission was treated.
+    pub notes: Vec<String>,
     #[serde(flatten)]
     pub judgement: Judgement,
 }

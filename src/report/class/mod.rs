@@ -1,1 +1,60 @@
-//! Renders a graded class.
+//! A class's result in every format, and the pages that students are given.
+
+mod brief;
+mod feedback;
+mod grades;
+mod index;
+mod summary;
+
+use std::collections::BTreeMap;
+use std::io::Write;
+
+use anyhow::{Result, bail, ensure};
+
+use super::{Format, Report, gradescope, json};
+use crate::grade::folder::FEEDBACK;
+use crate::result::class::Class;
+pub use brief::terminal;
+
+impl Report for Class {
+    const FORMATS: &'static [Format] = Format::ALL.split_at(1).1;
+
+    fn write(&self, format: Format, out: &mut dyn Write) -> Result<()> {
+        let text = match (format, self.students.as_slice()) {
+            (Format::Json, _) => return Ok(json::write(self, out)?),
+            (Format::Csv, _) => return grades::write(self, out),
+            (Format::Junit, _) => return brief::junit(self, out),
+            (Format::Gradescope, [only]) => {
+                return gradescope::write(&only.judgement.redacted(), out);
+            }
+            (Format::Gradescope, _) => {
+                bail!("a Gradescope report is for one student; see `minos export gradescope`")
+            }
+            (Format::Html, _) => index::render(self, false)?,
+            (Format::Markdown, _) => brief::markdown(self),
+            (Format::Github, _) => brief::github(self),
+        };
+        Ok(out.write_all(text.as_bytes())?)
+    }
+}
+
+/// The files of the `--out` folder, by name.
+pub fn gradebook(class: &Class) -> Result<BTreeMap<String, Vec<u8>>> {
+    let mut pages =
+        BTreeMap::from([("index.html".to_owned(), index::render(class, true)?.into_bytes())]);
+    for (name, format) in [("grades.csv", Format::Csv), ("results.json", Format::Json)] {
+        class.write(format, pages.entry(name.to_owned()).or_default())?;
+    }
+    for student in &class.students {
+        // The name may come from a saved result.
+        ensure!(
+            !student.feedback.contains('/'),
+            "the result names a page outside {FEEDBACK}; grade again"
+        );
+        pages.insert(
+            format!("{FEEDBACK}/{}", student.feedback),
+            feedback::render(&class.problem, student)?.into_bytes(),
+        );
+    }
+    Ok(pages)
+}

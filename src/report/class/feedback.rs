@@ -1,0 +1,72 @@
+//! The page for one student. It is made from the redacted result and nothing else of the class.
+
+use anyhow::Result;
+use askama::Template;
+
+use crate::report::{html, overview};
+use crate::result::class::Student;
+use crate::result::{CaseResult, GroupResult, Judgement};
+use crate::text::{inert, inert_block};
+use crate::verdict::Verdict;
+
+const MOST_EXPLAINED: usize = 5;
+const MOST_LISTED: usize = 1000;
+
+#[derive(Template)]
+#[template(path = "class/feedback.html")]
+struct Page<'a> {
+    problem: &'a str,
+    who: String,
+    late: bool,
+    notes: &'a [String],
+    judgement: &'a Judgement,
+    /// Each with its explanation in HTML.
+    explained: Vec<(&'a CaseResult, String)>,
+}
+
+pub fn render(problem: &str, student: &Student) -> Result<String> {
+    let judgement = &student.judgement.redacted();
+    let explain =
+        |case: &CaseResult| case.detail.as_deref().map_or(Ok(String::new()), html::failure);
+    let explained = first_failures(judgement).into_iter().map(|case| Ok((case, explain(case)?)));
+    let page = Page {
+        problem,
+        who: student.who.label(),
+        late: student.late,
+        notes: &student.notes,
+        judgement,
+        explained: explained.collect::<Result<_>>()?,
+    };
+    Ok(page.render()?)
+}
+
+/// The first visible failure of each group, and then others while there is room, in case order.
+fn first_failures(judgement: &Judgement) -> Vec<&CaseResult> {
+    let failures: Vec<&CaseResult> = judgement.failures().filter(|case| is_open(case)).collect();
+    let follows_its_like = |at: usize| at > 0 && failures[at - 1].group == failures[at].group;
+    let mut chosen: Vec<usize> = (0..failures.len()).collect();
+    chosen.sort_by_key(|&at| (failures[at].detail.is_none(), follows_its_like(at)));
+    chosen.truncate(MOST_EXPLAINED);
+    chosen.sort_unstable();
+    chosen.into_iter().map(|at| failures[at]).collect()
+}
+
+impl Page<'_> {
+    fn points(&self, group: &GroupResult) -> String {
+        group.max_score.map(|most| overview::fraction(group.score, most)).unwrap_or_default()
+    }
+
+    fn has_hidden(&self) -> bool {
+        self.judgement.cases.iter().any(|case| case.hidden)
+    }
+
+    fn anything_ran(&self) -> bool {
+        self.judgement.reason.is_none()
+    }
+}
+
+/// Whether more than a case's verdict may be shown. A judge error's message is the checker's, and
+/// may quote the answer.
+fn is_open(case: &CaseResult) -> bool {
+    !case.hidden && overview::ran(case) && case.verdict != Verdict::Je
+}

@@ -1,0 +1,111 @@
+//! The teacher's page.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use anyhow::Result;
+use askama::Template;
+
+use super::summary;
+use crate::grade::folder::FEEDBACK;
+use crate::report::overview;
+use crate::result::GroupResult;
+use crate::result::class::{Class, Student};
+use crate::text::inert;
+use crate::units::{count, format_number};
+use crate::verdict::Verdict;
+
+const MOST_GROUPS: usize = 40;
+const MOST_CASES: usize = 12;
+const MOST_PAIRS: usize = 200;
+/// Tenths of the maximum, and full marks.
+const BINS: usize = 11;
+
+#[derive(Template)]
+#[template(path = "class/index.html")]
+struct Page<'a> {
+    class: &'a Class,
+    /// Whether the students' pages lie beside this one.
+    linked: bool,
+    groups: Vec<&'a GroupResult>,
+    by_id: HashMap<&'a str, &'a Student>,
+}
+
+/// A labelled bar.
+struct Bar {
+    label: String,
+    number: usize,
+    of: usize,
+}
+
+impl Bar {
+    fn percent(&self) -> usize {
+        self.number * 100 / self.of.max(1)
+    }
+}
+
+pub fn render(class: &Class, linked: bool) -> Result<String> {
+    let mut groups = summary::groups(class);
+    groups.truncate(MOST_GROUPS);
+    let by_id = class.students.iter().map(|student| (student.who.id.as_str(), student)).collect();
+    Ok(Page { class, linked, groups, by_id }.render()?)
+}
+
+impl Page<'_> {
+    fn distribution(&self) -> Vec<Bar> {
+        let (most, tenths) = (self.class.max_score(), (BINS - 1) as f64);
+        let mut numbers = [0; BINS];
+        for score in self.class.students.iter().filter_map(|student| student.judgement.score) {
+            // The nudge keeps a score that is on a boundary from falling below it.
+            numbers[((score * tenths / most + 1e-9) as usize).min(BINS - 1)] += 1;
+        }
+        let of = numbers.into_iter().max().unwrap_or(0);
+        let label = |bin: usize| {
+            format_number(most * bin as f64 / tenths, 1) + if bin + 1 < BINS { "+" } else { "" }
+        };
+        (0..BINS).map(|bin| Bar { label: label(bin), number: numbers[bin], of }).collect()
+    }
+
+    /// Of the students whose programs ran on each case, how many failed it.
+    fn hardest_cases(&self) -> Vec<Bar> {
+        let (mut bars, mut places) = (Vec::new(), HashMap::new());
+        let cases = self.class.students.iter().flat_map(|student| &student.judgement.cases);
+        for case in cases.filter(|case| overview::ran(case) && case.verdict != Verdict::Je) {
+            let place = *places.entry(&case.id).or_insert_with(|| {
+                bars.push(Bar { label: inert(&case.id), number: 0, of: 0 });
+                bars.len() - 1
+            });
+            bars[place].number += usize::from(case.verdict.is_failure());
+            bars[place].of += 1;
+        }
+        bars.retain(|bar| bar.number > 0);
+        bars.sort_by_key(|bar| Reverse(bar.number));
+        bars.truncate(MOST_CASES);
+        bars
+    }
+
+    fn full_marks(&self) -> usize {
+        let judgements = self.class.students.iter().map(|student| &student.judgement);
+        judgements.filter(|judgement| judgement.score >= Some(judgement.max_score)).count()
+    }
+
+    /// A group's points, or else its cases passed.
+    fn mark(&self, group: &GroupResult) -> String {
+        match (group.score, group.max_score) {
+            (Some(score), _) => format_number(score, 2),
+            (None, Some(_)) => String::new(),
+            (None, None) => group.passed.to_string(),
+        }
+    }
+
+    fn out_of(&self, group: &GroupResult) -> String {
+        group
+            .max_score
+            .map_or(count(group.total, "case"), |most| format!("of {}", format_number(most, 2)))
+    }
+
+    /// A shard does not have everyone.
+    fn label_of(&self, id: &str) -> String {
+        inert(&self.by_id.get(id).map_or(id.to_owned(), |student| student.who.label()))
+    }
+}

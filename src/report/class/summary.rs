@@ -1,0 +1,126 @@
+//! The figures of a class that several formats show.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+
+use crate::report::overview;
+use crate::result::GroupResult;
+use crate::result::class::{Class, Student};
+use crate::text::{inert, shorten};
+use crate::units::{count, format_number};
+use crate::verdict::Verdict;
+
+const LONGEST_REASON: usize = 500;
+
+pub fn title(class: &Class) -> String {
+    let shard = class.shard.map(|shard| format!(", shard {shard}")).unwrap_or_default();
+    inert(&format!("{}{shard}", class.problem))
+}
+
+/// The mean and the median, where anyone has a grade.
+pub fn averages(class: &Class) -> Option<[String; 2]> {
+    let mut scores: Vec<f64> =
+        class.students.iter().filter_map(|student| student.judgement.score).collect();
+    scores.sort_by(f64::total_cmp);
+    let median = f64::midpoint(*scores.get(scores.len() / 2)?, scores[(scores.len() - 1) / 2]);
+    Some(
+        [scores.iter().sum::<f64>() / scores.len() as f64, median]
+            .map(|score| format_number(score, 2)),
+    )
+}
+
+/// Such as `12 students: mean 71.5, median 80, out of 100`.
+pub fn headline(class: &Class) -> String {
+    let students = count(class.students.len(), "student");
+    let most = format_number(class.max_score(), 2);
+    match averages(class) {
+        Some([mean, median]) => format!("{students}: mean {mean}, median {median}, out of {most}"),
+        None => format!("{students}, none with a grade"),
+    }
+}
+
+pub fn verdicts(class: &Class) -> BTreeMap<Verdict, usize> {
+    let mut verdicts = BTreeMap::new();
+    for student in &class.students {
+        *verdicts.entry(student.judgement.verdict).or_default() += 1;
+    }
+    verdicts
+}
+
+/// The weakest that any student ran in.
+pub fn sandbox(class: &Class) -> String {
+    let all = class.students.iter().map(|student| &student.judgement.sandbox);
+    all.min_by_key(|sandbox| sandbox.level)
+        .map_or("not used".to_owned(), |sandbox| inert(&sandbox.to_string()))
+}
+
+pub fn withheld(class: &Class) -> impl Iterator<Item = &Student> {
+    class.students.iter().filter(|student| student.judgement.score.is_none())
+}
+
+/// Why nothing ran, or why there is no grade.
+pub fn reason(student: &Student) -> Option<String> {
+    let judgement = &student.judgement;
+    let error = judgement.cases.iter().find(|case| case.verdict == Verdict::Je);
+    let error = error.map(|case| format!("judge error in {}: {}", case.id, case.message));
+    judgement.reason.clone().or(error).map(|reason| inert(&shorten(&reason, LONGEST_REASON)))
+}
+
+/// The most telling thing about a student's result, in a line.
+pub fn remark(student: &Student) -> String {
+    let judgement = &student.judgement;
+    let mistake = || judgement.mistake.as_ref().map(|mistake| inert(&mistake.name));
+    let first = || {
+        judgement
+            .failures()
+            .next()
+            .map(|case| format!("{}: {}", inert(&case.id), overview::message(case)))
+    };
+    reason(student).or_else(mistake).or_else(first).unwrap_or_default()
+}
+
+pub fn score(student: &Student) -> String {
+    overview::fraction(student.judgement.score, student.judgement.max_score)
+}
+
+/// The groups that have a name, as the first student has them.
+pub fn groups(class: &Class) -> Vec<&GroupResult> {
+    let groups = class.students.iter().take(1).flat_map(|student| &student.judgement.groups);
+    groups.filter(|group| !group.name.is_empty()).collect()
+}
+
+/// A student's result in each of `groups`.
+pub fn groups_of<'a>(
+    student: &'a Student,
+    groups: &[&GroupResult],
+) -> Vec<Option<&'a GroupResult>> {
+    let own: HashMap<_, _> =
+        student.judgement.groups.iter().map(|group| (&group.name, group)).collect();
+    groups.iter().map(|group| own.get(&group.name).copied()).collect()
+}
+
+/// Each named mistake with those who made it, the commonest first.
+pub fn mistakes(class: &Class) -> Vec<(String, Vec<&Student>)> {
+    let mut by_name: BTreeMap<String, Vec<&Student>> = BTreeMap::new();
+    for student in &class.students {
+        if let Some(mistake) = &student.judgement.mistake {
+            by_name.entry(inert(&mistake.name)).or_default().push(student);
+        }
+    }
+    let mut mistakes: Vec<_> = by_name.into_iter().collect();
+    mistakes.sort_by_key(|(_, students)| Reverse(students.len()));
+    mistakes
+}
+
+/// Who sent nothing and whose grade is not in the roster, a line each.
+pub fn attendance(class: &Class) -> [Vec<String>; 2] {
+    let Some(roster) = &class.roster else { return Default::default() };
+    [
+        roster.absent.iter().map(|person| inert(&person.label())).collect(),
+        roster.unmatched.iter().map(|odd| inert(&format!("{} {}", odd.id, odd.reason))).collect(),
+    ]
+}
+
+pub fn percent(share: f64) -> String {
+    format!("{:.0}%", share * 100.0)
+}
