@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use serde::Serialize;
 
 use super::{explain, overview, style};
@@ -18,7 +18,9 @@ const PLAIN: &str = "text";
 
 #[derive(Serialize)]
 struct Results {
-    score: f64,
+    /// After a judge error there is no score and no test, so that it cannot become a zero.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score: Option<f64>,
     output: String,
     output_format: &'static str,
     test_output_format: &'static str,
@@ -42,18 +44,15 @@ struct Test {
 
 /// `judgement` must be redacted, since students read this.
 pub fn write(judgement: &Judgement, out: &mut dyn Write) -> Result<()> {
-    // Gradescope has no result without a score. With none, it tells the teacher of a failure.
-    let Some(score) = judgement.score else {
-        bail!("there is no Gradescope report after a judge error, which must not become a zero");
-    };
+    let groups = judgement.groups.iter().filter(|_| judgement.score.is_some());
     let results = Results {
-        score,
+        score: judgement.score,
         output: summary(judgement),
         output_format: PLAIN,
         test_output_format: PLAIN,
         test_name_format: PLAIN,
         stdout_visibility: "hidden",
-        tests: judgement.groups.iter().map(|group| test(judgement, group)).collect(),
+        tests: groups.map(|group| test(judgement, group)).collect(),
     };
     serde_json::to_writer_pretty(&mut *out, &results)?;
     Ok(out.write_all(b"\n")?)
@@ -61,6 +60,10 @@ pub fn write(judgement: &Judgement, out: &mut dyn Write) -> Result<()> {
 
 fn summary(judgement: &Judgement) -> String {
     let Judgement { verdict, score, max_score, .. } = *judgement;
+    if score.is_none() {
+        return "The judge could not do its job, which is not your fault. Tell your teacher."
+            .to_owned();
+    }
     let mut lines =
         vec![format!("{verdict} {}: {}", verdict.in_words(), overview::fraction(score, max_score))];
     lines.extend(judgement.reason.as_deref().map(inert));
@@ -70,6 +73,7 @@ fn summary(judgement: &Judgement) -> String {
     lines.extend(mistake.map(|mistake| {
         inert(&format!("probable mistake: {} ({})", mistake.name, mistake.evidence))
     }));
+    lines.push(format!("sandbox: {}", judgement.sandbox));
     lines.join("\n")
 }
 

@@ -1,112 +1,17 @@
 //! Works out which files are whose.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
-use anyhow::{Context, Result};
-
-use super::listing::{Item, Listing, MOST_ENTRIES};
+use super::listing::{Item, Listing};
 use super::names::{self, Label};
-use super::{Submission, is_header, is_source};
+use super::{Submission, is_source};
 use crate::archive::Kind;
 use crate::program::Languages;
 use crate::result::class::{Person, System};
 use crate::text;
-use crate::units::{GIB, KIB};
+use crate::units::KIB;
 
-/// A class's zip that is the only thing in a folder or in another zip is read into memory.
-const LARGEST_WRAPPED_ZIP: u64 = GIB;
 const LARGEST_NOTES: u64 = 256 * KIB;
-const MOST_WRAPPERS: usize = 8;
-
-/// Steps into the folder or zip that holds the whole class, if there is one.
-pub fn unwrap_class(
-    listing: &mut Listing,
-    languages: &Languages,
-    warnings: &mut Vec<String>,
-) -> Result<()> {
-    for wrappers in 0.. {
-        listing.items.retain(|item| match (&item.escape, item.path.as_slice()) {
-            (Some(name), []) => {
-                warnings.push(format!("ignored {name}, which points outside the submissions"));
-                false
-            }
-            (_, [name]) => item.kind == Kind::Folder || !is_readme(name),
-            (_, path) => !path.is_empty(),
-        });
-        let Some(only) = only_name(&listing.items).filter(|_| wrappers < MOST_WRAPPERS) else {
-            break;
-        };
-        if names::parse(only).is_some_and(|label| label.system != System::Canvas) {
-            break;
-        }
-        let is_named_as_a_class = only.to_lowercase().contains("submissions");
-        let mut inner = match listing.items.as_slice() {
-            [zip] if zip.kind != Kind::Folder => {
-                let is_zip = zip.kind != Kind::Link
-                    && zip.path.len() == 1
-                    && names::extension(only) == "zip";
-                let open = || Listing::of_bytes(listing.read(zip)?, MOST_ENTRIES);
-                match (is_zip && zip.size <= LARGEST_WRAPPED_ZIP).then(open) {
-                    Some(inner) if is_named_as_a_class => {
-                        Some(inner.with_context(|| format!("cannot read {only}"))?)
-                    }
-                    inner => inner.and_then(Result::ok),
-                }
-            }
-            _ => None,
-        };
-        let items = inner
-            .as_mut()
-            .map_or_else(|| below(&listing.items), |inner| std::mem::take(&mut inner.items));
-        if items.is_empty() || !(is_named_as_a_class || is_class(&items, languages)) {
-            break;
-        }
-        if let Some(inner) = inner {
-            *listing = inner;
-        }
-        listing.items = items;
-    }
-    Ok(())
-}
-
-fn is_readme(file_name: &str) -> bool {
-    matches!(file_name.to_lowercase().as_str(), "readme" | "readme.md" | "readme.txt")
-}
-
-/// The one name at the top, if there is just one.
-fn only_name(items: &[Item]) -> Option<&str> {
-    let first = items.first()?.path.first()?;
-    items.iter().all(|item| item.path.first() == Some(first)).then_some(first)
-}
-
-/// The items as seen from inside their top folder.
-fn below(items: &[Item]) -> Vec<Item> {
-    let mut items = items.to_vec();
-    items.retain(|item| item.path.len() > 1 || item.escape.is_some());
-    items.iter_mut().for_each(|item| drop(item.path.drain(..item.path.len().min(1))));
-    items
-}
-
-/// Tells the inside of a class's folder from that of its only student's.
-fn is_class(items: &[Item], languages: &Languages) -> bool {
-    if let Some(only) = only_name(items) {
-        return names::parse(only).is_some() || is_class(&below(items), languages);
-    }
-    let mut programs = BTreeSet::new();
-    for item in items.iter().filter(|item| !item.path.is_empty()) {
-        let top = item.path[0].as_str();
-        let stem = top.split('.').next().unwrap_or(top).to_lowercase();
-        if is_header(top)
-            || ["main", "src", "makefile", "cargo", "cmakelists"].contains(&stem.as_str())
-        {
-            return false;
-        }
-        if is_source(item.name(), languages) || names::extension(item.name()) == "zip" {
-            programs.insert(top);
-        }
-    }
-    programs.len() > 1 || programs.iter().any(|top| names::parse(top).is_some())
-}
 
 /// Takes the listing's items and deals them out, in order of id.
 pub fn students(listing: &mut Listing, languages: &Languages) -> Vec<Submission> {

@@ -5,6 +5,7 @@ mod listing;
 pub mod names;
 mod tidy;
 mod unpack;
+mod wrapper;
 
 use std::path::{Path, PathBuf};
 
@@ -40,8 +41,7 @@ impl<'a> Submissions<'a> {
     /// `except` has canonical paths in a folder that are nobody's submission.
     pub fn open(path: &Path, except: &[PathBuf], languages: &'a Languages) -> Result<Self> {
         let mut listing = Listing::open(path, except)?;
-        let mut warnings = Vec::new();
-        layout::unwrap_class(&mut listing, languages, &mut warnings)?;
+        let warnings = wrapper::unwrap(&mut listing, languages)?;
         let all = layout::students(&mut listing, languages);
         ensure!(
             !all.is_empty(),

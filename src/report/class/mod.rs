@@ -15,6 +15,7 @@ use super::{Format, Report, gradescope, json};
 use crate::grade::folder::FEEDBACK;
 use crate::result::class::Class;
 pub use brief::terminal;
+pub use summary::headline;
 
 impl Report for Class {
     const FORMATS: &'static [Format] = Format::ALL.split_at(1).1;

@@ -1,1 +1,0 @@
-//! Writes a problem as a Gradescope autograder.

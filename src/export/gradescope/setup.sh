@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Gradescope runs this once, as root, to build the autograder's image.
+set -euo pipefail
+source=$(cd "$(dirname "$0")" && pwd)
+[ -f "$source/minos" ] || source=$source/source
+
+install() {
+    apt-get update -q
+    DEBIAN_FRONTEND=noninteractive apt-get install -yq --no-install-recommends "$@"
+}
+
+# COMMAND:PACKAGE for each language. Remove those that the course does not use.
+missing=()
+for pair in gcc:gcc g++:g++ python3:python3 javac:default-jdk-headless node:nodejs \
+    go:golang-go rustc:rustc; do
+    command -v "${pair%%:*}" >/dev/null || missing+=("${pair##*:}")
+done
+[ ${#missing[@]} = 0 ] || install "${missing[@]}"
+
+chmod +x "$source/minos"
+# A minos that is not static may need a newer C library than this system's, so it brings its own.
+if [ -d "$source/lib" ] && ! "$source/minos" --version; then
+    command -v patchelf >/dev/null || install patchelf
+    chmod +x "$source"/lib/*
+    patchelf --set-interpreter "$source/lib/ld-linux-x86-64.so.2" "$source/minos"
+    patchelf --force-rpath --set-rpath "$source/lib" "$source/minos"
+fi
+"$source/minos" --version
