@@ -10,7 +10,7 @@ use super::saved::Saved;
 use crate::files::{TEMPORARY_PREFIX, shown};
 use crate::judge::{Judge, Plan};
 use crate::problem::Case;
-use crate::program::{BuildFailure, Built, Source};
+use crate::program::Source;
 use crate::result::Judgement;
 use crate::verdict::Verdict;
 use crate::{interrupt, mistake, text};
@@ -37,8 +37,8 @@ impl Examiner<'_> {
     pub fn examine(&self, id: &str, contents: &Result<Contents, Trouble>) -> Result<Examined> {
         let judgement = match contents {
             Ok(contents) => return self.examine_files(id, contents),
-            Err(Trouble::Refused(reason)) => self.not_run(reason)?,
-            Err(Trouble::Unreadable(reason)) => self.withheld(reason)?,
+            Err(Trouble::Refused(reason)) => self.not_run(Verdict::Ce, reason)?,
+            Err(Trouble::Unreadable(reason)) => self.not_run(Verdict::Je, reason)?,
         };
         Ok(Examined { judgement, reused: false })
     }
@@ -54,7 +54,8 @@ impl Examiner<'_> {
 
         // What stops a fingerprint stops the build too, which says why.
         let fingerprint = self.judge.builder.fingerprint(&source).ok();
-        let key = fingerprint.map(|program| format!("{} {} {program}", self.conditions, contents.digest()));
+        let key = fingerprint
+            .map(|program| format!("{} {} {program}", self.conditions, contents.digest()));
         if let Some(judgement) = key.as_ref().and_then(|key| self.saved.get(id, key)) {
             return Ok(Examined { judgement, reused: true });
         }
@@ -71,7 +72,7 @@ impl Examiner<'_> {
     fn run(&self, source: &Source) -> Result<Judgement> {
         let built = match self.judge.build(source) {
             Ok(built) => built,
-            Err(error) => return self.withheld(&format!("{error:#}")),
+            Err(error) => return self.not_run(Verdict::Je, &format!("{error:#}")),
         };
         let watch = self.patience.watch();
         let plan = Plan {
@@ -80,30 +81,22 @@ impl Examiner<'_> {
             skip: Some(&|case| watch.skips(case)),
             ..Plan::default()
         };
-        let mut judgement = self.judge.run(&built, self.cases, &plan, &|result| watch.record(result))?;
+        let mut judgement =
+            self.judge.run(&built, self.cases, &plan, &|result| watch.record(result))?;
         match mistake::name(self.judge, self.cases, &judgement) {
             Ok(mistake) => judgement.mistake = mistake,
             Err(error) => judgement.warnings.push(format!("cannot name mistakes: {error:#}")),
         }
         // The outputs served only to name the mistake, and a class's would fill the memory.
-        judgement.cases.iter_mut().flat_map(|case| &mut case.detail).for_each(|detail| detail.output = Vec::new());
+        judgement
+            .cases
+            .iter_mut()
+            .flat_map(|case| &mut case.detail)
+            .for_each(|detail| detail.output = Vec::new());
         Ok(judgement)
     }
 
-    /// Scores nothing, as a program that does not compile.
-    fn not_run(&self, reason: &str) -> Result<Judgement> {
-        let failure = BuildFailure { language: None, reason: reason.to_owned(), output: String::new() };
-        let mut judgement = self.judge.run(&Built::Failed(failure), self.cases, &Plan::default(), &|_| ())?;
-        judgement.program.clear();
-        Ok(judgement)
-    }
-
-    /// A judge error, which has no score.
-    fn withheld(&self, reason: &str) -> Result<Judgement> {
-        let mut judgement = self.not_run(reason)?;
-        (judgement.verdict, judgement.score) = (Verdict::Je, None);
-        judgement.groups.iter_mut().for_each(|group| (group.verdict, group.score) = (Verdict::Je, None));
-        judgement.cases.iter_mut().for_each(|case| case.verdict = Verdict::Skip);
-        Ok(judgement)
+    fn not_run(&self, verdict: Verdict, reason: &str) -> Result<Judgement> {
+        self.judge.not_run("", self.cases, verdict, reason)
     }
 }

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 
+use crate::gate::identity;
 use crate::result::Shard;
 use crate::result::class::Class;
 use crate::text::natural_order;
@@ -15,9 +16,8 @@ pub fn merge(results: Vec<(String, Class)>) -> Result<Class> {
     let mut results = results.into_iter();
     let (first_file, mut merged) = results.next().context("there is no result to merge")?;
     for (file, class) in results {
-        let differs = |what: &&String| merged.identity.get(*what) != class.identity.get(*what);
-        if let Some(what) = merged.identity.keys().chain(class.identity.keys()).find(differs) {
-            bail!("{file} and {first_file} differ in their {what}; give the shards of one run");
+        if let Some(what) = identity::difference(&merged.identity, &class.identity) {
+            bail!("{file} ran with another {what} than {first_file}; give the shards of one run");
         }
         merged.students.extend(class.students);
         merged.warnings.extend(class.warnings);

@@ -26,7 +26,8 @@ impl Patience {
     pub fn new(scheme: &Scheme, cases: &[Case]) -> Self {
         let mut groups: BTreeMap<&str, Vec<&Case>> = BTreeMap::new();
         cases.iter().for_each(|case| groups.entry(&case.group).or_default().push(case));
-        let (mut probes, mut all_or_nothing, mut counted) = (Vec::new(), HashSet::new(), Vec::new());
+        let (mut probes, mut all_or_nothing, mut counted) =
+            (Vec::new(), HashSet::new(), Vec::new());
         for (group, cases) in groups {
             probes.push(cases[0]);
             if scheme.failure_settles_group(group) {

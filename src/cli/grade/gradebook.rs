@@ -1,0 +1,99 @@
+//! Writing a class's `--out` folder, for `minos grade` and for `minos report`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::cli::report_flags::ReportFlags;
+use crate::cli::{Exit, Terminal};
+use crate::files::shown;
+use crate::grade::folder::{FEEDBACK, OutFolder};
+use crate::grade::roster::Roster;
+use crate::report::class;
+use crate::report::style::{self, DIM, paint};
+use crate::report::table::Table;
+use crate::result::class::{Class, Person};
+use crate::text::inert;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct RosterFlags {
+    /// A Canvas or Moodle export, or any CSV with an id column; a copy in DIR gets the grades
+    #[arg(long, value_name = "FILE", requires = "out")]
+    pub roster: Option<PathBuf>,
+    /// The roster's column for the grades [default: the one named like the problem, or a new one]
+    #[arg(long, value_name = "HEADER", requires = "roster")]
+    column: Option<String>,
+}
+
+pub struct Gradebook {
+    pub folder: OutFolder,
+    roster: Option<Roster>,
+}
+
+impl Gradebook {
+    /// Fails on a bad roster or folder, before any work is done.
+    pub fn open(
+        out: &Path,
+        flags: &RosterFlags,
+        problem: &str,
+        students: &[Person],
+        terminal: &Terminal,
+    ) -> Result<Self> {
+        let read = |path| Roster::read(path, flags.column.as_deref(), problem, students);
+        let roster = flags.roster.as_deref().map(read).transpose()?;
+        let waiting =
+            || terminal.note(&format!("waiting for another run that uses {}", shown(out)));
+        Ok(Self { folder: OutFolder::open(out, waiting)?, roster })
+    }
+
+    /// Writes the folder and the reports, and prints the summary.
+    pub fn publish(
+        self,
+        mut class: Class,
+        reports: &ReportFlags,
+        terminal: &Terminal,
+    ) -> Result<Exit> {
+        class.roster =
+            self.roster.as_ref().map(|roster| roster.attendance.clone()).or(class.roster);
+        let mut pages = class::gradebook(&class)?;
+        let mut written = vec![
+            ("grades.csv".to_owned(), "a row for every student".to_owned()),
+            ("index.html".to_owned(), "the class at a glance, for you".to_owned()),
+            (format!("{FEEDBACK}/"), "a page for each student, to hand out".to_owned()),
+        ];
+        let original = self.roster.as_ref().and_then(|roster| fs::canonicalize(&roster.path).ok());
+        if let Some(roster) = &self.roster {
+            let mut name =
+                roster.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            if pages.contains_key(&name.to_lowercase())
+                || Some(self.folder.root.join(&name)) == original
+            {
+                name.insert_str(0, "filled-");
+            }
+            pages.insert(name.clone(), roster.filled(&class));
+            written
+                .push((name, format!("your roster, with the grades {}", roster.describe(&class))));
+        }
+        // Another shard's pages may be in the same folder.
+        let is_stale = |path: &Path| class.shard.is_none() && Some(path) != original.as_deref();
+        let moved = self.folder.publish(&pages, is_stale)?;
+        class.warnings.iter().chain(&moved).for_each(|warning| terminal.warn(warning));
+
+        let mut table = Table::new("<<");
+        for (name, what) in written {
+            table.row([
+                inert(&format!("{}/{name}", shown(&self.folder.root))),
+                paint(DIM, inert(&what)),
+            ]);
+        }
+        reports.emit(terminal, &class, || match terminal.quiet {
+            true => class::headline(&class) + "\n",
+            false => {
+                format!("{}\n{}", class::terminal(&class), style::indent("  ", &table.to_string()))
+            }
+        })?;
+        Ok(if class.has_judge_error() { Exit::Broken } else { Exit::Passed })
+    }
+}

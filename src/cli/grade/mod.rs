@@ -1,0 +1,125 @@
+//! `minos grade`.
+
+mod gradebook;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use super::problem_flags::ProblemFlags;
+use super::progress::Progress;
+use super::report_flags::ReportFlags;
+use super::run_flags::RunFlags;
+use super::{Exit, Terminal};
+use crate::files::shown;
+use crate::grade::intake::Submissions;
+use crate::grade::{self, Graded, Options};
+use crate::judge::Judge;
+use crate::problem;
+use crate::result::Shard;
+use crate::result::class::Class;
+use crate::runner::{Runner, SandboxMode};
+use crate::units::count;
+pub use gradebook::{Gradebook, RosterFlags};
+
+const EXAMPLES: &str = "\
+Examples:
+  minos grade submissions.zip --out results
+  minos grade submissions.zip --out results --roster gradebook.csv --starter handout.c
+  minos grade repositories --out part-1 --shard 1/4
+  minos report part-*/results.json --out results
+
+Exit codes:
+  0 every student has a grade, whatever it is; 2 some grade is withheld, or minos could not start";
+
+/// Grade a class from a folder or zip
+///
+/// SUBMISSIONS has a file or folder for each student, or is a bulk download from Canvas, Moodle or
+/// Blackboard. An interrupted run resumes, and a second run judges only what changed.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[group(skip)]
+pub struct Args {
+    /// A folder or zip; it is never changed
+    submissions: PathBuf,
+    /// The folder for grades.csv, index.html, feedback/ and results.json
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    #[command(flatten)]
+    roster: RosterFlags,
+    /// Code that was handed out, and so is no sign of copying; repeatable
+    #[arg(long, value_name = "PATH")]
+    starter: Vec<PathBuf>,
+    /// Judge everyone again, also where nothing changed
+    #[arg(long)]
+    force: bool,
+    /// Grade only part K of N of the students; `minos report` merges the parts
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    /// Only the cases whose id matches
+    #[arg(long, value_name = "PATTERN")]
+    filter: Option<String>,
+    #[command(flatten)]
+    reports: ReportFlags,
+    #[command(flatten)]
+    problem: ProblemFlags,
+    #[command(flatten)]
+    running: RunFlags,
+}
+
+pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
+    let problem = args.problem.load(terminal)?;
+    let cases = problem::select(&problem, args.filter.as_deref())?;
+    problem::require_answers(&cases)?;
+    let own_files: Vec<PathBuf> =
+        args.starter.iter().chain(&args.roster.roster).flat_map(fs::canonicalize).collect();
+    let submissions = Submissions::open(&args.submissions, &own_files, &problem.languages)?;
+    let source = fs::canonicalize(&args.submissions)?;
+    require_outside(&args.out, &source)?;
+    let runner = args.running.runner()?;
+    require_protection(&runner, args.running.sandbox)?;
+
+    let people: Vec<_> = submissions.all.iter().map(|submission| submission.who.clone()).collect();
+    let gradebook = Gradebook::open(&args.out, &args.roster, &problem.name, &people, terminal)?;
+    args.reports.check::<Class>()?;
+    let mut hidden = vec![source, gradebook.folder.root.clone()];
+    hidden.extend(args.roster.roster.iter().flat_map(fs::canonicalize));
+    let judge = Judge::new(&problem, &runner, &hidden)?;
+
+    let options = Options { shard: args.shard, force: args.force, starter: &args.starter };
+    let progress = Progress::new(terminal, "students", people.len());
+    let Graded { class, reused } =
+        grade::grade(&judge, &cases, &submissions, &gradebook.folder, &options, &|total| {
+            progress.set_total(total);
+            progress.advance(1);
+        })?;
+    drop(progress);
+    if reused > 0 {
+        let judged = count(class.students.len() - reused, "student");
+        terminal.note(&format!(
+            "judged {judged}; {reused} unchanged since the last run (--force judges all)"
+        ));
+    }
+    gradebook.publish(class, &args.reports, terminal)
+}
+
+fn require_outside(out: &Path, submissions: &Path) -> Result<()> {
+    let out = std::path::absolute(out)?;
+    let nearest = out.ancestors().find_map(|folder| fs::canonicalize(folder).ok());
+    ensure!(
+        !nearest.is_some_and(|folder| folder.starts_with(submissions)),
+        "--out lies inside {}, which minos never changes; choose a folder outside it",
+        shown(submissions)
+    );
+    Ok(())
+}
+
+fn require_protection(runner: &Runner, mode: SandboxMode) -> Result<()> {
+    ensure!(
+        runner.protects_files() || mode == SandboxMode::Off,
+        "this machine cannot keep the answers or your files from the students' programs; \
+         `minos doctor` says how to mend that, and `--sandbox off` grades without protection"
+    );
+    Ok(())
+}
