@@ -69,7 +69,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
-    let problem = args.problem.load(terminal)?;
+    let runner = args.running.runner()?;
+    require_protection(&runner, args.running.sandbox)?;
+    let problem = args.problem.ready(terminal, &runner)?;
     let cases = problem::select(&problem, args.filter.as_deref())?;
     problem::require_answers(&cases)?;
     let own_files: Vec<PathBuf> =
@@ -77,8 +79,6 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     let submissions = Submissions::open(&args.submissions, &own_files, &problem.languages)?;
     let source = fs::canonicalize(&args.submissions)?;
     require_outside(&args.out, &source)?;
-    let runner = args.running.runner()?;
-    require_protection(&runner, args.running.sandbox)?;
 
     let people: Vec<_> = submissions.all.iter().map(|submission| submission.who.clone()).collect();
     let gradebook = Gradebook::open(&args.out, &args.roster, &problem.name, &people, terminal)?;
