@@ -94,6 +94,31 @@ impl Gradebook {
                 format!("{}\n{}", class::terminal(&class), style::indent("  ", &table.to_string()))
             }
         })?;
-        Ok(if class.has_judge_error() { Exit::Broken } else { Exit::Passed })
+        Ok(exit(&class))
     }
+}
+
+/// Shows a saved or merged result, and writes its folder if one is given.
+pub fn present(
+    class: Class,
+    out: Option<&Path>,
+    roster: &RosterFlags,
+    reports: &ReportFlags,
+    terminal: &Terminal,
+) -> Result<Exit> {
+    let people: Vec<Person> = class.students.iter().map(|student| student.who.clone()).collect();
+    let gradebook = out
+        .map(|out| Gradebook::open(out, roster, &class.problem, &people, terminal))
+        .transpose()?;
+    reports.check::<Class>()?;
+    if let Some(gradebook) = gradebook {
+        return gradebook.publish(class, reports, terminal);
+    }
+    class.warnings.iter().for_each(|warning| terminal.warn(warning));
+    reports.emit(terminal, &class, || class::terminal(&class))?;
+    Ok(exit(&class))
+}
+
+fn exit(class: &Class) -> Exit {
+    if class.has_judge_error() { Exit::Broken } else { Exit::Passed }
 }

@@ -21,7 +21,8 @@ use crate::result::Shard;
 use crate::result::class::Class;
 use crate::runner::{Runner, SandboxMode};
 use crate::units::count;
-pub use gradebook::{Gradebook, RosterFlags};
+use gradebook::Gradebook;
+pub use gradebook::{RosterFlags, present};
 
 const EXAMPLES: &str = "\
 Examples:
