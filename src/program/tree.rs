@@ -111,8 +111,13 @@ impl<'a> Reader<'a> {
         let allowed = |real: &Path| {
             role == Role::Tool
                 || real.strip_prefix(&root).is_ok_and(|below| {
-                    !(among_cases && looks_like_case(below) && !self.languages.is_source(below))
-                        && !hidden.iter().any(|path| *path != root && real.starts_with(path))
+                    let is_source = self.languages.is_source(below);
+                    // A solution that the problem lists is hidden from others, not from itself.
+                    let hides = |path: &PathBuf| {
+                        *path != root && real.starts_with(path) && !(is_source && real == path)
+                    };
+                    (is_source || !(among_cases && looks_like_case(below)))
+                        && !hidden.iter().any(hides)
                 })
         };
         let wanted = |item: &DirEntry| {

@@ -1,0 +1,117 @@
+//! Looks for an input that proves a surviving mutant wrong, and saves such inputs as cases.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::{Options, cover};
+use crate::judge::Judge;
+use crate::program::{Program, Source};
+use crate::result::mutation::Proof;
+use crate::stress::{self, Budget, Counterexample, Overrides, Stresser};
+use crate::{parallel, text};
+
+const SEARCH_TIME: Duration = Duration::from_secs(5);
+const SHRINK_TIME: Duration = Duration::from_secs(10);
+const INPUTS_TRIED: u64 = 200;
+/// For a built-in problem, which packs many items into one input.
+const ITEMS_TRIED: u64 = 100_000;
+const LONGEST_INPUT_SHOWN: usize = 4096;
+const SAVED_GROUP: &str = "holes";
+
+pub struct Hunt<'a> {
+    judge: &'a Judge<'a>,
+    stresser: Stresser<'a>,
+    budget: Budget,
+}
+
+pub struct Hole<'a> {
+    mutant: &'a Program,
+    shrunk: Counterexample,
+    /// With no validator, only what a generator made is fit to be a case.
+    generated: Option<Counterexample>,
+    /// The solution, if it fails on the input too.
+    also_fails: Option<&'a str>,
+}
+
+impl Hole<'_> {
+    pub fn proof(&self) -> Proof {
+        let Counterexample { input, result, .. } = &self.shrunk;
+        Proof {
+            verdict: result.verdict,
+            message: result.message.clone(),
+            input: text::shorten(&String::from_utf8_lossy(input), LONGEST_INPUT_SHOWN),
+            figure: result.detail.as_ref().and_then(|detail| detail.figure.clone()),
+        }
+    }
+
+    fn case(&self) -> &Counterexample {
+        self.generated.as_ref().unwrap_or(&self.shrunk)
+    }
+}
+
+impl<'a> Hunt<'a> {
+    /// `right` makes the answers where the problem has no reference. Fails with no generator.
+    pub fn new(judge: &'a Judge<'a>, options: &Options, right: &Source) -> Result<Self> {
+        let reference = judge.problem.reference.is_none().then(|| right.clone());
+        let stresser =
+            Stresser::new(judge, &Overrides { generator: options.generator.clone(), reference })?;
+        let tries = if stresser.unit() == "input" { INPUTS_TRIED } else { ITEMS_TRIED };
+        let budget = Budget { seed: options.seed, time: SEARCH_TIME, tries: Some(tries), jobs: 1 };
+        Ok(Self { judge, stresser, budget })
+    }
+
+    pub fn hole_of<'p>(
+        &self,
+        mutant: &'p Program,
+        solution: &'p Program,
+    ) -> Result<Option<Hole<'p>>> {
+        let Some(found) = self.stresser.search(mutant, &self.budget, &|_| {})?.found else {
+            return Ok(None);
+        };
+        // A failure that does not come again proves nothing, and no case would close it.
+        if !self.stresser.fails(mutant, &found)? {
+            return Ok(None);
+        }
+        let also_fails = self.stresser.fails(solution, &found)?.then_some(solution.name.as_str());
+        let generated = (!self.judge.has_validator()).then(|| found.clone());
+        let shrunk = self.stresser.shrink(mutant, found, SHRINK_TIME)?;
+        Ok(Some(Hole { mutant, shrunk, generated, also_fails }))
+    }
+
+    pub fn notes(&self, holes: &[&Hole]) -> Vec<String> {
+        let wrong: BTreeSet<&str> = holes.iter().filter_map(|hole| hole.also_fails).collect();
+        let mut notes: Vec<String> = wrong
+            .iter()
+            .map(|name| {
+                format!("{name} is itself wrong on such an input; try `minos stress` on it")
+            })
+            .collect();
+        if holes.iter().any(|hole| hole.generated.is_some()) {
+            notes.push("with no validator a shrunk input may not be valid, so --save keeps inputs as they were generated".to_owned());
+        }
+        notes
+    }
+
+    /// Adds the fewest of the holes' inputs on which every one of the mutants fails.
+    pub fn save(&self, holes: &[&Hole]) -> Result<Vec<PathBuf>> {
+        let mut inputs: Vec<&Counterexample> = holes.iter().map(|hole| hole.case()).collect();
+        inputs.sort_by_key(|case| (case.input.len(), &case.input));
+        inputs.dedup_by_key(|case| &case.input);
+        let closed = parallel::map(self.judge.runner.jobs(), &inputs, |_, case| {
+            let mut closed = BTreeSet::new();
+            for (index, hole) in holes.iter().enumerate() {
+                if hole.case().input == case.input || self.stresser.fails(hole.mutant, case)? {
+                    closed.insert(index);
+                }
+            }
+            Ok(closed)
+        })?;
+        cover::fewest(&closed)
+            .into_iter()
+            .map(|index| stress::save(self.judge.problem, SAVED_GROUP, inputs[index]))
+            .collect()
+    }
+}
