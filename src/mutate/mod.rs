@@ -41,7 +41,7 @@ pub fn run(
     } else {
         options.programs.clone()
     };
-    let prepare = |source: &Source| {
+    let prepare = |source| {
         Subject::new(judge, source, cases, options.seed)
             .with_context(|| format!("cannot mutate {}", source.name()))
     };
@@ -120,7 +120,7 @@ fn first_right(judge: &Judge) -> Result<Source> {
 fn right_solutions(problem: &Problem) -> impl Iterator<Item = &Source> {
     let is_right = |solution: &&problem::Solution| {
         let must_pass = |expected: &problem::Expectation| {
-            expected.scope.is_none() && expected.permitted.iter().eq([&Verdict::Ac])
+            expected.scope.name().is_empty() && expected.permitted.iter().eq([&Verdict::Ac])
         };
         solution.expectations.iter().any(must_pass)
     };
