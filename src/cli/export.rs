@@ -1,12 +1,65 @@
 //! `minos export`.
 
-use anyhow::{Result, bail};
+use std::path::{Path, PathBuf};
 
+use anyhow::{Result, ensure};
+
+use super::problem_flags::ProblemFlags;
 use super::{Exit, Terminal};
+use crate::export::kattis;
+use crate::files::{self, shown};
 
+const EXAMPLES: &str = "\
+Examples:
+  minos export kattis --out maze                      A folder in the legacy format
+  minos export kattis --out maze.zip --format 2025-09
+  minos export gradescope --out autograder.zip";
+
+/// Write the problem for another system
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+#[group(skip)]
+pub struct Args {
+    /// The system to write for
+    system: System,
+    /// The folder or zip to make; it must not exist yet
+    #[arg(long, value_name = "PATH")]
+    out: PathBuf,
+    /// The version of the Kattis package format [default: legacy]
+    #[arg(long, value_name = "VERSION")]
+    format: Option<kattis::Version>,
+    #[command(flatten)]
+    problem: ProblemFlags,
+}
 
-pub fn run(_: Args, _: &Terminal) -> Result<Exit> {
-    bail!("`minos export` is not built yet")
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum System {
+    /// A problem package for Kattis and DOMjudge: a folder, or a zip if PATH ends in .zip or .kpp
+    Kattis,
+    /// An autograder zip
+    Gradescope,
+}
+
+pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
+    let problem = args.problem.load(terminal)?;
+    make_room(&args.out)?;
+    let warnings = match args.system {
+        System::Kattis => kattis::write(&problem, args.format.unwrap_or_default(), &args.out)?,
+        System::Gradescope => {
+            ensure!(args.format.is_none(), "--format is for `minos export kattis`; drop it");
+            let only_problem = ProblemFlags { problem: args.problem.problem.clone(), ..ProblemFlags::default() };
+            ensure!(args.problem == only_problem, "an autograder holds the problem as it is on disk; put these settings in judge.toml, and give only --problem");
+            crate::export::gradescope::write(&problem, &args.out)?
+        }
+    };
+    warnings.iter().for_each(|warning| terminal.warn(warning));
+    terminal.print(&format!("Wrote {}\n", crate::text::inert(&shown(&args.out))))?;
+    Ok(Exit::Passed)
+}
+
+/// What is there already may have been edited by hand. An empty folder is no loss.
+fn make_room(out: &Path) -> Result<()> {
+    let is_empty = out.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+    ensure!(is_empty || out.symlink_metadata().is_err(), "{} exists already; remove it, or choose another --out", shown(out));
+    out.parent().map_or(Ok(()), files::create_folder)
 }

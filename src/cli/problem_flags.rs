@@ -13,7 +13,7 @@ use crate::problem::{self, Checker, CheckerKind, Comparison, Problem, Settings};
 use crate::runner::Runner;
 use crate::units::{parse_size, parse_time};
 
-#[derive(Clone, Debug, Default, clap::Args)]
+#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Problem")]
 pub struct ProblemFlags {
     /// A judge.toml, its folder, or a Kattis package [default: the nearest, from here upward]

@@ -1,0 +1,111 @@
+//! Input and output validators that speak the package format's protocol.
+
+use anyhow::Result;
+
+use super::tool::Tool;
+use super::{Draft, Version};
+use crate::compare::{Mode, Rules};
+use crate::problem::{Checker, Protocol, Referee};
+
+const LINES: &str = include_str!("programs/lines.cpp");
+const ADAPTER: &str = include_str!("programs/adapter.sh");
+/// A validator of minos may accept with 0 too.
+const ACCEPT_ZERO: &str = "\nvalidator\ncase $? in 0 | 42) exit 42 ;; *) exit 43 ;; esac\n";
+
+impl Draft<'_> {
+    pub(super) fn input_validators(&mut self) -> Result<()> {
+        if let Some((validator, _)) = self.standalone() {
+            self.put("input_validators/builtin.cpp", validator.as_bytes())?;
+        } else if self.problem.validators.is_empty() {
+            self.warn("a package must have an input validator; set `validator` in judge.toml");
+        }
+        for (source, number) in self.problem.validators.iter().zip(1..) {
+            let folder = format!("input_validators/validator{number}");
+            self.scripts(&folder, &[self.tool(source, &folder, "validator", &[])?], ACCEPT_ZERO)?;
+        }
+        Ok(())
+    }
+
+    /// Whether a program of the setter's gives the verdicts.
+    pub(super) fn is_refereed(&self) -> bool {
+        self.rules().is_none()
+    }
+
+    fn rules(&self) -> Option<Rules> {
+        match self.problem.settings.checker {
+            Checker::Compare(rules) if self.problem.settings.interactor.is_none() => Some(rules),
+            _ => None,
+        }
+    }
+
+    /// The output validator's arguments for a built-in comparison.
+    pub(super) fn comparison_flags(&self) -> Vec<String> {
+        let Some(rules) = self.rules() else { return Vec::new() };
+        let switches = [
+            ("ignore_case", rules.mode == Mode::Lines && rules.ignore_case),
+            ("case_sensitive", rules.mode != Mode::Lines && !rules.ignore_case),
+            ("space_change_sensitive", rules.mode == Mode::Exact),
+        ];
+        let mut flags: Vec<String> = switches.iter().filter(|(_, on)| *on).map(|(flag, _)| (*flag).to_owned()).collect();
+        flags.extend(rules.absolute_tolerance.into_iter().flat_map(|error| ["float_tolerance".to_owned(), format!("{error:e}")]));
+        flags
+    }
+
+    pub(super) fn legacy_validation(&self) -> String {
+        let mut words = match self.rules() {
+            Some(rules) if rules.mode != Mode::Lines => vec!["default"],
+            _ => vec!["custom"],
+        };
+        words.extend(self.problem.settings.interactor.as_ref().map(|_| "interactive"));
+        words.extend((self.scored && self.is_refereed()).then_some("score"));
+        words.join(" ")
+    }
+
+    pub(super) fn output_validator(&self) -> Result<()> {
+        let folder = if self.version == Version::Legacy { "output_validators/validator" } else { "output_validator" };
+        match self.rules() {
+            // The default validator would accept the right tokens on the wrong lines.
+            Some(rules) if rules.mode == Mode::Lines => self.put(&format!("{folder}/lines.cpp"), LINES.as_bytes()),
+            Some(_) => Ok(()),
+            None => self.adapter(folder),
+        }
+    }
+
+    fn adapter(&self, folder: &str) -> Result<()> {
+        let settings = &self.problem.settings;
+        let checker = match &settings.checker {
+            Checker::Programs(programs) => programs.first(),
+            Checker::Compare(_) => None,
+        };
+        let (mut tools, mut steps) = (Vec::new(), Vec::new());
+        let mut ship = |referee: &Referee, role| -> Result<String> {
+            tools.push(self.tool(&referee.source, folder, role, &settings.referee_args)?);
+            Ok(format!("{} {role}", if referee.protocol == Protocol::Kattis { "kattis" } else { "testlib" }))
+        };
+        match (&settings.interactor, checker) {
+            (Some(interactor), Some(checker)) if interactor.protocol == Protocol::Testlib => {
+                steps.push(ship(interactor, "interactor")?);
+                steps.push(format!("[ \"$status\" != 42 ] || {} <\"$output\" >/dev/null", ship(checker, "checker")?));
+            }
+            (Some(interactor), _) => steps.push(ship(interactor, "interactor")?),
+            (None, Some(checker)) => {
+                steps.extend((checker.protocol == Protocol::Testlib).then(|| "cat >\"$output\"".to_owned()));
+                steps.push(ship(checker, "checker")?);
+            }
+            (None, None) => {}
+        }
+        let full_marks = self.problem.checker_max_score.unwrap_or(1.0);
+        let body = format!("judge() {{\n    {}\n}}\nfull_marks={full_marks}\n{ADAPTER}", steps.join("\n    "));
+        self.scripts(folder, &tools, &body)
+    }
+
+    fn scripts(&self, folder: &str, tools: &[Tool], body: &str) -> Result<()> {
+        let builds: String = tools.iter().map(|tool| tool.build.as_str()).collect();
+        let functions: String = tools.iter().map(|tool| tool.function.as_str()).collect();
+        let build = format!("#!/bin/sh\nset -e\ncd \"$(dirname \"$0\")\"\n{builds}");
+        // An interactor must outlive a submission that stops reading, to give its verdict.
+        let run = format!("#!/bin/sh\ntrap '' PIPE\nhere=$(dirname \"$0\")\n{functions}{body}");
+        self.create(&format!("{folder}/build"), build.as_bytes(), true)?;
+        self.create(&format!("{folder}/run"), run.as_bytes(), true)
+    }
+}
