@@ -47,8 +47,12 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
         System::Kattis => kattis::write(&problem, args.format.unwrap_or_default(), &args.out)?,
         System::Gradescope => {
             ensure!(args.format.is_none(), "--format is for `minos export kattis`; drop it");
-            let only_problem = ProblemFlags { problem: args.problem.problem.clone(), ..ProblemFlags::default() };
-            ensure!(args.problem == only_problem, "an autograder holds the problem as it is on disk; put these settings in judge.toml, and give only --problem");
+            let only_problem =
+                ProblemFlags { problem: args.problem.problem.clone(), ..ProblemFlags::default() };
+            ensure!(
+                args.problem == only_problem,
+                "an autograder holds the problem as it is on disk; put these settings in judge.toml, and give only --problem"
+            );
             crate::export::gradescope::write(&problem, &args.out)?
         }
     };
@@ -60,6 +64,10 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
 /// What is there already may have been edited by hand. An empty folder is no loss.
 fn make_room(out: &Path) -> Result<()> {
     let is_empty = out.read_dir().is_ok_and(|mut entries| entries.next().is_none());
-    ensure!(is_empty || out.symlink_metadata().is_err(), "{} exists already; remove it, or choose another --out", shown(out));
+    ensure!(
+        is_empty || out.symlink_metadata().is_err(),
+        "{} exists already; remove it, or choose another --out",
+        shown(out)
+    );
     out.parent().map_or(Ok(()), files::create_folder)
 }

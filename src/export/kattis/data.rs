@@ -29,18 +29,24 @@ impl Draft<'_> {
 
     fn case(&self, case: &Case, base: &str) -> Result<()> {
         // A package is judged byte for byte, so it gets what minos would have passed on.
-        let verbatim = matches!(case.settings.checker, Checker::Compare(rules) if rules.mode == Mode::Exact);
+        let verbatim =
+            matches!(case.settings.checker, Checker::Compare(rules) if rules.mode == Mode::Exact);
         self.copy(&case.input, &format!("{base}.in"), verbatim)?;
         match &case.answer {
             Some(answer) => self.copy(answer, &format!("{base}.ans"), verbatim)?,
             None => self.put(&format!("{base}.ans"), io::empty())?,
         }
-        case.invocation.as_ref().map_or(Ok(()), |invocation| self.invocation(&case.id, invocation, base))
+        case.invocation
+            .as_ref()
+            .map_or(Ok(()), |invocation| self.invocation(&case.id, invocation, base))
     }
 
     fn invocation(&self, id: &str, invocation: &Invocation, base: &str) -> Result<()> {
         let Invocation { args, env, exit, files } = invocation;
-        ensure!(env.is_empty() && *exit == 0, "the case {id} sets `env` or `exit`, which a package cannot hold; remove the key or the case");
+        ensure!(
+            env.is_empty() && *exit == 0,
+            "the case {id} sets `env` or `exit`, which a package cannot hold; remove the key or the case"
+        );
         ensure!(
             self.version == Version::Stable || (args.is_empty() && files.is_empty()),
             "the case {id} has `args` or `files`, which a legacy package cannot hold; use --format 2025-09"
@@ -48,6 +54,8 @@ impl Draft<'_> {
         if !args.is_empty() {
             self.put_yaml(&format!("{base}.yaml"), &json!({ "args": args }))?;
         }
-        files.iter().try_for_each(|(from, name)| self.copy(from, &format!("{base}.files/{}", name.display()), true))
+        files.iter().try_for_each(|(from, name)| {
+            self.copy(from, &format!("{base}.files/{}", name.display()), true)
+        })
     }
 }

@@ -40,21 +40,33 @@ impl Folder<'_> {
     }
 }
 
-pub fn arrange<'a>(problem: &'a Problem, cases: &'a [Case], version: Version, scored: bool) -> Vec<Folder<'a>> {
+pub fn arrange<'a>(
+    problem: &'a Problem,
+    cases: &'a [Case],
+    version: Version,
+    scored: bool,
+) -> Vec<Folder<'a>> {
     let mut secret = by_group(problem, cases);
     let sample = secret.iter().position(Folder::is_sample).map(|index| secret.remove(index));
     if scored && version == Version::Stable {
         secret = required_first(secret);
     }
-    let names: Vec<&str> = secret.iter().map(|folder| if folder.name.is_empty() { "other" } else { folder.name }).collect();
-    let is_flat = !scored && matches!(secret.as_slice(), [only] if ["", "secret"].contains(&only.name));
+    let names: Vec<&str> = secret
+        .iter()
+        .map(|folder| if folder.name.is_empty() { "other" } else { folder.name })
+        .collect();
+    let is_flat =
+        !scored && matches!(secret.as_slice(), [only] if ["", "secret"].contains(&only.name));
     for (folder, name) in secret.iter_mut().zip(package_names(&names, "")) {
         folder.path = if is_flat { "secret".to_owned() } else { format!("secret/{name}") };
     }
     let sample = sample.map(|folder| Folder { path: "sample".to_owned(), ..folder });
     let mut folders: Vec<Folder> = sample.into_iter().chain(secret).collect();
     for folder in &mut folders {
-        let is_nested = scored && version == Version::Legacy && folder.is_proportional() && !folder.requires().is_empty();
+        let is_nested = scored
+            && version == Version::Legacy
+            && folder.is_proportional()
+            && !folder.requires().is_empty();
         folder.cases_path = format!("{}{}", folder.path, if is_nested { "/own" } else { "" });
     }
     folders
@@ -65,7 +77,10 @@ fn by_group<'a>(problem: &'a Problem, cases: &'a [Case]) -> Vec<Folder<'a>> {
     cases.iter().for_each(|case| members.entry(&case.group).or_default().push(case));
     let folder = |name: &'a str| {
         let members = members.remove(name)?;
-        let stems: Vec<&str> = members.iter().map(|case| case.id.split_once('/').map_or(&*case.id, |(_, stem)| stem)).collect();
+        let stems: Vec<&str> = members
+            .iter()
+            .map(|case| case.id.split_once('/').map_or(&*case.id, |(_, stem)| stem))
+            .collect();
         Some(Folder {
             path: String::new(),
             cases_path: String::new(),
@@ -82,7 +97,9 @@ fn required_first(mut waiting: Vec<Folder>) -> Vec<Folder> {
     let mut unplaced: HashSet<&str> = waiting.iter().map(|folder| folder.name).collect();
     let mut ordered = Vec::new();
     while !waiting.is_empty() {
-        let is_ready = |folder: &Folder| !folder.requires().iter().any(|name| unplaced.contains(name.as_str()));
+        let is_ready = |folder: &Folder| {
+            !folder.requires().iter().any(|name| unplaced.contains(name.as_str()))
+        };
         let next = waiting.remove(waiting.iter().position(is_ready).unwrap_or(0));
         unplaced.remove(next.name);
         ordered.push(next);
@@ -94,13 +111,19 @@ fn required_first(mut waiting: Vec<Folder>) -> Vec<Folder> {
 /// otherwise numbered.
 fn package_names(names: &[&str], extension: &str) -> Vec<String> {
     let plain: Vec<String> = names.iter().map(|name| plain_name(name)).collect();
-    let ascends = |a: &String, b: &String| a < b && format!("{a}{extension}") < format!("{b}{extension}");
-    let is_reserved = |name: &String| name == "test_group" || name == "testdata" || name.ends_with(".files");
+    let ascends =
+        |a: &String, b: &String| a < b && format!("{a}{extension}") < format!("{b}{extension}");
+    let is_reserved =
+        |name: &String| name == "test_group" || name == "testdata" || name.ends_with(".files");
     if plain.is_sorted_by(ascends) && !plain.iter().any(is_reserved) {
         return plain;
     }
     let width = plain.len().to_string().len().max(2);
-    plain.iter().zip(1..).map(|(name, number)| format!("{number:0width$}-{}", name.replace('.', "_"))).collect()
+    plain
+        .iter()
+        .zip(1..)
+        .map(|(name, number)| format!("{number:0width$}-{}", name.replace('.', "_")))
+        .collect()
 }
 
 /// Letters, digits, `_`, `.` and `-`, and neither of the last two first.

@@ -49,7 +49,11 @@ struct Draft<'a> {
 /// Writes a zip where `out` ends in `.zip` or `.kpp`, and otherwise a folder, whole or not at
 /// all. Returns what the package could not hold.
 pub fn write(problem: &Problem, version: Version, out: &Path) -> Result<Vec<String>> {
-    ensure!(problem.package.is_none(), "{} is a Kattis package already; copy it", shown(&problem.root));
+    ensure!(
+        problem.package.is_none(),
+        "{} is a Kattis package already; copy it",
+        shown(&problem.root)
+    );
     let cases = problem::select(problem, None)?;
     problem::require_answers(&cases)?;
     let out = std::path::absolute(out)?;
@@ -59,8 +63,16 @@ pub fn write(problem: &Problem, version: Version, out: &Path) -> Result<Vec<Stri
         .permissions(Permissions::from_mode(0o777))
         .tempdir_in(out.parent().unwrap_or(&out))
         .with_context(cannot_write)?;
-    let has_points = |case: &Case| problem.groups.iter().any(|group| group.name == case.group && group.points > Some(0.0));
-    let mut draft = Draft { problem, version, root: staging.path().to_owned(), scored: cases.iter().any(has_points), warnings: Vec::new() };
+    let has_points = |case: &Case| {
+        problem.groups.iter().any(|group| group.name == case.group && group.points > Some(0.0))
+    };
+    let mut draft = Draft {
+        problem,
+        version,
+        root: staging.path().to_owned(),
+        scored: cases.iter().any(has_points),
+        warnings: Vec::new(),
+    };
     draft.fill(&cases)?;
     if out.extension().is_some_and(|extension| extension == "zip" || extension == "kpp") {
         let mut zip = archive::Writer::create(&out)?;
@@ -116,7 +128,11 @@ impl Draft<'_> {
 
     fn loosest_limits(&mut self, cases: &[Case]) -> Limits {
         let all = || cases.iter().map(|case| case.settings.limits);
-        let looser = |a: Limits, b: Limits| Limits { time: a.time.max(b.time), memory: a.memory.max(b.memory), output: a.output.max(b.output) };
+        let looser = |a: Limits, b: Limits| Limits {
+            time: a.time.max(b.time),
+            memory: a.memory.max(b.memory),
+            output: a.output.max(b.output),
+        };
         let loosest = all().reduce(looser).unwrap_or(self.problem.settings.limits);
         if all().any(|limits| limits != loosest) {
             self.warn("a package has one set of limits, so every group gets the loosest");
@@ -126,7 +142,10 @@ impl Draft<'_> {
 
     fn standalone(&self) -> Option<(&'static str, &'static str)> {
         let name = self.problem.builtin?.name();
-        STANDALONE.iter().find(|programs| programs.0 == name).map(|programs| (programs.1, programs.2))
+        STANDALONE
+            .iter()
+            .find(|programs| programs.0 == name)
+            .map(|programs| (programs.1, programs.2))
     }
 
     fn warn(&mut self, warning: impl Into<String>) {
@@ -145,20 +164,24 @@ impl Draft<'_> {
         interrupt::check()?;
         let path = self.root.join(name);
         files::create_folder(path.parent().unwrap_or(&path))?;
-        io::copy(&mut content, &mut archive::create(&path, executable)?).with_context(|| format!("cannot write the package's {name}"))?;
+        io::copy(&mut content, &mut archive::create(&path, executable)?)
+            .with_context(|| format!("cannot write the package's {name}"))?;
         Ok(())
     }
 
     /// Copies a file or a folder. Unless `verbatim`, text saved on Windows comes out clean.
     fn copy(&self, from: &Path, name: &str, verbatim: bool) -> Result<()> {
         let walk = walkdir::WalkDir::new(from).follow_links(true).into_iter();
-        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !text::is_junk(entry.file_name())) {
+        for entry in
+            walk.filter_entry(|entry| entry.depth() == 0 || !text::is_junk(entry.file_name()))
+        {
             let entry = entry.with_context(|| format!("cannot read {}", shown(from)))?;
             if !entry.file_type().is_dir() {
                 let name = format!("{name}/{}", entry.path().strip_prefix(from)?.display());
                 let file = files::open(entry.path())?;
                 let executable = file.metadata()?.permissions().mode() & 0o100 != 0;
-                let content: Box<dyn Read> = if verbatim { Box::new(file) } else { Box::new(Cleaned::new(file)) };
+                let content: Box<dyn Read> =
+                    if verbatim { Box::new(file) } else { Box::new(Cleaned::new(file)) };
                 self.create(name.trim_end_matches('/'), content, executable)?;
             }
         }

@@ -32,13 +32,21 @@ impl Draft<'_> {
                 folders.iter().try_for_each(|folder| self.legacy_group(folder, &by_name))
             }
             Version::Legacy if flags.is_empty() => Ok(()),
-            Version::Legacy => self.put_yaml("data/testdata.yaml", &json!({ "output_validator_flags": flags.join(" ") })),
+            Version::Legacy => self.put_yaml(
+                "data/testdata.yaml",
+                &json!({ "output_validator_flags": flags.join(" ") }),
+            ),
             Version::Stable if self.scored => {
-                self.stable_settings("secret", json!({ "max_score": total as u64, "score_aggregation": "sum" }), &flags)?;
+                self.stable_settings(
+                    "secret",
+                    json!({ "max_score": total as u64, "score_aggregation": "sum" }),
+                    &flags,
+                )?;
                 folders.iter().try_for_each(|folder| self.stable_group(folder, &by_name))
             }
             Version::Stable => {
-                let tops: BTreeSet<&str> = folders.iter().filter_map(|folder| folder.path.split('/').next()).collect();
+                let tops: BTreeSet<&str> =
+                    folders.iter().filter_map(|folder| folder.path.split('/').next()).collect();
                 tops.into_iter().try_for_each(|top| self.stable_settings(top, json!({}), &flags))
             }
         }
@@ -53,7 +61,10 @@ impl Draft<'_> {
                 flags = vec!["score.txt".to_owned(), format_number(points, 9)];
                 flags.extend((whole || points == 0.0).then(|| "whole".to_owned()));
             }
-            self.put_yaml(&format!("data/{path}/testdata.yaml"), &legacy_keys(aggregate, points, Some(points), &flags))
+            self.put_yaml(
+                &format!("data/{path}/testdata.yaml"),
+                &legacy_keys(aggregate, points, Some(points), &flags),
+            )
         };
         put(&folder.cases_path, if folder.is_proportional() { "avg" } else { "min" }, false)?;
         if folder.cases_path != folder.path {
@@ -71,8 +82,11 @@ impl Draft<'_> {
         let into = self.root.join("data").join(path);
         files::create_folder(&into)?;
         let up = "../".repeat(path.split('/').count());
-        for file in folder.cases.iter().flat_map(|(name, _)| [format!("{name}.in"), format!("{name}.ans")]) {
-            symlink(format!("{up}{}/{file}", folder.cases_path), into.join(&file)).with_context(|| format!("cannot link data/{path}/{file}"))?;
+        for file in
+            folder.cases.iter().flat_map(|(name, _)| [format!("{name}.in"), format!("{name}.ans")])
+        {
+            symlink(format!("{up}{}/{file}", folder.cases_path), into.join(&file))
+                .with_context(|| format!("cannot link data/{path}/{file}"))?;
         }
         Ok(())
     }
@@ -83,8 +97,12 @@ impl Draft<'_> {
         if folder.path == "sample" {
             return self.stable_settings("sample", json!({}), &args);
         }
-        ensure!(points.fract() == 0.0, "the group `{name}` has {points} points, but 2025-09 has only whole ones; round them, or use --format legacy");
-        let is_required = by_name.values().any(|other| other.requires().iter().any(|required| required == name));
+        ensure!(
+            points.fract() == 0.0,
+            "the group `{name}` has {points} points, but 2025-09 has only whole ones; round them, or use --format legacy"
+        );
+        let is_required =
+            by_name.values().any(|other| other.requires().iter().any(|required| required == name));
         let may_be_partial = self.is_refereed() && points > 0.0;
         let aggregation = match (folder.is_proportional(), may_be_partial && !is_required) {
             (true, _) => "sum",
@@ -100,7 +118,11 @@ impl Draft<'_> {
             args = vec!["score_multiplier.txt".to_owned(), "1".to_owned()];
         }
         let mut keys = json!({ "max_score": points as u64, "score_aggregation": aggregation });
-        let required: Vec<&str> = folder.requires().iter().filter_map(|name| Some(by_name.get(name.as_str())?.path.as_str())).collect();
+        let required: Vec<&str> = folder
+            .requires()
+            .iter()
+            .filter_map(|name| Some(by_name.get(name.as_str())?.path.as_str()))
+            .collect();
         if !required.is_empty() {
             keys["require_pass"] = json!(required);
         }
@@ -114,7 +136,11 @@ impl Draft<'_> {
         if !args.is_empty() {
             keys["output_validator_args"] = json!(args);
         }
-        if keys == json!({}) { Ok(()) } else { self.put_yaml(&format!("data/{path}/test_group.yaml"), &keys) }
+        if keys == json!({}) {
+            Ok(())
+        } else {
+            self.put_yaml(&format!("data/{path}/test_group.yaml"), &keys)
+        }
     }
 }
 
@@ -136,10 +162,13 @@ fn legacy_keys(aggregate: &str, most: f64, case_worth: Option<f64>, flags: &[Str
 /// Directly or through others. A group with no points has nothing to withhold.
 fn all_required<'a>(folder: &'a Folder, by_name: &ByName<'a>) -> Vec<&'a Folder<'a>> {
     let mut names: BTreeSet<&str> = BTreeSet::new();
-    let mut waiting: Vec<&String> = folder.requires().iter().filter(|_| folder.points() > 0.0).collect();
+    let mut waiting: Vec<&String> =
+        folder.requires().iter().filter(|_| folder.points() > 0.0).collect();
     while let Some(name) = waiting.pop() {
         if names.insert(name) {
-            waiting.extend(by_name.get(name.as_str()).into_iter().flat_map(|required| required.requires()));
+            waiting.extend(
+                by_name.get(name.as_str()).into_iter().flat_map(|required| required.requires()),
+            );
         }
     }
     names.into_iter().filter_map(|name| by_name.get(name).copied()).collect()

@@ -13,7 +13,8 @@ use crate::program::Source;
 use crate::verdict::Verdict;
 
 /// The format's failing verdicts, each with its folder.
-const FAILURES: [(&str, &str); 3] = [("WA", "wrong_answer"), ("TLE", "time_limit_exceeded"), ("RTE", "run_time_error")];
+const FAILURES: [(&str, &str); 3] =
+    [("WA", "wrong_answer"), ("TLE", "time_limit_exceeded"), ("RTE", "run_time_error")];
 
 impl Draft<'_> {
     pub(super) fn solutions(&mut self, folders: &[Folder]) -> Result<()> {
@@ -22,8 +23,13 @@ impl Draft<'_> {
         for solution in &problem.solutions {
             let Source::Path { path, .. } = &solution.source else { continue };
             let Some(folder) = self.folder_for(solution, folders) else {
-                let expected: Vec<String> = solution.expectations.iter().map(Expectation::describe).collect();
-                self.warn(format!("{} is left out: no folder of this format stands for {}", solution.name, expected.join(", ")));
+                let expected: Vec<String> =
+                    solution.expectations.iter().map(Expectation::describe).collect();
+                self.warn(format!(
+                    "{} is left out: no folder of this format stands for {}",
+                    solution.name,
+                    expected.join(", ")
+                ));
                 continue;
             };
             let name = self.file_solution(path, folder)?;
@@ -34,14 +40,19 @@ impl Draft<'_> {
             }
         }
         match &problem.reference {
-            Some(reference) if problem.solutions.iter().any(|solution| solution.source == *reference) => {}
+            Some(reference)
+                if problem.solutions.iter().any(|solution| solution.source == *reference) => {}
             Some(Source::Path { path, .. }) => drop(self.file_solution(path, "accepted")?),
             _ => {}
         }
         if !self.root.join("submissions/accepted").exists() {
             match self.standalone() {
-                Some((_, solution)) => self.put("submissions/accepted/builtin.cpp", solution.as_bytes())?,
-                None => self.warn("a package must have an accepted solution; set `reference` in judge.toml"),
+                Some((_, solution)) => {
+                    self.put("submissions/accepted/builtin.cpp", solution.as_bytes())?
+                }
+                None => self.warn(
+                    "a package must have an accepted solution; set `reference` in judge.toml",
+                ),
             }
         }
         if self.version == Version::Stable && !rules.is_empty() {
@@ -52,15 +63,24 @@ impl Draft<'_> {
 
     fn folder_for(&self, solution: &Solution, folders: &[Folder]) -> Option<&'static str> {
         let wishes = &solution.expectations;
-        let must_pass = |name: &str| wishes.iter().any(|wish| wish.scope.name() == name && wish.permitted.len() == 1);
+        let must_pass = |name: &str| {
+            wishes.iter().any(|wish| wish.scope.name() == name && wish.permitted.len() == 1)
+        };
         if solution.is_right() || folders.iter().all(|folder| must_pass(folder.name)) {
             return Some("accepted");
         }
-        let failures: BTreeSet<Verdict> = wishes.iter().flat_map(|wish| &wish.permitted).copied().filter(|verdict| verdict.is_failure()).collect();
+        let failures: BTreeSet<Verdict> = wishes
+            .iter()
+            .flat_map(|wish| &wish.permitted)
+            .copied()
+            .filter(|verdict| verdict.is_failure())
+            .collect();
         let must_fail = wishes.iter().any(|wish| !wish.required.is_empty());
         let stable = self.version == Version::Stable;
         match codes(&failures)?.as_slice() {
-            [only] if must_fail => FAILURES.iter().find(|(code, _)| code == only).map(|&(_, folder)| folder),
+            [only] if must_fail => {
+                FAILURES.iter().find(|(code, _)| code == only).map(|&(_, folder)| folder)
+            }
             _ if stable && must_fail => Some("rejected"),
             _ => stable.then_some("mixed"),
         }
@@ -69,7 +89,9 @@ impl Draft<'_> {
     /// Returns its path below `submissions/`.
     fn file_solution(&self, path: &Path, folder: &str) -> Result<String> {
         let own = plain_name(&path.file_name().unwrap_or_default().to_string_lossy());
-        let stem = |name: &str| Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let stem = |name: &str| {
+            Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into_owned()
+        };
         let is_free = |name: &String| !self.root.join("submissions").join(name).exists();
         let name = format!("{folder}/{own}");
         if is_free(&name) {
@@ -77,7 +99,10 @@ impl Draft<'_> {
             return Ok(name);
         }
         // The file keeps its name, which matters to Java, in a folder of its own.
-        let name = (2..).map(|number| format!("{folder}/{}-{number}", stem(&own))).find(is_free).unwrap_or(name);
+        let name = (2..)
+            .map(|number| format!("{folder}/{}-{number}", stem(&own)))
+            .find(is_free)
+            .unwrap_or(name);
         let file = if path.is_dir() { String::new() } else { format!("/{own}") };
         self.copy(path, &format!("submissions/{name}{file}"), false)?;
         Ok(name)
@@ -94,7 +119,10 @@ fn own_rules(solution: &Solution, folder: &str, folders: &[Folder]) -> Option<Va
         };
         if !wish.scope.name().is_empty() {
             let group = folders.iter().find(|folder| folder.name == wish.scope.name());
-            rules.extend(group.map(|group| (group.path.clone(), Value::Object([rule].into_iter().collect()))));
+            rules
+                .extend(group.map(|group| {
+                    (group.path.clone(), Value::Object([rule].into_iter().collect()))
+                }));
         } else if !FAILURES.iter().any(|&(_, known)| known == folder) {
             rules.extend([rule]);
         }

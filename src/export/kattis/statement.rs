@@ -17,7 +17,9 @@ impl Draft<'_> {
         let folder = if legacy { "problem_statement" } else { "statement" };
         let markdown = match &self.problem.statement {
             Some(path) => match path.extension().and_then(|extension| extension.to_str()) {
-                Some(kind @ ("tex" | "pdf")) => return self.copy(path, &format!("{folder}/problem.en.{kind}"), kind == "pdf"),
+                Some(kind @ ("tex" | "pdf")) => {
+                    return self.copy(path, &format!("{folder}/problem.en.{kind}"), kind == "pdf");
+                }
                 _ => text::read(path, LARGEST)?.replace("\r\n", "\n"),
             },
             None => {
@@ -28,21 +30,29 @@ impl Draft<'_> {
         let body = without_title(&markdown);
         self.pictures(body, folder)?;
         match legacy {
-            true => self.put(&format!("{folder}/problem.en.tex"), latex(&self.problem.name, body).as_bytes()),
+            true => self.put(
+                &format!("{folder}/problem.en.tex"),
+                latex(&self.problem.name, body).as_bytes(),
+            ),
             false => self.put(&format!("{folder}/problem.en.md"), body.as_bytes()),
         }
     }
 
     fn pictures(&mut self, markdown: &str, folder: &str) -> Result<()> {
-        let beside = self.problem.statement.as_deref().and_then(Path::parent).unwrap_or(&self.problem.root);
+        let beside =
+            self.problem.statement.as_deref().and_then(Path::parent).unwrap_or(&self.problem.root);
         for event in events(markdown) {
             let Event::Start(Tag::Image { dest_url, .. }) = event else { continue };
-            let leads_down = Path::new(&*dest_url).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+            let leads_down = Path::new(&*dest_url)
+                .components()
+                .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
             let picture = beside.join(&*dest_url);
             if leads_down && picture.is_file() {
                 self.copy(&picture, &format!("{folder}/{dest_url}"), true)?;
             } else {
-                self.warn(format!("the picture {dest_url} is left out; put it beside the statement"));
+                self.warn(format!(
+                    "the picture {dest_url} is left out; put it beside the statement"
+                ));
             }
         }
         Ok(())
@@ -56,7 +66,9 @@ fn events(markdown: &str) -> Parser<'_> {
 /// A package has its title in `problem.yaml`.
 fn without_title(markdown: &str) -> &str {
     match events(markdown).into_offset_iter().next() {
-        Some((Event::Start(Tag::Heading { level: HeadingLevel::H1, .. }), title)) => markdown[title.end..].trim_start_matches('\n'),
+        Some((Event::Start(Tag::Heading { level: HeadingLevel::H1, .. }), title)) => {
+            markdown[title.end..].trim_start_matches('\n')
+        }
         _ => markdown,
     }
 }
@@ -90,8 +102,15 @@ fn latex(name: &str, markdown: &str) -> String {
 
 fn opening(tag: &Tag) -> String {
     let fixed = match tag {
-        Tag::Table(columns) => return format!("\\begin{{tabular}}{{{}}}\n", "l".repeat(columns.len())),
-        Tag::Image { dest_url, .. } => return format!("\\includegraphics[width=0.6\\textwidth]{{{}}}", dest_url.replace(['{', '}', '\\', '%'], "")),
+        Tag::Table(columns) => {
+            return format!("\\begin{{tabular}}{{{}}}\n", "l".repeat(columns.len()));
+        }
+        Tag::Image { dest_url, .. } => {
+            return format!(
+                "\\includegraphics[width=0.6\\textwidth]{{{}}}",
+                dest_url.replace(['{', '}', '\\', '%'], "")
+            );
+        }
         Tag::Heading { level: HeadingLevel::H1 | HeadingLevel::H2, .. } => "\\section*{",
         Tag::Heading { .. } => "\\subsection*{",
         Tag::CodeBlock(_) => "\\begin{verbatim}\n",

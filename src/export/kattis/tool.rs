@@ -16,7 +16,11 @@ const LARGEST_SOURCE: u64 = 16 * MIB;
 /// Each language with its build command, if it has one, and the command that starts `{main}`.
 const COMMANDS: [(&str, &str, &str); 8] = [
     ("c", "cc -O2 -I. -o program {sources} -lm", "{folder}/program"),
-    ("cpp", "c++ -O2 -std=gnu++17 -I. -o program {sources} ||\n    c++ -O2 -std=gnu++20 -I. -o program {sources}", "{folder}/program"),
+    (
+        "cpp",
+        "c++ -O2 -std=gnu++17 -I. -o program {sources} ||\n    c++ -O2 -std=gnu++20 -I. -o program {sources}",
+        "{folder}/program",
+    ),
     ("rust", "rustc -O --edition 2021 -o program {main}", "{folder}/program"),
     ("go", "go build -o program {sources}", "{folder}/program"),
     ("python", "", "python3 {folder}/{main}"),
@@ -34,9 +38,18 @@ pub struct Tool {
 
 impl Draft<'_> {
     /// Copies the program to `folder/role`. `args` follow those that the function is given.
-    pub(super) fn tool(&self, source: &Source, folder: &str, role: &str, args: &[String]) -> Result<Tool> {
+    pub(super) fn tool(
+        &self,
+        source: &Source,
+        folder: &str,
+        role: &str,
+        args: &[String],
+    ) -> Result<Tool> {
         let Source::Path { path, .. } = source else {
-            bail!("the {role} `{}` is a command, which a package cannot hold; name its source file in judge.toml", source.name())
+            bail!(
+                "the {role} `{}` is a command, which a package cannot hold; name its source file in judge.toml",
+                source.name()
+            )
         };
         let inside = format!("{folder}/{role}");
         if path.is_dir() {
@@ -44,7 +57,11 @@ impl Draft<'_> {
         } else {
             let beside = path.parent().unwrap_or(path);
             for file in with_helpers(path)? {
-                self.copy(&file, &format!("{inside}/{}", file.strip_prefix(beside)?.display()), false)?;
+                self.copy(
+                    &file,
+                    &format!("{inside}/{}", file.strip_prefix(beside)?.display()),
+                    false,
+                )?;
             }
         }
         let (build, start) = self.commands(path, role)?;
@@ -58,7 +75,10 @@ impl Draft<'_> {
 
     fn commands(&self, path: &Path, role: &str) -> Result<(String, String)> {
         if path.join("build").is_file() {
-            return Ok(("chmod +x build\n./build\nchmod +x run".to_owned(), "{folder}/run".to_owned()));
+            return Ok((
+                "chmod +x build\n./build\nchmod +x run".to_owned(),
+                "{folder}/run".to_owned(),
+            ));
         } else if path.join("run").is_file() {
             return Ok(("chmod +x run".to_owned(), "{folder}/run".to_owned()));
         }
@@ -69,27 +89,42 @@ impl Draft<'_> {
         let language_of = |file: &PathBuf| self.problem.languages.of_file(file);
         files.retain(|file| language_of(file).is_some());
         files.sort();
-        let is_main = |file: &&PathBuf| file.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("main") || stem == "__main__");
+        let is_main = |file: &&PathBuf| {
+            file.file_stem()
+                .is_some_and(|stem| stem.eq_ignore_ascii_case("main") || stem == "__main__")
+        };
         let main = files.iter().find(is_main).or(files.first());
-        let commands = main.and_then(|main| Some((main, COMMANDS.iter().find(|row| Some(row.0) == language_of(main))?)));
+        let commands = main.and_then(|main| {
+            Some((main, COMMANDS.iter().find(|row| Some(row.0) == language_of(main))?))
+        });
         let Some((main, (_, build, start))) = commands else {
-            bail!("cannot tell how another system would build the {role} {}; make it a folder with `build` and `run` scripts", shown(path))
+            bail!(
+                "cannot tell how another system would build the {role} {}; make it a folder with `build` and `run` scripts",
+                shown(path)
+            )
         };
         ensure!(
             files.len() == 1 || is_main(&main) || build.contains("{sources}"),
             "cannot tell which file starts the {role} {}; call that one main",
             shown(path)
         );
-        let word = |file: &PathBuf| shell_word(&format!("./{}", file.file_name().unwrap_or_default().display()));
-        let sources: Vec<String> = files.iter().filter(|file| language_of(file) == language_of(main)).map(word).collect();
-        let fill = |command: &str| command.replace("{sources}", &sources.join(" ")).replace("{main}", &word(main));
+        let word = |file: &PathBuf| {
+            shell_word(&format!("./{}", file.file_name().unwrap_or_default().display()))
+        };
+        let sources: Vec<String> =
+            files.iter().filter(|file| language_of(file) == language_of(main)).map(word).collect();
+        let fill = |command: &str| {
+            command.replace("{sources}", &sources.join(" ")).replace("{main}", &word(main))
+        };
         Ok((fill(build), fill(start)))
     }
 }
 
 /// A source file, and the files beside it that it includes or imports, directly or not.
 fn with_helpers(main: &Path) -> Result<BTreeSet<PathBuf>> {
-    let mention = Regex::new(r#"(?m)^\s*(?:#\s*include\s*["<]([^">]+)|(?:from|import|mod)\s+([\w, ]+))|require\(["'](\.[^"']+)"#)?;
+    let mention = Regex::new(
+        r#"(?m)^\s*(?:#\s*include\s*["<]([^">]+)|(?:from|import|mod)\s+([\w, ]+))|require\(["'](\.[^"']+)"#,
+    )?;
     let (mut found, mut waiting) = (BTreeSet::new(), vec![main.to_owned()]);
     while let Some(file) = waiting.pop() {
         if !found.insert(file.clone()) || file.is_dir() {
@@ -99,11 +134,21 @@ fn with_helpers(main: &Path) -> Result<BTreeSet<PathBuf>> {
         let extension = file.extension().unwrap_or_default();
         for captures in mention.captures_iter(&text::read(&file, LARGEST_SOURCE)?) {
             let paths = captures.get(1).or(captures.get(3)).map(|path| path.as_str());
-            let modules = captures.get(2).into_iter().flat_map(|names| names.as_str().split([',', ' ']));
-            for name in paths.into_iter().chain(modules).filter(|name| !name.is_empty() && !name.starts_with('/')) {
+            let modules =
+                captures.get(2).into_iter().flat_map(|names| names.as_str().split([',', ' ']));
+            for name in paths
+                .into_iter()
+                .chain(modules)
+                .filter(|name| !name.is_empty() && !name.starts_with('/'))
+            {
                 let path: PathBuf = folder.join(name).components().collect();
                 let candidates = [path.with_added_extension(extension), path];
-                let Some(helper) = candidates.into_iter().find(|path| path.is_file() || path.join("__init__.py").is_file()) else { continue };
+                let Some(helper) = candidates
+                    .into_iter()
+                    .find(|path| path.is_file() || path.join("__init__.py").is_file())
+                else {
+                    continue;
+                };
                 ensure!(
                     !Path::new(name).components().any(|part| part == Component::ParentDir),
                     "{} uses {name}, which lies outside its folder; move that beside it",

@@ -46,8 +46,14 @@ impl Draft<'_> {
             ("case_sensitive", rules.mode != Mode::Lines && !rules.ignore_case),
             ("space_change_sensitive", rules.mode == Mode::Exact),
         ];
-        let mut flags: Vec<String> = switches.iter().filter(|(_, on)| *on).map(|(flag, _)| (*flag).to_owned()).collect();
-        flags.extend(rules.absolute_tolerance.into_iter().flat_map(|error| ["float_tolerance".to_owned(), format!("{error:e}")]));
+        let mut flags: Vec<String> =
+            switches.iter().filter(|(_, on)| *on).map(|(flag, _)| (*flag).to_owned()).collect();
+        flags.extend(
+            rules
+                .absolute_tolerance
+                .into_iter()
+                .flat_map(|error| ["float_tolerance".to_owned(), format!("{error:e}")]),
+        );
         flags
     }
 
@@ -62,10 +68,16 @@ impl Draft<'_> {
     }
 
     pub(super) fn output_validator(&self) -> Result<()> {
-        let folder = if self.version == Version::Legacy { "output_validators/validator" } else { "output_validator" };
+        let folder = if self.version == Version::Legacy {
+            "output_validators/validator"
+        } else {
+            "output_validator"
+        };
         match self.rules() {
             // The default validator would accept the right tokens on the wrong lines.
-            Some(rules) if rules.mode == Mode::Lines => self.put(&format!("{folder}/lines.cpp"), LINES.as_bytes()),
+            Some(rules) if rules.mode == Mode::Lines => {
+                self.put(&format!("{folder}/lines.cpp"), LINES.as_bytes())
+            }
             Some(_) => Ok(()),
             None => self.adapter(folder),
         }
@@ -80,22 +92,33 @@ impl Draft<'_> {
         let (mut tools, mut steps) = (Vec::new(), Vec::new());
         let mut ship = |referee: &Referee, role| -> Result<String> {
             tools.push(self.tool(&referee.source, folder, role, &settings.referee_args)?);
-            Ok(format!("{} {role}", if referee.protocol == Protocol::Kattis { "kattis" } else { "testlib" }))
+            Ok(format!(
+                "{} {role}",
+                if referee.protocol == Protocol::Kattis { "kattis" } else { "testlib" }
+            ))
         };
         match (&settings.interactor, checker) {
             (Some(interactor), Some(checker)) if interactor.protocol == Protocol::Testlib => {
                 steps.push(ship(interactor, "interactor")?);
-                steps.push(format!("[ \"$status\" != 42 ] || {} <\"$output\" >/dev/null", ship(checker, "checker")?));
+                steps.push(format!(
+                    "[ \"$status\" != 42 ] || {} <\"$output\" >/dev/null",
+                    ship(checker, "checker")?
+                ));
             }
             (Some(interactor), _) => steps.push(ship(interactor, "interactor")?),
             (None, Some(checker)) => {
-                steps.extend((checker.protocol == Protocol::Testlib).then(|| "cat >\"$output\"".to_owned()));
+                steps.extend(
+                    (checker.protocol == Protocol::Testlib).then(|| "cat >\"$output\"".to_owned()),
+                );
                 steps.push(ship(checker, "checker")?);
             }
             (None, None) => {}
         }
         let full_marks = self.problem.checker_max_score.unwrap_or(1.0);
-        let body = format!("judge() {{\n    {}\n}}\nfull_marks={full_marks}\n{ADAPTER}", steps.join("\n    "));
+        let body = format!(
+            "judge() {{\n    {}\n}}\nfull_marks={full_marks}\n{ADAPTER}",
+            steps.join("\n    ")
+        );
         self.scripts(folder, &tools, &body)
     }
 
