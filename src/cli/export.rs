@@ -6,8 +6,9 @@ use anyhow::{Result, ensure};
 
 use super::problem_flags::ProblemFlags;
 use super::{Exit, Terminal};
-use crate::export::kattis;
+use crate::export::{gradescope, kattis};
 use crate::files::{self, shown};
+use crate::text;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -47,17 +48,20 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
         System::Kattis => kattis::write(&problem, args.format.unwrap_or_default(), &args.out)?,
         System::Gradescope => {
             ensure!(args.format.is_none(), "--format is for `minos export kattis`; drop it");
-            let only_problem =
-                ProblemFlags { problem: args.problem.problem.clone(), ..ProblemFlags::default() };
+            let on_disk = ProblemFlags {
+                problem: args.problem.problem.clone(),
+                cases: args.problem.cases.clone().filter(|_| problem.config_file.is_none()),
+                ..ProblemFlags::default()
+            };
             ensure!(
-                args.problem == only_problem,
+                args.problem == on_disk,
                 "an autograder holds the problem as it is on disk; put these settings in judge.toml, and give only --problem"
             );
-            crate::export::gradescope::write(&problem, &args.out)?
+            gradescope::write(&problem, &args.out)?
         }
     };
     warnings.iter().for_each(|warning| terminal.warn(warning));
-    terminal.print(&format!("Wrote {}\n", crate::text::inert(&shown(&args.out))))?;
+    terminal.print(&format!("Wrote {}\n", text::inert(&shown(&args.out))))?;
     Ok(Exit::Passed)
 }
 

@@ -7,7 +7,9 @@ const VERSIONS: [&str; 2] = ["legacy", "2025-09"];
 
 fn problem(keys: &str, ids: &str) -> Folder {
     let folder = Folder::new();
-    folder.write("judge.toml", format!("format = 1\nreference = 'echo.sh'\n{keys}")).write("echo.sh", "cat\n");
+    folder
+        .write("judge.toml", format!("format = 1\nreference = 'echo.sh'\n{keys}"))
+        .write("echo.sh", "cat\n");
     for (id, number) in ids.split(' ').zip(1..) {
         folder.case(id, format!("{number}\nx\n"), format!("{number}\nx\n"));
     }
@@ -25,7 +27,11 @@ fn round_trip(folder: &Folder, scripts: &[&str]) -> Vec<Value> {
         folder.minos(&["export", "kattis", "--format", version, "--out", out]).exits(0);
         for (script, own) in scripts.iter().zip(&own) {
             let back = judge(folder, out, script);
-            assert_eq!((&back["verdict"], figures(&back)), (&own["verdict"], figures(own)), "{out}: {script}");
+            assert_eq!(
+                (&back["verdict"], figures(&back)),
+                (&own["verdict"], figures(own)),
+                "{out}: {script}"
+            );
             assert_eq!(back["cases"][0]["time_limit_ms"], own["cases"][0]["time_limit_ms"]);
         }
     }
@@ -73,7 +79,10 @@ fn a_testlib_checker_and_its_header_get_an_adapter() {
             if (got == 9) return fputs("points 0.5", stderr), POINTS;
             return got == want ? 0 : 1;
         }"#;
-    let folder = problem("checker = { program = 'check.c', protocol = 'testlib' }\ngroup = [{ name = 'a', points = 40, scoring = 'each' }]", "sample/1 a/1 a/2");
+    let folder = problem(
+        "checker = { program = 'check.c', protocol = 'testlib' }\ngroup = [{ name = 'a', points = 40, scoring = 'each' }]",
+        "sample/1 a/1 a/2",
+    );
     folder.write("check.c", checker).write("lib/codes.h", "#define POINTS 7\n");
     round_trip(&folder, &["head -n 1", "tr 2 0"]);
     for problem in [".", "old", "new"] {
@@ -88,8 +97,18 @@ fn every_templates_right_solution_passes_after_export() {
         folder.minos(&["init", ".", "--template", template]).exits(0);
         folder.minos(&["generate"]).exits(0);
         folder.minos(&["export", "kattis", "--format", "2025-09", "--out", "package"]).exits(0);
-        let solution = folder.path("package/submissions/accepted").read_dir().unwrap().next().unwrap().unwrap().path();
-        let result = folder.minos(&["judge", "-p", "package", "--report", "json", solution.to_str().unwrap()]).exits(0).json();
+        let solution = folder
+            .path("package/submissions/accepted")
+            .read_dir()
+            .unwrap()
+            .next()
+            .unwrap()
+            .unwrap()
+            .path();
+        let result = folder
+            .minos(&["judge", "-p", "package", "--report", "json", solution.to_str().unwrap()])
+            .exits(0)
+            .json();
         assert!(column(&result, "id").iter().any(|id| id.starts_with("secret/")), "{template}");
     }
 }
@@ -103,12 +122,21 @@ fn solutions_are_filed_by_their_expected_verdict() {
         { path = 'either.sh', expect = ['WA', 'RE'] },
     ]";
     let folder = problem(solutions, "sample/1 big/1");
-    folder.write("a/zero.sh", "echo 0").write("b/zero.sh", "tr 2 0").write("crash.sh", "exit 1").write("either.sh", "true");
+    folder
+        .write("a/zero.sh", "echo 0")
+        .write("b/zero.sh", "tr 2 0")
+        .write("crash.sh", "exit 1")
+        .write("either.sh", "true");
     folder.write("valid.sh", "grep -q '^x$'");
     for version in VERSIONS {
         let exported = folder.minos(&["export", "kattis", "--format", version, "--out", version]);
         assert_eq!(exported.exits(0).stderr.contains("either.sh is left out"), version == "legacy");
-        for file in ["accepted/echo.sh", "wrong_answer/zero.sh", "wrong_answer/zero-2/zero.sh", "run_time_error/crash.sh"] {
+        for file in [
+            "accepted/echo.sh",
+            "wrong_answer/zero.sh",
+            "wrong_answer/zero-2/zero.sh",
+            "run_time_error/crash.sh",
+        ] {
             assert!(folder.path(&format!("{version}/submissions/{file}")).is_file(), "{file}");
         }
         folder.minos(&["verify", "-p", version]).exits(0);
@@ -131,7 +159,10 @@ fn the_maze_stands_alone() {
 #[test]
 fn a_markdown_statement_becomes_latex_in_which_text_stays_text() {
     let folder = problem("name = 'A & B'", "1");
-    folder.write("statement.md", "# A & B\n\n## Input\n\n`#` is 5% of \\\\input{x}, $n \\le 9$.\n\n```\n#_\n```\n");
+    folder.write(
+        "statement.md",
+        "# A & B\n\n## Input\n\n`#` is 5% of \\\\input{x}, $n \\le 9$.\n\n```\n#_\n```\n",
+    );
     folder.minos(&["export", "kattis", "--out", "package"]).exits(0);
     let latex = "\\problemname{A \\& B}\n\n\\section*{Input}\n\n\\texttt{\\#} is 5\\% of \\textbackslash{}input\\{x\\}, $n \\le 9$.\n\n\\begin{verbatim}\n#_\n\\end{verbatim}\n\n";
     assert_eq!(folder.read("package/problem_statement/problem.en.tex"), latex);
@@ -140,8 +171,16 @@ fn a_markdown_statement_becomes_latex_in_which_text_stays_text() {
 #[test]
 fn a_refused_export_changes_nothing() {
     let folder = problem("", "1");
-    folder.write("taken/mine.txt", "mine").minos(&["export", "kattis", "--out", "taken"]).exits(2).says("exists already");
-    folder.write("cases/1.toml", "args = ['x']").minos(&["export", "kattis", "--out", "out/package"]).exits(2).says("--format 2025-09");
+    folder
+        .write("taken/mine.txt", "mine")
+        .minos(&["export", "kattis", "--out", "taken"])
+        .exits(2)
+        .says("exists already");
+    folder
+        .write("cases/1.toml", "args = ['x']")
+        .minos(&["export", "kattis", "--out", "out/package"])
+        .exits(2)
+        .says("--format 2025-09");
     assert_eq!(folder.path("out").read_dir().unwrap().count(), 0);
     assert_eq!(folder.read("taken/mine.txt"), "mine");
 }

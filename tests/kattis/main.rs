@@ -18,7 +18,12 @@ fn package(metadata: &str, ids: &str) -> Folder {
     let folder = Folder::new();
     folder.write("problem.yaml", metadata);
     for id in ids.split_whitespace() {
-        case(&folder, id.trim_end_matches('!'), "1\n", if id.ends_with('!') { "2\n" } else { "1\n" });
+        case(
+            &folder,
+            id.trim_end_matches('!'),
+            "1\n",
+            if id.ends_with('!') { "2\n" } else { "1\n" },
+        );
     }
     folder
 }

@@ -8,11 +8,18 @@ use crate::{STABLE, case, column, judge_cat, package};
 fn cases_run_in_lexicographic_order_and_may_be_links() {
     let folder = package("", "secret/2 secret/10 secret/g/deep/1 sample/1");
     for extension in ["in", "ans"] {
-        symlink(format!("../sample/1.{extension}"), folder.path(&format!("data/secret/3.{extension}"))).unwrap();
+        symlink(
+            format!("../sample/1.{extension}"),
+            folder.path(&format!("data/secret/3.{extension}")),
+        )
+        .unwrap();
     }
     folder.write("data/sample/1.out", "shown only").write("data/invalid_input/1.in", "x");
     let result = judge_cat(&folder, &[]).exits(0).never_says("left out").json();
-    assert_eq!(column(&result, "id"), ["sample/1", "secret/10", "secret/2", "secret/3", "secret/g/deep/1"]);
+    assert_eq!(
+        column(&result, "id"),
+        ["sample/1", "secret/10", "secret/2", "secret/3", "secret/g/deep/1"]
+    );
     assert_eq!(column(&result, "group")[3..], ["secret", "secret/g"]);
 }
 
@@ -23,17 +30,24 @@ fn validator_flags_are_inherited_and_overridden() {
         case(&folder, id, "x 1.05", "x\n1\n");
     }
     case(&folder, "secret/c", "X", "x");
-    folder
-        .write("data/secret/testdata.yaml", "output_validator_flags: float_tolerance 0.1")
-        .write("data/secret/b/testdata.yaml", "output_validator_flags: float_absolute_tolerance 1e-3");
+    folder.write("data/secret/testdata.yaml", "output_validator_flags: float_tolerance 0.1").write(
+        "data/secret/b/testdata.yaml",
+        "output_validator_flags: float_absolute_tolerance 1e-3",
+    );
     assert_eq!(column(&judge_cat(&folder, &[]).json(), "verdict"), ["WA", "AC", "WA", "WA"]);
 
     let folder = package(STABLE, "");
     case(&folder, "secret/1", "A  1.05", "a 1");
     case(&folder, "secret/2", "A  1.05", "a 1");
     folder
-        .write("data/secret/test_group.yaml", "output_validator_args: [float_relative_tolerance, 0.1]")
-        .write("data/secret/2.yaml", "output_validator_args: [space_change_sensitive, float_tolerance, 1]");
+        .write(
+            "data/secret/test_group.yaml",
+            "output_validator_args: [float_relative_tolerance, 0.1]",
+        )
+        .write(
+            "data/secret/2.yaml",
+            "output_validator_args: [space_change_sensitive, float_tolerance, 1]",
+        );
     assert_eq!(column(&judge_cat(&folder, &[]).json(), "verdict"), ["AC", "WA"]);
 }
 
@@ -46,11 +60,17 @@ fn data_is_passed_on_byte_for_byte() {
 
 #[test]
 fn a_validator_may_be_a_folder_with_scripts_and_use_constants() {
-    let folder = package(&format!("{STABLE}constants: {{ word: {{ value: open }}, code: 42 }}"), "secret/1! secret/2!");
+    let folder = package(
+        &format!("{STABLE}constants: {{ word: {{ value: open }}, code: 42 }}"),
+        "secret/1! secret/2!",
+    );
     folder
         .write("data/secret/1.yaml", "output_validator_args: ['{{word}}']")
         .write("output_validator/build", "#!/bin/sh\ncp source run\nchmod +x run\n")
-        .write("output_validator/source", "#!/bin/sh\n[ \"$4\" = open ] && exit {{code}}\nexit 43\n");
+        .write(
+            "output_validator/source",
+            "#!/bin/sh\n[ \"$4\" = open ] && exit {{code}}\nexit 43\n",
+        );
     assert_eq!(column(&judge_cat(&folder, &[]).exits(1).json(), "verdict"), ["AC", "WA"]);
 }
 
@@ -68,7 +88,10 @@ fn all_legacy_validators_must_accept_and_only_if_asked_for() {
 fn an_interactive_validator_talks_to_the_submission() {
     let talk = "echo ping; read -r reply; [ \"$reply\" = ping ] && exit 42; exit 43\n";
     let draft = "problem_format_version: 2023-07-draft\ntype: [pass-fail, interactive]";
-    for (metadata, path) in [("validation: custom interactive", "output_validators/v.sh"), (draft, "output_validator/v/v.sh")] {
+    for (metadata, path) in [
+        ("validation: custom interactive", "output_validators/v.sh"),
+        (draft, "output_validator/v/v.sh"),
+    ] {
         let folder = package(metadata, "secret/1!");
         judge_cat(folder.write(path, talk), &[]).exits(0);
         folder.minos(&["judge", "--", "echo", "pong"]).exits(1);
@@ -83,7 +106,10 @@ fn a_submission_gets_included_code_arguments_and_files() {
         .write("data/secret/1.yaml", "args: [no]")
         .write("data/secret/1.files/x.in", "from-file")
         .write("include/python3/helper.py", "WORD = 'included'\n")
-        .write("try.py", "import sys, helper\nprint(helper.WORD, sys.argv[1], open('x.in').read())\n");
+        .write(
+            "try.py",
+            "import sys, helper\nprint(helper.WORD, sys.argv[1], open('x.in').read())\n",
+        );
     folder.minos(&["judge", "try.py"]).exits(0);
 }
 
@@ -92,19 +118,31 @@ fn a_zip_is_read_with_or_without_a_top_folder() {
     for top in ["", "echo/"] {
         let folder = Folder::new();
         let mut zip = zip::ZipWriter::new(std::fs::File::create(folder.path("echo.kpp")).unwrap());
-        for (name, text) in [("problem.yaml", "colour: red"), ("data/secret/1.in", "1"), ("data/secret/1.ans", "1")] {
-            zip.start_file(format!("{top}{name}"), zip::write::SimpleFileOptions::default()).unwrap();
+        for (name, text) in
+            [("problem.yaml", "colour: red"), ("data/secret/1.in", "1"), ("data/secret/1.ans", "1")]
+        {
+            zip.start_file(format!("{top}{name}"), zip::write::SimpleFileOptions::default())
+                .unwrap();
             zip.write_all(text.as_bytes()).unwrap();
         }
         zip.finish().unwrap();
-        judge_cat(&folder, &["-p", "echo.kpp"]).exits(0).says("echo.kpp/problem.yaml: the unknown key `colour`");
+        judge_cat(&folder, &["-p", "echo.kpp"])
+            .exits(0)
+            .says("echo.kpp/problem.yaml: the unknown key `colour`");
     }
 }
 
 #[test]
 fn untidiness_is_a_warning() {
     let folder = package("\u{feff}name: a\r\nname: b\r\nlimits:\r\n  memry: 5\r\n", "secret/1");
-    let strays = ["input_validators/v.ctd", "input_validators/v.viva", "submissions/accepted/notes.txt", "submissions/other/a.py", "data/secret/2.ans", "data/old/1.in"];
+    let strays = [
+        "input_validators/v.ctd",
+        "input_validators/v.viva",
+        "submissions/accepted/notes.txt",
+        "submissions/other/a.py",
+        "data/secret/2.ans",
+        "data/old/1.in",
+    ];
     for name in strays {
         folder.write(name, "");
     }

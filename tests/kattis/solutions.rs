@@ -17,15 +17,29 @@ fn the_time_limit_is_derived_unless_it_is_stated() {
     assert_eq!(time_limit(&folder, &[]), derived);
     assert_eq!(time_limit(&folder, &["--time-limit", "3s"]), 3000.0);
     assert_eq!(time_limit(folder.write(".timelimit", "4\n"), &[]), 4000.0);
-    assert_eq!(time_limit(folder.write("problem.yaml", format!("{STABLE}limits: {{ time_limit: 2.5 }}")), &[]), 2500.0);
+    assert_eq!(
+        time_limit(
+            folder.write("problem.yaml", format!("{STABLE}limits: {{ time_limit: 2.5 }}")),
+            &[]
+        ),
+        2500.0
+    );
 }
 
 #[test]
 fn a_solution_can_be_kept_out_of_the_time_limit() {
-    let folder = package(&format!("{STABLE}limits: {{ time_multipliers: {{ ac_to_time_limit: 10 }} }}"), "secret/1");
-    folder.write("submissions/accepted/slow.py", SLOW).write("submissions/accepted/quick.sh", "cat");
+    let folder = package(
+        &format!("{STABLE}limits: {{ time_multipliers: {{ ac_to_time_limit: 10 }} }}"),
+        "secret/1",
+    );
+    folder
+        .write("submissions/accepted/slow.py", SLOW)
+        .write("submissions/accepted/quick.sh", "cat");
     assert!(time_limit(&folder, &[]) >= 3000.0);
-    folder.write("submissions/submissions.yaml", "accepted: { use_for_time_limit: false }\naccepted/quick.*: { use_for_time_limit: lower }");
+    folder.write(
+        "submissions/submissions.yaml",
+        "accepted: { use_for_time_limit: false }\naccepted/quick.*: { use_for_time_limit: lower }",
+    );
     judge_cat(&folder, &[]).says("of accepted/quick.sh");
 }
 
@@ -63,7 +77,10 @@ fn only_a_legacy_solution_may_fail_otherwise_after_its_first_failure() {
 #[test]
 fn submissions_yaml_adds_expectations() {
     let rules = [
-        ("'*/{small,other}.sh': { secret/*sy: { permitted: [AC] }, secret/hard: { required: [WA] } }", 0),
+        (
+            "'*/{small,other}.sh': { secret/*sy: { permitted: [AC] }, secret/hard: { required: [WA] } }",
+            0,
+        ),
         ("wrong_answer/*: { secret: { permitted: [AC] } }", 1),
         ("wrong_answer/*: { secret/gone: { permitted: [AC] } }", 1),
         ("wrong_answer/*: { required: [TLE] }", 1),
@@ -80,7 +97,10 @@ fn submissions_yaml_adds_expectations() {
 #[test]
 fn input_validators_get_their_arguments_and_must_exit_with_42() {
     let folder = with_solutions("");
-    folder.write("input_validators/most.sh", "read -r n; [ \"$n\" -le \"${1-9}\" ] && exit 42; exit 0\n");
+    folder.write(
+        "input_validators/most.sh",
+        "read -r n; [ \"$n\" -le \"${1-9}\" ] && exit 42; exit 0\n",
+    );
     folder.minos(&["verify"]).exits(0);
     for flags in ["2", "{ name: most, flags: '2' }", "{ most.sh: [2] }"] {
         folder.write("data/secret/testdata.yaml", format!("input_validator_flags: {flags}"));

@@ -22,10 +22,22 @@ fn a_fault_shows_its_line_and_the_cure() {
         ("[[group]]\nname = '../a'", 3, "no slash"),
         ("[[group]]\nname = 'a'\n[[group]]\nname = 'a'", 5, "an earlier group"),
         ("[[group]]\nname = 'small'\nrequires = ['smal']", 4, "did you mean `small`?"),
-        ("[[group]]\nname = 'a'\nrequires = ['b']\n[[group]]\nname = 'b'\nrequires = ['a']", 7, "circle"),
-        ("[[group]]\nname = 'a'\ngenerate = [{ run = 'g.py', cuont = 2 }]", 4, "did you mean `count`?"),
+        (
+            "[[group]]\nname = 'a'\nrequires = ['b']\n[[group]]\nname = 'b'\nrequires = ['a']",
+            7,
+            "circle",
+        ),
+        (
+            "[[group]]\nname = 'a'\ngenerate = [{ run = 'g.py', cuont = 2 }]",
+            4,
+            "did you mean `count`?",
+        ),
         ("[[group]]\nname = 'a'\ngenerate = [{ run = 'g.py', count = 0 }]", 4, "from 1"),
-        ("builtin = 'maze'\n[[group]]\nname = 'a'\n[[group.generate]]\nmazes = 1\nsteps = 17", 7, "`steps`"),
+        (
+            "builtin = 'maze'\n[[group]]\nname = 'a'\n[[group.generate]]\nmazes = 1\nsteps = 17",
+            7,
+            "`steps`",
+        ),
         ("[[solution]]\npath = 'a.c'\nexpect = 'RTE'", 4, "did you mean `RE`?"),
         ("[language.python]\ntimefactor = 3", 3, "did you mean `time_factor`?"),
     ];

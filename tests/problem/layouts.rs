@@ -54,7 +54,9 @@ fn cases_run_in_natural_order_and_belong_to_their_first_folder() {
 
 #[test]
 fn junk_and_notes_are_passed_over_in_silence() {
-    let folder = with_files("1.in 1.ans 1.in~ ._1.in .hidden/2.in __MACOSX/3.in README.md gen.py a.out 1.png");
+    let folder = with_files(
+        "1.in 1.ans 1.in~ ._1.in .hidden/2.in __MACOSX/3.in README.md gen.py a.out 1.png",
+    );
     symlink("nowhere", folder.path("cases/.#1.in")).unwrap();
     assert_eq!(ids(&judge(&folder, &[]).exits(0).never_says("left out").json()), ["1"]);
 }
@@ -103,7 +105,8 @@ fn links_are_followed_but_not_in_circles_or_to_nothing() {
 #[test]
 fn a_settings_file_gives_arguments_environment_status_and_files() {
     let folder = Folder::new();
-    let settings = "args = ['a b', 3]\nenv = { WHO = 'me' }\nexit = 4\nfiles = ['data', 'input.txt']";
+    let settings =
+        "args = ['a b', 3]\nenv = { WHO = 'me' }\nexit = 4\nfiles = ['data', 'input.txt']";
     folder
         .write("cases/1.toml", settings)
         .write("cases/1.ans", "a b|3|me\nfixture\nnot a case\n")
@@ -113,7 +116,9 @@ fn a_settings_file_gives_arguments_environment_status_and_files() {
     let result = folder.minos(&["judge", "tool.sh", "--report", "json"]).exits(0).json();
     assert_eq!(ids(&result), ["1"]);
 
-    for (keys, cure) in [("arg = []", "`args`?"), ("exit = 256", "0 to 255"), ("files = ['gone']", "gone")] {
+    for (keys, cure) in
+        [("arg = []", "`args`?"), ("exit = 256", "0 to 255"), ("files = ['gone']", "gone")]
+    {
         judge(folder.write("cases/1.toml", keys), &[]).exits(2).says("1.toml, line 1").says(cure);
     }
 }

@@ -22,7 +22,8 @@ fn with_no_points_the_score_is_the_share_of_cases() {
 
 #[test]
 fn a_group_earns_all_or_each() {
-    let groups = "group = [{ name = 'a', points = 30 }, { name = 'b', points = 70, scoring = 'each' }]";
+    let groups =
+        "group = [{ name = 'a', points = 30 }, { name = 'b', points = 70, scoring = 'each' }]";
     assert_eq!(score("a/1 a/2! b/1 b/2", groups, &[]), [70.0, 100.0]);
     assert_eq!(score("a/1 a/2 b/1 b/2! c/1!", groups, &[]), [65.0, 100.0]);
     assert_eq!(score("a/1 a/2 b/1 b/2!", groups, &["--filter", "a"]), [30.0, 30.0]);
@@ -30,7 +31,8 @@ fn a_group_earns_all_or_each() {
 
 #[test]
 fn full_marks_are_exact() {
-    let groups = "group = [{ name = 'a', points = 0.1, scoring = 'each' }, { name = 'b', points = 0.2 }]";
+    let groups =
+        "group = [{ name = 'a', points = 0.1, scoring = 'each' }, { name = 'b', points = 0.2 }]";
     assert_eq!(score("a/1 a/2 a/3 b/1", groups, &[]), [0.3, 0.3]);
     let groups = "group = [{ name = 'a', points = 99.999 }, { name = 'b', points = 0.001 }]";
     assert_eq!(score("a/1 b/1!", groups, &[]), [99.99, 100.0]);
