@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use serde::Deserialize;
 
 use super::slowdown::{Usage, Watchdog};
@@ -11,7 +11,7 @@ use super::stored::Stored;
 use super::{add_warnings, rescore};
 use crate::judge::Judge;
 use crate::problem::Case;
-use crate::program::Program;
+use crate::program::{Built, Program};
 use crate::result::{CaseResult, Change, ChangeKind, Comparison, Judgement, Points, Run};
 use crate::score::Scheme;
 use crate::text::natural_order;
@@ -21,6 +21,7 @@ use crate::verdict::Verdict;
 pub struct Baseline {
     file: String,
     cases: HashMap<String, Earlier>,
+    removed: Vec<Change>,
 }
 
 #[derive(Deserialize)]
@@ -57,12 +58,11 @@ impl Baseline {
         ensure!(!saved.is_empty(), "{file} has no cases; give the result of a whole run");
         let mut cases = HashMap::with_capacity(saved.len());
         for mut case in saved {
-            if let Some(id) = cases.get_key_value(&case.id).map(|(id, _)| id) {
-                bail!("{file} has the case {id} twice; save the baseline again");
-            }
-            cases.insert(std::mem::take(&mut case.id), case);
+            let id = std::mem::take(&mut case.id);
+            ensure!(!cases.contains_key(&id), "{file} has the case {id} twice; save it again");
+            cases.insert(id, case);
         }
-        Ok(Self { file, cases })
+        Ok(Self { file, cases, removed: Vec::new() })
     }
 
     /// A warning, where the baseline says nothing about any of the cases.
@@ -101,6 +101,22 @@ impl Baseline {
     /// Compares each case, running those that seem slower or larger again. `results` holds one
     /// for each of `cases`, and gets the better figures.
     pub fn compare(
+        self,
+        judge: &Judge,
+        built: &Built,
+        cases: &[Case],
+        results: &mut [CaseResult],
+    ) -> Result<Comparison> {
+        let mut changes = match built {
+            Built::Ready(program) => self.changes(judge, program, cases, results)?,
+            Built::Failed(_) => Vec::new(),
+        };
+        changes.extend(self.removed);
+        changes.sort_by_key(|change| change.kind);
+        Ok(Comparison { file: self.file, changes })
+    }
+
+    fn changes(
         &self,
         judge: &Judge,
         program: &Program,
@@ -123,24 +139,18 @@ impl Baseline {
         Ok(changes)
     }
 
-    /// The baseline's cases that are not among `all` the cases of the problem.
-    pub fn removed(&self, all: &[Case]) -> Vec<Change> {
+    /// Notes the baseline's cases that are not among `all` the cases of the problem.
+    pub fn note_removed(&mut self, all: &[Case]) {
         let present: HashSet<_> = all.iter().map(|case| &case.id).collect();
         let gone = self.cases.iter().filter(|(id, _)| !present.contains(id));
-        let mut removed: Vec<_> = gone
+        self.removed = gone
             .map(|(id, earlier)| Change {
                 id: id.clone(),
                 kind: ChangeKind::Removed,
                 message: format!("was {}", earlier.verdict),
             })
             .collect();
-        removed.sort_by(|a, b| natural_order(&a.id, &b.id));
-        removed
-    }
-
-    pub fn comparison(&self, mut changes: Vec<Change>) -> Comparison {
-        changes.sort_by_key(|change| change.kind);
-        Comparison { file: self.file.clone(), changes }
+        self.removed.sort_by(|a, b| natural_order(&a.id, &b.id));
     }
 }
 

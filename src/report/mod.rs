@@ -18,6 +18,8 @@ mod github;
 mod junit;
 mod markdown;
 mod overview;
+#[cfg(test)]
+mod schema;
 
 use std::fmt;
 use std::io::Write;

@@ -97,12 +97,13 @@ impl Args {
 
 pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     args.reports.check::<Run>()?;
-    let problem = args.problem.load(terminal)?;
+    let runner = args.run.runner()?;
+    let problem = args.problem.ready(terminal, &runner)?;
     let source = args.source(&problem)?;
     if args.watch {
-        return watch::run(&args, terminal, problem, source);
+        return watch::run(&args, terminal, &runner, problem, source);
     }
-    let run = session::judge(&args, terminal, &problem, &source, HashSet::new())?;
+    let run = session::judge(&args, terminal, &runner, &problem, &source, HashSet::new())?;
     present(&run, &args.reports, terminal)
 }
 

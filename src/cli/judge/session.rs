@@ -13,18 +13,20 @@ use crate::gate::bless::Blesser;
 use crate::gate::locate;
 use crate::gate::repeat::Repeater;
 use crate::gate::split::Whole;
-use crate::interrupt;
 use crate::judge::{Judge, Plan, StopAt};
 use crate::problem::{self, Case, Problem};
 use crate::program::{Built, Source};
-use crate::result::{CaseResult, Context, Judgement, Run};
+use crate::result::{CaseResult, Context, Judgement, Part, Run};
+use crate::runner::Runner;
 use crate::units::count;
 use crate::verdict::Verdict;
+use crate::{interrupt, mistake};
 
 /// `first` holds the ids of the cases to start with.
 pub fn judge(
     args: &Args,
     terminal: &Terminal,
+    runner: &Runner,
     problem: &Problem,
     source: &Source,
     first: HashSet<String>,
@@ -33,55 +35,58 @@ pub fn judge(
     if !args.bless {
         problem::require_answers(&cases)?;
     }
-    let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
-    let mut changes = Vec::new();
-    if let Some(baseline) = &baseline {
+    let mut baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
+    if let Some(baseline) = &mut baseline {
         baseline.unrelated_to(&cases).inspect(|warning| terminal.warn(warning));
         // One shard speaks for all, and a filter leaves cases out without removing them.
         if args.filter.is_none() && args.shard.is_none_or(|shard| shard.index == 1) {
-            changes = baseline.removed(&cases);
+            baseline.note_removed(&cases);
         }
     }
-    let mut context =
-        Context { problem: problem.name.clone(), rerun: rerun::arguments(), ..Context::default() };
-    if let Some(shard) = args.shard {
-        let &Args { fail_fast, repeat, .. } = args;
-        let baseline = args.baseline.as_deref();
-        let whole = Whole { problem, source, cases: &cases, baseline, fail_fast, repeat };
-        context.shard = Some(whole.part(shard)?);
-        let mut positions = 0..;
-        cases.retain(|_| positions.next().is_some_and(|position| shard.holds(position)));
-        if cases.is_empty() {
-            terminal.warn(&format!("shard {shard} has no cases; fewer shards would do"));
+    let mut context = Context {
+        problem: problem.name.clone(),
+        rerun: rerun::arguments(),
+        shard: keep_shard(args, terminal, problem, source, &mut cases)?,
+        ..Context::default()
+    };
+    let judge = Judge::new(problem, runner, &[])?;
+    let judgement = match judge.build(source) {
+        Ok(built) => {
+            let session =
+                Session { args, terminal, judge: &judge, built: &built, cases: &cases, first };
+            session.judge(baseline, &mut context)?
         }
-    }
-
-    let runner = args.run.runner()?;
-    let judge = Judge::new(problem, &runner, &[])?;
-    let built = match judge.build(source) {
-        Ok(built) => built,
         // Such as a missing compiler. The reports say so, in place of an earlier run's.
         Err(error) => {
             interrupt::check()?;
-            let judgement =
-                judge.not_run(&source.name(), &cases, Verdict::Je, &format!("{error:#}"))?;
-            return Ok(Run { context, judgement });
+            judge.not_run(&source.name(), &cases, Verdict::Je, &format!("{error:#}"))?
         }
     };
-    let session = Session { args, terminal, judge: &judge, built: &built, cases: &cases, first };
-    let mut judgement = session.run(baseline.as_ref(), &mut context)?;
-    if let Some(baseline) = baseline {
-        if let Built::Ready(program) = &built {
-            changes.extend(baseline.compare(&judge, program, &cases, &mut judgement.cases)?);
-        }
-        context.baseline = Some(baseline.comparison(changes));
-    }
-    if judgement.program.is_empty() {
-        judgement.program = source.name();
-    }
     let mut run = Run { context, judgement };
+    if run.judgement.program.is_empty() {
+        run.judgement.program = source.name();
+    }
     locate::add_files(&mut run, source, &cases);
     Ok(run)
+}
+
+/// Under `--shard`, drops the cases of the other shards.
+fn keep_shard(
+    args: &Args,
+    terminal: &Terminal,
+    problem: &Problem,
+    source: &Source,
+    cases: &mut Vec<Case>,
+) -> Result<Option<Part>> {
+    let &Args { shard: Some(shard), fail_fast, repeat, .. } = args else { return Ok(None) };
+    let baseline = args.baseline.as_deref();
+    let part = Whole { problem, source, cases, baseline, fail_fast, repeat }.part(shard)?;
+    let mut positions = 0..;
+    cases.retain(|_| positions.next().is_some_and(|position| shard.holds(position)));
+    if cases.is_empty() {
+        terminal.warn(&format!("shard {shard} has no cases; fewer shards would do"));
+    }
+    Ok(Some(part))
 }
 
 struct Session<'a> {
@@ -94,6 +99,18 @@ struct Session<'a> {
 }
 
 impl Session<'_> {
+    fn judge(&self, baseline: Option<Baseline>, context: &mut Context) -> Result<Judgement> {
+        let &Self { judge, built, cases, .. } = self;
+        let mut judgement = self.run(baseline.as_ref(), context)?;
+        if let Some(baseline) = baseline {
+            context.baseline = Some(baseline.compare(judge, built, cases, &mut judgement.cases)?);
+        }
+        if !self.args.bless {
+            judgement.mistake = mistake::name(judge, cases, &judgement)?;
+        }
+        Ok(judgement)
+    }
+
     /// Runs the cases, and records in `context` what was repeated or blessed.
     fn run(&self, baseline: Option<&Baseline>, context: &mut Context) -> Result<Judgement> {
         let &Self { args, judge, built, cases, .. } = self;

@@ -11,20 +11,26 @@ use crate::gate::watch::Watch;
 use crate::interrupt;
 use crate::problem::Problem;
 use crate::program::Source;
+use crate::runner::Runner;
 use crate::verdict::Verdict;
 
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
 
 /// Ends only when interrupted. An error is shown and waited out, since the next save may mend it.
-pub fn run(args: &Args, terminal: &Terminal, problem: Problem, source: Source) -> Result<Exit> {
+pub fn run(
+    args: &Args,
+    terminal: &Terminal,
+    runner: &Runner,
+    mut problem: Problem,
+    mut source: Source,
+) -> Result<Exit> {
     let reports = args.reports.files();
-    let (mut problem, mut source) = (problem, source);
     let mut failed = HashSet::new();
     let mut loaded = Ok(());
     loop {
         let watch = Watch::start(&problem, &source, &reports);
         let judged = loaded.and_then(|()| {
-            let run = session::judge(args, terminal, &problem, &source, failed.clone())?;
+            let run = session::judge(args, terminal, runner, &problem, &source, failed.clone())?;
             // A case that did not run this time, as after a compile error, keeps its place.
             for case in &run.judgement.cases {
                 match case.verdict {
@@ -44,7 +50,7 @@ pub fn run(args: &Args, terminal: &Terminal, problem: Problem, source: Source) -
         if !args.reports.takes_stdout() {
             terminal.print(if io::stdout().is_terminal() { CLEAR_SCREEN } else { "\n" })?;
         }
-        loaded = args.problem.load(terminal).and_then(|reloaded| {
+        loaded = args.problem.ready(terminal, runner).and_then(|reloaded| {
             (source, problem) = (args.source(&reloaded)?, reloaded);
             Ok(())
         });
