@@ -1,1 +1,156 @@
 //! macOS: limits with no sandbox. `linux/mod.rs` offers the same names.
+
+use std::ffi::{CString, OsStr};
+use std::fs::File;
+use std::io::{self, PipeReader};
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use rustix::io::{FdFlags, fcntl_setfd};
+use rustix::net::RecvFlags;
+use rustix::process::{self, Pid, Signal};
+
+use super::channel::Channel;
+use super::launcher::{Process, Sample, limits};
+use super::protection::Enforced;
+use super::request::{Access, Confinement, Job, Layout, Setup};
+use super::scratch;
+
+pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::empty();
+pub const WAIT_FLAGS: i32 = libc::WNOHANG;
+pub const MAX_RSS_UNIT: u64 = 1;
+
+const MOST_SAMPLED: usize = 4096;
+
+pub fn own_executable() -> io::Result<PathBuf> {
+    std::env::current_exe()
+}
+
+pub fn path_of(fd: &OwnedFd) -> PathBuf {
+    format!("/dev/fd/{}", fd.as_raw_fd()).into()
+}
+
+pub fn anonymous_file() -> io::Result<File> {
+    tempfile::tempfile()
+}
+
+/// There are no seals. The file is a copy, so changing it harms nothing.
+pub fn seal(_: &File) -> io::Result<()> {
+    Ok(())
+}
+
+/// Pipes grow by themselves.
+pub fn enlarge_pipe(_: &PipeReader) {}
+
+/// With no sandbox, a program may have what the caller left open.
+pub fn forget_caller() {}
+
+pub struct Keeper(PathBuf);
+
+impl Keeper {
+    pub fn enter(setup: &Setup) -> Result<Self> {
+        ensure!(setup.confinement != Confinement::Namespaces, "there are no namespaces");
+        Ok(Self(PathBuf::from(&setup.home)))
+    }
+
+    pub fn assist(&self, _server: &Channel) {}
+
+    pub fn into_jail(self, _keeper: &Channel) -> Result<Jail> {
+        Ok(Jail { home: self.0 })
+    }
+}
+
+pub struct Jail {
+    home: PathBuf,
+}
+
+impl Jail {
+    pub fn enforced(&self) -> Enforced {
+        Enforced::default()
+    }
+
+    pub fn allow(&mut self, _: &Access) -> Result<(Layout, Option<OwnedFd>)> {
+        Ok((scratch::lay_out(&self.home)?, None))
+    }
+
+    pub fn spawn(&mut self, job: &Job, streams: &[OwnedFd; 3]) -> Result<Result<Pid, i32>> {
+        let text = |text: &CString| OsStr::from_bytes(text.as_bytes()).to_owned();
+        let variables = job.env.iter().filter_map(|pair| {
+            let mut halves = pair.as_bytes().splitn(2, |&byte| byte == b'=').map(OsStr::from_bytes);
+            halves.next().zip(halves.next())
+        });
+        streams.iter().try_for_each(|stream| fcntl_setfd(stream, FdFlags::CLOEXEC))?;
+        let mut command = std::process::Command::new(text(job.argv.first().context("no program")?));
+        command.args(job.argv[1..].iter().map(text)).env_clear().envs(variables);
+        command.current_dir(self.home.join(scratch::WORK)).process_group(0);
+        command
+            .stdin(streams[0].try_clone()?)
+            .stdout(streams[1].try_clone()?)
+            .stderr(streams[2].try_clone()?);
+        let limits = limits::for_run(&job.bounds);
+        let set_limits = move || {
+            // macOS refuses some values that it reports as allowed. The watch enforces the limits.
+            limits.iter().for_each(|&(resource, limit)| _ = process::setrlimit(resource, limit));
+            Ok(())
+        };
+        // SAFETY: the closure only makes system calls, and the launcher has one thread.
+        let started = unsafe { command.pre_exec(set_limits) }.spawn();
+        Ok(started
+            .map(|child| Pid::from_child(&child))
+            .map_err(|error| error.raw_os_error().unwrap_or(libc::EINVAL)))
+    }
+
+    /// Sees the process group, which a program could leave.
+    pub fn sample(&mut self, leader: Pid, _known_peak: u64) -> Result<Sample> {
+        let mut pids = vec![0_i32; MOST_SAMPLED];
+        let bytes = size_of_val(pids.as_slice()) as i32;
+        // SAFETY: the buffer has that many bytes.
+        let found = unsafe {
+            libc::proc_listpgrppids(leader.as_raw_pid(), pids.as_mut_ptr().cast(), bytes)
+        };
+        pids.truncate(found.max(0) as usize);
+        let mut sample = Sample::default();
+        for (pid, task) in pids.into_iter().filter_map(|pid| Some((pid, task_of(pid)?))) {
+            sample.memory += task.pti_resident_size;
+            sample.runnable |= task.pti_numrunning > 0;
+            let cpu = from_ticks(task.pti_total_user + task.pti_total_system);
+            sample.processes.push(Process {
+                identity: (pid, 0),
+                cpu,
+                children_cpu: Duration::ZERO,
+            });
+        }
+        Ok(sample)
+    }
+
+    pub fn kill_all(&mut self, leader: Pid) {
+        // Either fails only where its target has ended already.
+        let _ = process::kill_process_group(leader, Signal::KILL);
+        let _ = process::kill_process(leader, Signal::KILL);
+    }
+}
+
+fn task_of(pid: i32) -> Option<libc::proc_taskinfo> {
+    // SAFETY: the structure is plain numbers, and its size is passed with it.
+    unsafe {
+        let mut task: libc::proc_taskinfo = std::mem::zeroed();
+        let bytes = size_of_val(&task) as i32;
+        (libc::proc_pidinfo(pid, libc::PROC_PIDTASKINFO, 0, (&raw mut task).cast(), bytes) == bytes)
+            .then_some(task)
+    }
+}
+
+/// Task times are in Mach ticks, which on Apple silicon are not nanoseconds.
+fn from_ticks(ticks: u64) -> Duration {
+    unsafe extern "C" {
+        fn mach_timebase_info(ratio: *mut [u32; 2]) -> i32;
+    }
+    let mut ratio = [1, 1];
+    // SAFETY: the call fills two 32-bit numbers: a numerator and a denominator.
+    unsafe { mach_timebase_info(&raw mut ratio) };
+    Duration::from_nanos(ticks * u64::from(ratio[0]) / u64::from(ratio[1].max(1)))
+}

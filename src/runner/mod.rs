@@ -1,8 +1,8 @@
 //! Starts, confines and measures programs. It gives outcomes, never verdicts.
 //!
-//! minos starts no program itself. It keeps a pool of launchers: small, single-threaded copies of
-//! its own executable. A launcher pays for the costly parts of the sandbox once, and its small
-//! size keeps minos's memory out of a program's peak. A [`Cell`] is a launcher on loan.
+//! minos starts no program itself. It keeps a pool of launchers: single-threaded copies of its
+//! own executable, each of which pays for the costly parts of the sandbox once. A [`Cell`] is a
+//! launcher on loan.
 
 #![allow(unsafe_code)]
 

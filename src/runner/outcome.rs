@@ -48,6 +48,18 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    pub(super) fn unmeasured(exit: Exit) -> Self {
+        Self {
+            exit,
+            stopped: None,
+            cpu: Duration::ZERO,
+            wall: Duration::ZERO,
+            memory: 0,
+            stderr_head: Vec::new(),
+            stderr_tail: Vec::new(),
+        }
+    }
+
     pub fn succeeded(&self) -> bool {
         self.exit == Exit::Code(0) && self.stopped.is_none()
     }

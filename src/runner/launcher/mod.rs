@@ -1,9 +1,8 @@
 //! The launcher process.
 //!
 //! It is two processes. The keeper enters the sandbox's namespaces, forks the server, and
-//! removes the home folder when that ends. The server starts and watches programs. Being forked,
-//! it has almost nothing resident, and a program's peak memory starts from its parent's. Both
-//! end when minos closes the socket or dies.
+//! removes the home folder when that ends. The server starts and watches programs. Both end when
+//! minos closes the socket or dies.
 
 pub mod limits;
 mod meter;
@@ -36,7 +35,7 @@ pub fn serve_if_launcher() -> Option<ExitCode> {
 }
 
 fn keep() -> Result<()> {
-    super::os::close_inherited_files();
+    super::os::forget_caller();
     let channel = Channel::from(io::stdin().as_fd().try_clone_to_owned()?);
     let (setup, _): (Setup, _) = channel.receive()?;
     // Away from the terminal's signals and from a kill of minos's process group.

@@ -37,7 +37,10 @@ pub fn run(
     signals: &UnixStream,
 ) -> Result<Outcome> {
     let started = Instant::now();
-    let (leader, refusal) = jail.spawn(job, &streams)?;
+    let leader = match jail.spawn(job, &streams)? {
+        Ok(leader) => leader,
+        Err(errno) => return Ok(Outcome::unmeasured(Exit::NotStarted(errno))),
+    };
     drop(streams);
     let mut watch = Watch {
         jail,
@@ -55,13 +58,11 @@ pub fn run(
     meter.cpu = meter.cpu.max(reaped.cpu);
     meter.peak_memory = meter.peak_memory.max(reaped.peak_memory);
     Ok(Outcome {
-        exit: refusal.map(Exit::NotStarted).or(reaped.exit).unwrap_or(Exit::Signal(libc::SIGKILL)),
         stopped: stopped?.or_else(|| meter.passed(&job.bounds, Duration::ZERO)),
         cpu: meter.cpu,
         wall,
         memory: meter.peak_memory,
-        stderr_head: Vec::new(),
-        stderr_tail: Vec::new(),
+        ..Outcome::unmeasured(reaped.exit.unwrap_or(Exit::Signal(libc::SIGKILL)))
     })
 }
 

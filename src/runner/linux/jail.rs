@@ -11,6 +11,7 @@ use rustix::process::{self, DumpableBehavior, Pid, Resource, Signal};
 
 use super::grants::{DEVICES, Grants};
 use super::spawn::{self, Entry};
+use super::trampoline::Trampoline;
 use super::tree::{Status, Tree};
 use super::view::{self, View};
 use super::{broker, footprint, identity, rules, seccomp};
@@ -66,14 +67,17 @@ impl Keeper {
     /// In the server.
     pub fn into_jail(self, keeper: &Channel) -> Result<Jail> {
         process::set_child_subreaper(Some(process::getpid()))?;
+        let hard_process_limit =
+            self.left_root || self.in_user_namespace && identity::namespace_limits_processes();
         let mut jail = Jail {
-            enforced: Enforced::default(),
+            enforced: Enforced { hard_process_limit, ..Enforced::default() },
             confined: self.confinement != Confinement::None,
             view: (self.confinement == Confinement::Namespaces)
                 .then(|| View::enter(&self.home))
                 .transpose()?,
             home: self.home.clone(),
             entry: Entry::default(),
+            trampoline: Trampoline::new()?,
             tree: Tree::default(),
             scratch_bytes: 0,
             preloaded_bytes: 0,
@@ -86,8 +90,6 @@ impl Keeper {
 
     fn confine(&self, jail: &mut Jail, keeper: &Channel) -> Result<()> {
         let namespaces = jail.view.is_some();
-        let hard_process_limit =
-            self.left_root || self.in_user_namespace && identity::namespace_limits_processes();
         jail.entry.drop_capabilities = !self.left_root;
         jail.entry.group_password = random() | 1;
         // Nothing may read the password from the server's memory.
@@ -106,7 +108,7 @@ impl Keeper {
             landlock: self.landlock_version > 0,
             seccomp: filtered.is_ok(),
             signals: namespaces || self.left_root || self.landlock_version >= rules::WITH_SIGNALS,
-            hard_process_limit,
+            ..jail.enforced
         };
         Ok(())
     }
@@ -118,6 +120,7 @@ pub struct Jail {
     home: PathBuf,
     view: Option<View>,
     entry: Entry,
+    trampoline: Trampoline,
     tree: Tree,
     scratch_bytes: u64,
     preloaded_bytes: u64,
@@ -175,9 +178,9 @@ impl Jail {
         }
     }
 
-    pub fn spawn(&mut self, job: &Job, streams: &[OwnedFd; 3]) -> Result<(Pid, Option<i32>)> {
+    pub fn spawn(&mut self, job: &Job, streams: &[OwnedFd; 3]) -> Result<Result<Pid, i32>> {
         self.preloaded_bytes = if job.preloaded { self.file_bytes(&[]).unwrap_or(0) } else { 0 };
-        spawn::spawn(&self.entry, &limits::for_run(&job.bounds), job, streams)
+        spawn::spawn(&mut self.trampoline, &self.entry, &limits::for_run(&job.bounds), job, streams)
     }
 
     pub fn sample(&mut self, _leader: Pid, known_peak: u64) -> Result<Sample> {

@@ -20,6 +20,7 @@ mod jail;
 mod rules;
 mod seccomp;
 mod spawn;
+mod trampoline;
 mod tree;
 mod view;
 
@@ -63,12 +64,26 @@ pub fn enlarge_pipe(pipe: &PipeReader) {
     let _ = rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20);
 }
 
-/// Closes what minos's own caller left open, so that no program inherits it.
-pub fn close_inherited_files() {
-    // SAFETY: called first thing, when nothing in this process owns a descriptor above 2.
+/// Closes the files and restores the signals that minos's own caller left open or ignored, so
+/// that no program inherits them.
+pub fn forget_caller() {
+    const SIGNALS: i32 = 64;
+    let default_action = [0_u64; 4];
+    // SAFETY: called first thing, when nothing in this process owns a descriptor above 2. All
+    // zeros is the kernel's structure for the default action.
     unsafe {
         if libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) != 0 {
             (3..1024).for_each(|fd| _ = libc::close(fd));
+        }
+        // The raw call, since the C library will not touch the signals that it uses itself.
+        for signal in 1..=SIGNALS {
+            libc::syscall(
+                libc::SYS_rt_sigaction,
+                signal,
+                &raw const default_action,
+                0_usize,
+                SIGNALS as usize / 8,
+            );
         }
     }
 }

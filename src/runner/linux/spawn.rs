@@ -1,17 +1,17 @@
-//! Starts one program: the steps between `vfork` and `exec`.
+//! Starts one program: the steps between `clone` and `exec`.
 
-use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::ffi::CString;
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
 
-use anyhow::{Context, Result, bail};
-use rustix::process::{self, Pid, Resource, Rlimit, Signal};
-use rustix::thread::{self, CapabilitySet, CapabilitySets};
+use anyhow::{Context, Result, ensure};
+use rustix::process::{self, Pid, Resource, Rlimit};
 
-use super::checked;
+use super::trampoline::{Call, Trampoline, call};
 use crate::runner::request::Job;
 
-const CHILD_STACK_BYTES: usize = 64 << 10;
+/// `_LINUX_CAPABILITY_VERSION_3`
+const CAPABILITY_VERSION: u32 = 0x2008_0522;
 
 /// What the child enters before it becomes the program.
 #[derive(Default)]
@@ -25,87 +25,72 @@ pub struct Entry {
     pub group_password: u32,
 }
 
-struct Child<'a> {
-    entry: &'a Entry,
-    limits: &'a [(Resource, Rlimit)],
-    streams: &'a [OwnedFd; 3],
-    argv: Vec<*const c_char>,
-    env: Vec<*const c_char>,
-    /// The sandbox's failure.
-    failure: Option<io::Error>,
-    /// The program's: why the system would not run it.
-    refusal: Option<i32>,
-}
-
-/// Returns the new process, and the error number if the system would not run the file.
+/// Returns the new process, or the error number if the system would not run the file.
 pub fn spawn(
+    trampoline: &mut Trampoline,
     entry: &Entry,
     limits: &[(Resource, Rlimit)],
     job: &Job,
     streams: &[OwnedFd; 3],
-) -> Result<(Pid, Option<i32>)> {
-    let pointers = |texts: &[CString]| {
-        texts.iter().map(|text| text.as_ptr()).chain([std::ptr::null()]).collect()
-    };
-    let (argv, env) = (pointers(&job.argv), pointers(&job.env));
-    let mut child = Child { entry, limits, streams, argv, env, failure: None, refusal: None };
-    let mut stack = Vec::<u128>::with_capacity(CHILD_STACK_BYTES / size_of::<u128>());
-    let top = stack.spare_capacity_mut().as_mut_ptr_range().end;
-    let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
-    // SAFETY: this process has one thread, which CLONE_VFORK suspends until the child has called
-    // `exec` or ended. So the child alone uses `child` and the aligned stack, and both outlive it.
-    let pid = unsafe { libc::clone(become_program, top.cast(), flags, (&raw mut child).cast()) };
-    let pid = checked(pid.into()).context("cannot start a process")?;
-    let pid = Pid::from_raw(pid as i32).context("cannot start a process")?;
-    if let Some(failure) = child.failure {
-        process::waitpid(Some(pid), process::WaitOptions::empty())?;
-        bail!("cannot confine the program: {failure}");
-    }
-    Ok((pid, child.refusal))
+) -> Result<Result<Pid, i32>> {
+    let started = entering(trampoline, entry, limits, streams).and_then(|mut calls| {
+        let (program, argv) = share_list(trampoline, &job.argv)?;
+        let (_, env) = share_list(trampoline, &job.env)?;
+        calls.push(call(libc::SYS_execve, [program, argv, env]));
+        // SAFETY: the last call is `execve`, and every pointer was just shared.
+        Ok((unsafe { trampoline.run(&calls) }?, calls))
+    });
+    let ((pid, failure), calls) = started.context("cannot start a process")?;
+    let Some((index, errno)) = failure else { return Ok(Ok(pid)) };
+    process::waitpid(Some(pid), process::WaitOptions::empty())?;
+    let error = io::Error::from_raw_os_error(errno);
+    ensure!(
+        index + 1 == calls.len(),
+        "cannot confine the program: system call {}: {error}",
+        calls[index][0]
+    );
+    Ok(Err(errno))
 }
 
-extern "C" fn become_program(child: *mut c_void) -> c_int {
-    // SAFETY: `spawn` passes its own `Child`, and is suspended while this runs.
-    let child = unsafe { &mut *child.cast::<Child>() };
-    match enter(child) {
-        Err(error) => child.failure = Some(error),
-        Ok(()) => {
-            // SAFETY: both lists end in a null pointer, and point into the job's strings.
-            unsafe { libc::execve(child.argv[0], child.argv.as_ptr(), child.env.as_ptr()) };
-            child.refusal = io::Error::last_os_error().raw_os_error();
-        }
-    }
-    127
-}
-
-fn enter(child: &Child) -> io::Result<()> {
-    let entry = child.entry;
-    // SAFETY: `setpgid` takes only numbers.
-    checked(unsafe { libc::syscall(libc::SYS_setpgid, 0, 0, entry.group_password) })?;
-    process::set_parent_process_death_signal(Some(Signal::KILL))?;
-    for (number, stream) in (0..).zip(child.streams) {
-        // SAFETY: it replaces only this process's standard streams, which nothing here owns.
-        checked(unsafe { libc::dup2(stream.as_raw_fd(), number) }.into())?;
-    }
-    for &(resource, limit) in entry.limits.iter().chain(child.limits) {
-        process::setrlimit(resource, limit)?;
+fn entering(
+    trampoline: &mut Trampoline,
+    entry: &Entry,
+    limits: &[(Resource, Rlimit)],
+    streams: &[OwnedFd; 3],
+) -> io::Result<Vec<Call>> {
+    let number = |fd: &OwnedFd| fd.as_raw_fd() as usize;
+    let mut calls = vec![
+        call(libc::SYS_setpgid, [0, 0, entry.group_password as usize]),
+        call(libc::SYS_prctl, [libc::PR_SET_PDEATHSIG as usize, libc::SIGKILL as usize]),
+    ];
+    calls.extend(
+        (0..).zip(streams).map(|(standard, fd)| call(libc::SYS_dup3, [number(fd), standard])),
+    );
+    for &(resource, limit) in entry.limits.iter().chain(limits) {
+        let values =
+            [limit.current, limit.maximum].map(|value| value.unwrap_or(u64::MAX).to_ne_bytes());
+        let values = trampoline.share_bytes(values.as_flattened())?;
+        calls.push(call(libc::SYS_prlimit64, [0, resource as usize, values]));
     }
     if let Some(root) = &entry.root {
-        process::chroot::<&CStr>(root)?;
+        calls.push(call(libc::SYS_chroot, [trampoline.share_bytes(root.as_bytes_with_nul())?]));
     }
-    process::chdir::<&CStr>(&entry.work)?;
-    if let Some(ruleset) = &entry.ruleset {
-        // SAFETY: the call takes only a descriptor and flags.
-        checked(unsafe {
-            libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0)
-        })?;
-    }
+    calls.push(call(libc::SYS_chdir, [trampoline.share_bytes(entry.work.as_bytes_with_nul())?]));
+    calls.extend(
+        entry.ruleset.iter().map(|fd| call(libc::SYS_landlock_restrict_self, [number(fd)])),
+    );
     if entry.drop_capabilities {
-        let none = CapabilitySet::empty();
-        thread::set_capabilities(
-            None,
-            CapabilitySets { effective: none, permitted: none, inheritable: none },
-        )?;
+        let header =
+            trampoline.share_bytes([CAPABILITY_VERSION, 0].map(u32::to_ne_bytes).as_flattened())?;
+        let empty_sets = trampoline.share_bytes(&[0; 24])?;
+        calls.push(call(libc::SYS_capset, [header, empty_sets]));
     }
-    Ok(())
+    Ok(calls)
+}
+
+/// Returns the address of the first text, and of the list of them all.
+fn share_list(trampoline: &mut Trampoline, texts: &[CString]) -> io::Result<(usize, usize)> {
+    let shared = texts.iter().map(|text| trampoline.share_bytes(text.as_bytes_with_nul()));
+    let addresses: Vec<usize> = shared.chain([Ok(0)]).collect::<io::Result<_>>()?;
+    Ok((addresses[0], trampoline.share(addresses)?))
 }
