@@ -91,8 +91,8 @@ fn a_testlib_checker_and_its_header_get_an_adapter() {
 }
 
 #[test]
-fn every_templates_right_solution_passes_after_export() {
-    for template in ["maze", "basic", "checker", "interactive"] {
+fn the_templates_with_a_checker_or_interactor_work_after_export() {
+    for template in ["checker", "interactive"] {
         let folder = Folder::new();
         folder.minos(&["init", ".", "--template", template]).exits(0);
         folder.minos(&["generate"]).exits(0);

@@ -146,8 +146,8 @@ fn untidiness_is_a_warning() {
     for name in strays {
         folder.write(name, "");
     }
-    let ran = judge_cat(&folder, &[]);
-    ran.exits(0).says("did you mean `memory`?");
+    let ran = judge_cat(folder.write("submissions/accepted/built", "\x7fELF"), &[]);
+    ran.says("built is not a program").exits(0).says("did you mean `memory`?");
     for name in strays {
         ran.says(name.trim_start_matches("data/"));
     }

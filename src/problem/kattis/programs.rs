@@ -1,6 +1,8 @@
 //! Finds the validators and the included code.
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -24,7 +26,12 @@ impl Reader {
                 SUPPORT_EXTENSIONS.iter().any(|known| path.extension() == Some(known.as_ref()));
             let is_program = match path.is_dir() {
                 true => !entries(&path)?.is_empty(),
-                false => path.is_file() && !is_support && !is_note(&name_of(&path)),
+                false => {
+                    path.is_file()
+                        && !is_support
+                        && !is_note(&name_of(&path))
+                        && !is_compiled(&path)
+                }
             };
             if is_program {
                 programs.push(path);
@@ -118,4 +125,13 @@ impl Reader {
         }
         Ok(included)
     }
+}
+
+/// A package holds sources, so an executable in it is what somebody's compiler left behind.
+fn is_compiled(path: &Path) -> bool {
+    const STARTS: [&[u8]; 5] =
+        [b"\x7fELF", b"MZ\x90", b"\xcf\xfa\xed", b"\xce\xfa\xed", b"\xca\xfe\xba"];
+    let mut start = [0; 4];
+    let read = File::open(path).and_then(|mut file| file.read_exact(&mut start));
+    read.is_ok() && STARTS.iter().any(|known| start.starts_with(known))
 }
