@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::Result;
 
 use super::problem_flags::ProblemFlags;
 use super::progress::Progress;
@@ -10,6 +10,7 @@ use super::report_flags::ReportFlags;
 use super::run_flags::RunFlags;
 use super::{Exit, Terminal};
 use crate::judge::Judge;
+use crate::program::Source;
 use crate::result::verification::{Severity, Verification};
 use crate::{report, verify};
 
@@ -40,8 +41,9 @@ pub struct Args {
 
 pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     args.report.check::<Verification>()?;
-    let mut problem = args.problem.load(terminal)?;
     let runner = args.run.runner()?;
+    let mut problem = args.problem.ready(terminal, &runner)?;
+    problem.reference = args.reference.as_deref().map(Source::path).or(problem.reference);
     let judge = Judge::new(&problem, &runner, &[])?;
     let steps = Steps { terminal, current: Mutex::new(None) };
     let verification = verify::verify(&judge, &|step, total| steps.advance(step, total))?;

@@ -83,7 +83,14 @@ fn encoding(wanted: &Sample, given: &Sample, position: Position) -> Option<&'sta
 fn layout(rules: &Rules, wanted: &Sample, given: &Sample) -> Option<&'static str> {
     let on_one_line = given.is_one_line() && !wanted.is_one_line();
     if !wanted.agrees(given, |a, b| a == b) {
-        let run_together = wanted.tokens.len() > 1 && given.tokens == [wanted.tokens.concat()];
+        let (joined, text) = (wanted.tokens.concat(), given.text.trim_ascii());
+        let is_whole = wanted.is_complete && given.is_complete;
+        let run_together = wanted.tokens.len() > 1
+            && if is_whole {
+                text == joined
+            } else {
+                !wanted.is_complete && text.starts_with(&joined)
+            };
         return run_together.then_some("the values are right, but run together on one line");
     }
     let lines = |sample: &Sample| {

@@ -120,7 +120,10 @@ impl Folder {
     fn stale(&self, wanted: &HashSet<PathBuf>) -> Result<Vec<PathBuf>> {
         let mut stale = Vec::new();
         for path in self.manifest.files.keys().map(|name| self.root.join(name)) {
-            if wanted.contains(&path) || !self.inspect(&path, false)?.is_own() {
+            if wanted.contains(&path)
+                || self.is_behind_link(&path)
+                || !self.inspect(&path, false)?.is_own()
+            {
                 continue;
             }
             let is_input = path.extension().is_some_and(|extension| extension == "in");
@@ -130,6 +133,11 @@ impl Folder {
             }
         }
         Ok(stale)
+    }
+
+    /// A manifest may come from anyone, and must not cost a file outside its folder.
+    fn is_behind_link(&self, path: &Path) -> bool {
+        path.ancestors().take_while(|&above| above != self.root).any(Path::is_symlink)
     }
 
     fn remove_stale(&self, path: &Path) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Runs a problem's generators, validators and reference, and words their failures.
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -101,9 +102,18 @@ impl Tools<'_> {
 
     /// Changes whenever what these programs do may have, with no need to build them.
     pub fn fingerprint<'s>(&self, sources: impl IntoIterator<Item = &'s Source>) -> Result<Digest> {
+        let Judge { problem, builder, .. } = self.judge;
         let mut parts = vec![env!("CARGO_PKG_VERSION").to_owned()];
         for source in sources {
-            parts.push(self.judge.builder.fingerprint_as(source, Role::Tool)?);
+            parts.push(builder.fingerprint_as(source, Role::Tool)?);
+            // In `python3 gen.py`, what the script imports counts too.
+            if let Source::Command(words) = source {
+                let is_script =
+                    |word: &&OsString| problem.languages.of_file(word.as_ref()).is_some();
+                let scripts = words.iter().filter(is_script).map(Source::path);
+                parts
+                    .extend(scripts.flat_map(|script| builder.fingerprint_as(&script, Role::Tool)));
+            }
         }
         Ok(Digest::of_parts(parts))
     }

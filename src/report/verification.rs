@@ -11,7 +11,8 @@ use crate::text::{inert, inert_block, shorten};
 use crate::units::{count, format_millis, format_number};
 use crate::verdict::Verdict;
 
-const BAR_WIDTH: usize = 40;
+const BAR_WIDTH: usize = 24;
+const LONGEST_HEADING: usize = 16;
 /// A grid with more groups is cut into several.
 const GROUPS_ACROSS: usize = 9;
 
@@ -44,27 +45,27 @@ fn grids(solutions: &[SolutionResult]) -> Vec<String> {
     let names: Vec<&str> = widest.into_iter().flatten().map(|group| group.name.as_str()).collect();
     let mut grids: Vec<_> =
         names.chunks(GROUPS_ACROSS).map(|names| grid(solutions, names)).collect();
-    let groups = solutions.iter().flat_map(|solution| &solution.groups);
-    if let Some(last) =
-        grids.last_mut().filter(|_| groups.clone().any(|group| group.verdict.is_failure()))
-    {
-        *last += &format!(
-            "{}\n",
-            paint(DIM, "A number counts the cases that failed; after a +, the rest were not run.")
-        );
+    let groups = || solutions.iter().flat_map(|solution| &solution.groups);
+    if let Some(last) = grids.last_mut().filter(|_| groups().any(|group| group.failed > 0)) {
+        let skips = groups().any(|group| group.failed > 0 && group.skipped > 0);
+        let plus = if skips { "; after a +, the rest were not run" } else { "" };
+        *last += &paint(DIM, format!("A number counts the cases that failed{plus}."));
+        last.push('\n');
     }
     grids
 }
 
 fn grid(solutions: &[SolutionResult], groups: &[&str]) -> String {
     let mut table = Table::new("<>");
-    let name = |group: &&str| {
-        if group.is_empty() { "cases".to_owned() } else { shorten(&inert(group), 14) }
+    let heading = |group: &&str| match group.rsplit('/').next() {
+        None | Some("") => "cases".to_owned(),
+        Some(name) => shorten(&inert(name), LONGEST_HEADING),
     };
     table.header(
-        ["solution", "score"].map(str::to_owned).into_iter().chain(groups.iter().map(name)),
+        ["solution", "score"].map(str::to_owned).into_iter().chain(groups.iter().map(heading)),
     );
     for solution in solutions {
+        let name = inert(solution.name.strip_prefix("solutions/").unwrap_or(&solution.name));
         let score = solution.score.map_or("-".to_owned(), |score| format_number(score, 2));
         let cells = groups.iter().map(|name| {
             let group = solution.groups.iter().find(|group| group.name == *name);
@@ -77,7 +78,7 @@ fn grid(solutions: &[SolutionResult], groups: &[&str]) -> String {
             Some(case) => paint(WARN, format!("← only {}", inert(case))),
             None => String::new(),
         };
-        table.row([inert(&solution.name), score].into_iter().chain(cells).chain([remark]));
+        table.row([name, score].into_iter().chain(cells).chain([remark]));
     }
     table.to_string()
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{Findings, Subject, tools};
 use crate::judge::Plan;
 use crate::problem::{Case, Expectation, Problem, Scope, Scoring, Solution};
-use crate::program::{Built, Role};
+use crate::program::{Built, Role, Source};
 use crate::result::verification::{GroupVerdict, Severity, SolutionResult};
 use crate::result::{CaseResult, GroupResult, Judgement};
 use crate::verdict::Verdict;
@@ -61,18 +61,17 @@ pub fn check(subject: &Subject, findings: &mut Findings) -> Result<Vec<Run>> {
     Ok(runs)
 }
 
-/// A package has no reference of its own: each of its right solutions is a submission.
 fn is_reference(problem: &Problem, solution: &Solution) -> bool {
-    problem.package.is_none()
-        && problem.reference.as_ref() == Some(&solution.source)
-        && solution.is_right()
+    problem.reference.as_ref() == Some(&solution.source) && solution.is_right()
 }
 
 fn with_reference(problem: &Problem) -> Vec<Solution> {
-    let is_listed = problem.package.is_some()
-        || problem.solutions.iter().any(|known| is_reference(problem, known));
+    let is_listed = problem.solutions.iter().any(|known| is_reference(problem, known));
     let reference = problem.reference.iter().filter(|_| !is_listed).map(|source| Solution {
-        name: "reference".to_owned(),
+        name: match source {
+            Source::Path { .. } => source.name(),
+            Source::Command(_) => "reference".to_owned(),
+        },
         source: source.clone(),
         expectations: vec![Expectation::of_run(Scope::default(), &[Verdict::Ac])],
         mistake: None,

@@ -40,8 +40,7 @@ pub fn build(subject: &Subject, findings: &mut Findings) -> Result<Usable> {
         referees: all_build("checker", checkers.map(|referee| &referee.source).collect())?
             & all_build("interactor", interactors.map(|referee| &referee.source).collect())?,
         generators: all_build("generator", generators.collect())?,
-        reference: problem.package.is_some()
-            || all_build("reference", problem.reference.iter().collect())?,
+        reference: all_build("reference", problem.reference.iter().collect())?,
     })
 }
 
