@@ -1,8 +1,9 @@
 //! `minos verify`.
 
+use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow, ensure};
 
 use super::problem_flags::ProblemFlags;
 use super::progress::Progress;
@@ -10,9 +11,10 @@ use super::report_flags::ReportFlags;
 use super::run_flags::RunFlags;
 use super::{Exit, Terminal};
 use crate::judge::Judge;
-use crate::program::Source;
+use crate::problem::{Generator, parse_command};
 use crate::result::verification::{Severity, Verification};
-use crate::{report, verify};
+use crate::stress::Overrides;
+use crate::{mutate, report, rng, verify};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,9 +30,18 @@ Examples:
 #[command(after_help = EXAMPLES)]
 #[group(skip)]
 pub struct Args {
-    /// The right solution to check the answers against [default: from judge.toml]
-    #[arg(long, value_name = "PROGRAM")]
-    reference: Option<std::path::PathBuf>,
+    /// Also judge small changes to these right solutions, and search for inputs that the data
+    /// lacks [default: the reference]
+    #[arg(long, value_name = "PROGRAM", num_args = 0..)]
+    mutate: Option<Vec<PathBuf>>,
+    /// Add the fewest cases that close the holes that --mutate finds
+    #[arg(long, requires = "mutate")]
+    save: bool,
+    /// The seed of the search that --mutate makes [default: from judge.toml, else drawn]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+    #[command(flatten)]
+    programs: OverrideFlags,
     #[command(flatten)]
     report: ReportFlags,
     #[command(flatten)]
@@ -39,17 +50,59 @@ pub struct Args {
     run: RunFlags,
 }
 
+/// The flags that stand in for the problem's own programs.
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct OverrideFlags {
+    /// A program that prints one input, such as 'gen.py 60 {seed}' [default: from judge.toml]
+    #[arg(long, value_name = "'PROGRAM ARGS'")]
+    pub generator: Option<String>,
+    /// The program whose output is right [default: from judge.toml]
+    #[arg(long, value_name = "PROGRAM")]
+    reference: Option<String>,
+}
+
+impl OverrideFlags {
+    pub fn parse(&self) -> Result<Overrides> {
+        let here = std::env::current_dir()?;
+        let parse = |flag: &str, text: &Option<String>| {
+            let parsed = text.as_ref().map(|text| parse_command(text, &here));
+            parsed.transpose().map_err(|reason| anyhow!("{flag}: {reason}"))
+        };
+        let reference = parse("--reference", &self.reference)?;
+        ensure!(
+            reference.as_ref().is_none_or(|(_, args)| args.is_empty()),
+            "--reference takes a program with no arguments"
+        );
+        let generator = parse("--generator", &self.generator)?;
+        Ok(Overrides { generator, reference: reference.map(|(source, _)| source) })
+    }
+}
+
 pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     args.report.check::<Verification>()?;
     let runner = args.run.runner()?;
     let mut problem = args.problem.ready(terminal, &runner)?;
-    problem.reference = args.reference.as_deref().map(Source::path).or(problem.reference);
+    let Overrides { generator, reference } = args.programs.parse()?;
+    problem.reference = reference.or(problem.reference);
+    let mutate = args.mutate.map(|programs| mutate::Options {
+        programs: programs.into_iter().map(|path| problem.submission(path, None)).collect(),
+        generator: generator.clone(),
+        seed: args.seed.or(problem.seed).unwrap_or_else(|| {
+            let seed = rng::fresh_seed();
+            terminal.note(&format!("drew the seed {seed}; `--seed {seed}` repeats this search"));
+            seed
+        }),
+        save: args.save,
+    });
+    let generator = generator.map(|(source, args)| Generator::Program { source, args });
+    let options = verify::Options { generator, mutate };
     let judge = Judge::new(&problem, &runner, &[])?;
     let steps = Steps { terminal, current: Mutex::new(None) };
-    let verification = verify::verify(&judge, &|step, total| steps.advance(step, total))?;
+    let verification = verify::verify(&judge, &options, &|step, total| steps.advance(step, total))?;
     drop(steps);
     args.report.emit(terminal, &verification, || {
-        report::verification::render(&verification, terminal.quiet)
+        report::verification::render(&verification, terminal.quiet, terminal.verbose)
     })?;
     Ok(match verification.count(Severity::Error) {
         _ if verification.is_incomplete => Exit::Broken,
@@ -73,6 +126,7 @@ impl Steps<'_> {
             bar.set_message(step);
             (step.to_owned(), bar)
         });
+        bar.set_total(total);
         bar.advance(1);
     }
 }

@@ -21,6 +21,8 @@ pub fn find(rules: &Rules, expected: &Place, actual: &Place) -> Option<String> {
 
 struct Sample<'a> {
     text: &'a [u8],
+    /// The same, but from the start of the line.
+    lines: &'a [u8],
     /// Whole tokens only.
     tokens: Vec<&'a [u8]>,
     is_complete: bool,
@@ -33,7 +35,12 @@ impl<'a> Sample<'a> {
         if !place.is_complete {
             tokens.pop();
         }
-        Self { text, tokens, is_complete: place.is_complete }
+        Self {
+            text,
+            lines: place.since(|byte| byte == b'\n').0,
+            tokens,
+            is_complete: place.is_complete,
+        }
     }
 
     /// Whether the tokens pair up, as far as both samples go.
@@ -57,7 +64,7 @@ impl<'a> Sample<'a> {
     }
 
     fn is_one_line(&self) -> bool {
-        !self.text.trim_ascii().contains(&b'\n')
+        !self.lines.trim_ascii_end().contains(&b'\n')
     }
 }
 
@@ -94,10 +101,10 @@ fn layout(rules: &Rules, wanted: &Sample, given: &Sample) -> Option<&'static str
         return run_together.then_some("the values are right, but run together on one line");
     }
     let lines = |sample: &Sample| {
-        let lines = sample.text.trim_ascii_end().split(|&byte| byte == b'\n');
+        let lines = sample.lines.trim_ascii_end().split(|&byte| byte == b'\n');
         lines.map(|line| line.trim_ascii_end().to_vec()).collect::<Vec<_>>()
     };
-    Some(if on_one_line && given.text.trim_ascii().contains(&b'\r') {
+    Some(if on_one_line && given.lines.trim_ascii().contains(&b'\r') {
         "the values are right, but lines end with a carriage return alone; end them with \\n"
     } else if on_one_line {
         "the values are right, but on one line; print a line break after each"

@@ -19,14 +19,13 @@ pub struct Draft {
 /// A path in the case folder, as it was found.
 pub struct Stored {
     pub path: PathBuf,
-    /// Its digest as it is and, where that is not on record, as it would be if saved cleanly.
-    digests: Vec<Digest>,
+    pub digest: Option<Digest>,
     /// How it differs from a draft that it does not match.
     otherwise: Difference,
 }
 
 impl Stored {
-    /// With `bytes_matter`, a copy with other line ends is not the same file.
+    /// Unless `bytes_matter`, a file is still minos's own after git has changed its line ends.
     pub fn inspect(
         root: &Path,
         path: &Path,
@@ -34,31 +33,25 @@ impl Stored {
         bytes_matter: bool,
     ) -> Result<Self> {
         let recorded = path.strip_prefix(root).ok().and_then(|name| manifest.files.get(name));
-        let is_recorded = |digests: &[Digest]| {
-            recorded.is_some_and(|recorded| digests.iter().any(|digest| recorded.contains(digest)))
-        };
-        let mut digests = Vec::new();
-        if path.is_file() {
-            digests.push(Digest::of_file(path)?);
-            if !bytes_matter && !is_recorded(&digests) {
-                digests.push(Digest::of_cleaned_file(path)?);
+        let digest = path.is_file().then(|| Digest::of_file(path)).transpose()?;
+        let otherwise = match (fs::symlink_metadata(path), recorded, digest) {
+            (Err(_), ..) => Difference::Missing,
+            (_, None, _) => Difference::Foreign,
+            (Ok(file), Some(recorded), Some(digest))
+                if file.is_file()
+                    && (recorded.contains(&digest)
+                        || (!bytes_matter
+                            && recorded.contains(&Digest::of_cleaned_file(path)?))) =>
+            {
+                Difference::Outdated
             }
-        }
-        let otherwise = match fs::symlink_metadata(path) {
-            Err(_) => Difference::Missing,
-            Ok(file) if file.is_file() && is_recorded(&digests) => Difference::Outdated,
-            Ok(_) if recorded.is_some() => Difference::Edited,
-            Ok(_) => Difference::Foreign,
+            _ => Difference::Edited,
         };
-        Ok(Self { path: path.to_owned(), digests, otherwise })
-    }
-
-    pub fn digest(&self) -> Option<Digest> {
-        self.digests.first().copied()
+        Ok(Self { path: path.to_owned(), digest, otherwise })
     }
 
     pub fn holds(&self, digest: Digest) -> bool {
-        self.digests.contains(&digest)
+        self.digest == Some(digest)
     }
 
     pub fn is_missing(&self) -> bool {

@@ -76,7 +76,7 @@ impl<'a> Maker<'a> {
             kept => {
                 let origin = origin
                     .filter(|_| kept.as_ref().is_some_and(|entry| entry.difference.is_none()));
-                Input { path: &case.input, digest: stored.digest(), origin, is_new: false }
+                Input { path: &case.input, digest: stored.digest, origin, is_new: false }
             }
         };
         if let Err(fault) = self.validate(case, &input)? {

@@ -53,7 +53,7 @@ pub struct Summary {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Difference {
     Missing,
-    /// As minos wrote it, but the plan now gives other contents.
+    /// Written by minos, but not what the plan gives now.
     Outdated,
     /// As minos wrote it, but no longer in the plan.
     Stale,

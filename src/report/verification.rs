@@ -1,8 +1,8 @@
 //! Shows whether a problem is ready: the grid of solutions, the time limit and the findings.
 
-use super::Report;
 use super::style::{self, ACCENT, BAD, BOLD, DIM, GOOD, WARN, paint};
 use super::table::Table;
+use super::{Report, mutation};
 
 use crate::result::verification::{
     GroupVerdict, Measured, Severity, SolutionResult, Timing, Verification,
@@ -19,7 +19,7 @@ const GROUPS_ACROSS: usize = 9;
 impl Report for Verification {}
 
 /// With `brief`, only the findings and the last line.
-pub fn render(verification: &Verification, brief: bool) -> String {
+pub fn render(verification: &Verification, brief: bool, verbose: bool) -> String {
     let mut parts = Vec::new();
     if !brief {
         parts.push(format!(
@@ -31,6 +31,7 @@ pub fn render(verification: &Verification, brief: bool) -> String {
         ));
         parts.extend(grids(&verification.solutions));
         parts.extend(verification.timing.iter().map(timing));
+        parts.extend(verification.mutants.iter().map(|mutants| mutation::render(mutants, verbose)));
     }
     parts.push(findings(verification, Severity::Warning, &paint(WARN.bold(), "warning:")));
     parts.push(findings(verification, Severity::Error, &paint(BAD.bold(), "error:")));

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::mutation::Mutation;
 use super::{Kind, SandboxStatus};
 use crate::verdict::Verdict;
 
@@ -19,6 +20,9 @@ pub struct Verification {
     pub solutions: Vec<SolutionResult>,
     /// One for each time limit in use.
     pub timing: Vec<Timing>,
+    /// Only with `--mutate`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mutants: Option<Mutation>,
     /// Whether something that minos needs, such as a compiler, was missing.
     #[serde(skip)]
     pub is_incomplete: bool,

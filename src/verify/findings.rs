@@ -58,6 +58,10 @@ impl Findings {
         }
     }
 
+    pub fn has_errors(&self) -> bool {
+        self.list.iter().any(|finding| finding.severity == Severity::Error)
+    }
+
     pub fn into_sorted(mut self) -> Vec<Finding> {
         self.list.sort_by_key(|finding| finding.severity);
         self.list

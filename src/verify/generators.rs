@@ -14,22 +14,19 @@ use crate::{parallel, rng};
 /// How often a generator is run with one seed, and with other seeds.
 const REPEATS: u64 = 3;
 
-pub fn check(subject: &Subject, findings: &mut Findings) -> Result<()> {
+pub fn check(subject: &Subject, extra: Option<&Generator>, findings: &mut Findings) -> Result<()> {
     let problem = subject.judge.problem;
-    if problem.config_file.is_none() || problem.package.is_some() || problem.foreign_cases {
-        return Ok(());
-    }
     let planned = generate::origins(problem, problem.seed.unwrap_or(0));
-    let mut origins: Vec<_> = planned.into_iter().map(|(_, origin)| origin).collect();
-    if origins.is_empty() && !problem.cases_dir.exists() {
-        return Ok(());
-    }
-    origins.retain(|origin| {
-        origin.index == 1 && matches!(origin.generator, Generator::Program { .. })
-    });
+    let has_own_data =
+        problem.config_file.is_some() && problem.package.is_none() && !problem.foreign_cases;
+    let has_plan = has_own_data && (!planned.is_empty() || problem.cases_dir.exists());
+    let origins: Vec<_> = (planned.into_iter().map(|(_, origin)| origin))
+        .chain(extra.map(|generator| Origin { generator, seed: 1, index: 1 }))
+        .filter(|origin| origin.index == 1 && matches!(origin.generator, Generator::Program { .. }))
+        .collect();
     let faults = parallel::map(subject.jobs(), &origins, |_, origin| try_seeds(subject, origin))?;
     faults.into_iter().flatten().for_each(|(severity, message)| findings.add(severity, message));
-    compare_with_plan(subject, findings)
+    if has_plan { compare_with_plan(subject, findings) } else { Ok(()) }
 }
 
 fn try_seeds(subject: &Subject, origin: &Origin) -> Result<Option<(Severity, String)>> {

@@ -6,6 +6,7 @@ mod checker;
 mod data;
 mod findings;
 mod generators;
+mod mutants;
 mod solutions;
 mod timing;
 mod tools;
@@ -16,10 +17,10 @@ use std::fs;
 
 use anyhow::Result;
 
-use crate::interrupt;
 use crate::judge::Judge;
-use crate::problem::{Case, Survey};
+use crate::problem::{Case, Generator, Survey};
 use crate::result::verification::Verification;
+use crate::{interrupt, mutate};
 use findings::Findings;
 
 /// How many groups lend a case to the trials of the validator and the checker.
@@ -33,7 +34,18 @@ struct Subject<'a> {
     progress: &'a (dyn Fn(&str, usize) + Sync),
 }
 
-pub fn verify(judge: &Judge, progress: &(dyn Fn(&str, usize) + Sync)) -> Result<Verification> {
+pub struct Options {
+    /// A generator to try besides those of the plan.
+    pub generator: Option<Generator>,
+    /// How to measure the data by mutants, if at all.
+    pub mutate: Option<mutate::Options>,
+}
+
+pub fn verify(
+    judge: &Judge,
+    options: &Options,
+    progress: &(dyn Fn(&str, usize) + Sync),
+) -> Result<Verification> {
     let problem = judge.problem;
     let Survey { cases, faults, warnings } = problem.survey()?;
     let subject = Subject { judge, cases: &cases, progress };
@@ -56,10 +68,12 @@ pub fn verify(judge: &Judge, progress: &(dyn Fn(&str, usize) + Sync)) -> Result<
         );
     }
     let timing = timing::check(&subject, &runs, &mut findings)?;
-    // Last, so that a generator seeded by the clock has had time to show it.
+    // Late, so that a generator seeded by the clock has had time to show it.
     if usable.generators && usable.validators && usable.reference {
-        generators::check(&subject, &mut findings)?;
+        generators::check(&subject, options.generator.as_ref(), &mut findings)?;
     }
+    let mutate = options.mutate.as_ref();
+    let mutants = mutate.and_then(|options| mutants::check(&subject, options, &mut findings));
     interrupt::check()?;
     Ok(Verification {
         problem: problem.name.clone(),
@@ -67,6 +81,7 @@ pub fn verify(judge: &Judge, progress: &(dyn Fn(&str, usize) + Sync)) -> Result<
         cases: cases.len(),
         solutions: runs.iter().map(|run| run.to_result(problem)).collect(),
         timing,
+        mutants,
         is_incomplete: findings.is_incomplete,
         findings: findings.into_sorted(),
     })

@@ -34,10 +34,9 @@ pub fn check(subject: &Subject, findings: &mut Findings) -> Result<Vec<Run>> {
     }
     let builds = parallel::map(subject.jobs(), &solutions, |_, solution| {
         (subject.progress)("building", solutions.len());
-        Ok(match is_reference(judge.problem, solution) {
-            true => judge.builder.build(&solution.source, Role::Tool),
-            false => judge.build(&solution.source),
-        })
+        let role =
+            if is_reference(judge.problem, solution) { Role::Tool } else { Role::Submission };
+        Ok(tools::build_one(judge, &solution.source, role))
     })?;
     let mut runs = Vec::new();
     for (solution, built) in solutions.into_iter().zip(builds) {

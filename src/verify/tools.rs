@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::{Findings, Subject};
+use crate::judge::Judge;
 use crate::parallel;
 use crate::problem::{Checker, Generator};
 use crate::program::{BuildFailure, Built, Role, Source};
@@ -53,7 +54,7 @@ fn all_build(
     let mut seen = HashSet::new();
     sources.retain(|source| seen.insert(*source));
     let builds = parallel::map(subject.jobs(), &sources, |_, source| {
-        Ok(subject.judge.builder.build(source, Role::Tool))
+        Ok(build_one(subject.judge, source, Role::Tool))
     })?;
     let mut all = true;
     for (source, built) in sources.into_iter().zip(builds) {
@@ -68,6 +69,15 @@ fn all_build(
         all = false;
     }
     Ok(all)
+}
+
+/// In a package, a language that minos does not know is no fault of the program.
+pub fn build_one(judge: &Judge, source: &Source, role: Role) -> Result<Built> {
+    let built = judge.builder.build(source, role)?;
+    if matches!(built, Built::Failed(_)) && judge.problem.package.is_some() {
+        judge.builder.can_build(source).map_err(anyhow::Error::msg)?;
+    }
+    Ok(built)
 }
 
 /// A missing file is the problem's fault, and anything else this machine's.

@@ -85,11 +85,14 @@ fn a_persons_file_in_a_planned_place_is_kept() {
 fn a_checkout_with_new_times_and_line_ends_is_still_its_own() {
     let (original, checkout) = (generated(&[("a", 2)]), Folder::new());
     for (name, text) in contents(&original, "") {
-        checkout.write(&name, text.replace('\n', "\r\n"));
+        checkout.write(&name, text);
     }
     checkout.minos(&["generate", "--check"]).exits(0);
+    for (name, text) in contents(&original, "") {
+        checkout.write(&name, text.replace('\n', "\r\n"));
+    }
     checkout.write("judge.toml", maze_plan(&[("a", 1)])).minos(&["generate"]).exits(0);
-    assert_eq!(names(&checkout, "cases"), ["a/01.ans", "a/01.in"]);
+    assert_eq!(contents(&checkout, "cases"), contents(&generated(&[("a", 1)]), "cases"));
 }
 
 #[test]

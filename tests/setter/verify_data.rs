@@ -84,12 +84,12 @@ fn a_validator_must_reject_damaged_inputs() {
 fn a_checker_must_reject_empty_and_garbage_output() {
     let lax = with_checker(
         "kattis",
-        r#"read got || exit 42; [ "$got" = "$(cat "$2")" ] && exit 42; exit 43"#,
+        r#"got=$(cat); [ -z "$got" ] && exit 42; [ "$got" = "$(cat "$2")" ] && exit 42; exit 43"#,
     );
     assert_findings(&lax, &[("error", "the checker accepts empty output")]);
     let frail = with_checker(
         "kattis",
-        r#"read got || exit 43; [ "$got" = "$(cat "$2")" ] && exit 42; exit 1"#,
+        r#"got=$(cat); [ -z "$got" ] && exit 43; [ "$got" = "$(cat "$2")" ] && exit 42; exit 1"#,
     );
     assert_findings(&frail, &[("error", "fails on garbage"), ("error", "fails on binary")]);
 }

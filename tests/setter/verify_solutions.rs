@@ -62,7 +62,7 @@ fn a_solution_that_is_missing_or_does_not_compile_is_an_error() {
 #[test]
 fn a_missing_compiler_is_not_a_pass() {
     let folder = with_solution("a.zz", "", "'AC'");
-    let language = "[language.zz]\nextensions = ['zz']\nrun = 'no-such-interpreter {main}'\n";
+    let language = "[language.zz]\nextensions = ['zz']\nrun = 'no-such-interpreter {entry}'\n";
     folder.write("judge.toml", folder.read("judge.toml") + language);
     folder.minos(&["verify"]).exits(2).says("a.zz cannot be run");
 }
@@ -121,4 +121,25 @@ fn a_kattis_package_is_verified_too() {
     folder.minos(&["verify"]).exits(0).says("other.hs cannot be run").says("WA 2");
     folder.write("submissions/accepted/small.sh", SMALL_ONLY);
     folder.minos(&["verify"]).exits(1).says("accepted/small.sh: expected AC");
+}
+
+#[test]
+fn mutants_show_a_hole_in_the_data_and_saving_closes_it() {
+    if !have("python3") {
+        return;
+    }
+    let folder = Folder::new();
+    folder
+        .write("right.py", "print(abs(int(input())) > 5)\n")
+        .write("gen.sh", "echo $(($1 % 4 + 4))");
+    folder.case("1", "1\n", "False\n").case("2", "9\n", "True\n");
+    let mutate =
+        ["verify", "--mutate", "--seed=1", "--reference=right.py", "--generator=gen.sh {seed}"];
+    let verify = |more: &[&str]| folder.minos(&[&mutate, more].concat());
+    let mutants = &verify(&["--save", "--report", "json"]).exits(1).json()["mutants"];
+    assert!(
+        mutants["holes"].as_u64() > Some(0) && mutants["caught"].as_u64() > Some(0),
+        "{mutants}"
+    );
+    verify(&[]).exits(0).says("Mutants");
 }
