@@ -2,20 +2,23 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
+use super::grade::RosterFlags;
 use super::report_flags::ReportFlags;
 use super::{Exit, Terminal, judge};
 use crate::gate::merge::merge;
 use crate::gate::stored::Stored;
-use crate::interrupt;
+use crate::result::class::Class;
 use crate::result::{Kind, Run};
+use crate::{grade, interrupt};
 
 const EXAMPLES: &str = "\
 Examples:
   minos report result.json                              Show a saved result again
   minos report result.json --report html=report.html    Turn it into another format
-  minos report shard-*.json --report junit=junit.xml    Merge shards, and exit as one run would";
+  minos report shard-*.json --report junit=junit.xml    Merge shards, and exit as one run would
+  minos report part-*/results.json --out results        Merge the shards of a class";
 
 /// Merges saved results and renders them in any format
 #[derive(clap::Args)]
@@ -27,15 +30,28 @@ pub struct Args {
     results: Vec<PathBuf>,
     #[command(flatten)]
     reports: ReportFlags,
+    /// For a class: the folder for grades.csv, index.html and feedback/
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    roster: RosterFlags,
 }
 
 pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     let first = Stored::read(&args.results[0])?;
     match first.kind.as_str() {
         Run::NAME => {
+            ensure!(
+                args.out.is_none(),
+                "--out is for a class; write this result with --report FORMAT=PATH"
+            );
             args.reports.check::<Run>()?;
             let run = merge(args.read_all(first, Stored::run)?)?;
             judge::present(&run, &args.reports, terminal)
+        }
+        Class::NAME => {
+            let class = grade::merge(args.read_all(first, Stored::fields::<Class, Class>)?)?;
+            super::grade::present(class, args.out.as_deref(), &args.roster, &args.reports, terminal)
         }
         kind => bail!(
             "{} holds a {kind} result; give one of `minos judge` or `minos grade`",

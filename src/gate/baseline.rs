@@ -8,15 +8,15 @@ use serde::Deserialize;
 
 use super::slowdown::{Usage, Watchdog};
 use super::stored::Stored;
-use super::{add_warnings, rescore};
-use crate::judge::Judge;
+use crate::judge::{Judge, Trial};
 use crate::problem::Case;
 use crate::program::{Built, Program};
-use crate::result::{CaseResult, Change, ChangeKind, Comparison, Judgement, Points, Run};
-use crate::score::Scheme;
+use crate::result::{CaseResult, Change, ChangeKind, Comparison, Points, Run};
 use crate::text::natural_order;
 use crate::units::format_number;
 use crate::verdict::Verdict;
+
+const EXPLAINED: usize = 10;
 
 pub struct Baseline {
     file: String,
@@ -76,26 +76,10 @@ impl Baseline {
         })
     }
 
-    /// Judges the known failures apart from the rest, and after them, so that they neither end a
-    /// run that fails fast nor use up its explanations. `run` is told whether it has the known ones.
-    pub fn judge(
-        &self,
-        judge: &Judge,
-        cases: &[Case],
-        run: impl Fn(&[Case], bool) -> Result<Judgement>,
-    ) -> Result<Judgement> {
-        let is_known = |case: &Case| self.cases.get(&case.id).is_some_and(Earlier::failed);
-        if !cases.iter().any(is_known) {
-            return run(cases, false);
-        }
-        let (known, rest): (Vec<_>, Vec<_>) = cases.iter().cloned().partition(is_known);
-        let (mut whole, known) = (run(&rest, false)?, run(&known, true)?);
-        add_warnings(&mut whole, known.warnings);
-        let mut parts = [std::mem::take(&mut whole.cases).into_iter(), known.cases.into_iter()];
-        whole.cases =
-            cases.iter().filter_map(|case| parts[usize::from(is_known(case))].next()).collect();
-        rescore(&mut whole, &Scheme::of(judge.problem, cases)?);
-        Ok(whole)
+    /// Whether a result is a failure that the baseline does not excuse.
+    pub fn is_new_failure(&self, case: &CaseResult) -> bool {
+        let is_known = self.cases.get(&case.id).is_some_and(Earlier::failed);
+        case.verdict == Verdict::Je || (case.verdict.is_failure() && !is_known)
     }
 
     /// Compares each case, running those that seem slower or larger again. `results` holds one
@@ -108,12 +92,33 @@ impl Baseline {
         results: &mut [CaseResult],
     ) -> Result<Comparison> {
         let mut changes = match built {
-            Built::Ready(program) => self.changes(judge, program, cases, results)?,
+            Built::Ready(program) => {
+                self.explain_new_failures(judge, program, cases, results)?;
+                self.changes(judge, program, cases, results)?
+            }
             Built::Failed(_) => Vec::new(),
         };
         changes.extend(self.removed);
         changes.sort_by_key(|change| change.kind);
         Ok(Comparison { file: self.file, changes })
+    }
+
+    /// Only a run's first failures come with details, and those may all be known ones.
+    fn explain_new_failures(
+        &self,
+        judge: &Judge,
+        program: &Program,
+        cases: &[Case],
+        results: &mut [CaseResult],
+    ) -> Result<()> {
+        let new = cases.iter().zip(results).filter(|(_, now)| self.is_new_failure(now));
+        for (case, now) in new.take(EXPLAINED).filter(|(_, now)| now.detail.is_none()) {
+            let again = judge.trial(program, &Trial::from(case), None)?;
+            if again.verdict == now.verdict {
+                *now = again;
+            }
+        }
+        Ok(())
     }
 
     fn changes(

@@ -9,12 +9,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::problem::{Case, Checker, Problem, Settings};
 use crate::program::Source;
 use crate::score::Scheme;
 use crate::{files, interrupt, text};
+
+/// One shard may have left its reports in the program's folder before the next one starts.
+const REPORTS: [&str; 6] = ["json", "xml", "html", "md", "csv", "log"];
 
 /// Digests, each under a name that reads well after "it ran with another".
 pub type Identity = BTreeMap<String, String>;
@@ -52,11 +55,19 @@ impl Digest {
         Ok(())
     }
 
-    /// A file, or every file in a folder with its name there.
     pub fn contents(&mut self, path: &Path) -> Result<()> {
+        self.files(path, &[])
+    }
+
+    /// A file, or every file in a folder with its name there, but for those with these extensions.
+    fn files(&mut self, path: &Path, but: &[&str]) -> Result<()> {
         interrupt::check()?;
         let entries = WalkDir::new(path).sort_by_file_name().into_iter();
-        for entry in entries.filter_entry(|e| e.depth() == 0 || !text::is_junk(e.file_name())) {
+        let is_left_out = |entry: &DirEntry| {
+            let extension = entry.path().extension().unwrap_or_default();
+            text::is_junk(entry.file_name()) || but.iter().any(|&but| but == extension)
+        };
+        for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_left_out(entry)) {
             let entry = entry.with_context(|| format!("cannot read {}", files::shown(path)))?;
             if entry.path().is_file() {
                 (self.0.update_reader(files::open(entry.path())?))
@@ -71,7 +82,7 @@ impl Digest {
         match source {
             Source::Path { path, language, entry, overlays } => {
                 self.value((language, entry))?;
-                overlays.values().chain([path]).try_for_each(|path| self.contents(path))
+                overlays.values().chain([path]).try_for_each(|path| self.files(path, &REPORTS))
             }
             Source::Command(words) => words.iter().map(Path::new).try_for_each(|word| {
                 if word.is_file() { self.contents(word) } else { self.value(word) }

@@ -5,8 +5,9 @@ use std::mem::take;
 
 use anyhow::{Context as _, Result, bail, ensure};
 
-use super::{add_warnings, identity, rescore};
-use crate::result::{CaseResult, Mistake, Part, Run, Shard};
+use super::identity;
+use crate::result::{CaseResult, Judgement, Mistake, Part, Run, Shard};
+use crate::score::Scheme;
 use crate::verdict::Verdict;
 
 /// The run that the shards, each with the name of its file, would have been as one. A result that
@@ -120,5 +121,24 @@ fn put_in_case_order(Run { context, judgement }: &mut Run) {
     }
     if let Some(repeat) = &mut context.repeat {
         repeat.varying.sort_by_key(|case| places.get(&case.id).copied());
+    }
+}
+
+fn rescore(judgement: &mut Judgement, scheme: &Scheme) {
+    let scored = scheme.score(&judgement.cases);
+    judgement.verdict = scored.verdict;
+    judgement.score = scored.score;
+    judgement.max_score = scored.max_score;
+    judgement.groups = scored.groups;
+    judgement.reason = judgement.reason.take().or(scored.reason);
+    add_warnings(judgement, scored.warnings);
+}
+
+/// Adds the warnings that are not there yet.
+fn add_warnings(judgement: &mut Judgement, warnings: Vec<String>) {
+    for warning in warnings {
+        if !judgement.warnings.contains(&warning) {
+            judgement.warnings.push(warning);
+        }
     }
 }

@@ -16,6 +16,10 @@ pub fn detail(detail: &Detail) -> String {
     let mut text = diff(&detail.diff);
     match &detail.figure {
         Some(drawn) => text += &figure(drawn),
+        // An input of short lines, such as a grid, makes sense only in a larger piece.
+        None if detail.input.lines().all(|line| line.len() <= 20) => {
+            text += &first_lines("input", &detail.input, 2 * INPUT_LINES);
+        }
         None => text += &first_lines("input", &detail.input, INPUT_LINES),
     }
     text += &transcript(&detail.transcript);

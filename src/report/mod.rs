@@ -83,7 +83,7 @@ impl Report for Run {
             Format::Markdown => Ok(out.write_all(markdown::render(&overview).as_bytes())?),
             Format::Github => Ok(out.write_all(github::render(&overview).as_bytes())?),
             Format::Csv => csv::write(&overview, out),
-            Format::Gradescope => bail!("no {format} report"),
+            Format::Gradescope => gradescope::write(&self.judgement.redacted(), out),
         }
     }
 }

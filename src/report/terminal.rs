@@ -7,7 +7,7 @@ use super::overview::{self, Overview};
 use super::style::{self, ACCENT, BAD, BOLD, DIM, GOOD, WARN, indent, paint};
 use super::table::Table;
 use crate::result::{CaseResult, ChangeKind, Run};
-use crate::text::{inert, shorten};
+use crate::text::{inert, inert_block, shorten};
 use crate::units::{count, format_millis};
 use crate::verdict::Verdict;
 
@@ -114,7 +114,7 @@ impl View<'_> {
         let Some(reason) = &judgement.reason else { return String::new() };
         let output = judgement.compiler_output.as_deref().unwrap_or_default();
         explain::first_lines("compiler", output, self.most(30))
-            + &format!("{} {}\n", style::verdict(judgement.verdict), inert(reason))
+            + &format!("{} {}\n", style::verdict(judgement.verdict), inert_block(reason))
     }
 
     /// The first failure of each verdict in full, and a line each for the next few.
@@ -243,7 +243,10 @@ fn also_failing(cases: &[&CaseResult]) -> String {
     if rest.is_empty() {
         return table.to_string();
     }
-    format!("{table}{}\n", paint(DIM, format!("and {} more; -v shows all", counts.join(", "))))
+    format!(
+        "{table}{}\n",
+        paint(DIM, format!("and {} more ({}); -v shows all", rest.len(), counts.join(", ")))
+    )
 }
 
 /// Lays lines of one width out in columns that read downward. A few lines stay as they are.

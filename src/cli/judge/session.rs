@@ -15,7 +15,7 @@ use crate::gate::repeat::Repeater;
 use crate::gate::split::Whole;
 use crate::judge::{Judge, Plan, StopAt};
 use crate::problem::{self, Case, Problem};
-use crate::program::{Built, Source};
+use crate::program::{Built, Program, Source};
 use crate::result::{CaseResult, Context, Judgement, Part, Run};
 use crate::runner::Runner;
 use crate::units::count;
@@ -119,34 +119,27 @@ impl Session<'_> {
         let progress = Progress::new(self.terminal, "cases", cases.len());
         let failed = AtomicUsize::new(0);
         let on_case = |case: &CaseResult| {
-            if case.verdict.is_failure() {
+            if baseline.map_or(case.verdict.is_failure(), |baseline| baseline.is_new_failure(case))
+            {
                 let failed = count(failed.fetch_add(1, Ordering::Relaxed) + 1, "failure");
                 progress.set_message(&format!("{failed}, the last {} {}", case.verdict, case.id));
             }
             progress.advance(1);
         };
-        let run = |cases: &[Case], known_to_fail: bool| {
-            let stop =
-                if args.fail_fast && !known_to_fail { StopAt::FirstFailure } else { StopAt::Never };
-            let plan = Plan { stop, first: self.first.clone(), ..Plan::default() };
-            match (&repeater, &blesser) {
-                (Some(repeater), _) => {
-                    judge.run_with(built, cases, &plan, &on_case, &|program, case| {
-                        repeater.step(judge, program, case)
-                    })
-                }
-                (_, Some(blesser)) => {
-                    judge.run_with(built, cases, &plan, &on_case, &|program, case| {
-                        blesser.step(judge, program, case)
-                    })
-                }
-                _ => judge.run(built, cases, &plan, &on_case),
-            }
+        let has_failed = |_: &Case| failed.load(Ordering::Relaxed) > 0;
+        let mut plan = Plan { first: self.first.clone(), ..Plan::default() };
+        match (args.fail_fast, baseline) {
+            (false, _) => {}
+            (true, None) => plan.stop = StopAt::FirstFailure,
+            // To stop at a known failure would pass the cases after it unseen.
+            (true, Some(_)) => plan.skip = Some(&has_failed),
+        }
+        let step = |program: &Program, case: &Case| match (&repeater, &blesser) {
+            (Some(repeater), _) => repeater.step(judge, program, case),
+            (_, Some(blesser)) => blesser.step(judge, program, case),
+            _ => judge.trial(program, &case.into(), None),
         };
-        let judgement = match baseline {
-            Some(baseline) => baseline.judge(judge, cases, run)?,
-            None => run(cases, false)?,
-        };
+        let judgement = judge.run_with(built, cases, &plan, &on_case, &step)?;
         context.repeat = repeater.map(|repeater| repeater.finish(&judgement.cases));
         context.blessed = blesser.map(|blesser| blesser.finish(cases));
         Ok(judgement)

@@ -1,0 +1,58 @@
+use std::process::Stdio;
+
+use crate::support::{Folder, Ran};
+use crate::{big_result, minos, mixed};
+
+#[test]
+fn a_bad_destination_fails_before_anything_runs() {
+    let folder = Folder::new();
+    folder.case("1", "", "").write("run.sh", format!(": > {}", folder.path("ran").display()));
+    for (reports, said) in [
+        ("json=absent/r.json", "absent/r.json"),
+        ("html=cases", "cases"),
+        ("html=new/", "names a folder"),
+        ("csv=run.sh/x", "run.sh/x"),
+        ("json=", "give a path"),
+        ("yaml", "json, junit, html"),
+        ("json --report csv", "standard output"),
+        ("json=r --report csv=cases/../r", "two reports"),
+    ] {
+        minos(&folder, &format!("judge run.sh --sandbox off --report {reports}"))
+            .exits(2)
+            .says(said);
+        assert!(!folder.path("ran").exists(), "{reports}");
+    }
+    minos(&folder, "judge run.sh --sandbox off").exits(0);
+    assert!(folder.path("ran").exists());
+}
+
+#[test]
+fn a_run_that_cannot_start_leaves_an_earlier_report_whole() {
+    let folder = mixed();
+    folder.write("r.json", "earlier");
+    minos(&folder, "judge absent.c --report json=r.json").exits(2);
+    assert_eq!(folder.read("r.json"), "earlier");
+    assert_eq!(std::fs::read_dir(folder.root()).unwrap().count(), 3);
+}
+
+#[test]
+fn a_report_can_go_to_a_stream() {
+    let ran = minos(
+        &mixed(),
+        "judge run.sh --report json=- --report csv=/dev/stderr --report html=/dev/null",
+    );
+    assert_eq!(ran.exits(1).json()["kind"], "judgement");
+    assert!(ran.stderr.contains("id,group,verdict"), "{ran:?}");
+}
+
+#[test]
+fn a_reader_that_leaves_early_changes_nothing() {
+    let folder = Folder::new();
+    big_result(&folder, 2000);
+    for format in ["json", "junit", "html", "csv"] {
+        let mut command = folder.command(&["report", "big.json", "--report", format]);
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        drop(child.stdout.take());
+        Ran::from(child.wait_with_output().unwrap()).exits(1).never_says("error");
+    }
+}
