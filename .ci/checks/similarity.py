@@ -3,6 +3,7 @@
 Fails unless minos lists every copy and no independent pair.
 """
 
+import builtins
 import importlib
 import itertools
 import json
@@ -16,9 +17,9 @@ from pathlib import Path
 
 Scores = dict[frozenset[str], float]
 
-FIXED = set(keyword.kwlist) | set(dir(__builtins__))
-FIXED |= set("char int void unsigned static const struct typedef sizeof define enum".split())
-FIXED |= set("main printf scanf fgets getchar memset stdin EOF NULL sys heapq deque".split())
+LIBRARY = """char int void unsigned static const struct typedef sizeof define enum
+    main printf scanf fgets getchar memset stdin EOF NULL sys heapq deque"""
+FIXED = {*keyword.kwlist, *dir(builtins), *LIBRARY.split()}
 WORD = re.compile(r"""^(?:#include|import|from).*|"[^"]*"|'[^']*'|\.\w+|\w+""", re.MULTILINE)
 
 

@@ -47,7 +47,12 @@ impl Examiner<'_> {
         let folder = (tempfile::Builder::new().prefix(TEMPORARY_PREFIX).tempdir_in(self.scratch))
             .with_context(|| format!("cannot write in {}", shown(self.scratch)))?;
         let program = folder.path().join("submission");
-        contents.write(&program)?;
+        if let Err(error) = contents.write(&program) {
+            return Ok(Examined {
+                judgement: self.not_run(Verdict::Je, &format!("{error:#}"))?,
+                reused: false,
+            });
+        }
         let names: Vec<&str> = contents.files.keys().map(String::as_str).collect();
         let path = if let [only] = names[..] { program.join(only) } else { program };
         let source = self.judge.problem.submission(path, None);

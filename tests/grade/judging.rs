@@ -1,6 +1,6 @@
 //! What is judged, what is not judged again, and what withholds a grade.
 
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{fs, thread};
 
@@ -132,6 +132,27 @@ fn a_program_reads_no_answer_no_classmate_and_no_result() {
     assert_eq!(verdicts(&folder), "answer=RE classmate=RE honest=AC result=RE");
     grade(&folder, &["--sandbox", "off"]).exits(0);
     assert_eq!(verdicts(&folder), "answer=AC classmate=AC honest=AC result=AC");
+}
+
+#[test]
+fn an_executable_is_graded_as_it_is() {
+    let folder = problem();
+    folder.write(
+        "double.c",
+        "#include <stdio.h>\nint main() { int n; scanf(\"%d\", &n); printf(\"%d\\n\", 2 * n); }",
+    );
+    folder.write("class/script", format!("#!/bin/sh\n{RIGHT}"));
+    let mut gcc = Command::new("gcc");
+    assert!(
+        gcc.args(["double.c", "-o", "class/first.last"])
+            .current_dir(folder.root())
+            .status()
+            .unwrap()
+            .success()
+    );
+    grade(&folder, &[]).exits(0);
+    assert_eq!(verdicts(&folder), "first.last=AC script=AC");
+    grade(&folder, &[]).says("2 unchanged");
 }
 
 fn with_verdict(folder: &Folder, id: &str, verdict: &str) -> usize {

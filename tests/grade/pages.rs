@@ -102,11 +102,14 @@ fn the_example_class_is_as_its_page_says() {
     folder.copy(&repository("examples/class/submissions"), "class");
     let [problem, roster] = ["judge.toml", "examples/class/roster.csv"]
         .map(|path| repository(path).display().to_string());
-    grade(&folder, &["-p", &problem, "--roster", &roster]).exits(0).says("Student 18");
+    grade(&folder, &["-p", &problem, "--roster", &roster, "--filter", "unsolvable"])
+        .exits(0)
+        .says("Student 18");
     let rows = grades(&folder);
     for number in (1..=10).chain([15]) {
-        assert_eq!(rows[&format!("sample-{number:02}")]["score"], "100", "{number}");
+        assert_eq!(rows[&format!("sample-{number:02}")]["verdict"], "AC", "{number}");
     }
+    assert_eq!(rows["sample-01"]["name"], "Student 01");
     let index = folder.read("out/index.html");
     let by_mistake =
         &index[index.find("by probable mistake").unwrap()..index.find("<h2>Students").unwrap()];

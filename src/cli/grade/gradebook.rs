@@ -55,8 +55,7 @@ impl Gradebook {
         reports: &ReportFlags,
         terminal: &Terminal,
     ) -> Result<Exit> {
-        class.roster =
-            self.roster.as_ref().map(|roster| roster.attendance.clone()).or(class.roster);
+        self.roster.iter().for_each(|roster| roster.inform(&mut class));
         let mut pages = class::gradebook(&class)?;
         let mut written = vec![
             ("grades.csv".to_owned(), "a row for every student".to_owned()),

@@ -19,7 +19,7 @@ pub fn students(listing: &mut Listing, languages: &Languages) -> Vec<Submission>
     for item in std::mem::take(&mut listing.items) {
         tops.entry(item.path[0].clone()).or_default().push(item);
     }
-    let mut labels: Vec<Option<Label>> = tops.keys().map(|name| names::parse(name)).collect();
+    let mut labels = names::parse_all(tops.keys().map(String::as_str));
     if !is_canvas(&labels) {
         labels
             .iter_mut()

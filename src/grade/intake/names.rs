@@ -31,7 +31,7 @@ static PATTERNS: LazyLock<Vec<(System, Regex)>> = LazyLock::new(|| {
         // The word before the time is `attempt` in the teacher's language.
         (
             System::Blackboard,
-            r"^(?<id>.+_.+?)_[^_]+_(?<sequence>\d{4}(?:-\d\d){5})(?:_(?<original>.+)|\.txt)$"
+            r"^(?<id>.+?_.+?)_[^_]+_(?<sequence>\d{4}(?:-\d\d){5})(?:_(?<original>.+)|\.txt)$"
                 .to_owned(),
         ),
         (System::Canvas, format!(r"^(?<late>LATE_)?anon_(?<id>[A-Za-z0-9]{{5}})_{CANVAS_FILE}")),
@@ -45,9 +45,28 @@ static PATTERNS: LazyLock<Vec<(System, Regex)>> = LazyLock::new(|| {
 });
 
 pub fn parse(file_name: &str) -> Option<Label> {
-    let (system, found) = PATTERNS
-        .iter()
-        .find_map(|(system, pattern)| Some((*system, pattern.captures(file_name)?)))?;
+    parse_among(file_name, |_| true)
+}
+
+/// Reads the names of one download. A student's own part of a name may look like another system's,
+/// so the system that most names fit is tried first.
+pub fn parse_all<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Vec<Option<Label>> {
+    let first_reading: Vec<Option<Label>> = names.clone().map(parse).collect();
+    let fits = |system: &System| {
+        first_reading.iter().flatten().filter(|label| label.system == *system).count()
+    };
+    let usual = [System::Canvas, System::Blackboard, System::Moodle].into_iter().max_by_key(fits);
+    let settle = |(name, label): (&str, Option<Label>)| match label? {
+        label if Some(label.system) == usual => Some(label),
+        label => parse_among(name, |system| Some(system) == usual).or(Some(label)),
+    };
+    names.zip(first_reading).map(settle).collect()
+}
+
+fn parse_among(file_name: &str, is_tried: impl Fn(System) -> bool) -> Option<Label> {
+    let mut patterns = PATTERNS.iter().filter(|(system, _)| is_tried(*system));
+    let (system, found) =
+        patterns.find_map(|(system, pattern)| Some((*system, pattern.captures(file_name)?)))?;
     let part = |name| found.name(name).map_or("", |part| part.as_str());
     Some(Label {
         system,
@@ -123,6 +142,21 @@ mod tests {
             assert_eq!(read(name), said);
         }
         assert_eq!(parse("sample_2025_maze.c"), None);
+    }
+
+    #[test]
+    fn a_students_own_file_name_cannot_claim_another_id() {
+        let ids = |names: &[&str]| -> Vec<String> {
+            parse_all(names.iter().copied()).into_iter().flatten().map(|label| label.id).collect()
+        };
+        assert_eq!(
+            ids(&["a_1_7_x.c", "b_2_8_x.c", "c_3_9_z_1_assignsubmission_file_x.c"]),
+            ["1", "2", "3"]
+        );
+        assert_eq!(
+            ids(&["L_s1_attempt_2025-01-01-00-00-00_L_s2_attempt_2030-01-01-00-00-00_x.c"]),
+            ["L_s1"]
+        );
     }
 
     #[test]

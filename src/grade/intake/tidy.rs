@@ -4,10 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::unpack::{Contents, File, Trouble};
 use super::{is_source, names};
+use crate::archive::DEEPEST_PATH;
 use crate::program::Languages;
 use crate::result::class::System;
+use crate::text;
 
 const NAMES_SHOWN: usize = 5;
+const LONGEST_NAME: usize = 255;
+const LONGEST_PATH: usize = 1024;
 
 pub fn tidy(
     contents: &mut Contents,
@@ -17,17 +21,34 @@ pub fn tidy(
     if contents.files.is_empty() {
         return Err(Trouble::Refused(nothing_usable(&contents.set_aside)));
     }
+    check_paths(&contents.files)?;
     unwrap(&mut contents.files);
     if !contents.files.keys().any(|path| is_source(path, languages)) {
         drop_txt_endings(&mut contents.files, languages);
     }
-    keep_last_copies(contents, system == Some(System::Canvas), languages);
-    let folders =
-        contents.files.keys().flat_map(|path| path.match_indices('/').map(|(at, _)| &path[..at]));
-    match folders.into_iter().find(|folder| contents.files.contains_key(*folder)) {
-        Some(name) => Err(Trouble::Refused(format!("{name} is both a file and a folder"))),
-        None => Ok(()),
+    if contents.files.len() > 1 || system == Some(System::Canvas) {
+        keep_last_copies(contents, system == Some(System::Canvas), languages);
     }
+    // A new name may clash too.
+    check_paths(&contents.files)
+}
+
+/// Refuses what could not be written to a disk.
+fn check_paths(files: &BTreeMap<String, File>) -> Result<(), Trouble> {
+    let fault = |path: &String| {
+        let mut folders = path.match_indices('/').map(|(at, _)| &path[..at]);
+        if folders.clone().count() > DEEPEST_PATH {
+            Some(format!("folders are nested more than the limit of {DEEPEST_PATH} deep"))
+        } else if path.len() > LONGEST_PATH || path.split('/').any(|part| part.len() > LONGEST_NAME)
+        {
+            Some(format!("the name {} is too long", text::shorten(path, 60)))
+        } else {
+            folders
+                .find(|folder| files.contains_key(*folder))
+                .map(|name| format!("{name} is both a file and a folder"))
+        }
+    };
+    files.keys().find_map(fault).map_or(Ok(()), |reason| Err(Trouble::Refused(reason)))
 }
 
 fn nothing_usable(set_aside: &[String]) -> String {

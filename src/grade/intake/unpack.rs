@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 
 use super::listing::{Item, Listing};
 use super::{is_source, names};
-use crate::archive::{self, DEEPEST_PATH, Kind};
+use crate::archive::{self, Kind};
 use crate::files::{self, shown};
 use crate::program::Languages;
 use crate::similarity::SourceFile;
@@ -21,8 +21,7 @@ const MOST_FILES: usize = 2000;
 const MOST_ZIPPED: usize = 50_000;
 /// Zips within zips.
 const MOST_NESTING: usize = 4;
-const LONGEST_NAME: usize = 255;
-const LONGEST_PATH: usize = 1024;
+
 /// Source code of one student that is compared for similarity.
 const MOST_COMPARED: usize = MIB as usize;
 
@@ -109,7 +108,7 @@ impl Reader<'_> {
                 contents.set_aside.push(item.name().to_owned());
                 continue;
             }
-            let path = checked_path(item)?;
+            let path = item.path.join("/");
             self.spend(item.size)?;
             let bytes = listing.read(item).map_err(|error| {
                 let blame = if nesting == 0 { Trouble::Unreadable } else { Trouble::Refused };
@@ -180,17 +179,6 @@ fn points_outside(name: &str) -> Trouble {
         "refused, since {} points outside the submission",
         text::shorten(name, 100)
     ))
-}
-
-fn checked_path(item: &Item) -> Result<String, Trouble> {
-    refuse_if(item.path.len() > DEEPEST_PATH, || {
-        format!("folders are nested more than the limit of {DEEPEST_PATH} deep")
-    })?;
-    let path = item.path.join("/");
-    let too_long =
-        path.len() > LONGEST_PATH || item.path.iter().any(|part| part.len() > LONGEST_NAME);
-    refuse_if(too_long, || format!("the name {} is too long", text::shorten(&path, 60)))?;
-    Ok(path)
 }
 
 impl Contents {

@@ -101,6 +101,11 @@ impl Columns {
             && headers.iter().any(|header| header.starts_with("SIS ") || header == "Section")
     }
 
+    pub fn name(&self, sheet: &Sheet, row: usize) -> String {
+        let parts: Vec<&str> = self.names.iter().map(|&column| sheet.cell(row, column)).collect();
+        parts.join(" ").trim().to_owned()
+    }
+
     /// The rows below the header that are not blank.
     pub fn body<'a>(&self, sheet: &'a Sheet) -> impl Iterator<Item = usize> + Clone + 'a {
         (self.header + 1..sheet.rows.len())

@@ -48,11 +48,9 @@ impl Directory {
     fn new(sheet: &Sheet, columns: &Columns) -> Self {
         let mut directory = Self { system: columns.system, ..Self::default() };
         for row in columns.body(sheet).filter(|&row| Some(row) != columns.points_possible(sheet)) {
-            let cells = |columns: &[usize]| {
-                columns.iter().map(|&column| sheet.cell(row, column)).collect::<Vec<_>>()
-            };
-            let (mut ids, name) =
-                (cells(&columns.ids), cells(&columns.names).join(" ").trim().to_owned());
+            let mut ids: Vec<&str> =
+                columns.ids.iter().map(|&column| sheet.cell(row, column)).collect();
+            let name = columns.name(sheet, row);
             if let (Some(System::Moodle), Some(id)) = (columns.system, ids.first_mut()) {
                 *id = &id[id.trim_end_matches(|c: char| c.is_ascii_digit()).len()..];
             }

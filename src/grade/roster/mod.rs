@@ -22,7 +22,7 @@ const LARGEST_ROSTER: u64 = 32 * MIB;
 /// A roster, matched to the students who sent something.
 pub struct Roster {
     pub path: PathBuf,
-    pub attendance: Attendance,
+    attendance: Attendance,
     sheet: Sheet,
     columns: Columns,
     target: Target,
@@ -57,6 +57,20 @@ impl Roster {
             })
         };
         understand().with_context(|| format!("cannot use the roster {}", shown(path)))
+    }
+
+    /// Tells the class who is missing, and the names of those known by id alone.
+    pub fn inform(&self, class: &mut Class) {
+        class.roster = Some(self.attendance.clone());
+        for who in class
+            .students
+            .iter_mut()
+            .map(|student| &mut student.who)
+            .filter(|who| who.name == who.id)
+        {
+            let name = self.row_by_id.get(&who.id).map(|&row| self.columns.name(&self.sheet, row));
+            who.name = name.filter(|name| !name.is_empty()).unwrap_or_else(|| who.id.clone());
+        }
     }
 
     /// The file with the grades in it. The cell of a student with no grade stays as it was.

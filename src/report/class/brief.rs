@@ -71,7 +71,7 @@ fn students(class: &Class) -> String {
             if student.late { paint(WARN, "late") } else { String::new() },
             style::verdict(student.judgement.verdict),
             summary::score(student),
-            paint(DIM, shorten(&summary::remark(student), LONGEST_REMARK)),
+            shorten(&summary::remark(student), LONGEST_REMARK),
         ]);
     }
     style::indent("  ", &table.to_string())

@@ -1,5 +1,7 @@
 //! The page for one student. It is made from the redacted result and nothing else of the class.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use askama::Template;
 
@@ -40,9 +42,13 @@ pub fn render(problem: &str, student: &Student) -> Result<String> {
     Ok(page.render()?)
 }
 
-/// The first visible failure of each group, and then others while there is room, in case order.
+/// The first visible failure of each group, and then others while there is room.
 fn first_failures(judgement: &Judgement) -> Vec<&CaseResult> {
-    let failures: Vec<&CaseResult> = judgement.failures().filter(|case| is_open(case)).collect();
+    let places: HashMap<&String, usize> =
+        judgement.groups.iter().map(|group| &group.name).zip(0..).collect();
+    let mut failures: Vec<&CaseResult> =
+        judgement.failures().filter(|case| is_open(case)).collect();
+    failures.sort_by_key(|case| places.get(&case.group));
     let follows_its_like = |at: usize| at > 0 && failures[at - 1].group == failures[at].group;
     let mut chosen: Vec<usize> = (0..failures.len()).collect();
     chosen.sort_by_key(|&at| (failures[at].detail.is_none(), follows_its_like(at)));
