@@ -23,28 +23,40 @@ const fn words(cell: u8, line_end: u8) -> [u64; WORDS] {
     words
 }
 
-/// Moves the lowest bits of bytes 0, 2, 4 and 6 to the lowest four bits.
-fn gather(bytes: u64) -> u64 {
-    (bytes & 0x0001_0001_0001_0001).wrapping_mul(0x1000_2000_4000_8000) >> 60
+/// The lower byte of each 16-bit lane.
+const LOW_BYTES: u64 = 0x00ff_00ff_00ff_00ff;
+
+/// Moves bit `4 * k` of the 16-bit lane `j` to bit `4 * k + j`.
+fn gather(lanes: u64) -> u64 {
+    lanes.wrapping_mul(0x0001_0002_0004_0008) >> 48
 }
 
-/// The reverse of [`gather`].
+/// Moves the lowest four bits to the lowest bits of the four 16-bit lanes.
 fn spread(bits: u64) -> u64 {
     ((bits & 0xf) * 0x0000_2000_4000_8001) & 0x0001_0001_0001_0001
+}
+
+/// The last word has only six bytes.
+fn word(block: &[u8; LENGTH], index: usize) -> u64 {
+    let start = (index * 8).min(LENGTH - 8);
+    u64::from_le_bytes(std::array::from_fn(|at| block[start + at])) >> (8 * (index * 8 - start))
 }
 
 impl Maze {
     /// `None` unless every byte is as [`to_block`](Self::to_block) writes it.
     pub(super) fn from_block(block: &[u8; LENGTH]) -> Option<Self> {
-        let mut padded = [0; WORDS * 8];
-        padded[..LENGTH].copy_from_slice(block);
-        let (mut open, mut faults) = (Cells::NONE, 0);
-        for (index, bytes) in padded.as_chunks::<8>().0.iter().enumerate() {
-            let changes = u64::from_le_bytes(*bytes) ^ WALLS[index];
+        // Two words fold into one, which has their cells at bits 0 and 4 of each byte.
+        let (mut folded, mut faults) = ([0; 8], 0);
+        for index in 0..WORDS {
+            let changes = word(block, index) ^ WALLS[index];
             let open_bytes = changes & CELL_BYTES[index];
             faults |= changes ^ (open_bytes * WALL_TO_OPEN);
-            open.even |= gather(open_bytes) << (4 * index);
-            open.odd |= gather(open_bytes >> 8) << (4 * index);
+            folded[index / 2] |= open_bytes << (index % 2 * 4);
+        }
+        let mut open = Cells::NONE;
+        for (index, &[first, second]) in folded.as_chunks().0.iter().enumerate() {
+            open.even |= gather((first & LOW_BYTES) | (second & LOW_BYTES) << 8) << (16 * index);
+            open.odd |= gather((first >> 8 & LOW_BYTES) | (second & !LOW_BYTES)) << (16 * index);
         }
         (faults == 0).then_some(Self { open })
     }
