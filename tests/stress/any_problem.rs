@@ -1,0 +1,95 @@
+use crate::support::Folder;
+
+const GENERATOR: &str = r#"#include <stdio.h>
+#include <stdlib.h>
+int main(int argc, char **argv) {
+    srand(atoi(argv[1]));
+    puts("60");
+    for (int i = 0; i < 60; i++) printf("%d%c", rand() % 1000 - 10, i < 59 ? ' ' : '\n');
+}"#;
+
+const VALIDATOR: &str = r#"#include <stdio.h>
+int main(void) {
+    int count, value;
+    if (scanf("%d", &count) != 1 || count < 1) return 1;
+    while (scanf("%d", &value) == 1) count--;
+    return count != 0;
+}"#;
+
+const CONFIG: &str = r#"format = 1
+reference = "right.c"
+validator = "validate.c"
+seed = 1
+[[group]]
+name = "lists"
+generate = [{ run = "gen.c {seed}", count = 8 }]
+[[solution]]
+path = "absolute.c"
+expect = "WA"
+mistake = "drops the sign"
+[[solution]]
+path = "positive.c"
+expect = "WA"
+mistake = "skips negative numbers"
+"#;
+
+/// A program that adds up `term` over a list.
+fn sum_of(term: &str) -> String {
+    let body = format!(r#"while (n-- > 0 && scanf("%d", &x) == 1) sum += {term};"#);
+    format!(
+        r#"#include <stdio.h>
+int main(void) {{ int n = 0, x, sum = 0; scanf("%d", &n); {body} printf("%d\n", sum); }}"#
+    )
+}
+
+fn programs() -> Folder {
+    let folder = Folder::new();
+    folder.write("gen.c", GENERATOR).write("validate.c", VALIDATOR).write("right.c", sum_of("x"));
+    folder.write("absolute.c", sum_of("x < 0 ? -x : x")).write("positive.c", sum_of("x < 0 ? 0 : x"));
+    folder.write("student.c", sum_of("x * (x > 0)"));
+    folder
+}
+
+#[test]
+fn sixty_numbers_come_down_to_the_one_that_matters() {
+    let folder = programs();
+    folder.write("judge.toml", CONFIG);
+    let ran = folder.minos(&["stress", "student.c", "--tries", "50", "--report", "json"]);
+    let result = ran.exits(1).never_says("may not be valid").json();
+    assert_eq!([&result["input"], &result["expected"], &result["output"]], ["1\n-1\n", "-1\n", "0\n"]);
+    assert_eq!(result["mistake"], "skips negative numbers");
+}
+
+#[test]
+fn flags_stand_in_for_a_judge_toml() {
+    let flags = ["--generator", "gen.c {seed}", "--reference", "right.c", "--seed", "1", "--tries", "20"];
+    let stress = |program| programs().minos(&[&["stress", program][..], &flags].concat());
+    stress("student.c").exits(1).says("may not be valid");
+    stress("right.c").exits(0).says("passed all 20 inputs");
+}
+
+#[test]
+fn a_fault_of_the_setter_is_never_a_counterexample() {
+    let folder = programs();
+    folder.write("fails.sh", "echo out of ideas >&2; exit 3").write("short.sh", "echo 2 1");
+    let stress = |flags: &[&str]| folder.minos(&[&["stress", "student.c"], flags].concat());
+    stress(&["--generator", "gen.c {seed}"]).exits(2).says("give --reference");
+    stress(&["--generator", "fails.sh {seed}", "--reference", "right.c"]).exits(2).says("out of ideas");
+    stress(&["--generator", "gen.c {seed}", "--reference", "fails.sh"]).exits(2).says("the reference");
+    folder.write("judge.toml", CONFIG);
+    stress(&["--generator", "short.sh {seed}"]).exits(2).says("not valid");
+    folder.write("judge.toml", "format = 1\nreference = \"right.c\"\n");
+    stress(&[]).exits(2).says("no generator that takes {seed}");
+}
+
+#[test]
+fn judge_names_a_known_mistake_only_for_the_same_outputs() {
+    let folder = programs();
+    folder.write("judge.toml", CONFIG).write("other.c", sum_of("x < 0 ? 3 * x : x"));
+    folder.minos(&["generate"]).exits(0);
+    folder.minos(&["judge", "student.c"]).exits(1).says("skips negative numbers");
+    folder.minos(&["judge", "other.c"]).exits(1).never_says("robable mistake");
+    // Two known mistakes now fit equally well.
+    folder.write("absolute.c", sum_of("x > 0 ? x : 0"));
+    folder.minos(&["judge", "student.c"]).exits(1).never_says("robable mistake");
+}
