@@ -5,20 +5,21 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 
 use super::problem_flags::ProblemFlags;
 use super::progress::Progress;
 use super::report_flags::ReportFlags;
 use super::run_flags::RunFlags;
+use super::verify::OverrideFlags;
 use super::{Exit, Terminal};
 use crate::judge::Judge;
 use crate::program::{Built, Program, Source};
 use crate::result::stress::Stress;
-use crate::stress::{self, Budget, Overrides, Search, Stresser};
+use crate::stress::{self, Budget, Search, Stresser};
 use crate::units::{count, parse_time};
 use crate::verdict::Verdict;
-use crate::{files, problem, report, rng};
+use crate::{files, report, rng};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -53,15 +54,11 @@ pub struct Args {
     /// The same seed finds the same counterexample [default: from judge.toml, else drawn]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
-    /// A program that prints one input, such as 'gen.py 60 {seed}' [default: from judge.toml]
-    #[arg(long, value_name = "'PROGRAM ARGS'")]
-    generator: Option<String>,
-    /// The program whose output is right [default: from judge.toml]
-    #[arg(long, value_name = "PROGRAM")]
-    reference: Option<String>,
     /// Add the counterexample to the cases, in the group `stress`
     #[arg(long)]
     save: bool,
+    #[command(flatten)]
+    overrides: OverrideFlags,
     #[command(flatten)]
     report: ReportFlags,
     #[command(flatten)]
@@ -74,8 +71,8 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     args.report.check::<Stress>()?;
     let runner = args.run.runner()?;
     let problem = args.problem.ready(terminal, &runner)?;
-    let overrides = args.overrides()?;
-    if args.generator.as_ref().is_some_and(|command| !command.contains("{seed}")) {
+    let overrides = args.overrides.parse()?;
+    if args.overrides.generator.as_ref().is_some_and(|command| !command.contains("{seed}")) {
         terminal.warn("--generator has no {seed}, so its inputs may all be alike, and --seed cannot repeat them");
     }
     let judge = Judge::new(&problem, &runner, &[])?;
@@ -117,23 +114,6 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     args.report.emit(terminal, &result, || report::stress::render(&result))?;
     result.warnings.iter().for_each(|warning| terminal.warn(warning));
     saving.map(|()| if result.found { Exit::Failed } else { Exit::Passed })
-}
-
-impl Args {
-    fn overrides(&self) -> Result<Overrides> {
-        let here = std::env::current_dir()?;
-        let parse = |flag: &str, text: &Option<String>| {
-            let parsed = text.as_ref().map(|text| problem::parse_command(text, &here));
-            parsed.transpose().map_err(|reason| anyhow!("{flag}: {reason}"))
-        };
-        let reference = match parse("--reference", &self.reference)? {
-            Some((_, args)) if !args.is_empty() => {
-                bail!("--reference takes a program with no arguments")
-            }
-            parsed => parsed.map(|(source, _)| source),
-        };
-        Ok(Overrides { generator: parse("--generator", &self.generator)?, reference })
-    }
 }
 
 fn build(judge: &Judge, args: &Args) -> Result<Program> {

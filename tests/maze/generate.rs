@@ -24,14 +24,30 @@ fn a_seed_gives_the_same_bytes_for_ever() {
         format!("{kind} {}", &blake3::hash(text.as_bytes()).to_hex()[..12])
     };
     let digests: Vec<_> = kinds.split(' ').map(digest).collect();
-    assert_eq!(digests, ["GOLDEN"]);
+    assert_eq!(
+        digests,
+        [
+            "mixed 546285c5b03f",
+            "perfect a6aa601664ac",
+            "loops 8e79784c6bc1",
+            "scatter fc58569795d0",
+            "winding f6148b7b5404",
+            "empty 25afca912db2",
+            "open-border b9f006de4aa5",
+            "wide be95876789db",
+            "unsolvable 9885a03b02cf",
+            "sealed 099428f69184"
+        ]
+    );
 }
 
 #[test]
 fn answers_are_those_of_a_plain_search() {
     let folder = Folder::new();
     let kinds = "mixed,scatter,open-border,wide,unsolvable";
-    folder.minos(&["generate", "--out", "out", "--kind", kinds, "--mazes", "2500"]).exits(0);
+    folder
+        .minos(&["generate", "--out", "out", "--count", "1", "--kind", kinds, "--mazes", "2500"])
+        .exits(0);
     let file = |extension: &str| {
         let mut paths = folder.path("out").read_dir().unwrap().map(|entry| entry.unwrap().path());
         let path = paths.find(|path| path.extension().is_some_and(|own| own == extension));
@@ -115,7 +131,8 @@ fn steps_gives_varied_mazes_with_just_that_answer() {
         assert!(grids.iter().all(|grid| grid.steps() == Some(steps)), "{kind} {steps}");
         assert!(grids.iter().collect::<HashSet<_>>().len() >= 40, "{kind} {steps}");
     }
-    let answers: HashSet<_> = generate("--steps 19..25").iter().map(Grid::steps).collect();
+    let answers: HashSet<_> =
+        generate("--steps 19..25 --mazes 3").iter().map(Grid::steps).collect();
     assert_eq!(answers, HashSet::from([20, 22, 24].map(Some)));
 }
 

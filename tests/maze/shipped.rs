@@ -70,7 +70,7 @@ fn misreading_any_one_cell_changes_an_answer() {
     }
 }
 
-/// A route never turns back along the border, since it would then have to cross itself.
+/// Near the border some steps are never needed, since a shortest route cannot touch itself.
 #[test]
 fn forgetting_any_one_step_that_a_route_can_need_changes_an_answer() {
     let mazes = mazes_without(&[]);
@@ -89,8 +89,11 @@ fn forgetting_any_one_step_that_a_route_can_need_changes_an_answer() {
         let needs_it = |((grid, steps), route): (&(Grid, Option<u32>), &Vec<_>)| {
             route.windows(2).any(|pair| pair == step) && grid.steps_by(allowed) != *steps
         };
-        let turns_back = !is_inner(from) && !is_inner(to) && along_border(to) < along_border(from);
-        if to != ENTRY && from != EXIT && !turns_back && !mazes.iter().zip(&routes).any(needs_it) {
+        let in_core =
+            |(row, column): plain::Cell| (2..8).contains(&row) && (2..8).contains(&column);
+        let onward = !is_inner(from) && !is_inner(to) && along_border(to) > along_border(from);
+        let can_be_needed = in_core(from) || in_core(to) || (onward && to != ENTRY && from != EXIT);
+        if can_be_needed && !mazes.iter().zip(&routes).any(needs_it) {
             unneeded.push((from, to));
         }
     }

@@ -45,7 +45,9 @@ int main(void) {{ int n = 0, x, sum = 0; scanf("%d", &n); {body} printf("%d\n", 
 fn programs() -> Folder {
     let folder = Folder::new();
     folder.write("gen.c", GENERATOR).write("validate.c", VALIDATOR).write("right.c", sum_of("x"));
-    folder.write("absolute.c", sum_of("x < 0 ? -x : x")).write("positive.c", sum_of("x < 0 ? 0 : x"));
+    folder
+        .write("absolute.c", sum_of("x < 0 ? -x : x"))
+        .write("positive.c", sum_of("x < 0 ? 0 : x"));
     folder.write("student.c", sum_of("x * (x > 0)"));
     folder
 }
@@ -56,13 +58,17 @@ fn sixty_numbers_come_down_to_the_one_that_matters() {
     folder.write("judge.toml", CONFIG);
     let ran = folder.minos(&["stress", "student.c", "--tries", "50", "--report", "json"]);
     let result = ran.exits(1).never_says("may not be valid").json();
-    assert_eq!([&result["input"], &result["expected"], &result["output"]], ["1\n-1\n", "-1\n", "0\n"]);
+    assert_eq!(
+        [&result["input"], &result["expected"], &result["output"]],
+        ["1\n-1\n", "-1\n", "0\n"]
+    );
     assert_eq!(result["mistake"], "skips negative numbers");
 }
 
 #[test]
 fn flags_stand_in_for_a_judge_toml() {
-    let flags = ["--generator", "gen.c {seed}", "--reference", "right.c", "--seed", "1", "--tries", "20"];
+    let flags =
+        ["--generator", "gen.c {seed}", "--reference", "right.c", "--seed", "1", "--tries", "20"];
     let stress = |program| programs().minos(&[&["stress", program][..], &flags].concat());
     stress("student.c").exits(1).says("may not be valid");
     stress("right.c").exits(0).says("passed all 20 inputs");
@@ -74,8 +80,12 @@ fn a_fault_of_the_setter_is_never_a_counterexample() {
     folder.write("fails.sh", "echo out of ideas >&2; exit 3").write("short.sh", "echo 2 1");
     let stress = |flags: &[&str]| folder.minos(&[&["stress", "student.c"], flags].concat());
     stress(&["--generator", "gen.c {seed}"]).exits(2).says("give --reference");
-    stress(&["--generator", "fails.sh {seed}", "--reference", "right.c"]).exits(2).says("out of ideas");
-    stress(&["--generator", "gen.c {seed}", "--reference", "fails.sh"]).exits(2).says("the reference");
+    stress(&["--generator", "fails.sh {seed}", "--reference", "right.c"])
+        .exits(2)
+        .says("out of ideas");
+    stress(&["--generator", "gen.c {seed}", "--reference", "fails.sh"])
+        .exits(2)
+        .says("the reference");
     folder.write("judge.toml", CONFIG);
     stress(&["--generator", "short.sh {seed}"]).exits(2).says("not valid");
     folder.write("judge.toml", "format = 1\nreference = \"right.c\"\n");

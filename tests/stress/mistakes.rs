@@ -26,7 +26,8 @@ fn shipped_solutions_get_their_own_mistake_or_none() {
 fn other_forms_of_a_mistake_get_its_name() {
     let (state, no_way) = ("keeps state between mazes", "prints something else for no way through");
     let silent_on_no_way = r#"{ int n = fewest_steps(); if (n > 0) printf("%d\n", n); }"#;
-    let kept_marks = [("memset(", "static int seen[10][10]; memset("), ("steps[r][c] != -1", "seen[r][c]++")];
+    let kept_marks =
+        [("memset(", "static int seen[10][10]; memset("), ("steps[r][c] != -1", "seen[r][c]++")];
     let forms = [
         (changed_bfs(&[("{0, 0, -1, 1}", "{0, 0, 1, 1}")]), "never goes left"),
         (changed_bfs(&[("c < 0 ||", "c <= 0 ||")]), "stays off the border"),
@@ -37,13 +38,22 @@ fn other_forms_of_a_mistake_get_its_name() {
         (changed_bfs(&kept_marks), state),
     ];
     for (folder, name) in forms {
-        assert_eq!(named(&folder, "changed.c").as_deref(), Some(name), "{}", folder.read("changed.c"));
+        assert_eq!(
+            named(&folder, "changed.c").as_deref(),
+            Some(name),
+            "{}",
+            folder.read("changed.c")
+        );
     }
 }
 
 #[test]
 fn a_fault_that_is_none_of_the_known_ones_gets_no_name() {
     for value in ["16", "-1", "tail", "n + 2", "steps[8][7]", "n > 20 ? -1 : n"] {
-        assert_eq!(named(&bfs_ending_in(&format!("return {value};")), "changed.c"), None, "{value}");
+        assert_eq!(
+            named(&bfs_ending_in(&format!("return {value};")), "changed.c"),
+            None,
+            "{value}"
+        );
     }
 }

@@ -35,7 +35,8 @@ pub fn stops_early(runs: &[Run]) -> Option<Mistake> {
             got == Got::of(steps) || (steps.is_none() && !got.is_length())
         };
         run.mazes.iter().zip(lines).all(agrees)
-            && (lines.len() == run.mazes.len().min(most) || run.mazes[lines.len()].1.is_none())
+            && (lines.len() == run.mazes.len().min(most)
+                || matches!(run.mazes.get(lines.len()), Some((_, None))))
     });
     let is_longer = |run: &Run| run.mazes.iter().skip(most).any(|(_, steps)| steps.is_some());
     let longer: Vec<_> = finished(runs).filter(|(run, _)| is_longer(run)).collect();
