@@ -76,11 +76,13 @@ fn interleave(runs: &mut [Run], total: usize) -> Vec<CaseResult> {
     (0..total).filter_map(|position| hands[position % shards].next()).collect()
 }
 
-/// Named only where every shard that names a mistake names the same.
+/// Named only where every shard that failed names the same.
 fn shared_mistake(runs: &[Run]) -> Option<Mistake> {
-    let named = || runs.iter().filter_map(|run| run.judgement.mistake.as_ref());
-    let first = named().next().filter(|first| named().all(|other| other.name == first.name))?;
-    Some(Mistake { name: first.name.clone(), evidence: format!("{} of one shard", first.evidence) })
+    let failed = runs.iter().filter(|run| run.judgement.verdict.is_failure());
+    let mut named = failed.map(|run| run.judgement.mistake.as_ref());
+    let Mistake { name, evidence } = named.next()??;
+    (named.all(|other| other.is_some_and(|other| other.name == *name)))
+        .then(|| Mistake { name: name.clone(), evidence: format!("in one shard, {evidence}") })
 }
 
 /// Adds to `whole` what another shard says besides its cases.

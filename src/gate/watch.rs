@@ -109,11 +109,16 @@ impl Stamps<'_> {
 
     /// Only the files that are cases, since logs and reports may lie among them.
     fn cases(&mut self, problem: &Problem) {
-        let cases = match problem.cases() {
-            Ok(cases) => cases,
+        // A package's cases were listed when it was read, so a new one shows only as a file.
+        if problem.package.is_some() {
+            return self.tree(&problem.cases_dir);
+        }
+        let survey = match problem.survey() {
+            Ok(survey) => survey,
             Err(error) => return format!("{error:#}").hash(&mut self.hasher),
         };
-        for case in cases {
+        survey.faults.hash(&mut self.hasher);
+        for case in survey.cases {
             case.answer.iter().chain([&case.input]).for_each(|file| self.file(file));
             if let Some(invocation) = case.invocation {
                 format!("{invocation:?}").hash(&mut self.hasher);
