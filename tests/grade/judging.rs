@@ -6,7 +6,7 @@ use std::{fs, thread};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::support::{Folder, Ran};
+use crate::support::{Folder, MINOS, Ran};
 use crate::{RIGHT, TWO_THIRDS, WRONG, grade, grades, problem, student, verdicts};
 
 #[test]
@@ -142,17 +142,34 @@ fn an_executable_is_graded_as_it_is() {
         "#include <stdio.h>\nint main() { int n; scanf(\"%d\", &n); printf(\"%d\\n\", 2 * n); }",
     );
     folder.write("class/script", format!("#!/bin/sh\n{RIGHT}"));
-    let mut gcc = Command::new("gcc");
-    assert!(
-        gcc.args(["double.c", "-o", "class/first.last"])
-            .current_dir(folder.root())
-            .status()
-            .unwrap()
-            .success()
-    );
+    compile(&folder, "double.c", "class/first.last");
     grade(&folder, &[]).exits(0);
     assert_eq!(verdicts(&folder), "first.last=AC script=AC");
     grade(&folder, &[]).says("2 unchanged");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn it_refuses_where_the_answers_cannot_be_protected() {
+    let folder = problem();
+    folder.write("class/s1.sh", RIGHT).write("old_kernel.c", include_str!("old_kernel.c"));
+    compile(&folder, "old_kernel.c", "old_kernel");
+    let grade = |flags: &[&str]| {
+        let mut command = Command::new(folder.path("old_kernel"));
+        command.args([MINOS, "grade", "class", "--out", "out"]).args(flags);
+        command.current_dir(folder.root()).env("MINOS_CACHE_DIR", folder.path("cache"));
+        Ran::of(command)
+    };
+    grade(&[]).exits(2).says("--sandbox off");
+    assert!(!folder.path("out").exists());
+    grade(&["--sandbox", "off"]).exits(0).says("sandbox: none");
+}
+
+fn compile(folder: &Folder, source: &str, executable: &str) {
+    let mut gcc = Command::new("gcc");
+    assert!(
+        gcc.args([source, "-o", executable]).current_dir(folder.root()).status().unwrap().success()
+    );
 }
 
 fn with_verdict(folder: &Folder, id: &str, verdict: &str) -> usize {
