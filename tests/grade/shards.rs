@@ -46,7 +46,7 @@ fn a_missing_repeated_or_foreign_shard_is_an_error() {
         .minos(&["report", &first, &grade_shard(&folder, "2/2", "second")])
         .exits(2)
         .says("submissions");
-    folder.write("class/s1.sh", RIGHT).case("a/2", "4\n", "8\n");
+    folder.write("class/s1.sh", RIGHT).case("a/1", "4\n", "8\n");
     folder
         .minos(&["report", &first, &grade_shard(&folder, "2/2", "second")])
         .exits(2)
