@@ -135,7 +135,7 @@ impl<'a> Builder<'a> {
             read: self.tools.at(path.clone()).read,
             links: Vec::new(),
             launch: Launch::literal(path, Vec::new()),
-            _build: None,
+            build: None,
         }
     }
 

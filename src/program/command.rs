@@ -53,6 +53,7 @@ pub fn program(name: String, words: &[OsString], finder: &Tools) -> Result<Progr
     for path in &named.read {
         digest.content(path);
     }
+    let by_name = &named.tools[usize::from(first.as_encoded_bytes().contains(&b'/'))..];
     let is_covered =
         |name: &Path| name.ancestors().skip(1).any(|folder| named.links.contains_key(folder));
     let links = named.links.iter().filter(|(name, _)| !is_covered(name));
@@ -64,10 +65,10 @@ pub fn program(name: String, words: &[OsString], finder: &Tools) -> Result<Progr
         read: toolchain::read(&named.tools).into_iter().chain(named.read.iter().cloned()).collect(),
         links: links.map(|(name, target)| (name.clone(), target.clone())).collect(),
         launch: Launch {
-            path: toolchain::path_variable(&named.tools),
+            path: toolchain::path_variable(by_name),
             ..Launch::literal(executable.path, args)
         },
-        _build: None,
+        build: None,
     })
 }
 

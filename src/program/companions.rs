@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::language::{Language, has_extension};
+use super::language::{Family, Language, has_extension};
 use super::tree::{File, Reader, Tree, looks_like_case};
 use super::{Role, paths};
 
@@ -68,6 +68,15 @@ pub fn included(text: &str, role: Role) -> BTreeSet<String> {
     text.lines().filter_map(named).collect()
 }
 
+/// Whether a line brings in a module, in any of the usual languages.
+pub fn is_import(line: &str) -> bool {
+    let starts = ["import ", "from ", "} from ", "source ", ". ", "mod ", "pub mod "];
+    starts.iter().any(|start| line.trim_start().starts_with(start))
+        || ["require", "import(", "; import ", "import_module"]
+            .iter()
+            .any(|call| line.contains(call))
+}
+
 /// The runs of characters that could be a file's or a module's name.
 pub fn words(text: &str) -> BTreeSet<&str> {
     let words = text.split(|c: char| !c.is_alphanumeric() && !"_-+./".contains(c));
@@ -80,15 +89,14 @@ fn mentioned(text: &str, language: &Language, folders: &[PathBuf]) -> BTreeSet<S
     let stems: BTreeSet<String> =
         listed.map(|item| first_part(&item.file_name().to_string_lossy()).to_owned()).collect();
     let is_near = |word: &&str| word.starts_with("../") || stems.contains(first_part(word));
-    let mut named = BTreeSet::new();
-    for word in words(text).into_iter().filter(is_near) {
-        let word = word.trim_start_matches('/');
-        if word.contains('.') && !looks_like_case(Path::new(word)) {
-            named.insert(word.to_owned());
-        }
-        if !language.traits.headers.is_empty() {
-            continue;
-        }
+    let near =
+        |text| words(text).into_iter().filter(is_near).map(|word| word.trim_start_matches('/'));
+    let is_file = |word: &&str| word.contains('.') && !looks_like_case(Path::new(word));
+    let mut named: BTreeSet<String> = near(text).filter(is_file).map(str::to_owned).collect();
+    // Java uses the classes beside it without importing them.
+    let imports =
+        text.lines().filter(|line| language.traits.family == Family::Java || is_import(line));
+    for word in imports.flat_map(near) {
         // `a.b.c` may be the module `a/b/c`, or something in `a/b` or in `a`.
         let module = if word.contains('/') {
             word.to_owned()

@@ -8,18 +8,20 @@ use super::plan::{Plan, Recipe};
 use super::tree::File;
 use super::{Builder, Built, Role, Source};
 
-pub struct Editable(Box<Recipe>);
+pub struct Editable {
+    recipe: Box<Recipe>,
+    is_folder: bool,
+}
 
 impl Editable {
     /// The name and text of each source file in the program's language, headers left out.
     pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
-        let Recipe { language, tree, sources, .. } = &*self.0;
-        // A compiled language says which files it takes; any script may be imported.
-        let is_code = move |name: &String| match language.traits.main {
-            Some(_) if !language.compile.iter().any(|word| word == "{entry}") => {
-                sources.contains(name)
-            }
-            _ => language.owns(Path::new(name)),
+        let Recipe { language, tree, sources, .. } = &*self.recipe;
+        // Where the compiler is given only the entry point, any file may be a module of it.
+        let has_modules =
+            self.is_folder && !language.compile.iter().any(|word| word == "{sources}");
+        let is_code = move |name: &String| {
+            sources.contains(name) || (has_modules && language.owns(Path::new(name)))
         };
         tree.iter()
             .filter(move |(name, _)| is_code(name))
@@ -31,14 +33,17 @@ impl Builder<'_> {
     /// Fails for an executable or a command.
     pub fn editable(&self, source: &Source) -> Result<Editable> {
         match self.plan(source, Role::Tool)? {
-            Plan::Build(recipe) if !recipe.language.name.is_empty() => Ok(Editable(recipe)),
+            Plan::Build(recipe) if !recipe.language.name.is_empty() => {
+                let is_folder = matches!(source, Source::Path { path, .. } if path.is_dir());
+                Ok(Editable { recipe, is_folder })
+            }
             _ => bail!("it has no source in a known language"),
         }
     }
 
     /// Builds the program with the file `name` holding `text`, or as it is.
     pub fn build_edited(&self, program: &Editable, edit: Option<(&str, String)>) -> Result<Built> {
-        let mut recipe = Recipe::clone(&program.0);
+        let mut recipe = Recipe::clone(&program.recipe);
         recipe.tree.extend(edit.map(|(name, text)| (name.to_owned(), File::source(text))));
         let name = recipe.entry().to_owned();
         self.finish(self.job(recipe)?, name)

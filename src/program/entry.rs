@@ -1,6 +1,6 @@
 //! Finds where a program of several files starts, and which files are compiled with it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use regex_lite::Regex;
@@ -47,7 +47,11 @@ pub fn find<'t, 'a>(
         return Ok(found.first().copied());
     }
     for names in USUAL_NAMES {
-        prefer(&mut found, |&(name, _)| names.contains(&&*stem_of(name).to_lowercase()));
+        let is_usual = |stem: &str| names.contains(&&*stem.to_lowercase());
+        prefer(&mut found, |&(name, _)| is_usual(stem_of(name)));
+        // A file that is sent again becomes `Main-1` or `Main (1)`.
+        let is_mark = |c: char| c.is_ascii_digit() || "- ()".contains(c);
+        prefer(&mut found, |&(name, _)| is_usual(stem_of(name).trim_end_matches(is_mark)));
     }
     if found.iter().all(|(_, language)| language.traits.guard.is_some()) {
         prefer(&mut found, |&(name, language)| {
@@ -89,14 +93,7 @@ fn used_by_others<'a>(tree: &Tree, found: &[Found<'a, '_>]) -> BTreeSet<&'a str>
     let scripts = || found.iter().filter(|(_, language)| language.traits.main.is_none());
     let mut imported = BTreeSet::new();
     for &(name, _) in scripts() {
-        let imports = |line: &&str| {
-            let line = line.trim_start();
-            ["import ", "from ", "source ", ". ", "} from "]
-                .iter()
-                .any(|word| line.starts_with(word))
-                || line.contains("require")
-        };
-        let lines = tree[name].text().lines().filter(imports);
+        let lines = tree[name].text().lines().filter(|line| companions::is_import(line));
         // In `from a import b`, `b` is more often a function than a file.
         let modules = lines.map(|line| match line.split_once(" import ") {
             Some((module, _)) if !module.ends_with('.') => module,
@@ -129,7 +126,7 @@ pub fn sources(tree: &Tree, entry: &str, language: &Language) -> Vec<String> {
 
 /// The table's patterns, each compiled once.
 #[derive(Default)]
-struct Patterns<'a>(std::collections::HashMap<&'a str, Regex>);
+struct Patterns<'a>(HashMap<&'a str, Regex>);
 
 impl<'a> Patterns<'a> {
     fn matches(&mut self, pattern: Option<&'a str>, text: &str) -> bool {

@@ -73,8 +73,9 @@ fn outline(text: &str) -> Outline {
             statement = index + 1;
         }
     }
-    for main in &mut outline.mains {
-        main.reads_input = readers.contains(&main.class);
+    // Where a helper class reads, any `main` may be using it.
+    if readers.iter().all(|reader| outline.mains.iter().any(|main| main.class == *reader)) {
+        outline.mains.iter_mut().for_each(|main| main.reads_input = readers.contains(&main.class));
     }
     // The package becomes a path, so anything odd is left for the compiler to refuse.
     if !outline.package.split_terminator('.').all(is_name) {

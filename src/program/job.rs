@@ -164,7 +164,7 @@ impl Job {
                 env: language.env.clone(),
                 path: toolchain::path_variable(&self.tools),
             },
-            _build: Some(build.into()),
+            build: Some(build.into()),
         }
     }
 

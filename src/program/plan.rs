@@ -127,7 +127,9 @@ impl<'a> Request<'a> {
             )
         });
         // The line can ask for PyPy, but does not undo a problem's choice of it for every `.py`.
-        by_line.filter(|language| language.traits.on_request).or(by_extension).or(by_line)
+        let yields =
+            |language: &Language| !language.traits.on_request && language.owns(Path::new(name));
+        by_line.filter(|language| !yields(language)).or(by_extension)
     }
 
     fn of_source(

@@ -29,8 +29,8 @@ pub struct Program {
     /// Links to make in the working folder: a relative name, and its target.
     pub links: Vec<(PathBuf, PathBuf)>,
     pub(super) launch: Launch,
-    /// Keeps the build in the cache.
-    pub(super) _build: Option<Arc<Entry>>,
+    /// Holding it keeps it in the cache.
+    pub(super) build: Option<Arc<Entry>>,
 }
 
 /// A command that still lacks the memory limit.
@@ -85,6 +85,14 @@ impl Program {
             program,
             args: args.collect(),
             env: launch.path.clone().into_iter().chain(own).collect(),
+        }
+    }
+
+    /// Shortens the paths in a traceback to the program's own file names.
+    pub fn without_cache_paths(&self, stderr: &str) -> String {
+        match &self.build {
+            Some(build) => stderr.replace(&format!("{}/", build.files.display()), ""),
+            None => stderr.to_owned(),
         }
     }
 
