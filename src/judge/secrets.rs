@@ -21,6 +21,8 @@ pub struct Secrets {
     private: Vec<PathBuf>,
     /// Hidden even within an allowed folder.
     secret: Vec<PathBuf>,
+    /// Hidden too, but for the build of the program itself.
+    cache: PathBuf,
     allowed: Vec<PathBuf>,
     /// Inputs and answers, which nothing makes readable.
     case_files: Vec<PathBuf>,
@@ -40,8 +42,6 @@ impl Secrets {
         let mut secret = problem.secret_paths(&cases);
         secret.extend(repositories.iter().map(|folder| folder.join(".git")));
         secret.extend(also_hide.iter().cloned());
-        let mut secret: Vec<PathBuf> = secret.iter().map(|path| real(path)).collect();
-        secret.push(real(&program::cache_dir()));
         let is_needed =
             |path: &PathBuf| NEEDED.iter().any(|needed| Path::new(needed).starts_with(path));
         let files = cases.into_iter().flat_map(|case| case.answer.into_iter().chain([case.input]));
@@ -51,7 +51,8 @@ impl Secrets {
                 .map(|path| real(path))
                 .filter(|path| !is_needed(path))
                 .collect(),
-            secret,
+            secret: secret.iter().map(|path| real(path)).collect(),
+            cache: real(&program::cache_dir()),
             allowed: problem.allow_read.clone(),
             case_files: files.collect(),
             real_case_files: OnceLock::new(),
@@ -76,7 +77,12 @@ impl Secrets {
         let granted: Vec<PathBuf> = read.iter().map(|path| real(path)).collect();
         let allowed: Vec<PathBuf> = self.allowed.iter().map(|path| real(path)).collect();
         let is_allowed = |path: &&PathBuf| allowed.iter().any(|folder| path.starts_with(folder));
-        let hide = self.private.iter().filter(|path| !is_allowed(path)).chain(&self.secret);
+        let hide = self
+            .private
+            .iter()
+            .filter(|path| !is_allowed(path))
+            .chain(&self.secret)
+            .chain([&self.cache]);
         let hide = hide.filter(|path| !granted.contains(path)).cloned().collect();
         Access { read, hide, scratch: SCRATCH }
     }
@@ -84,9 +90,7 @@ impl Secrets {
     /// A grant above a secret leaves it hidden. One at or below it would open it, which is right
     /// for a solution that is being judged, and never for a case.
     fn gives_away_cases(&self, grant: &Path) -> bool {
-        let cache = self.secret.last();
-        let is_opened = |secret: &PathBuf| grant.starts_with(secret) && Some(secret) != cache;
-        self.secret.iter().any(is_opened) && {
+        self.secret.iter().any(|secret| grant.starts_with(secret)) && {
             let resolve = || self.case_files.iter().map(|file| real(file)).collect();
             self.real_case_files.get_or_init(resolve).iter().any(|file| file.starts_with(grant))
         }

@@ -42,7 +42,9 @@ impl Launcher {
     pub fn start(confinement: Confinement) -> Result<Self> {
         let temporary = std::env::temp_dir();
         let home = std::fs::canonicalize(&temporary)
-            .and_then(|temporary| tempfile::Builder::new().prefix("minos-").tempdir_in(temporary))
+            .and_then(|temporary| {
+                tempfile::Builder::new().prefix(scratch::HOME_PREFIX).tempdir_in(temporary)
+            })
             .with_context(|| {
                 let shown = temporary.display();
                 format!("cannot make a working folder in {shown}; set TMPDIR to a writable folder")

@@ -25,6 +25,7 @@ mod os;
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, ensure};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 pub use cell::{Cell, Input};
 pub use dialogue::{Dialogue, Party, converse};
@@ -62,6 +63,7 @@ pub struct Runner {
 impl Runner {
     /// Finds the strongest sandbox that works by setting it up, and keeps that launcher.
     pub fn new(jobs: usize, mode: SandboxMode) -> Result<Self> {
+        raise_descriptor_limit(jobs);
         let start = |confinement| Launcher::start(confinement).map(|first| (confinement, first));
         let (confinement, first) = match mode {
             SandboxMode::Off => start(Confinement::None)?,
@@ -134,6 +136,17 @@ impl Runner {
 
     fn give_back(&self, launcher: Launcher) {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(launcher);
+    }
+}
+
+/// The usual soft limit of 1,024 is too low for many jobs. If it cannot be raised, the run that
+/// meets it says so.
+fn raise_descriptor_limit(jobs: usize) {
+    const DESCRIPTORS_EACH: u64 = 32;
+    let limit = getrlimit(Resource::Nofile);
+    let wanted = (jobs as u64 * DESCRIPTORS_EACH).min(limit.maximum.unwrap_or(u64::MAX));
+    if limit.current.is_some_and(|current| current < wanted) {
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), ..limit });
     }
 }
 

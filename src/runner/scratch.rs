@@ -11,6 +11,8 @@ use rustix::io::Errno;
 
 use super::request::Layout;
 
+/// Starts the name of every launcher's home.
+pub const HOME_PREFIX: &str = "minos-launcher-";
 /// The working folder's name in a launcher's home.
 pub const WORK: &str = "work";
 /// The temporary folder's name in a launcher's home.

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rustix::process::{self, DumpableBehavior, Pid, Resource, Signal};
 
-use super::grants::{DEVICES, Grants};
+use super::grants::{self, DEVICES, Grants};
 use super::spawn::{self, Entry};
 use super::trampoline::Trampoline;
 use super::tree::{Status, Tree};
@@ -168,9 +168,18 @@ impl Jail {
                 &view::WRITABLE.map(|(_, place)| view.inside(place)),
             ),
             None => {
+                // Other launchers' homes hold answers, and the user may allow a folder above them.
+                let mut access = access.clone();
+                access.hide.extend(
+                    grants::children(self.home.parent().unwrap_or(&self.home)).filter(|path| {
+                        path.file_name().is_some_and(|name| {
+                            name.as_bytes().starts_with(scratch::HOME_PREFIX.as_bytes())
+                        })
+                    }),
+                );
                 // Runtimes read `/proc/self`. Landlock keeps other processes' memory, files and
                 // environments closed.
-                let mut readable = rules::readable(&Grants::of(access));
+                let mut readable = rules::readable(&Grants::of(&access));
                 readable.push("/proc".into());
                 let writable = [&layout.work, &layout.temporary].map(PathBuf::from);
                 rules::ruleset(&readable, &DEVICES.map(PathBuf::from), &writable)
