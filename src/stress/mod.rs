@@ -8,6 +8,7 @@ mod save;
 mod search;
 mod shrink;
 mod summary;
+mod together;
 
 use std::io::{self, Write};
 use std::sync::Arc;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 
 use crate::plain::{self, ENTRY, EXIT, Grid, cells, is_inner, neighbours};
-use crate::support::{Ran, minos_in, repository};
+use crate::support::{Ran, have, minos_in, repository};
 
 /// Each input's group and mazes.
 fn inputs() -> Vec<(String, Vec<Grid>)> {
@@ -39,6 +39,17 @@ fn the_cases_are_current_right_and_small() {
     }
     assert!(bytes < 1_000_000);
     assert_eq!(inputs().iter().map(|(_, grids)| grids.len()).max(), Some(2000));
+}
+
+#[test]
+fn the_right_solutions_that_verify_leaves_out_pass() {
+    for (tool, file) in [("javac", "Bfs.java"), ("node", "relax.js"), ("go", "waves.go")] {
+        if have(tool) {
+            let mut judge = minos_in(&repository("solutions"));
+            judge.args(["judge", file, "--filter", "*/01", "--time-limit", "20s"]);
+            Ran::of(judge).exits(0);
+        }
+    }
 }
 
 #[test]

@@ -69,7 +69,9 @@ fn with_new_piece(route: &[Cells], rng: &mut Rng) -> Vec<Cells> {
     while !head.around().meets(goal) {
         let choices = head.around() & free;
         free = free - choices;
-        head = (choices & goal.flood(free).around()).random_cell(rng);
+        // A way on always exists, so a lone choice needs no look ahead.
+        let viable = if choices.len() == 1 { choices } else { choices & goal.flood(free).around() };
+        head = viable.random_cell(rng);
         changed.push(head);
     }
     changed.extend(&route[last..]);
