@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -11,20 +12,23 @@ use crate::judge::Judge;
 use crate::program::{Program, Source};
 use crate::result::mutation::Proof;
 use crate::stress::{self, Budget, Counterexample, Overrides, Stresser};
+use crate::units::count;
 use crate::{parallel, text};
 
-const SEARCH_TIME: Duration = Duration::from_secs(5);
-const SHRINK_TIME: Duration = Duration::from_secs(10);
-const INPUTS_TRIED: u64 = 200;
+/// For each mutant. It is only a backstop, so that load seldom changes the result.
+const SEARCH_TIME: Duration = Duration::from_secs(20);
+const SHRINK_TIME: Duration = Duration::from_secs(30);
+const INPUTS_TRIED: u64 = 300;
 /// For a built-in problem, which packs many items into one input.
 const ITEMS_TRIED: u64 = 100_000;
 const LONGEST_INPUT_SHOWN: usize = 4096;
+pub const SEARCH_STEPS: usize = 100;
 const SAVED_GROUP: &str = "holes";
 
 pub struct Hunt<'a> {
     judge: &'a Judge<'a>,
     stresser: Stresser<'a>,
-    budget: Budget,
+    seed: u64,
 }
 
 pub struct Hole<'a> {
@@ -58,19 +62,45 @@ impl<'a> Hunt<'a> {
         let reference = judge.problem.reference.is_none().then(|| right.clone());
         let stresser =
             Stresser::new(judge, &Overrides { generator: options.generator.clone(), reference })?;
-        let tries = if stresser.unit() == "input" { INPUTS_TRIED } else { ITEMS_TRIED };
-        let budget = Budget { seed: options.seed, time: SEARCH_TIME, tries: Some(tries), jobs: 1 };
-        Ok(Self { judge, stresser, budget })
+        Ok(Self { judge, stresser, seed: options.seed })
     }
 
-    pub fn hole_of<'p>(
+    /// The hole that each mutant proves, if any, and what limits the result. Each mutant comes
+    /// with its solution. `progress` gets how far the search is, out of [`SEARCH_STEPS`].
+    pub fn holes<'p>(
         &self,
-        mutant: &'p Program,
-        solution: &'p Program,
-    ) -> Result<Option<Hole<'p>>> {
-        let Some(found) = self.stresser.search(mutant, &self.budget, &|_| {})?.found else {
-            return Ok(None);
+        mutants: &[(&'p Program, &'p Program)],
+        progress: &(dyn Fn(usize) + Sync),
+    ) -> Result<(Vec<Option<Hole<'p>>>, Vec<String>)> {
+        let (unit, jobs) = (self.stresser.unit(), self.judge.runner.jobs());
+        let tries = if unit == "input" { INPUTS_TRIED } else { ITEMS_TRIED };
+        let time = SEARCH_TIME * (mutants.len() as u32 + 2);
+        let budget = Budget { seed: self.seed, time, tries: Some(tries), jobs };
+        let done = AtomicU64::new(0);
+        let advance = |more| {
+            progress(
+                ((done.fetch_add(more, Ordering::Relaxed) + more) * SEARCH_STEPS as u64 / tries)
+                    as usize,
+            )
         };
+        let programs: Vec<&Program> = mutants.iter().map(|&(mutant, _)| mutant).collect();
+        let (found, tried) = self.stresser.search_together(&programs, &budget, &advance)?;
+        let holes = parallel::map(jobs, &found, |index, found| match found {
+            Some(found) => self.confirm(mutants[index], found.clone()),
+            None => Ok(None),
+        })?;
+        let mut notes = notes(holes.iter().flatten());
+        if holes.iter().any(Option::is_none) {
+            notes.push(format!("the undecided were tried on {}", count(tried as usize, unit)));
+        }
+        Ok((holes, notes))
+    }
+
+    fn confirm<'p>(
+        &self,
+        (mutant, solution): (&'p Program, &'p Program),
+        found: Counterexample,
+    ) -> Result<Option<Hole<'p>>> {
         // A failure that does not come again proves nothing, and no case would close it.
         if !self.stresser.fails(mutant, &found)? {
             return Ok(None);
@@ -79,20 +109,6 @@ impl<'a> Hunt<'a> {
         let generated = (!self.judge.has_validator()).then(|| found.clone());
         let shrunk = self.stresser.shrink(mutant, found, SHRINK_TIME)?;
         Ok(Some(Hole { mutant, shrunk, generated, also_fails }))
-    }
-
-    pub fn notes(&self, holes: &[&Hole]) -> Vec<String> {
-        let wrong: BTreeSet<&str> = holes.iter().filter_map(|hole| hole.also_fails).collect();
-        let mut notes: Vec<String> = wrong
-            .iter()
-            .map(|name| {
-                format!("{name} is itself wrong on such an input; try `minos stress` on it")
-            })
-            .collect();
-        if holes.iter().any(|hole| hole.generated.is_some()) {
-            notes.push("with no validator a shrunk input may not be valid, so --save keeps inputs as they were generated".to_owned());
-        }
-        notes
     }
 
     /// Adds the fewest of the holes' inputs on which every one of the mutants fails.
@@ -114,4 +130,16 @@ impl<'a> Hunt<'a> {
             .map(|index| stress::save(self.judge.problem, SAVED_GROUP, inputs[index]))
             .collect()
     }
+}
+
+fn notes<'a>(mut holes: impl Iterator<Item = &'a Hole<'a>> + Clone) -> Vec<String> {
+    let wrong: BTreeSet<&str> = holes.clone().filter_map(|hole| hole.also_fails).collect();
+    let mut notes: Vec<String> = wrong
+        .iter()
+        .map(|name| format!("{name} is itself wrong on such an input; try `minos stress` on it"))
+        .collect();
+    if holes.any(|hole| hole.generated.is_some()) {
+        notes.push("with no validator a shrunk input may not be valid, so --save keeps inputs as they were generated".to_owned());
+    }
+    notes
 }

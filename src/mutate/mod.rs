@@ -7,16 +7,16 @@ mod subject;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::judge::Judge;
 use crate::problem::{self, Case, Problem};
-use crate::program::Source;
+use crate::program::{Program, Source};
 use crate::result::mutation::Mutation;
 use crate::verdict::Verdict;
 use crate::{files, parallel};
-use holes::Hunt;
-use subject::{Fate, Subject};
+use holes::{Hole, Hunt, SEARCH_STEPS};
+use subject::{Fate, Mutant, Subject};
 
 pub struct Options {
     /// Right solutions to change. With none, the first that the problem has as source.
@@ -28,7 +28,7 @@ pub struct Options {
     pub save: bool,
 }
 
-/// `on_progress` gets the steps done and the steps known of so far.
+/// `on_progress` gets the steps done and the steps in all.
 pub fn run(
     judge: &Judge,
     cases: &[Case],
@@ -47,15 +47,11 @@ pub fn run(
     };
     let subjects: Vec<Subject> = programs.iter().map(prepare).collect::<Result<_>>()?;
     let mutants: Vec<_> = subjects.iter().flat_map(Subject::mutants).collect();
-    let (done, steps) = (AtomicUsize::new(0), AtomicUsize::new(mutants.len()));
-    let advance =
-        || on_progress(done.fetch_add(1, Ordering::Relaxed) + 1, steps.load(Ordering::Relaxed));
 
-    let jobs = judge.runner.jobs();
-    let fates = parallel::map(jobs, &mutants, |_, mutant| {
+    let (done, steps) = (AtomicUsize::new(0), mutants.len() + SEARCH_STEPS);
+    let fates = parallel::map(judge.runner.jobs(), &mutants, |_, mutant| {
         let fate = mutant.judge(judge)?;
-        steps.fetch_add(usize::from(matches!(fate, Fate::Survived(_))), Ordering::Relaxed);
-        advance();
+        on_progress(done.fetch_add(1, Ordering::Relaxed) + 1, steps);
         Ok(fate)
     })?;
     let survived = mutants.iter().zip(&fates).filter_map(|(mutant, fate)| match fate {
@@ -63,45 +59,54 @@ pub fn run(
         _ => None,
     });
     let survivors: Vec<_> = survived.collect();
-
-    let mut notes: Vec<String> = subjects.iter().filter_map(Subject::note).collect();
-    let hunt = Hunt::new(judge, options, &programs[0]);
-    let found = parallel::map(jobs, &survivors, |_, (mutant, program)| {
-        let hole = hunt
-            .as_ref()
-            .ok()
-            .map(|hunt| hunt.hole_of(program, &mutant.subject.program))
-            .transpose()?;
-        advance();
-        Ok(hole.flatten())
-    })?;
-    let holes: Vec<_> = found.iter().flatten().collect();
-    let mut saved = Vec::new();
-    match &hunt {
-        Ok(hunt) => {
-            notes.extend(hunt.notes(&holes));
-            saved = if options.save { hunt.save(&holes)? } else { saved };
-        }
-        Err(why) if !survivors.is_empty() => {
-            notes.push(format!("no search was made for failing inputs: {why:#}"))
-        }
-        Err(_) => {}
-    }
     let caught = fates.iter().filter(|fate| matches!(fate, Fate::Caught)).count();
-    let described = survivors
-        .iter()
-        .zip(&found)
-        .map(|((mutant, _), hole)| mutant.survivor(hole.as_ref().map(holes::Hole::proof)));
-    Ok(Mutation {
+    let mut mutation = Mutation {
         total: caught + survivors.len(),
         caught,
-        holes: holes.len(),
-        undecided: survivors.len() - holes.len(),
+        undecided: survivors.len(),
         programs: programs.iter().map(Source::name).collect(),
-        survivors: described.collect(),
-        saved: saved.iter().map(|path| files::shown(path)).collect(),
-        notes,
-    })
+        survivors: survivors.iter().map(|(mutant, _)| mutant.survivor()).collect(),
+        notes: subjects.iter().filter_map(Subject::note).collect(),
+        ..Mutation::default()
+    };
+    ensure!(
+        mutation.total > 0,
+        "no mutant of {} compiles; name another solution after --mutate",
+        programs[0].name()
+    );
+    match Hunt::new(judge, options, &programs[0]) {
+        _ if survivors.is_empty() => {}
+        Ok(hunt) => {
+            let progress = |searched| on_progress(mutants.len() + searched, steps);
+            decide(&hunt, &survivors, options.save, &progress, &mut mutation)?;
+        }
+        Err(why) => mutation.notes.push(format!("no search was made for failing inputs: {why:#}")),
+    }
+    Ok(mutation)
+}
+
+/// Turns the survivors for which a failing input is found from undecided into holes.
+fn decide(
+    hunt: &Hunt,
+    survivors: &[(&Mutant, &Program)],
+    save: bool,
+    progress: &(dyn Fn(usize) + Sync),
+    mutation: &mut Mutation,
+) -> Result<()> {
+    let pairs: Vec<_> =
+        survivors.iter().map(|&(mutant, program)| (program, &mutant.subject.program)).collect();
+    let (found, notes) = hunt.holes(&pairs, progress)?;
+    for (survivor, hole) in mutation.survivors.iter_mut().zip(&found) {
+        survivor.proof = hole.as_ref().map(Hole::proof);
+    }
+    let holes: Vec<&Hole> = found.iter().flatten().collect();
+    mutation.holes = holes.len();
+    mutation.undecided -= holes.len();
+    mutation.notes.extend(notes);
+    if save {
+        mutation.saved = hunt.save(&holes)?.iter().map(|path| files::shown(path)).collect();
+    }
+    Ok(())
 }
 
 fn first_right(judge: &Judge) -> Result<Source> {

@@ -10,7 +10,7 @@ use crate::judge::Judge;
 use crate::problem::Case;
 use crate::program::{Built, Editable, Program, Source};
 use crate::result::CaseResult;
-use crate::result::mutation::{Proof, Survivor};
+use crate::result::mutation::Survivor;
 use crate::rng::Rng;
 use crate::verdict::Verdict;
 use crate::{files, parallel};
@@ -117,14 +117,14 @@ impl Mutant<'_> {
         Ok(Fate::Survived(Box::new(program)))
     }
 
-    pub fn survivor(&self, proof: Option<Proof>) -> Survivor {
+    pub fn survivor(&self) -> Survivor {
         let (line, before, after) = self.change.line_in(self.text);
         let file = match self.subject.source {
             Source::Path { path, .. } if path.is_dir() => files::shown(&path.join(self.file)),
             source if self.file == self.subject.program.name => source.name(),
             _ => self.file.to_owned(),
         };
-        Survivor { file, line, before, after, proof }
+        Survivor { file, line, before, after, proof: None }
     }
 }
 
