@@ -134,7 +134,7 @@ impl<'a> Builder<'a> {
             fingerprint: Digest::default().content(&path).finish(),
             read: self.tools.at(path.clone()).read,
             links: Vec::new(),
-            launch: Launch::literal(path, Vec::new()),
+            launch: Box::new(Launch::literal(path, Vec::new())),
             build: None,
         }
     }

@@ -64,10 +64,10 @@ pub fn program(name: String, words: &[OsString], finder: &Tools) -> Result<Progr
         fingerprint: digest.finish(),
         read: toolchain::read(&named.tools).into_iter().chain(named.read.iter().cloned()).collect(),
         links: links.map(|(name, target)| (name.clone(), target.clone())).collect(),
-        launch: Launch {
+        launch: Box::new(Launch {
             path: toolchain::path_variable(by_name),
             ..Launch::literal(executable.path, args)
-        },
+        }),
         build: None,
     })
 }

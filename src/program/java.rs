@@ -1,5 +1,6 @@
 //! Java wants each file named and placed after its class, and is started by a class's name.
 
+use std::collections::btree_map::Entry;
 use std::path::Path;
 
 use super::entry::prefer;
@@ -149,9 +150,9 @@ pub fn arrange(tree: &mut Tree, sources: &mut Vec<String>) -> Option<String> {
     let wanted = std::mem::take(sources);
     for (name, file) in java {
         let path = outline(file.text()).path(&name);
-        if !tree.contains_key(&path) {
-            sources.extend(wanted.contains(&name).then(|| path.clone()));
-            tree.insert(path, file);
+        if let Entry::Vacant(place) = tree.entry(path) {
+            sources.extend(wanted.contains(&name).then(|| place.key().clone()));
+            place.insert(file);
         }
     }
     (!first.mains.is_empty()).then(|| first.main_class(&entry))

@@ -157,13 +157,13 @@ impl Job {
             fingerprint: self.fingerprint(),
             read,
             links: self.links(&build.files),
-            launch: Launch {
+            launch: Box::new(Launch {
                 executable,
                 words,
                 values,
                 env: language.env.clone(),
                 path: toolchain::path_variable(&self.tools),
-            },
+            }),
             build: Some(build.into()),
         }
     }

@@ -28,7 +28,7 @@ pub struct Program {
     pub read: Vec<PathBuf>,
     /// Links to make in the working folder: a relative name, and its target.
     pub links: Vec<(PathBuf, PathBuf)>,
-    pub(super) launch: Launch,
+    pub(super) launch: Box<Launch>,
     /// Holding it keeps it in the cache.
     pub(super) build: Option<Arc<Entry>>,
 }

@@ -118,6 +118,8 @@ fn a_single_file_brings_its_headers_but_no_other_source() {
     gets("CE", &judge(folder.write("copy.c", "#include \"right.c\"\n"), &["copy.c"]));
     gets("RE", &judge(folder.write("copy.py", "import right\n"), &["copy.py"]))
         .says("name a folder");
+    folder.write("wrap.sh", "python3 \"$(dirname \"$0\")/right.py\"\n");
+    gets("RE", &judge(&folder, &["wrap.sh"])).says("name its folder");
 }
 
 #[test]
