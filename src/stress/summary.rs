@@ -54,7 +54,8 @@ impl Stresser<'_> {
             (unchecked, "there is no validator, so the shrunk input may not be valid"),
         ]
         .into_iter()
-        .filter_map(|(applies, caveat)| applies.then(|| caveat.to_owned()))
+        .filter(|&(applies, _)| applies)
+        .map(|(_, caveat)| caveat.to_owned())
         .collect()
     }
 

@@ -17,9 +17,11 @@ const DIAGONALS: [(Step, Step); 4] = [
     (Cells::down, Cells::right),
 ];
 
+type Predict = dyn Fn(&Maze) -> Option<u32>;
+
 struct Model {
     name: &'static str,
-    predict: Box<dyn Fn(&Maze) -> Option<u32>>,
+    predict: Box<Predict>,
 }
 
 fn model(name: &'static str, predict: impl Fn(&Maze) -> Option<u32> + 'static) -> Model {
