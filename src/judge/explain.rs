@@ -3,6 +3,7 @@
 use super::attempt::Attempt;
 use super::{Judge, Trial};
 use crate::builtin::{self, Explanation};
+use crate::program::Program;
 use crate::result::{CaseResult, Detail, SandboxLevel};
 use crate::runner::{Exit, Outcome, Stop};
 use crate::units::MIB;
@@ -31,9 +32,15 @@ const WAITING_HINT: &str =
     "it used little CPU time, so it was sleeping or waiting for something that never came";
 
 impl Judge<'_> {
-    pub(super) fn explain(&self, trial: &Trial, attempt: Attempt, result: &mut CaseResult) {
+    pub(super) fn explain(
+        &self,
+        program: &Program,
+        trial: &Trial,
+        attempt: Attempt,
+        result: &mut CaseResult,
+    ) {
         let Attempt { ruling, outcome, output, transcript, .. } = attempt;
-        let stderr = String::from_utf8_lossy(&outcome.stderr_tail).into_owned();
+        let stderr = program.without_cache_paths(&String::from_utf8_lossy(&outcome.stderr_tail));
         let input = self.opener(trial).head(trial.input, INPUT_SHOWN).unwrap_or_default();
         let mut detail = Detail {
             hint: ruling.hint.or_else(|| self.general_hint(&outcome, &stderr).map(str::to_owned)),

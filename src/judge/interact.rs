@@ -20,6 +20,7 @@ use crate::verdict::Verdict;
 const UNLIMITED_WAIT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 const NOT_FLUSHED_HINT: &str = "both sides were waiting: flush standard output after each line \
     (fflush(stdout), std::endl, flush=True), and read each reply before asking again";
+const NO_ANSWER_HINT: &str = "the checker was given an empty answer; `minos generate` makes one";
 const FLOOD_HINT: &str = "it kept writing; read each reply before asking again";
 
 impl Judge<'_> {
@@ -63,16 +64,19 @@ impl Judge<'_> {
         );
         let mut ruling =
             decide(&dialogue, failure, interactor.ruling(&dialogue.interactor, their_cell.dir()));
-        if ruling.verdict == Verdict::Ac
-            && interactor.protocol == Protocol::Testlib
-            && !checkers.is_empty()
-        {
+        if ruling.verdict == Verdict::Ac && interactor.protocol == Protocol::Testlib {
             let mut report = Output::new(true);
             if let Some(file) = open_plain(&their_cell.dir().join(OUTPUT_FILE)) {
                 io::copy(&mut report.tap(file), &mut io::sink())?;
             }
-            let checked = self.consult(&checkers, trial, &mut report)?;
-            ruling = Ruling { points: checked.points.or(ruling.points), ..checked };
+            if !checkers.is_empty() {
+                let checked = self.consult(&checkers, trial, &mut report)?;
+                let hint = trial.answer.is_none().then(|| NO_ANSWER_HINT.to_owned());
+                ruling = Ruling { points: checked.points.or(ruling.points), hint, ..checked };
+            } else if trial.answer.is_none() {
+                // This, from a run of the reference, is the answer that a checker needs.
+                output = report;
+            }
         }
         let was_alone = cell.was_alone();
         Ok(Attempt {

@@ -114,7 +114,7 @@ impl Judge<'_> {
             ..trial.unmeasured(program.time_factor, verdict, attempt.ruling.message.clone())
         };
         if verdict.is_failure() {
-            self.explain(trial, attempt, &mut result);
+            self.explain(program, trial, attempt, &mut result);
         }
         Ok(result)
     }
