@@ -58,6 +58,12 @@ fn a_class_of_one_is_not_taken_for_a_wrapper() {
 }
 
 #[test]
+fn a_teachers_notes_beside_the_class_are_nobodys() {
+    graded(&[("week/s1.sh", GOOD), ("week/s2.sh", BAD), ("notes.txt", b"")], "s1=AC s2=WA");
+    graded(&[("s1/a.sh", GOOD), ("s2.pdf", b"")], "s1=AC s2=CE");
+}
+
+#[test]
 fn canvas() {
     let entries: &[(&str, &[u8])] = &[
         ("sample_é_LATE_11_501_run-1.py", USES_HELPER),

@@ -97,6 +97,13 @@ fn a_moodle_worksheet_in_any_language() {
 }
 
 #[test]
+fn ids_match_as_spreadsheets_rewrite_them() {
+    let folder = class(&["007.sh", "12.sh"]);
+    assert_fills(&folder, "id,grade\n7,[100]\n12.0,[66.67]\nTotal,\n", &[]);
+    assert_eq!(grades(&folder).len(), 2);
+}
+
+#[test]
 fn repositories_match_without_their_common_prefix() {
     let folder = class(&["lab-1-ant/a.sh", "lab-1-bee/a.sh"]);
     assert_fills(&folder, "identifier,github_username[,Double]\nA,Ant[,100]\nB,bee[,66.67]\n", &[]);

@@ -14,7 +14,7 @@ use crate::units::{GIB, MIB};
 /// A class's zip inside a folder or another zip is read into memory.
 const LARGEST_WRAPPED_ZIP: u64 = GIB;
 const MOST_WRAPPERS: usize = 8;
-/// Up to this many source files are read to see whether they are one program.
+/// A folder with more files and folders of source code than this is a class, not a program.
 const MOST_PARTS: usize = 20;
 /// What only a program's folder holds, by stem.
 const PROGRAM_PARTS: [&str; 5] = ["main", "src", "makefile", "cargo", "cmakelists"];
@@ -23,6 +23,7 @@ const PROGRAM_PARTS: [&str; 5] = ["main", "src", "makefile", "cargo", "cmakelist
 pub fn unwrap(listing: &mut Listing, languages: &Languages) -> Result<Vec<String>> {
     let mut warnings = drop_strays(&mut listing.items);
     for _ in 0..MOST_WRAPPERS {
+ warnings.extend(drop_papers_beside_class(listing, languages));
         let Some(only) = only_name(&listing.items) else { break };
         if names::parse(only).is_some() {
             break;
@@ -61,6 +62,22 @@ fn drop_strays(items: &mut Vec<Item>) -> Vec<String> {
         .collect()
 }
 
+/// Removes a teacher's notes from beside the one folder that holds a class, and returns warnings.
+fn drop_papers_beside_class(listing: &mut Listing, languages: &Languages) -> Vec<String> {
+    let is_paper = |item: &Item| item.path.len() == 1 && item.kind == Kind::File { executable: false } && !may_be_program(item, languages);
+    let (papers, rest): (Vec<Item>, Vec<Item>) = listing.items.iter().cloned().partition(is_paper);
+    let is_one_folder = only_name(&rest).is_some_and(|only| names::parse(only).is_none());
+    if papers.is_empty() || !is_one_folder || !is_class(&below(&rest), listing, languages) {
+        return Vec::new();
+    }
+    listing.items = rest;
+    papers.iter().map(|paper| format!("ignored {}, which lies beside the class's folder", paper.name())).collect()
+}
+
+fn may_be_program(item: &Item, languages: &Languages) -> bool {
+    is_source(item.name(), languages) || names::extension(item.name()) == "zip"
+}
+
 /// The one name at the top, if there is just one.
 fn only_name(items: &[Item]) -> Option<&str> {
     let first = items.first()?.path.first()?;
@@ -92,17 +109,15 @@ fn is_class(items: &[Item], listing: &Listing, languages: &Languages) -> bool {
     if let Some(only) = only_name(items) {
         return names::parse(only).is_some() || is_class(&below(items), listing, languages);
     }
-    let mut programs = BTreeSet::new();
-    for item in items.iter().filter(|item| !item.path.is_empty()) {
-        let top = item.path[0].as_str();
-        if is_header(top) || PROGRAM_PARTS.contains(&stem(top).to_lowercase().as_str()) {
-            return false;
-        }
-        if is_source(item.name(), languages) || names::extension(item.name()) == "zip" {
-            programs.insert(top);
-        }
+    let programs = items.iter().filter(|item| may_be_program(item, languages));
+    let programs: BTreeSet<&String> = programs.filter_map(|item| item.path.first()).collect();
+    let is_part = |top: &String| is_header(top) || PROGRAM_PARTS.contains(&stem(top).to_lowercase().as_str());
+    if programs.len() > MOST_PARTS {
+        return true;
+    } else if items.iter().filter_map(|item| item.path.first()).any(is_part) {
+        return false;
     }
-    let sources: Vec<&Item> = items
+let sources: Vec<&Item> = items
         .iter()
         .filter(|item| item.path.len() == 1 && is_source(item.name(), languages))
         .collect();
@@ -132,5 +147,5 @@ fn use_each_other(sources: &[&Item], listing: &Listing) -> bool {
             uses.iter().any(|used| code.contains(used))
         })
     };
-    sources.len() <= MOST_PARTS && sources.iter().filter(|item| item.size <= MIB).any(uses_another)
+     sources.iter().filter(|item| item.size <= MIB).any(uses_another)
 }

@@ -101,6 +101,12 @@ impl Columns {
             && headers.iter().any(|header| header.starts_with("SIS ") || header == "Section")
     }
 
+    pub fn ids_in<'a>(&self, sheet: &'a Sheet, row: usize) -> Vec<&'a str> {
+        // Some tools write the whole number 17 as `17.0`.
+        let whole = |id: &'a str| id.strip_suffix(".0").filter(|id| id.parse::<u64>().is_ok()).unwrap_or(id);
+        self.ids.iter().map(|&column| whole(sheet.cell(row, column))).collect()
+    }
+
     pub fn name(&self, sheet: &Sheet, row: usize) -> String {
         let parts: Vec<&str> = self.names.iter().map(|&column| sheet.cell(row, column)).collect();
         parts.join(" ").trim().to_owned()

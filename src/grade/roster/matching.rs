@@ -11,6 +11,9 @@ use crate::result::class::{Attendance, Person, System, Unmatched};
 /// Longer names are matched only in the order written.
 const MOST_NAME_PARTS: usize = 8;
 
+/// What stands in the id column of a row that is nobody's.
+const NOT_IDS: [&str; 4] = ["", "total", "average", "mean"];
+
 type Rows = BTreeSet<usize>;
 
 /// The rows that have each key.
@@ -48,17 +51,15 @@ impl Directory {
     fn new(sheet: &Sheet, columns: &Columns) -> Self {
         let mut directory = Self { system: columns.system, ..Self::default() };
         for row in columns.body(sheet).filter(|&row| Some(row) != columns.points_possible(sheet)) {
-            let mut ids: Vec<&str> =
-                columns.ids.iter().map(|&column| sheet.cell(row, column)).collect();
-            let name = columns.name(sheet, row);
+            let (mut ids, name) = (columns.ids_in(sheet, row), columns.name(sheet, row));
             if let (Some(System::Moodle), Some(id)) = (columns.system, ids.first_mut()) {
                 *id = &id[id.trim_end_matches(|c: char| c.is_ascii_digit()).len()..];
             }
-            let id = ids.iter().copied().find(|id| !id.is_empty()).unwrap_or("");
-            if id.is_empty() && name.is_empty() {
+            let id = ids.iter().copied().min_by_key(|id| (id.is_empty(), id.contains('@'))).unwrap_or("");
+            if name.is_empty() && NOT_IDS.contains(&words(id).concat().as_str()) {
                 continue;
             }
-            directory.by_system_id.add(ids.first().copied().unwrap_or("").to_owned(), row);
+directory.by_system_id.add(ids.first().copied().unwrap_or("").to_owned(), row);
             for id in &ids {
                 directory.by_id.add((*id).to_owned(), row);
                 directory.by_loose_id.add(loose(id), row);
