@@ -10,7 +10,7 @@ use super::folder::Folder;
 use super::ledger::{Draft, Entry, Pair, Stored};
 use super::memo::Memo;
 use super::tools::{Attempt, Fault};
-use super::update::answer_path;
+use super::update::{answer_path, gets_answer};
 use super::{Digest, Failure, Origin, Tools};
 use crate::compare::{Mode, Rules};
 use crate::judge::Judge;
@@ -54,7 +54,8 @@ impl<'a> Maker<'a> {
             }
         }
         let validators = tools.fingerprint(&problem.validators)?;
-        let reference = tools.fingerprint(&problem.reference)?;
+        let interactor = problem.settings.interactor.iter().map(|interactor| &interactor.source);
+        let reference = tools.fingerprint(problem.reference.iter().chain(interactor))?;
         Ok(Self { tools, folder, memo, trusts_stored: check, generators, validators, reference })
     }
 
@@ -139,7 +140,7 @@ impl<'a> Maker<'a> {
 
     /// `None` where the answer is none of the plan's business.
     fn answer(&self, case: &Case, input: &Input) -> Attempt<Option<Entry>> {
-        if case.settings.interactor.is_some() {
+        if !gets_answer(self.tools.judge.problem, case) {
             return Ok(Ok(None));
         }
         let stored = self.inspect(case, &answer_path(case))?;

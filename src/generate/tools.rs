@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 
 use super::{Digest, Origin, fill_in};
 use crate::judge::{Data, Judge, TOOL_LIMITS, Trial};
-use crate::problem::{Case, Generator, Settings};
+use crate::problem::{Case, Checker, Generator, Settings};
 use crate::program::{Role, Source};
 use crate::units::Limits;
 use crate::verdict::Verdict;
@@ -78,7 +78,8 @@ impl Tools<'_> {
             memory: own.memory.max(TOOL_LIMITS.memory),
             output: own.output.max(TOOL_LIMITS.output),
         };
-        let settings = Settings { limits, ..Settings::default() };
+        let settings =
+            Settings { limits, checker: Checker::default(), ..Settings::clone(&case.settings) };
         let trial = Trial {
             settings: &settings,
             input: Data::File(input),

@@ -11,7 +11,7 @@ use super::maker::{Made, Maker};
 use super::memo::Memo;
 use super::{Digest, MOST_CASES, Options, Origin, Summary, origins};
 use crate::judge::Judge;
-use crate::problem::{Case, Problem};
+use crate::problem::{Case, Checker, Problem, Protocol};
 use crate::{files, parallel, rng};
 
 const MANIFEST: &str = ".minos-generated";
@@ -51,7 +51,7 @@ pub fn update(judge: &Judge, options: &Options) -> Result<Summary> {
             None => summary.skipped += 1,
         }
     }
-    summary.differences = folder.finish(pairs, &wanted(&tasks), drawn_seed)?;
+    summary.differences = folder.finish(pairs, &wanted(problem, &tasks), drawn_seed)?;
     if !options.check {
         memo.save();
     } else if !summary.differences.is_empty() {
@@ -80,6 +80,15 @@ fn tasks<'a>(problem: &'a Problem, folder: &Folder, seed: u64) -> Result<Vec<Tas
     Ok(tasks)
 }
 
+/// Of interactive cases, only those do whose checker reads what a testlib interactor wrote.
+pub fn gets_answer(problem: &Problem, case: &Case) -> bool {
+    case.settings.interactor.as_ref().is_none_or(|interactor| {
+        interactor.protocol == Protocol::Testlib
+            && matches!(case.settings.checker, Checker::Programs(_))
+            && problem.reference.is_some()
+    })
+}
+
 pub fn answer_path(case: &Case) -> PathBuf {
     case.answer.clone().unwrap_or_else(|| case.answer_path())
 }
@@ -101,10 +110,10 @@ fn make_all(maker: &Maker, tasks: &[Task], options: &Options) -> Result<Vec<Opti
 }
 
 /// The files that are not stale, whoever wrote them.
-fn wanted(tasks: &[Task]) -> HashSet<PathBuf> {
+fn wanted(problem: &Problem, tasks: &[Task]) -> HashSet<PathBuf> {
     let inputs =
         tasks.iter().filter(|(_, origin)| origin.is_some()).map(|(case, _)| case.input.clone());
-    let answered = tasks.iter().filter(|(case, _)| case.settings.interactor.is_none());
+    let answered = tasks.iter().filter(|(case, _)| gets_answer(problem, case));
     inputs.chain(answered.map(|(case, _)| answer_path(case))).collect()
 }
 

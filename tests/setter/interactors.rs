@@ -152,3 +152,17 @@ fn verify_finds_an_interactor_that_accepts_anything() {
         &[&bare[..], &lax].concat(),
     );
 }
+
+#[test]
+fn the_answer_for_a_testlib_checker_is_what_the_interactor_wrote_for_the_reference() {
+    let folder = with_interactor("testlib", r#"read got; echo "heard $got" > "$2""#);
+    let checker = "[checker]\nprogram = 'check.sh'\nprotocol = 'testlib'\n";
+    folder.write(
+        "judge.toml",
+        format!("reference = 'right.sh'\n{}{checker}", folder.read("judge.toml")),
+    );
+    folder.write("check.sh", r#"cmp -s "$2" "$3""#).write("right.sh", "echo 21");
+    folder.minos(&["generate"]).exits(0);
+    assert_eq!(folder.read("cases/1.ans"), "heard 21\n");
+    assert_all(&judge(&folder, "echo 21"), "AC");
+}
