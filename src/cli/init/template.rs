@@ -30,7 +30,7 @@ impl Template {
         match self {
             Self::Maze => with_own_solutions_only(embed!("":
                 "statement.md", "cases/sample/01.in", "cases/sample/01.ans",
-                "cases/rooms/extremes.in", "solutions/bfs.c", "solutions/bfs.py",
+                "cases/rooms/extremes.in", "cases/open-border/extremes.in", "solutions/bfs.c", "solutions/bfs.py",
                 "solutions/wrong/counts_cells.py", "solutions/wrong/diagonal.py",
                 "solutions/wrong/empty_queue.py", "solutions/wrong/first_maze_only.c",
                 "solutions/wrong/first_route.c", "solutions/wrong/inner_only.c",

@@ -23,7 +23,7 @@ const PROGRAM_PARTS: [&str; 5] = ["main", "src", "makefile", "cargo", "cmakelist
 pub fn unwrap(listing: &mut Listing, languages: &Languages) -> Result<Vec<String>> {
     let mut warnings = drop_strays(&mut listing.items);
     for _ in 0..MOST_WRAPPERS {
- warnings.extend(drop_papers_beside_class(listing, languages));
+        warnings.extend(drop_papers_beside_class(listing, languages));
         let Some(only) = only_name(&listing.items) else { break };
         if names::parse(only).is_some() {
             break;
@@ -64,14 +64,21 @@ fn drop_strays(items: &mut Vec<Item>) -> Vec<String> {
 
 /// Removes a teacher's notes from beside the one folder that holds a class, and returns warnings.
 fn drop_papers_beside_class(listing: &mut Listing, languages: &Languages) -> Vec<String> {
-    let is_paper = |item: &Item| item.path.len() == 1 && item.kind == Kind::File { executable: false } && !may_be_program(item, languages);
+    let is_paper = |item: &Item| {
+        item.path.len() == 1
+            && item.kind == Kind::File { executable: false }
+            && !may_be_program(item, languages)
+    };
     let (papers, rest): (Vec<Item>, Vec<Item>) = listing.items.iter().cloned().partition(is_paper);
     let is_one_folder = only_name(&rest).is_some_and(|only| names::parse(only).is_none());
     if papers.is_empty() || !is_one_folder || !is_class(&below(&rest), listing, languages) {
         return Vec::new();
     }
     listing.items = rest;
-    papers.iter().map(|paper| format!("ignored {}, which lies beside the class's folder", paper.name())).collect()
+    papers
+        .iter()
+        .map(|paper| format!("ignored {}, which lies beside the class's folder", paper.name()))
+        .collect()
 }
 
 fn may_be_program(item: &Item, languages: &Languages) -> bool {
@@ -111,13 +118,14 @@ fn is_class(items: &[Item], listing: &Listing, languages: &Languages) -> bool {
     }
     let programs = items.iter().filter(|item| may_be_program(item, languages));
     let programs: BTreeSet<&String> = programs.filter_map(|item| item.path.first()).collect();
-    let is_part = |top: &String| is_header(top) || PROGRAM_PARTS.contains(&stem(top).to_lowercase().as_str());
+    let is_part =
+        |top: &String| is_header(top) || PROGRAM_PARTS.contains(&stem(top).to_lowercase().as_str());
     if programs.len() > MOST_PARTS {
         return true;
     } else if items.iter().filter_map(|item| item.path.first()).any(is_part) {
         return false;
     }
-let sources: Vec<&Item> = items
+    let sources: Vec<&Item> = items
         .iter()
         .filter(|item| item.path.len() == 1 && is_source(item.name(), languages))
         .collect();
@@ -147,5 +155,5 @@ fn use_each_other(sources: &[&Item], listing: &Listing) -> bool {
             uses.iter().any(|used| code.contains(used))
         })
     };
-     sources.iter().filter(|item| item.size <= MIB).any(uses_another)
+    sources.iter().filter(|item| item.size <= MIB).any(uses_another)
 }

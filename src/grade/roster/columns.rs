@@ -103,7 +103,9 @@ impl Columns {
 
     pub fn ids_in<'a>(&self, sheet: &'a Sheet, row: usize) -> Vec<&'a str> {
         // Some tools write the whole number 17 as `17.0`.
-        let whole = |id: &'a str| id.strip_suffix(".0").filter(|id| id.parse::<u64>().is_ok()).unwrap_or(id);
+        let whole = |id: &'a str| {
+            id.strip_suffix(".0").filter(|id| id.parse::<u64>().is_ok()).unwrap_or(id)
+        };
         self.ids.iter().map(|&column| whole(sheet.cell(row, column))).collect()
     }
 

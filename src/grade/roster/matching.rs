@@ -55,11 +55,15 @@ impl Directory {
             if let (Some(System::Moodle), Some(id)) = (columns.system, ids.first_mut()) {
                 *id = &id[id.trim_end_matches(|c: char| c.is_ascii_digit()).len()..];
             }
-            let id = ids.iter().copied().min_by_key(|id| (id.is_empty(), id.contains('@'))).unwrap_or("");
+            let id = ids
+                .iter()
+                .copied()
+                .min_by_key(|id| (id.is_empty(), id.contains('@')))
+                .unwrap_or("");
             if name.is_empty() && NOT_IDS.contains(&words(id).concat().as_str()) {
                 continue;
             }
-directory.by_system_id.add(ids.first().copied().unwrap_or("").to_owned(), row);
+            directory.by_system_id.add(ids.first().copied().unwrap_or("").to_owned(), row);
             for id in &ids {
                 directory.by_id.add((*id).to_owned(), row);
                 directory.by_loose_id.add(loose(id), row);
