@@ -16,6 +16,7 @@ use crate::program::Source;
 use crate::score::Scheme;
 use crate::{files, interrupt, text};
 
+const CASES: &str = "set of cases";
 /// One shard may have left its reports in the program's folder before the next one starts.
 const REPORTS: [&str; 6] = ["json", "xml", "html", "md", "csv", "log"];
 
@@ -25,16 +26,18 @@ pub type Identity = BTreeMap<String, String>;
 pub fn of_problem(problem: &Problem, cases: &[Case]) -> Result<Identity> {
     Ok(Identity::from([
         digest("version of minos", |d| d.value(env!("CARGO_PKG_VERSION")))?,
-        digest("set of cases", |d| cases.iter().try_for_each(|case| d.case(case)))?,
+        digest(CASES, |d| cases.iter().try_for_each(|case| d.case(case)))?,
         digest("limit or checker", |d| d.all_settings(cases))?,
         digest("language setting", |d| d.value(&problem.languages))?,
         digest("scoring", |d| d.value(Scheme::of(problem, cases)?))?,
     ]))
 }
 
-/// The name of the first digest that two identities do not share.
+/// The name of a digest that two identities do not share. Other cases change several, so they
+/// are named first.
 pub fn difference<'a>(a: &'a Identity, b: &'a Identity) -> Option<&'a String> {
-    a.keys().chain(b.keys()).find(|&name| a.get(name) != b.get(name))
+    let differing = a.keys().chain(b.keys()).filter(|&name| a.get(name) != b.get(name));
+    differing.min_by_key(|&name| name != CASES)
 }
 
 pub(super) fn digest(

@@ -135,6 +135,7 @@ fn a_shard_of_another_run_is_refused() {
     for (file, text, flags, said) in [
         ("run.sh", "echo ok".to_owned(), "", "another program"),
         ("cases/a/1.ans", "other".to_owned(), "", "another set of cases"),
+        ("notes.txt", String::new(), "--filter b", "another set of cases"),
         ("cases/a/1.toml", "exit = 1".to_owned(), "", "another set of cases"),
         ("judge.toml", GROUPS.replace("20", "25"), "", "another scoring"),
         ("notes.txt", String::new(), "--time-limit 9s", "another limit or checker"),
