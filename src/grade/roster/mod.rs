@@ -80,9 +80,10 @@ impl Roster {
         let write = |number: f64| Some(format_number(number, 2).replace('.', decimal_point));
         if self.target.is_new {
             let width = self.sheet.rows[self.columns.header].len();
-            for row in self.columns.header..values.len() {
-                let is_blank_line = width > 1 && self.sheet.rows[row].len() == 1;
-                values[row] = (!is_blank_line).then(String::new);
+            for (value, cells) in values.iter_mut().zip(&self.sheet.rows).skip(self.columns.header)
+            {
+                let is_blank_line = width > 1 && cells.len() == 1;
+                *value = (!is_blank_line).then(String::new);
             }
             values[self.columns.header] = Some(self.target.title.clone());
             if let Some(row) = self.columns.points_possible(&self.sheet) {
