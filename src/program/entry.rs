@@ -19,10 +19,12 @@ const MOST_LISTED: usize = 10;
 type Found<'t, 'l> = (&'t str, &'l Language);
 
 /// The entry point among the files of `only`, or of any language. `None` where there is no source.
+/// The files in `laid_over` are the problem's, and yield to the program's own unless named `main`.
 pub fn find<'t, 'a>(
     tree: &'t Tree,
     languages: &'a Languages,
     only: Option<&'a Language>,
+    laid_over: &[String],
 ) -> Result<Option<Found<'t, 'a>>, Unusable> {
     let language_of = |name: &str| match only {
         Some(language) => Some(language).filter(|language| language.owns(Path::new(name))),
@@ -52,6 +54,7 @@ pub fn find<'t, 'a>(
         // A file that is sent again becomes `Main-1` or `Main (1)`.
         let is_mark = |c: char| c.is_ascii_digit() || "- ()".contains(c);
         prefer(&mut found, |&(name, _)| is_usual(stem_of(name).trim_end_matches(is_mark)));
+        prefer(&mut found, |&(name, _)| laid_over.iter().all(|other| other != name));
     }
     if found.iter().all(|(_, language)| language.traits.guard.is_some()) {
         prefer(&mut found, |&(name, language)| {

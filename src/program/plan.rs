@@ -169,14 +169,17 @@ impl<'a> Request<'a> {
         reader: &mut Reader,
     ) -> Result<Recipe> {
         let by_extension = |name: &String| self.languages.by_extension(Path::new(name));
+        let mut laid_over = Vec::new();
         if !self.overlays.is_empty()
             && let Some(language) = only.or_else(|| {
-                let found = entry::find(&tree, self.languages, None).ok().flatten();
+                let found = entry::find(&tree, self.languages, None, &[]).ok().flatten();
                 found.map(|(_, language)| language).or_else(|| tree.keys().find_map(by_extension))
             })
             && let Some(folder) = self.overlay_for(language)
         {
-            tree.extend(reader.folder(folder, Role::Tool, &[])?);
+            let overlay = reader.folder(folder, Role::Tool, &[])?;
+            laid_over.extend(overlay.keys().cloned());
+            tree.extend(overlay);
             only = Some(language);
         }
         if has_scripts(&tree) && (self.language.is_none() || self.role == Role::Tool) {
@@ -184,7 +187,8 @@ impl<'a> Request<'a> {
         }
         let (named, class) = self.named_entry(&tree)?;
         let found = match named {
-            None => entry::find(&tree, self.languages, only)?.map(|(name, _)| name.to_owned()),
+            None => entry::find(&tree, self.languages, only, &laid_over)?
+                .map(|(name, _)| name.to_owned()),
             named => named,
         };
         let Some(name) = found.or_else(|| self.unmarked_source(&tree, only)) else {

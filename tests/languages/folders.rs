@@ -145,3 +145,21 @@ fn a_checker_brings_what_it_imports_and_opens() {
     gets("AC", &judge(folder.write("code.txt", "42"), &["a.py"]));
     gets("WA", &judge(folder.write("code.txt", "43"), &["a.py"]));
 }
+
+#[test]
+fn included_code_is_the_entry_point_only_when_it_is_a_driver() {
+    let folder = sum();
+    folder
+        .write(
+            "problem.yaml",
+            "problem_format_version: 2025-09\nname: Sum\nlimits:\n  time_limit: 1\n",
+        )
+        .copy(&folder.path("cases"), "data/secret")
+        .write("include/python3/helper.py", "def unused(): pass\n");
+    gets("AC", &judge(folder.write("a.py", PYTHON), &["-p", ".", "a.py"]));
+    folder.write("include/python3/main.py", "print(0)\n");
+    gets("WA", &judge(&folder, &["-p", ".", "a.py"]));
+    folder.write("include/c/driver.c", CALLS_ADD).write("include/c/add.h", "int add(int, int);");
+    folder.write("a.c", "int add(int a, int b) { return a + b; }");
+    gets("AC", &judge(&folder, &["-p", ".", "a.c"]));
+}
