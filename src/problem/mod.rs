@@ -29,14 +29,6 @@ pub fn folders_of(id: &str) -> impl Iterator<Item = &str> {
     id.rmatch_indices('/').map(|(slash, _)| &id[..slash]).chain([""])
 }
 
-/// The first few of `items`, and how many more there are.
-fn some_of(items: impl ExactSizeIterator<Item = String>) -> String {
-    const SHOWN: usize = 5;
-    let more = items.len().saturating_sub(SHOWN);
-    let list = items.take(SHOWN).collect::<Vec<_>>().join(", ");
-    if more == 0 { list } else { format!("{list} and {more} more") }
-}
-
 /// The one of `names` that `word` is most likely a slip for.
 fn nearest<'a>(word: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word: String = word.to_lowercase().chars().take(100).collect();

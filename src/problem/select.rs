@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use anyhow::{Result, anyhow, bail, ensure};
 use globset::Glob;
 
-use super::{Case, Problem, discover, folders_of, nearest, some_of};
+use super::{Case, Problem, discover, folders_of, nearest};
 use crate::files::shown;
+use crate::text::some_of;
 use crate::units::count;
 
 /// The cases of a problem, and what is amiss among them.
@@ -112,7 +113,10 @@ fn matching(mut cases: Vec<Case>, filter: &str) -> Result<Vec<Case>> {
         let names = cases.iter().flat_map(|case| [case.group.as_str(), case.id.as_str()]);
         let cure = match nearest(filter, names.filter(|name| !name.is_empty()).take(20_000)) {
             Some(name) => format!("did you mean `{name}`?"),
-            None => format!("their ids are {}", some_of(cases.iter().map(|case| case.id.clone()))),
+            None => format!(
+                "their ids are {}",
+                some_of(&cases.iter().map(|case| &case.id).collect::<Vec<_>>())
+            ),
         };
         bail!("--filter {filter:?} matches none of the {}; {cure}", count(cases.len(), "case"));
     }
@@ -129,7 +133,7 @@ pub fn require_answers(cases: &[Case]) -> Result<()> {
     let Some(first) = lacking.first() else { return Ok(()) };
     bail!(
         "no answer for {}; write {}, or let `minos generate` or `minos judge --bless` do so",
-        some_of(lacking.iter().map(|case| shown(&case.input))),
+        some_of(&lacking.iter().map(|case| shown(&case.input)).collect::<Vec<_>>()),
         shown(&first.answer_path()),
     )
 }

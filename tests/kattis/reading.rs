@@ -111,6 +111,8 @@ fn a_submission_gets_included_code_arguments_and_files() {
             "import sys, helper\nprint(helper.WORD, sys.argv[1], open('x.in').read())\n",
         );
     folder.minos(&["judge", "try.py"]).exits(0);
+    folder.write("alone.py", "print('included no from-file')\n");
+    folder.minos(&["judge", "alone.py"]).exits(0);
 }
 
 #[test]

@@ -72,8 +72,8 @@ fn nothing_passes_for_want_of_a_file() {
         ("2.ans", "no input for the answer in cases/2.ans"),
         ("2.txt 2.out", "no input for the answer in cases/2.out"),
         ("in/x.txt out/x.txt out/y.txt", "cases/out/y.txt"),
-        ("1.out", "cases/1.ans, cases/1.out"),
-        ("x/input.txt x/expected.txt x/output.txt", "cases/x/expected.txt, cases/x/output.txt"),
+        ("1.out", "cases/1.ans and cases/1.out"),
+        ("x/input.txt x/expected.txt x/output.txt", "cases/x/expected.txt and cases/x/output.txt"),
         ("1/input.txt 1/expected.txt", "2 inputs"),
     ];
     for (files, message) in faults {
@@ -85,7 +85,7 @@ fn nothing_passes_for_want_of_a_file() {
 #[test]
 fn a_file_of_no_known_layout_is_named() {
     let folder = with_files("1.in 1.ans 2.input 2.output 3.toml");
-    judge(&folder, &[]).exits(0).says("cases/2.input, cases/2.output, cases/3.toml");
+    judge(&folder, &[]).exits(0).says("cases/2.input, cases/2.output and cases/3.toml");
 }
 
 #[test]

@@ -11,9 +11,9 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
-use super::{Case, Invocation, Problem, Survey, some_of};
+use super::{Case, Invocation, Problem, Survey};
 use crate::files::shown;
-use crate::text::natural_order;
+use crate::text::{natural_order, some_of};
 pub use layout::is_note;
 use pair::{Bundle, Pairing, pair};
 use walk::File;
@@ -134,5 +134,5 @@ fn report_strays(
 
 fn listed(mut files: Vec<&File>) -> String {
     files.sort_unstable_by(|a, b| natural_order(&a.name, &b.name));
-    some_of(files.iter().map(|file| shown(&file.path)))
+    some_of(&files.iter().map(|file| shown(&file.path)).collect::<Vec<_>>())
 }

@@ -12,7 +12,8 @@ use super::yaml::Keys;
 use super::{Reader, entries, name_of};
 use crate::problem::discover::walk::files_below;
 use crate::problem::package::InputArgs;
-use crate::problem::{Case, Invocation, Referee, Settings, folders_of, some_of};
+use crate::problem::{Case, Invocation, Referee, Settings, folders_of};
+use crate::text::some_of;
 
 const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
 const SHARED_KEYS: &str = "args input_validator_args output_validator_args input_validator_flags \
@@ -123,7 +124,7 @@ impl Reader {
         names.sort_unstable();
         if !names.is_empty() {
             let place = self.shown(&self.root.join("data"));
-            self.warn(format!("left out of {place}, since {why}: {}", some_of(names.into_iter())));
+            self.warn(format!("left out of {place}, since {why}: {}", some_of(&names)));
         }
     }
 

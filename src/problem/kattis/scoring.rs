@@ -225,9 +225,8 @@ fn aggregated(version: Version, data: &Data) -> Result<Vec<Part>> {
     }
     // The sample counts for the verdict, and earns nothing.
     let points = parts.first().and_then(|secret| secret.points);
-    parts.insert(
-        0,
-        Part { points, cases: data.cases.len(), case_worth: Some(0.0), ..Part::default() },
-    );
-    Ok(parts)
+    let worthless = Part { case_worth: Some(0.0), ..Part::default() };
+    let whole = Part { points, cases: data.cases.len(), ..worthless.clone() };
+    let sample = Part { name: "sample".to_owned(), ..worthless };
+    Ok([whole, sample].into_iter().chain(parts).collect())
 }
