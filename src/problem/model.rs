@@ -73,11 +73,6 @@ impl Problem {
         }
     }
 
-    pub fn settings_of(&self, group: &str) -> Arc<Settings> {
-        let configured = self.groups.iter().find(|candidate| candidate.name == group);
-        Arc::clone(configured.map_or(&self.settings, |group| &group.settings))
-    }
-
     /// A program handed in for this problem, with any code that the problem adds to it.
     pub fn submission(&self, path: impl Into<PathBuf>, language: Option<String>) -> Source {
         let overlays = self.package.as_ref().map(|package| package.included.clone());
