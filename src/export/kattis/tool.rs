@@ -142,7 +142,8 @@ fn with_helpers(main: &Path) -> Result<BTreeSet<PathBuf>> {
                 .filter(|name| !name.is_empty() && !name.starts_with('/'))
             {
                 let path: PathBuf = folder.join(name).components().collect();
-                let candidates = [path.with_added_extension(extension), path];
+                let candidates =
+                    [format!("{}.{}", path.display(), extension.display()).into(), path];
                 let Some(helper) = candidates
                     .into_iter()
                     .find(|path| path.is_file() || path.join("__init__.py").is_file())

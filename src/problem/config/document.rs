@@ -63,9 +63,11 @@ impl<'a> Document<'a> {
     }
 
     pub fn fault_at(&self, span: Range<usize>, message: &str) -> Error {
-        let start = self.text.floor_char_boundary(span.start);
+        let boundary =
+            |at: usize| (0..=at).rfind(|&at| self.text.is_char_boundary(at)).unwrap_or(0);
+        let start = boundary(span.start);
         let line_end = self.text[start..].find('\n').map_or(self.text.len(), |end| start + end);
-        let end = self.text.ceil_char_boundary(span.end.clamp(start, line_end));
+        let end = boundary(span.end.clamp(start, line_end));
         let line = self.text[..start].matches('\n').count() + 1;
         let path = shown(self.path);
         let snippet = Snippet::source(self.text.as_str())
