@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use super::paths::file_of;
@@ -88,4 +89,21 @@ pub fn interpreter(words: &[String]) -> Option<(&str, &[String])> {
         _ => 0,
     };
     words[skipped..].split_first().map(|(name, args)| (name.as_str(), args))
+}
+
+/// The memory that a 64-bit ELF executable asks for before it starts, or 0 for any other file.
+pub fn static_size(path: &Path) -> u64 {
+    const LOADED_SEGMENT: u64 = 1;
+    let Ok(file) = File::open(path) else { return 0 };
+    let number = |offset: u64, width: usize| {
+        let mut bytes = [0; 8];
+        file.read_exact_at(&mut bytes[..width], offset).map_or(0, |()| u64::from_le_bytes(bytes))
+    };
+    if !head(path).starts_with(b"\x7fELF\x02\x01") {
+        return 0;
+    }
+    let (table, each, count) = (number(32, 8), number(54, 2), number(56, 2));
+    let segments = (0..count).map(|index| table.saturating_add(index * each));
+    let loaded = segments.filter(|&segment| number(segment, 4) == LOADED_SEGMENT);
+    loaded.map(|segment| number(segment + 40, 8)).fold(0, u64::saturating_add)
 }

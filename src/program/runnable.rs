@@ -6,13 +6,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::cache::Entry;
-use super::hints;
 use super::template::{self, Values};
-use crate::runner::{Command, Outcome};
+use super::{executable, hints};
+use crate::runner::{Command, Exit, Outcome};
 use crate::units::{GIB, KIB, MIB};
 
 /// What a JVM or Node takes besides its heap.
 const RUNTIME_OVERHEAD: u64 = 48 * MIB;
+/// A program with a smaller peak never got as far as loading its libraries.
+const LEAST_WHEN_STARTED: u64 = 256 * KIB;
 const SMALLEST_HEAP: u64 = 16 * MIB;
 /// The JVM refuses a larger stack.
 const LARGEST_STACK: u64 = GIB;
@@ -99,6 +101,13 @@ impl Program {
     pub fn diagnose(&self, outcome: &Outcome) -> Diagnosis {
         if outcome.succeeded() {
             return Diagnosis::default();
+        }
+        // The kernel kills a program whose static arrays it cannot map, before its first line.
+        if outcome.exit == Exit::Signal(libc::SIGSEGV)
+            && outcome.memory < LEAST_WHEN_STARTED
+            && executable::static_size(&self.command(0).program) > GIB
+        {
+            return Diagnosis { out_of_memory: true, hint: None };
         }
         // Runtimes name the fault either first or last.
         let head = &outcome.stderr_head[..outcome.stderr_head.len().min(2 * KIB as usize)];

@@ -129,3 +129,9 @@ fn a_runtime_that_runs_out_of_heap_is_mle() {
         }
     }
 }
+
+#[test]
+fn a_static_array_larger_than_the_machine_is_mle() {
+    let source = "volatile int a[1000000][100000];\nint main() { for (int i = 0; i < 1000000; i++) a[i][0] = 1; }";
+    gets("MLE", &judge_source("a.c", source));
+}
