@@ -1,9 +1,11 @@
 //! Reading with a size limit and writing atomically, with errors that name the file.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File, Permissions};
-use std::io::{self, BufWriter, Read, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::io::{self, BufWriter, IsTerminal, Read, Write};
+use std::os::unix::fs::{FileTypeExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
@@ -28,13 +30,19 @@ pub fn open(path: &Path) -> Result<File> {
 
 /// Reads a whole file, refusing one larger than `limit` bytes.
 pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    open(path)?
-        .take(limit + 1)
-        .read_to_end(&mut bytes)
-        .with_context(|| format!("cannot read {}", shown(path)))?;
+    let (file, mut bytes) = (open(path)?, Vec::new());
+    let unreadable = || format!("cannot read {}", shown(path));
+    let about = file.metadata().with_context(unreadable)?;
+    let size = if about.is_file() { about.len() } else { 0 };
+    // The null device ends at once, and one like /dev/zero never does.
+    let is_device = about.file_type().is_char_device() && !file.is_terminal();
+    if size <= limit {
+        let most = if is_device { 1 } else { limit + 1 };
+        file.take(most).read_to_end(&mut bytes).with_context(unreadable)?;
+    }
+    ensure!(!is_device || bytes.is_empty(), "{} is a device; give a file", shown(path));
     ensure!(
-        bytes.len() as u64 <= limit,
+        size.max(bytes.len() as u64) <= limit,
         "{} is larger than the limit of {}; check that it is the right file",
         shown(path),
         format_size(limit)
@@ -54,6 +62,7 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
 }
 
 /// A file that takes its name only on [`commit`](Self::commit), and vanishes if dropped before.
+/// What a killed run leaves is removed by the next that writes in the same folder.
 pub struct AtomicFile {
     temporary: BufWriter<NamedTempFile>,
     path: PathBuf,
@@ -71,11 +80,11 @@ impl AtomicFile {
             shown(&path)
         );
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-        let temporary = tempfile::Builder::new()
-            .prefix(TEMPORARY_PREFIX)
-            .permissions(existing.map_or(Permissions::from_mode(0o666), |file| file.permissions()))
-            .tempfile_in(folder.unwrap_or(Path::new(".")))
-            .map_err(|error| cannot_write(&path, error))?;
+        let folder = folder.unwrap_or(Path::new("."));
+        remove_abandoned(folder);
+        let mode = existing.map_or(Permissions::from_mode(0o666), |file| file.permissions());
+        let temporary =
+            locked_temporary(folder, mode).map_err(|error| cannot_write(&path, error))?;
         Ok(Self { temporary: BufWriter::new(temporary), path })
     }
 
@@ -97,12 +106,56 @@ impl Write for AtomicFile {
     }
 }
 
+/// Starts the names of this machine's atomic files. On a shared file system, another machine's
+/// locks may not be seen.
+static OWN_PREFIX: LazyLock<String> = LazyLock::new(|| {
+    let machine = blake3::hash(rustix::system::uname().nodename().to_bytes());
+    format!("{TEMPORARY_PREFIX}{}-", &machine.to_hex()[..8])
+});
+
+/// The lock tells other runs that the file is not abandoned.
+fn locked_temporary(folder: &Path, mode: Permissions) -> io::Result<NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(&*OWN_PREFIX).permissions(mode);
+    loop {
+        let temporary = builder.tempfile_in(folder)?;
+        // Another run may remove it before it is locked. With no locks, none removes anything.
+        if temporary.as_file().lock().is_err() || temporary.path().exists() {
+            return Ok(temporary);
+        }
+    }
+}
+
+/// Looks once in each folder, so that writing many files there stays cheap.
+fn remove_abandoned(folder: &Path) {
+    static SWEPT: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    // Held throughout, since some network file systems do not lock one thread against another.
+    let mut swept = SWEPT.lock().unwrap_or_else(PoisonError::into_inner);
+    if !swept.insert(fs::canonicalize(folder).unwrap_or_else(|_| folder.to_owned())) {
+        return;
+    }
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().as_encoded_bytes().starts_with(OWN_PREFIX.as_bytes())
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
+            && let Ok(file) = File::open(entry.path())
+            && file.try_lock_shared().is_ok()
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
 /// Names the user's file in place of the temporary one.
 fn cannot_write(path: &Path, error: io::Error) -> io::Error {
-    let cause = match error.kind() {
+    io::Error::new(error.kind(), format!("cannot write {}: {}", shown(path), why_unwritten(&error)))
+}
+
+/// The cause of a failed write and its cure, without the name of any temporary file.
+pub fn why_unwritten(error: &io::Error) -> String {
+    match error.kind() {
         io::ErrorKind::NotFound => "its folder does not exist; create it first".to_owned(),
         io::ErrorKind::StorageFull => "the disk is full; free some space".to_owned(),
+        io::ErrorKind::QuotaExceeded => "your disk quota is used up; free some space".to_owned(),
         kind => kind.to_string(),
-    };
-    io::Error::new(error.kind(), format!("cannot write {}: {cause}", shown(path)))
+    }
 }

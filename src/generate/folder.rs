@@ -40,8 +40,7 @@ impl Folder {
         }
         let place = if check { std::env::temp_dir() } else { root.to_owned() };
         let drafts = (tempfile::Builder::new().prefix(&prefix).tempdir_in(&place))
-            .map_err(|error| io::Error::from(error.kind()))
-            .with_context(|| format!("cannot write in {}", shown(&place)))?;
+            .map_err(|error| cannot_write_in(&place, error))?;
         let manifest_path = root.join(manifest_name);
         let manifest = Manifest::read(&manifest_path)?;
         Ok(Self { root: root.to_owned(), manifest_path, manifest, check, drafts, _lock: lock })
@@ -149,9 +148,13 @@ impl Folder {
     }
 
     fn cannot_write(&self, error: io::Error) -> io::Error {
-        let place = shown(self.drafts.path().parent().unwrap_or(&self.root));
-        io::Error::new(error.kind(), format!("cannot write in {place}: {}", error.kind()))
+        cannot_write_in(self.drafts.path().parent().unwrap_or(&self.root), error)
     }
+}
+
+fn cannot_write_in(folder: &Path, error: io::Error) -> io::Error {
+    let why = files::why_unwritten(&error);
+    io::Error::new(error.kind(), format!("cannot write in {}: {why}", shown(folder)))
 }
 
 /// A draft that is being written.
