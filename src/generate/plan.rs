@@ -60,6 +60,7 @@ pub fn origins(problem: &Problem, seed: u64) -> Vec<(Case, Origin<'_>)> {
                 id,
                 group: group.name.clone(),
                 answer: None,
+                side: None,
                 settings: Arc::clone(&group.settings),
                 invocation: None,
             };

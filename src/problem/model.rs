@@ -221,6 +221,8 @@ pub struct Case {
     pub input: PathBuf,
     /// `None` where the input has no answer yet.
     pub answer: Option<PathBuf>,
+    /// Where answers lie apart from inputs, how many levels above the input its `in` folder is.
+    pub side: Option<usize>,
     pub settings: Arc<Settings>,
     /// From the `NAME.toml` beside the case.
     pub invocation: Option<Box<Invocation>>,

@@ -83,6 +83,22 @@ fn nothing_passes_for_want_of_a_file() {
 }
 
 #[test]
+fn a_blessed_answer_is_found_again_inside_the_case_folder() {
+    for (files, cases, answer) in [
+        ("x/Input.txt", "cases", "x/Expected.txt"),
+        ("x/input.txt x/expected", "cases", "x/expected.txt"),
+        ("in/x/input.txt in/y/input.txt out/y/output.txt", "cases", "out/x/output.txt"),
+        ("in/1.in in/2.in output/2.out", "cases", "out/1.out"),
+        ("input/input1.txt", "cases/input", "input/output1.txt"),
+    ] {
+        let folder = with_files(files);
+        judge(&folder, &["--cases", cases, "--bless"]).exits(0);
+        assert_eq!(folder.read(&format!("cases/{answer}")), "1\n");
+        judge(&folder, &["--cases", cases]).exits(0);
+    }
+}
+
+#[test]
 fn a_file_of_no_known_layout_is_named() {
     let folder = with_files("1.in 1.ans 2.input 2.output 3.toml");
     judge(&folder, &[]).exits(0).says("cases/2.input, cases/2.output and cases/3.toml");

@@ -1,7 +1,7 @@
 //! What a file's name says about its role, in each layout that people save cases in.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::problem::{Case, folders_of};
 
@@ -24,6 +24,8 @@ pub enum Role {
 pub struct Named {
     pub role: Role,
     pub key: String,
+    /// How far above the file its side's folder is, which the key leaves out.
+    pub side: Option<usize>,
 }
 
 /// Which folders hold one side of their cases, as `in/` and `out/` do.
@@ -78,7 +80,8 @@ impl<'a> Layout<'a> {
             _ if self.inputs.contains(side) => Role::Input,
             _ => Role::Answer,
         };
-        Named { role, key: format!("{}{}", above(side), &plain.key[side.len() + 1..]) }
+        let key = format!("{}{}", above(side), &plain.key[side.len() + 1..]);
+        Named { role, key, side: Some(name[side.len()..].matches('/').count()) }
     }
 }
 
@@ -109,7 +112,7 @@ fn by_name(name: &str) -> Named {
         _ if input_key(key).is_some() => Role::Answer,
         _ => Role::Unknown,
     };
-    Named { role, key: key.to_owned() }
+    Named { role, key: key.to_owned(), side: None }
 }
 
 /// `a/input01` for `a/output01`, with the capitals of the original.
@@ -142,10 +145,10 @@ impl Case {
             let input = self.input.to_string_lossy();
             let key = by_name(&input).key;
             let name = last(&input);
-            if name.eq_ignore_ascii_case("input.txt") {
-                self.input.with_file_name("expected.txt")
-            } else if let Some(path) = answer_across(&input, &self.id) {
+            if let Some(path) = self.side.and_then(|side| answer_across(&input, side)) {
                 path
+            } else if name.eq_ignore_ascii_case("input.txt") {
+                self.input.with_file_name(with_capitals_of(name, "expected") + ".txt")
             } else {
                 self.input.with_file_name(answer_beside(name, last(&key)))
             }
@@ -173,21 +176,13 @@ fn answer_beside(input_name: &str, stem: &str) -> String {
     }
 }
 
-/// The answer's path if the input lies in a folder of inputs, which its id leaves out.
-fn answer_across(input: &str, id: &str) -> Option<PathBuf> {
+/// The answer's path for an input that lies `side` levels below a folder of inputs.
+fn answer_across(input: &str, side: usize) -> Option<PathBuf> {
     let mut parts: Vec<&str> = input.split('/').collect();
-    let start = parts.len().checked_sub(id.split('/').count() + 1)?;
-    let is_left_out = |&index: &usize| {
-        let rest = [&parts[start..index], &parts[index + 1..]].concat().join("/");
-        is_input_side(parts[index]) && by_name(&rest).key == id
-    };
-    let side = (start..parts.len() - 1).find(is_left_out)?;
-    parts[side] = answer_side(parts[side])?;
+    let folder = parts.iter_mut().nth_back(side)?;
+    *folder = answer_side(folder)?;
     let path = PathBuf::from(parts.join("/")).with_file_name(output_name(last(input)));
-    match extension(input) {
-        "in" => Path::new(&parts[..=side].join("/")).is_dir().then(|| path.with_extension("out")),
-        _ => Some(path),
-    }
+    Some(if extension(input) == "in" { path.with_extension("out") } else { path })
 }
 
 fn output_name(input_name: &str) -> String {

@@ -43,6 +43,7 @@ pub fn survey(problem: &Problem) -> Result<Survey> {
                 .unwrap_or(Path::new("/dev/null"))
                 .to_owned(),
             answer: only(&bundle.answers, "answers", &id)?.map(Path::to_owned),
+            side: bundle.side,
             invocation: invocation.and_then(|file| invocations.remove(file)).map(Box::new),
             settings: Arc::clone(
                 settings.get(group.as_str()).copied().unwrap_or(&problem.settings),

@@ -11,6 +11,8 @@ pub struct Bundle<'a> {
     pub inputs: Vec<&'a File>,
     pub answers: Vec<&'a File>,
     pub invocations: Vec<&'a File>,
+    /// See [`Case::side`](crate::problem::Case::side).
+    pub side: Option<usize>,
 }
 
 #[derive(Default)]
@@ -29,7 +31,9 @@ pub fn pair<'a>(files: &[&'a File]) -> Pairing<'a> {
     let mut pairing = Pairing::default();
 
     for (name, file) in named.extract_if(.., |(name, _)| name.role == Role::Input) {
-        push(&mut by_key.entry(name.key).or_default().inputs, file);
+        let bundle = by_key.entry(name.key).or_default();
+        bundle.side = name.side;
+        push(&mut bundle.inputs, file);
     }
     // Each role finds its case among those that the roles before it have opened.
     named.sort_by_key(|(name, _)| {
@@ -51,12 +55,12 @@ pub fn pair<'a>(files: &[&'a File]) -> Pairing<'a> {
                 push(&mut by_key.entry(key).or_default().invocations, file);
             }
             Role::Answer => {
-                let key = if by_key.contains_key(&name.key) {
-                    Some(name.key)
-                } else {
-                    layout::input_key(&name.key)
-                };
-                match key.and_then(|key| by_key.get_mut(&key)) {
+                // `output.txt` answers `input.txt` rather than a stray file named `output`.
+                let is_taken =
+                    || by_key.get(&name.key).is_some_and(|own| own.has_sure_input(&layout));
+                let renamed = layout::input_key(&name.key)
+                    .filter(|key| by_key.contains_key(key) && !is_taken());
+                match by_key.get_mut(&renamed.unwrap_or(name.key)) {
                     Some(bundle) => push(&mut bundle.answers, file),
                     None => pairing.orphans.push(file),
                 }

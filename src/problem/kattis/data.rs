@@ -68,6 +68,7 @@ impl Reader {
             let plain = inherited.args.is_empty() && copied.is_empty();
             input_args.insert(id.to_owned(), inherited.input_args);
             cases.push(Case {
+                side: None,
                 id: id.to_owned(),
                 group: folders_of(id)
                     .find(|folder| folder.matches('/').count() < 2)
