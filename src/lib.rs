@@ -4,6 +4,8 @@
 //! The public API is the [`maze`] module and [`main`]. Everything else is reached through the
 //! `minos` command.
 
+#[cfg(fuzzing)]
+pub mod fuzzing;
 pub mod maze;
 
 mod archive;

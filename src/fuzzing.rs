@@ -1,0 +1,166 @@
+//! What must hold of each parser on any bytes. The crate in `fuzz` searches for bytes where it fails.
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::Read;
+use std::path::Path;
+
+use crate::compare::{Mode, Rules, compare};
+use crate::grade::intake::names;
+use crate::maze::read::{Reader, parse_bytes};
+use crate::maze::{self, validate::validate};
+use crate::problem::{Case, Problem, Survey};
+use crate::result::class::System;
+use crate::similarity::lexer::{Kind, Syntax, tokens};
+
+pub type Check = fn(&[u8]);
+
+pub const PARSERS: [(&str, Check); 5] = [
+    ("mazes", mazes),
+    ("comparison", comparison),
+    ("cases", cases),
+    ("names", submission_names),
+    ("tokens", tokenizer),
+];
+
+/// Lets each of the highest bytes stand for a word that a fuzzer would be slow to find.
+fn expand(bytes: &[u8], words: &[&str]) -> Vec<u8> {
+    let word = |byte: u8| words.get(usize::from(u8::MAX - byte)).map(|word| word.as_bytes());
+    bytes.chunks(1).flat_map(|byte| word(byte[0]).unwrap_or(byte)).copied().collect()
+}
+
+fn text(bytes: &[u8], words: &[&str]) -> String {
+    String::from_utf8_lossy(&expand(bytes, words)).into_owned()
+}
+
+/// No cell is lost or moved, the fast path agrees with the slow one, and strict input is canonical.
+fn mazes(bytes: &[u8]) {
+    let rows = "#........#\n".repeat(8);
+    let bytes = expand(bytes, &["#.########\n", "########.#\n", &rows, "..........", "\r\n"]);
+    let whole = parse_bytes(&bytes);
+    let (mut reader, mut found) = (Reader::default(), Vec::new());
+    let fed = bytes.chunks(1).try_for_each(|byte| reader.feed(byte, &mut found));
+    assert_eq!(whole, fed.and_then(|()| reader.finish()).map(|()| found));
+
+    let written = whole.as_deref().map(maze::input);
+    if validate(&bytes).is_ok() {
+        assert_eq!(written.as_ref(), Ok(&bytes));
+    }
+    let is_cell = |byte: &&u8| b"#.".contains(byte);
+    if let Ok(written) = written {
+        assert!(written.iter().filter(is_cell).eq(bytes.iter().filter(is_cell)));
+    }
+}
+
+/// A text matches itself, what strict rules accept lax ones do, and how it arrives does not matter.
+fn comparison(bytes: &[u8]) {
+    let [split, flags, rest @ ..] = bytes else { return };
+    let rest = expand(rest, &["1e308", "e-99999999999999999999", "0.000001", "inf", "nan"]);
+    let mut parts = rest.splitn(3, |&byte| byte == b'|');
+    let [common, answer, output] = [(); 3].map(|()| parts.next().unwrap_or_default());
+    let (answer, output) = ([common, answer].concat(), [common, output].concat());
+    let (head, tail) = output.split_at(usize::from(*split).min(output.len()));
+
+    let exact = Rules { mode: Mode::Exact, ignore_case: flags & 1 != 0, ..Rules::default() };
+    let words = Rules { mode: Mode::Tokens, ..exact };
+    let tolerance = Some([0.0, 1e-6, 0.5, 1e300][usize::from(flags >> 6)]);
+    let absolute = Rules { absolute_tolerance: tolerance, ..words };
+    let either = Rules { relative_tolerance: tolerance, ..absolute };
+    let ever_laxer = [exact, Rules { mode: Mode::Lines, ..exact }, words, absolute, either];
+    let accepted = ever_laxer.map(|rules| {
+        assert!(compare(&rules, &answer[..], &answer[..]).unwrap().is_none());
+        let found = compare(&rules, &answer[..], &output[..]).unwrap().map(|found| found.message);
+        let piped = compare(&rules, &answer[..], head.chain(tail)).unwrap();
+        assert_eq!(found, piped.map(|found| found.message));
+        assert!(!found.as_ref().is_some_and(|message| message.contains(char::is_control)));
+        found.is_none()
+    });
+    assert!(accepted.is_sorted(), "{accepted:?}");
+    let same = answer == output || exact.ignore_case && answer.eq_ignore_ascii_case(&output);
+    assert_eq!(accepted[0], same);
+    let plain = |text: &[u8]| {
+        let text = if exact.ignore_case { text.to_ascii_lowercase() } else { text.to_vec() };
+        let tokens = text.split(|byte| b" \t\n\x0b\x0c\r".contains(byte));
+        tokens.filter(|token| !token.is_empty()).map(<[u8]>::to_vec).collect::<Vec<_>>()
+    };
+    assert_eq!(accepted[2], plain(&answer) == plain(&output));
+}
+
+/// No file serves twice, ids are distinct, and an answer written for a lone case is then found.
+fn cases(bytes: &[u8]) {
+    const WORDS: &str = "\n \n \n / / 1 2 a é .in .IN .ans .out .a .txt .toml .md .1 in/ out/ \
+                         input/ output/ Input input output expected input.txt expected.txt";
+    let words: Vec<&str> = WORDS.split(' ').collect();
+    let listing: String =
+        bytes.iter().map(|&byte| words[usize::from(byte) % words.len()]).collect();
+    let folder = tempfile::tempdir().unwrap();
+    let problem = Problem::bare(folder.path().to_owned());
+    let create = |path: &Path| fs::create_dir_all(path.parent()?).and(fs::write(path, "")).ok();
+    for name in listing.lines().take(8) {
+        create(&problem.cases_dir.join(name.trim_start_matches('/')));
+    }
+    let Ok(Survey { cases, faults, .. }) = problem.survey() else { return };
+    let (mut ids, mut files) = (HashSet::new(), HashSet::new());
+    for case in &cases {
+        assert!(!case.id.is_empty() && ids.insert(&case.id), "{listing:?}");
+        assert!(files.insert(&case.input), "{listing:?}");
+        assert!(case.answer.iter().all(|answer| files.insert(answer)), "{listing:?}");
+    }
+    let [case @ Case { answer: None, .. }] = &cases[..] else { return };
+    let answer = case.answer_path();
+    assert!(answer.starts_with(&problem.cases_dir) && !answer.is_file(), "{listing:?}");
+    if faults.is_empty() && create(&answer).is_some() {
+        let again = problem.cases().unwrap_or_else(|error| panic!("{listing:?}: {error}"));
+        let same = again.iter().find(|other| other.input == case.input);
+        assert_eq!(same.and_then(|same| same.answer.as_ref()), Some(&answer), "{listing:?}");
+    }
+}
+
+/// A label is made of its name's own parts, and what a student calls a file never changes whose it is.
+fn submission_names(bytes: &[u8]) {
+    const WORDS: [&str; 6] = [
+        "_assignsubmission_file_",
+        "_attempt_2025-01-02-03-04-05",
+        "LATE_",
+        "anon_",
+        "_1_2_",
+        ".txt",
+    ];
+    let own = text(bytes, &WORDS).replace('\n', "");
+    if let Some(label) = names::parse(&own) {
+        assert!(!label.id.is_empty() && own.contains(&label.id));
+        assert!(own.starts_with(&label.name) && own.ends_with(&label.original));
+    }
+    if let Some((plain, _)) = names::without_copy_number(&own) {
+        assert!(plain.len() < own.len() && names::extension(&plain) == names::extension(&own));
+    }
+    for (system, id, start) in [
+        (System::Canvas, "77", "sample_77_5_"),
+        (System::Canvas, "a1B2c", "anon_a1B2c_5_"),
+        (System::Moodle, "77", "Student 01_77_assignsubmission_file_"),
+        (System::Blackboard, "Lab_s01", "Lab_s01_attempt_2025-01-01-00-00-00_"),
+    ] {
+        let class = ["a.c", "b.c", &format!("{own}.c")].map(|name| format!("{start}{name}"));
+        let label = names::parse_all(class.iter().map(String::as_str)).pop().flatten().unwrap();
+        assert_eq!((label.system, label.id.as_str()), (system, id), "{class:?}");
+        assert_eq!(label.original, format!("{own}.c"));
+    }
+}
+
+/// Tokens are in order, only spacing and comments lie between them, and each alone is itself.
+fn tokenizer(bytes: &[u8]) {
+    let text = text(bytes, &["\"\"\"", "'''", "r#\"", "R\"(", "/*", "*/", "é"]);
+    for syntax in [Syntax::C, Syntax::Backticks, Syntax::Rust, Syntax::Script] {
+        let mut end = 0;
+        for token in tokens(&text, syntax) {
+            assert_eq!(tokens(&text[end..token.range.start], syntax), []);
+            end = token.range.end;
+            let own = &text[token.range];
+            assert!(token.kind == Kind::Quoted || !own.contains(char::is_whitespace));
+            let alone = tokens(own, syntax).into_iter().map(|token| (token.kind, token.range));
+            let starts_lifetime = own == "'" && syntax == Syntax::Rust;
+            assert!(starts_lifetime || alone.eq([(token.kind, 0..own.len())]), "{own:?}");
+        }
+        assert_eq!(tokens(&text[end..], syntax), []);
+    }
+}
