@@ -45,6 +45,8 @@ pub struct Archive<R> {
 
 impl Archive<BufReader<File>> {
     pub fn open(path: &Path, most_entries: usize) -> Result<Self> {
+        // To open a named pipe would wait for a writer, and a zip cannot be read from one.
+        ensure!(path.is_file() || !path.exists(), "{} is not a zip file", shown(path));
         Self::new(BufReader::new(files::open(path)?), most_entries)
             .with_context(|| format!("cannot read {}", shown(path)))
     }

@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use anyhow::{Result, ensure};
+
+use super::MOST_CASES;
 use crate::problem::{Case, Generator, Problem};
 use crate::{rng, text};
 
@@ -40,8 +43,8 @@ pub fn fill_in(args: &[String], seed: u64, index: usize) -> Vec<String> {
 
 /// Every planned case, in the order of the plan. A case's seed depends only on its group's name
 /// and its place there, so that a change to one group or entry leaves the others' data alone.
-pub fn origins(problem: &Problem, seed: u64) -> Vec<(Case, Origin<'_>)> {
-    let mut planned = Vec::new();
+pub fn origins(problem: &Problem, seed: u64) -> Result<Vec<(Case, Origin<'_>)>> {
+    let mut planned = Vec::with_capacity(planned_count(problem)?);
     for group in &problem.groups {
         let total = group.generate.iter().map(|recipe| recipe.count).sum();
         let origins = group.generate.iter().enumerate().flat_map(|(entry, recipe)| {
@@ -67,7 +70,15 @@ pub fn origins(problem: &Problem, seed: u64) -> Vec<(Case, Origin<'_>)> {
             (case, origin)
         }));
     }
-    planned
+    Ok(planned)
+}
+
+/// Fails where the plan is too large to list.
+pub fn planned_count(problem: &Problem) -> Result<usize> {
+    let recipes = problem.groups.iter().flat_map(|group| &group.generate);
+    let count = recipes.map(|recipe| recipe.count).sum();
+    ensure!(count <= MOST_CASES, "the plan has more than {MOST_CASES} cases; lower `count`");
+    Ok(count)
 }
 
 /// `01` for position 0, with enough digits that any tool sorts the cases right.

@@ -9,7 +9,8 @@ use anyhow::{Result, ensure};
 use super::folder::Folder;
 use super::maker::{Made, Maker};
 use super::memo::Memo;
-use super::{Digest, MOST_CASES, Options, Origin, Summary, origins};
+use super::plan::planned_count;
+use super::{Digest, Options, Origin, Summary, origins};
 use crate::judge::Judge;
 use crate::problem::{Case, Checker, Problem, Protocol};
 use crate::{files, parallel, rng};
@@ -26,9 +27,7 @@ type Task<'a> = (Case, Option<Origin<'a>>);
 /// that fails is left as it was, and does not hold up the others.
 pub fn update(judge: &Judge, options: &Options) -> Result<Summary> {
     let problem = judge.problem;
-    let planned: usize =
-        problem.groups.iter().flat_map(|group| &group.generate).map(|r| r.count).sum();
-    ensure!(planned <= MOST_CASES, "the plan has more than {MOST_CASES} cases; lower `count`");
+    let planned = planned_count(problem)?;
     ensure!(
         planned > 0 || problem.cases_dir.exists(),
         "there is nothing to generate; give a group a `generate` list, or put inputs in {}",
@@ -66,7 +65,7 @@ fn tasks<'a>(problem: &'a Problem, folder: &Folder, seed: u64) -> Result<Vec<Tas
     let stored = problem.cases()?;
     let mut by_input: HashMap<&PathBuf, &Case> =
         stored.iter().map(|case| (&case.input, case)).collect();
-    let mut tasks: Vec<Task> = (origins(problem, seed).into_iter())
+    let mut tasks: Vec<Task> = (origins(problem, seed)?.into_iter())
         .map(|(case, origin)| (by_input.remove(&case.input).cloned().unwrap_or(case), Some(origin)))
         .collect();
     for case in stored.iter().filter(|case| by_input.contains_key(&case.input)) {

@@ -16,7 +16,7 @@ const REPEATS: u64 = 3;
 
 pub fn check(subject: &Subject, extra: Option<&Generator>, findings: &mut Findings) -> Result<()> {
     let problem = subject.judge.problem;
-    let planned = generate::origins(problem, problem.seed.unwrap_or(0));
+    let planned = generate::origins(problem, problem.seed.unwrap_or(0))?;
     let has_own_data =
         problem.config_file.is_some() && problem.package.is_none() && !problem.foreign_cases;
     let has_plan = has_own_data && (!planned.is_empty() || problem.cases_dir.exists());

@@ -72,11 +72,21 @@ fn deep_nesting_and_aliases_that_multiply() {
 }
 
 #[test]
+fn a_plan_of_too_many_cases() {
+    let group = |n| format!("[[group]]\nname = 'g{n}'\ngenerate = [{{ count = 200000 }}]\n");
+    let (folder, groups) = (Folder::new(), (0..100).map(group).collect::<String>());
+    folder.write("judge.toml", format!("format = 1\nbuiltin = 'maze'\n{groups}"));
+    for command in ["generate", "verify"] {
+        capped(&folder, command).exits(2).says("more than 1000000 cases");
+    }
+}
+
+#[test]
 fn a_number_past_its_limit() {
     for (arguments, limit) in [
         ("judge right.sh --jobs 1025", "1024"),
         ("judge right.sh --repeat 10001", "10000"),
-        ("judge right.sh --shard 1/10001", "10"),
+        ("judge right.sh --shard 1/10001", "10000"),
         ("judge right.sh --time-limit 999999999999999s", "24"),
         ("judge right.sh --memory-limit 99999999999999GiB", "GiB"),
         ("generate --out new --count 1000001", "1000000"),
