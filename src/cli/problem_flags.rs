@@ -48,15 +48,29 @@ pub struct ProblemFlags {
 impl ProblemFlags {
     /// The problem as [`load`](Self::load) gives it, with a package's time limit derived.
     pub fn ready(&self, terminal: &Terminal, runner: &Runner) -> Result<Problem> {
-        let mut problem = self.load(terminal)?;
+        Self::with_time_limit(self.load(terminal)?, terminal, runner)
+    }
+
+    pub fn with_time_limit(
+        mut problem: Problem,
+        terminal: &Terminal,
+        runner: &Runner,
+    ) -> Result<Problem> {
         if let Some(origin) = time_limit::settle(&mut problem, runner)? {
             terminal.note(&origin);
         }
         Ok(problem)
     }
 
-    /// Reads the problem, lays the flags over it and prints its warnings.
+    /// The problem as [`read`](Self::read) gives it, with its warnings printed.
     pub fn load(&self, terminal: &Terminal) -> Result<Problem> {
+        let problem = self.read(terminal)?;
+        problem.warnings.iter().for_each(|warning| terminal.warn(warning));
+        Ok(problem)
+    }
+
+    /// Reads the problem and lays the flags over it.
+    pub fn read(&self, terminal: &Terminal) -> Result<Problem> {
         let mut problem = problem::load(self.problem.as_deref())?;
         if let Some(cases) = &self.cases {
             let cases = real_path(cases)?;
@@ -74,7 +88,6 @@ impl ProblemFlags {
         if let Some(package) = &mut problem.package {
             package.timing.pending &= self.time_limit.is_none();
         }
-        problem.warnings.iter().for_each(|warning| terminal.warn(warning));
         let terminal = terminal.clone();
         problem.on_warning = Box::new(move |warning| terminal.warn(warning));
         Ok(problem)

@@ -82,7 +82,9 @@ impl OverrideFlags {
 pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     args.report.check::<Verification>()?;
     let runner = args.run.runner()?;
-    let mut problem = args.problem.ready(terminal, &runner)?;
+    // The problem's warnings are among the findings.
+    let mut problem =
+        ProblemFlags::with_time_limit(args.problem.read(terminal)?, terminal, &runner)?;
     let Overrides { generator, reference } = args.programs.parse()?;
     problem.reference = reference.or(problem.reference);
     let mutate = args.mutate.map(|programs| mutate::Options {

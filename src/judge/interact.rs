@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::attempt::{Allowance, Attempt, Output};
 use super::classify::{self, Ruling};
-use super::referee::{self, OUTPUT_FILE, PATIENCE, open_plain};
+use super::referee::{OUTPUT_FILE, open_plain};
 use super::transcript::Transcript;
 use super::{Judge, Trial};
 use crate::problem::{Protocol, Referee};
@@ -36,16 +36,16 @@ impl Judge<'_> {
         let (mut cell, command) = self.stage(program, trial)?;
         let (mut their_cell, their_command) = self.brief(&interactor, trial)?;
         let their_bounds = Bounds {
-            cpu: PATIENCE + allowance.enforced.cpu,
+            cpu: interactor.bounds.cpu + allowance.enforced.cpu,
             wall: UNLIMITED_WAIT,
-            ..referee::BOUNDS
+            ..interactor.bounds
         };
         let (mut transcript, mut output, mut kept) =
             (Transcript::default(), Output::new(keep_output), Ok(()));
         let mut dialogue = converse(
             Party { cell: &mut cell, command: &command, bounds: allowance.enforced },
             Party { cell: &mut their_cell, command: &their_command, bounds: their_bounds },
-            PATIENCE,
+            interactor.bounds.wall,
             |outcome| interactor.may_accept(outcome),
             |speaker, bytes| {
                 transcript.hear(speaker, bytes);

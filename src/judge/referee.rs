@@ -19,13 +19,9 @@ use crate::text;
 use crate::verdict::Verdict;
 
 /// How long a referee may compute, or wait when nothing is left to wait for.
-pub const PATIENCE: Duration = Duration::from_secs(10);
-pub const BOUNDS: Bounds = Bounds {
-    cpu: PATIENCE,
-    wall: PATIENCE,
-    memory: TOOL_LIMITS.memory,
-    output: TOOL_LIMITS.output,
-};
+const PATIENCE: Duration = Duration::from_secs(10);
+/// What the Kattis specification gives as the typical `validation_time`.
+const PACKAGE_PATIENCE: Duration = Duration::from_secs(60);
 /// The file in a testlib referee's working folder that holds, or is to hold, the output.
 pub const OUTPUT_FILE: &str = "output";
 
@@ -42,17 +38,21 @@ pub struct Seated {
     pub protocol: Protocol,
     /// `checker` or `interactor`.
     pub role: &'static str,
+    pub bounds: Bounds,
     /// The points with which a testlib referee means full marks.
     full_marks: f64,
 }
 
 impl<'a> Judge<'a> {
     pub(super) fn seat(&self, referee: &Referee, role: &'static str) -> Result<Seated> {
+        let patience = if self.problem.package.is_some() { PACKAGE_PATIENCE } else { PATIENCE };
+        let bounds = Bounds { cpu: patience, wall: patience, ..Bounds::from(&TOOL_LIMITS) };
         let full_marks = self.problem.checker_max_score.unwrap_or(1.0);
         Ok(Seated {
             program: self.tool(&referee.source)?,
             protocol: referee.protocol,
             role,
+            bounds,
             full_marks,
         })
     }
@@ -79,7 +79,7 @@ impl<'a> Judge<'a> {
             }
             Protocol::Testlib => ["case.in", OUTPUT_FILE, "case.ans"],
         };
-        let mut command = referee.program.command(BOUNDS.memory);
+        let mut command = referee.program.command(referee.bounds.memory);
         command.args.extend(names.map(|name| cell.inner_dir().join(name).into()));
         command.args.extend(trial.settings.referee_args.iter().map(Into::into));
         Ok((cell, command))
@@ -104,7 +104,7 @@ impl<'a> Judge<'a> {
                     Input::copy_of(&mut io::empty())?
                 }
             };
-            let outcome = cell.start(&command, BOUNDS, input)?.finish()?;
+            let outcome = cell.start(&command, checker.bounds, input)?.finish()?;
             let ruling = checker.ruling(&outcome, cell.dir());
             if ruling.verdict != Verdict::Ac {
                 return Ok(ruling);
@@ -132,7 +132,7 @@ impl Seated {
                 kattis(code, &folder.join("feedback"), &stderr)
             }
             (None, Exit::Code(code), Protocol::Testlib) => testlib(code, &stderr, self.full_marks),
-            _ => Err(outcome.describe_within(&BOUNDS)),
+            _ => Err(outcome.describe_within(&self.bounds)),
         };
         match decided {
             Ok(ruling) if ruling.verdict == Verdict::Wa && ruling.message.is_empty() => {
