@@ -108,17 +108,10 @@ impl<'a> Cell<'a> {
         };
         let args = command.args.iter().map(|arg| arg.as_os_str());
         let argv = [command.program.as_os_str()].into_iter().chain(args).map(|arg| text(&[arg]));
-        let all = self.launcher().workspace.env.iter().chain(&command.env);
-        let first_own = self.launcher().workspace.env.len();
-        let env = all.enumerate().filter(|(index, (name, _))| {
-            let later = &command.env[(index + 1).saturating_sub(first_own)..];
-            later.iter().all(|(other, _)| other != name)
-        });
+        let env = command.env.iter().map(|(name, value)| text(&[name, "=".as_ref(), value]));
         Ok(Job {
             argv: argv.collect::<Result<_>>()?,
-            env: env
-                .map(|(_, (name, value))| text(&[name, "=".as_ref(), value]))
-                .collect::<Result<_>>()?,
+            env: env.collect::<Result<_>>()?,
             bounds,
             preloaded: self.preloaded.replace(true),
         })

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::os::fd::OwnedFd;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{self, Child, Stdio};
 
 use anyhow::{Context, Result, anyhow};
@@ -12,8 +12,6 @@ use super::channel::Channel;
 use super::protection::Enforced;
 use super::request::{Access, Confinement, Layout, Reply, Request, Setup};
 use super::{launcher, os, scratch};
-
-const PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
 pub struct Launcher {
     pub channel: Channel,
@@ -25,14 +23,13 @@ pub struct Launcher {
     pub workspace: Workspace,
 }
 
-/// Where a launcher's programs write, and what they start with.
+/// Where a launcher's programs write.
 #[derive(Default)]
 pub struct Workspace {
     /// The working folder as minos reaches it.
     pub outer: PathBuf,
     /// The working folder as a program sees it.
     pub inner: PathBuf,
-    pub env: Vec<(OsString, OsString)>,
     folders: Vec<scratch::Folder>,
     /// Keeps `outer` valid.
     _file_system: Option<OwnedFd>,
@@ -51,10 +48,13 @@ impl Launcher {
             })?;
         let (channel, theirs) = Channel::pair()?;
         channel.send(&Setup { confinement, home: home.path().into() }, &[])?;
+        let is_passed_on = |(name, _): &(OsString, _)| {
+            confinement == Confinement::None || name == "LD_LIBRARY_PATH"
+        };
         let process = process::Command::new(os::own_executable()?)
             .arg(launcher::ARGUMENT)
             .env_clear()
-            .envs(std::env::var_os("LD_LIBRARY_PATH").map(|path| ("LD_LIBRARY_PATH", path)))
+            .envs(std::env::vars_os().filter(is_passed_on))
             .stdin(OwnedFd::from(theirs))
             .stdout(Stdio::null())
             .stderr(Stdio::null())
@@ -81,7 +81,7 @@ impl Launcher {
 
     /// Allows `access`, with nothing left of earlier runs.
     pub fn prepare(&mut self, access: &Access) -> Result<()> {
-        for folder in &self.workspace.folders {
+        for folder in &mut self.workspace.folders {
             folder.empty().context("the sandbox failed: cannot empty its working folder")?;
         }
         if self.access.is_none() || !self.suits(access) {
@@ -97,28 +97,17 @@ impl Launcher {
         let file_system = fds.pop();
         let root = file_system.as_ref().map_or_else(|| self.home.clone(), os::path_of);
         let folders = (layout.writable.into_iter())
-            .map(|(name, kept)| scratch::Folder::open(&root.join(name), kept))
+            .map(|(name, kept)| {
+                scratch::Folder::open(&root.join(name), kept, file_system.is_some())
+            })
             .collect::<Result<_, _>>()
             .context("the sandbox failed: cannot open its working folder")?;
         Ok(Workspace {
             outer: root.join(scratch::WORK),
-            env: self.environment(layout.work.as_ref(), layout.temporary.as_ref()),
             inner: layout.work.into(),
             folders,
             _file_system: file_system,
         })
-    }
-
-    fn environment(&self, work: &Path, temporary: &Path) -> Vec<(OsString, OsString)> {
-        if self.confinement == Confinement::None {
-            return std::env::vars_os().collect();
-        }
-        vec![
-            ("PATH".into(), PATH.into()),
-            ("LANG".into(), "C.UTF-8".into()),
-            ("HOME".into(), work.into()),
-            ("TMPDIR".into(), temporary.into()),
-        ]
     }
 
     pub fn reply<T: DeserializeOwned>(&self) -> Result<(T, Vec<OwnedFd>)> {

@@ -1,6 +1,6 @@
 //! macOS: limits with no sandbox. `linux/mod.rs` offers the same names.
 
-use std::ffi::{CString, OsStr};
+use std::ffi::{CStr, CString, OsStr};
 use std::fs::File;
 use std::io::{self, PipeReader};
 use std::os::fd::{AsRawFd, OwnedFd};
@@ -77,10 +77,15 @@ impl Jail {
         Ok((scratch::lay_out(&self.home)?, None))
     }
 
-    pub fn spawn(&mut self, job: &Job, streams: &[OwnedFd; 3]) -> Result<Result<Pid, i32>> {
+    pub fn spawn(
+        &mut self,
+        job: &Job,
+        env: &[&CStr],
+        streams: &[OwnedFd; 3],
+    ) -> Result<Result<Pid, i32>> {
         let text = |text: &CString| OsStr::from_bytes(text.as_bytes()).to_owned();
-        let variables = job.env.iter().filter_map(|pair| {
-            let mut halves = pair.as_bytes().splitn(2, |&byte| byte == b'=').map(OsStr::from_bytes);
+        let variables = env.iter().filter_map(|pair| {
+            let mut halves = pair.to_bytes().splitn(2, |&byte| byte == b'=').map(OsStr::from_bytes);
             halves.next().zip(halves.next())
         });
         streams.iter().try_for_each(|stream| fcntl_setfd(stream, FdFlags::CLOEXEC))?;

@@ -79,6 +79,7 @@ pub type Reply<T> = Result<T, String>;
 #[derive(Serialize, Deserialize)]
 pub struct Job {
     pub argv: Vec<CString>,
+    /// Only what differs from the launcher's base environment.
     pub env: Vec<CString>,
     pub bounds: Bounds,
     /// Whether the working folder may hold files that are not the program's doing.

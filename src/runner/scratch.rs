@@ -20,25 +20,36 @@ pub const TEMPORARY: &str = "tmp";
 
 pub struct Folder {
     fd: OwnedFd,
+    /// Kept open, since it is read before every run.
+    listing: Dir,
     kept: Vec<OsString>,
+    /// Its size with nothing of a program's in it, where the size counts the entries.
+    empty_size: Option<i64>,
 }
 
 impl Folder {
     /// The entries named in `kept` are never removed.
-    pub fn open(path: &Path, kept: Vec<OsString>) -> io::Result<Self> {
-        Ok(Self { fd: open_folder(fs::CWD, path)?, kept })
+    pub fn open(path: &Path, kept: Vec<OsString>, on_tmpfs: bool) -> io::Result<Self> {
+        let fd = open_folder(fs::CWD, path)?;
+        let empty_size = on_tmpfs.then_some(fs::fstat(&fd)?.st_size);
+        Ok(Self { listing: Dir::read_from(&fd)?, fd, kept, empty_size })
     }
 
     /// Lifts nested folders to the top rather than descend, so that no depth can exhaust the
     /// stack or the descriptors. It follows no link.
-    pub fn empty(&self) -> io::Result<()> {
+    pub fn empty(&mut self) -> io::Result<()> {
         let top = self.fd.as_fd();
-        if Mode::from_raw_mode(fs::fstat(top)?.st_mode) != Mode::RWXU {
+        let status = fs::fstat(top)?;
+        if Mode::from_raw_mode(status.st_mode) != Mode::RWXU {
             fs::fchmod(top, Mode::RWXU)?;
+        }
+        if Some(status.st_size) == self.empty_size {
+            return Ok(());
         }
         let mut lifted = 0;
         loop {
-            let mut names = entries(top)?;
+            self.listing.rewind();
+            let mut names = entries(&mut self.listing)?;
             names.retain(|name| !self.kept.iter().any(|kept| kept.as_bytes() == name.as_bytes()));
             if names.is_empty() {
                 return Ok(());
@@ -48,7 +59,7 @@ impl Folder {
                     continue;
                 }
                 let folder = open_folder(top, &name)?;
-                for inner in entries(folder.as_fd())? {
+                for inner in entries(&mut Dir::read_from(&folder)?)? {
                     if !remove_unless_folder(folder.as_fd(), &inner)? {
                         fs::renameat(&folder, &inner, top, unused_name(top, &mut lifted))?;
                     }
@@ -71,7 +82,7 @@ pub fn lay_out(home: &Path) -> io::Result<Layout> {
 
 /// Removes a launcher's home. It is the last thing done, so a failure has nowhere to go.
 pub fn remove(home: &Path) {
-    let _ = Folder::open(home, Vec::new()).and_then(|folder| folder.empty());
+    let _ = Folder::open(home, Vec::new(), false).and_then(|mut folder| folder.empty());
     let _ = std::fs::remove_dir(home);
 }
 
@@ -80,9 +91,9 @@ fn open_folder(parent: BorrowedFd, name: impl rustix::path::Arg) -> io::Result<O
     Ok(fs::openat(parent, name, flags, Mode::empty())?)
 }
 
-fn entries(folder: BorrowedFd) -> io::Result<Vec<CString>> {
+fn entries(listing: &mut Dir) -> io::Result<Vec<CString>> {
     let mut names = Vec::new();
-    for entry in Dir::read_from(folder)? {
+    for entry in listing {
         let entry = entry?;
         if ![c".", c".."].contains(&entry.file_name()) {
             names.push(entry.file_name().to_owned());

@@ -4,6 +4,7 @@
 //! removes the home folder when that ends. The server starts and watches programs. Both end when
 //! minos closes the socket or dies.
 
+mod environment;
 pub mod limits;
 mod meter;
 mod watch;
@@ -24,6 +25,7 @@ use super::channel::Channel;
 use super::os::{Jail, Keeper};
 use super::request::{Reply, Request, Setup};
 use super::scratch;
+use environment::Environment;
 
 /// The only argument of a launcher.
 pub const ARGUMENT: &str = "__launcher";
@@ -55,7 +57,7 @@ fn fork_server(channel: &Channel, setup: &Setup) -> Result<()> {
     let Some(server) = Pid::from_raw(forked) else {
         drop(to_server);
         let served = match keeper.into_jail(&to_keeper) {
-            Ok(jail) => serve(channel, jail, &signals),
+            Ok(jail) => serve(channel, setup, jail, &signals),
             Err(error) => reply::<()>(channel, Err(error), None),
         };
         // SAFETY: ends the forked child at once, leaving the clean-up to the keeper.
@@ -86,18 +88,31 @@ fn catch_signals() -> Result<UnixStream> {
     Ok(reader)
 }
 
-fn serve(channel: &Channel, mut jail: Jail, signals: &UnixStream) -> Result<()> {
+fn serve(channel: &Channel, setup: &Setup, mut jail: Jail, signals: &UnixStream) -> Result<()> {
     reply(channel, Ok(jail.enforced()), None)?;
+    let mut environment = Environment::default();
     while let Ok((request, fds)) = channel.receive() {
         match request {
             Request::Allow(access) => match jail.allow(&access) {
-                Ok((layout, file_system)) => reply(channel, Ok(layout), file_system)?,
+                Ok((layout, file_system)) => {
+                    environment = Environment::base(setup.confinement, &layout);
+                    reply(channel, Ok(layout), file_system)?;
+                }
                 Err(error) => reply::<()>(channel, Err(error), None)?,
             },
             Request::Run(job) => {
                 let outcome = <[OwnedFd; 3]>::try_from(fds)
                     .map_err(|_| anyhow!("too many files are open; lower --jobs"))
-                    .and_then(|streams| watch::run(&mut jail, &job, streams, channel, signals));
+                    .and_then(|streams| {
+                        watch::run(
+                            &mut jail,
+                            &job,
+                            &environment.with(&job.env),
+                            streams,
+                            channel,
+                            signals,
+                        )
+                    });
                 reply(channel, outcome, None)?;
             }
             Request::Stop => {}

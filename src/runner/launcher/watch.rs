@@ -1,5 +1,6 @@
 //! Sees one run through: starts it, stops it at its bounds, and leaves nothing running.
 
+use std::ffi::CStr;
 use std::io::{self, Read};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
@@ -32,12 +33,13 @@ struct Reaped {
 pub fn run(
     jail: &mut Jail,
     job: &Job,
+    env: &[&CStr],
     streams: [OwnedFd; 3],
     channel: &Channel,
     signals: &UnixStream,
 ) -> Result<Outcome> {
     let started = Instant::now();
-    let leader = match jail.spawn(job, &streams)? {
+    let leader = match jail.spawn(job, env, &streams)? {
         Ok(leader) => leader,
         Err(errno) => return Ok(Outcome::unmeasured(Exit::NotStarted(errno))),
     };

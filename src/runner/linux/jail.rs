@@ -1,6 +1,6 @@
 //! Puts the parts of the sandbox together, for the keeper and for the server.
 
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
 use std::hash::{BuildHasher, RandomState};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
@@ -187,9 +187,21 @@ impl Jail {
         }
     }
 
-    pub fn spawn(&mut self, job: &Job, streams: &[OwnedFd; 3]) -> Result<Result<Pid, i32>> {
+    pub fn spawn(
+        &mut self,
+        job: &Job,
+        env: &[&CStr],
+        streams: &[OwnedFd; 3],
+    ) -> Result<Result<Pid, i32>> {
         self.preloaded_bytes = if job.preloaded { self.file_bytes(&[]).unwrap_or(0) } else { 0 };
-        spawn::spawn(&mut self.trampoline, &self.entry, &limits::for_run(&job.bounds), job, streams)
+        spawn::spawn(
+            &mut self.trampoline,
+            &self.entry,
+            &limits::for_run(&job.bounds),
+            &job.argv,
+            env,
+            streams,
+        )
     }
 
     pub fn sample(&mut self, _leader: Pid, known_peak: u64) -> Result<Sample> {

@@ -1,6 +1,6 @@
 //! Starts one program: the steps between `clone` and `exec`.
 
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
 
@@ -8,7 +8,6 @@ use anyhow::{Context, Result, ensure};
 use rustix::process::{self, Pid, Resource, Rlimit};
 
 use super::trampoline::{Call, Trampoline, call};
-use crate::runner::request::Job;
 
 /// `_LINUX_CAPABILITY_VERSION_3`
 const CAPABILITY_VERSION: u32 = 0x2008_0522;
@@ -30,12 +29,13 @@ pub fn spawn(
     trampoline: &mut Trampoline,
     entry: &Entry,
     limits: &[(Resource, Rlimit)],
-    job: &Job,
+    argv: &[CString],
+    env: &[&CStr],
     streams: &[OwnedFd; 3],
 ) -> Result<Result<Pid, i32>> {
     let started = entering(trampoline, entry, limits, streams).and_then(|mut calls| {
-        let (program, argv) = share_list(trampoline, &job.argv)?;
-        let (_, env) = share_list(trampoline, &job.env)?;
+        let (program, argv) = share_list(trampoline, argv)?;
+        let (_, env) = share_list(trampoline, env)?;
         calls.push(call(libc::SYS_execve, [program, argv, env]));
         // SAFETY: the last call is `execve`, and every pointer was just shared.
         Ok((unsafe { trampoline.run(&calls) }?, calls))
@@ -89,8 +89,11 @@ fn entering(
 }
 
 /// Returns the address of the first text, and of the list of them all.
-fn share_list(trampoline: &mut Trampoline, texts: &[CString]) -> io::Result<(usize, usize)> {
-    let shared = texts.iter().map(|text| trampoline.share_bytes(text.as_bytes_with_nul()));
+fn share_list(
+    trampoline: &mut Trampoline,
+    texts: &[impl AsRef<CStr>],
+) -> io::Result<(usize, usize)> {
+    let shared = texts.iter().map(|text| trampoline.share_bytes(text.as_ref().to_bytes_with_nul()));
     let addresses: Vec<usize> = shared.chain([Ok(0)]).collect::<io::Result<_>>()?;
     Ok((addresses[0], trampoline.share(addresses)?))
 }
