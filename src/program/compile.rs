@@ -210,7 +210,7 @@ fn printed(stdout: &[u8], outcome: &Outcome, folder: &Path) -> String {
     let both = [stdout, &outcome.stderr_head].concat();
     let mut text = String::from_utf8_lossy(&both).replace(&format!("{}/", folder.display()), "");
     if text.len() > LONGEST_OUTPUT {
-        text.truncate(text.floor_char_boundary(LONGEST_OUTPUT));
+        text.truncate((0..=LONGEST_OUTPUT).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0));
         text += "\n… (cut short)\n";
     }
     text

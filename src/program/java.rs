@@ -142,7 +142,9 @@ pub fn arrange(tree: &mut Tree, sources: &mut Vec<String>) -> Option<String> {
     tree.retain(|name, _| {
         !has_extension(Path::new(name), &["class"]) && stem_of(name) != "module-info"
     });
-    let mut java: Vec<_> = tree.extract_if(.., |name, _| is_java(name) || *name == entry).collect();
+    let (mut java, others): (Vec<_>, Vec<_>) =
+        std::mem::take(tree).into_iter().partition(|(name, _)| is_java(name) || *name == entry);
+    tree.extend(others);
     // Of two files for one class, the entry point wins, and then the one that is rightly named.
     java.sort_by_cached_key(|(name, file)| {
         (*name != entry, outline(file.text()).file_stem(name) != stem_of(name))

@@ -88,7 +88,7 @@ impl Filter {
     }
 
     /// Covers `first` and every higher number.
-    pub fn from_number(&mut self, first: c_long, action: Action) {
+    pub fn numbers_from(&mut self, first: c_long, action: Action) {
         let decision = self.decide(action);
         self.code.extend([jump(BPF_JGE, first as u32, 0, 1), decision]);
     }

@@ -55,7 +55,7 @@ fn build(situation: &Situation, with_broker: bool) -> io::Result<Filter> {
         &[SYS_landlock_create_ruleset, SYS_landlock_add_rule, SYS_landlock_restrict_self],
         Allow,
     );
-    filter.from_number(FIRST_RECENT_CALL, Fail(ENOSYS));
+    filter.numbers_from(FIRST_RECENT_CALL, Fail(ENOSYS));
     Ok(filter)
 }
 
