@@ -97,9 +97,7 @@ impl Launcher {
         let file_system = fds.pop();
         let root = file_system.as_ref().map_or_else(|| self.home.clone(), os::path_of);
         let folders = (layout.writable.into_iter())
-            .map(|(name, kept)| {
-                scratch::Folder::open(&root.join(name), kept, file_system.is_some())
-            })
+            .map(|(name, kept)| scratch::Folder::open(&root.join(name), kept))
             .collect::<Result<_, _>>()
             .context("the sandbox failed: cannot open its working folder")?;
         Ok(Workspace {

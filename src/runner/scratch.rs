@@ -5,6 +5,7 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
+use std::time::{Duration, UNIX_EPOCH};
 
 use rustix::fs::{self, AtFlags, Dir, Mode, OFlags};
 use rustix::io::Errno;
@@ -18,38 +19,45 @@ pub const WORK: &str = "work";
 /// The temporary folder's name in a launcher's home.
 pub const TEMPORARY: &str = "tmp";
 
+/// Changes this far apart get different times on any file system that keeps fractions of a second.
+const CLOCK_GRAIN: Duration = Duration::from_millis(20);
+
 pub struct Folder {
     fd: OwnedFd,
-    /// Kept open, since it is read before every run.
-    listing: Dir,
     kept: Vec<OsString>,
-    /// Its size with nothing of a program's in it, where the size counts the entries.
-    empty_size: Option<i64>,
+    /// Its change time when it was last seen empty, if any later change must alter that.
+    empty_at: Option<Duration>,
 }
 
 impl Folder {
     /// The entries named in `kept` are never removed.
-    pub fn open(path: &Path, kept: Vec<OsString>, on_tmpfs: bool) -> io::Result<Self> {
-        let fd = open_folder(fs::CWD, path)?;
-        let empty_size = on_tmpfs.then_some(fs::fstat(&fd)?.st_size);
-        Ok(Self { listing: Dir::read_from(&fd)?, fd, kept, empty_size })
+    pub fn open(path: &Path, kept: Vec<OsString>) -> io::Result<Self> {
+        Ok(Self { fd: open_folder(fs::CWD, path)?, kept, empty_at: None })
+    }
+
+    /// Most programs write nothing, and then this costs one system call.
+    pub fn empty(&mut self) -> io::Result<()> {
+        let status = fs::fstat(&self.fd)?;
+        let changed = Duration::new(status.st_ctime as u64, status.st_ctime_nsec as u32);
+        if self.empty_at == Some(changed) {
+            return Ok(());
+        }
+        let is_old = UNIX_EPOCH.elapsed().is_ok_and(|now| now > changed + CLOCK_GRAIN);
+        if Mode::from_raw_mode(status.st_mode) != Mode::RWXU {
+            fs::fchmod(&self.fd, Mode::RWXU)?;
+        }
+        self.remove_entries()?;
+        self.empty_at = (is_old && changed.subsec_nanos() != 0).then_some(changed);
+        Ok(())
     }
 
     /// Lifts nested folders to the top rather than descend, so that no depth can exhaust the
     /// stack or the descriptors. It follows no link.
-    pub fn empty(&mut self) -> io::Result<()> {
+    fn remove_entries(&self) -> io::Result<()> {
         let top = self.fd.as_fd();
-        let status = fs::fstat(top)?;
-        if Mode::from_raw_mode(status.st_mode) != Mode::RWXU {
-            fs::fchmod(top, Mode::RWXU)?;
-        }
-        if Some(status.st_size) == self.empty_size {
-            return Ok(());
-        }
         let mut lifted = 0;
         loop {
-            self.listing.rewind();
-            let mut names = entries(&mut self.listing)?;
+            let mut names = entries(top)?;
             names.retain(|name| !self.kept.iter().any(|kept| kept.as_bytes() == name.as_bytes()));
             if names.is_empty() {
                 return Ok(());
@@ -59,7 +67,7 @@ impl Folder {
                     continue;
                 }
                 let folder = open_folder(top, &name)?;
-                for inner in entries(&mut Dir::read_from(&folder)?)? {
+                for inner in entries(folder.as_fd())? {
                     if !remove_unless_folder(folder.as_fd(), &inner)? {
                         fs::renameat(&folder, &inner, top, unused_name(top, &mut lifted))?;
                     }
@@ -82,7 +90,7 @@ pub fn lay_out(home: &Path) -> io::Result<Layout> {
 
 /// Removes a launcher's home. It is the last thing done, so a failure has nowhere to go.
 pub fn remove(home: &Path) {
-    let _ = Folder::open(home, Vec::new(), false).and_then(|mut folder| folder.empty());
+    let _ = Folder::open(home, Vec::new()).and_then(|mut folder| folder.empty());
     let _ = std::fs::remove_dir(home);
 }
 
@@ -91,9 +99,9 @@ fn open_folder(parent: BorrowedFd, name: impl rustix::path::Arg) -> io::Result<O
     Ok(fs::openat(parent, name, flags, Mode::empty())?)
 }
 
-fn entries(listing: &mut Dir) -> io::Result<Vec<CString>> {
+fn entries(folder: BorrowedFd) -> io::Result<Vec<CString>> {
     let mut names = Vec::new();
-    for entry in listing {
+    for entry in Dir::read_from(folder)? {
         let entry = entry?;
         if ![c".", c".."].contains(&entry.file_name()) {
             names.push(entry.file_name().to_owned());

@@ -152,13 +152,18 @@ mod machine {
             // SAFETY: these kinds of advice change only what a later child inherits.
             checked(unsafe { libc::madvise(start as *mut _, end - start, advice) }.into())
         };
+        // SAFETY: it only returns the address of this thread's control block.
+        let thread = unsafe { libc::pthread_self() } as usize;
         for line in String::from_utf8_lossy(&std::fs::read("/proc/self/maps")?).lines() {
             let mut bounds = line.split(['-', ' ']).map(|hex| usize::from_str_radix(hex, 16));
             if let (Some(Ok(start)), Some(Ok(end))) = (bounds.next(), bounds.next()) {
-                // The kernel writes to the thread's `rseq` area, so anonymous memory must still
-                // exist in the child, if only blank. The kernel's own mappings refuse both.
-                let _ = advise(start, end, libc::MADV_WIPEONFORK)
-                    .or_else(|_| advise(start, end, libc::MADV_DONTFORK));
+                // The kernel writes to the thread's `rseq` area, which lies by its control block,
+                // so that must still exist in the child, if only blank.
+                let is_written = start < thread + PAGE && thread - PAGE < end;
+                if !is_written || advise(start, end, libc::MADV_WIPEONFORK).is_err() {
+                    // Only the kernel's own mappings refuse, and they are tiny.
+                    let _ = advise(start, end, libc::MADV_DONTFORK);
+                }
             }
         }
         // Two pages, since the routine may lie across a boundary.
