@@ -24,7 +24,7 @@ use crate::result::class::{Class, Student};
 use crate::score::Scheme;
 use examiner::{Examined, Examiner};
 use folder::OutFolder;
-use intake::{Submission, Submissions};
+use intake::{Contents, Submission, Submissions};
 use likeness::Handout;
 pub use merge::merge;
 use patience::Patience;
@@ -78,8 +78,11 @@ pub fn grade(
     }
     let graded = parallel::map(jobs, &ours, |_, (submission, page)| {
         let contents = submissions.contents(submission);
-        let Examined { judgement, reused } = examiner.examine(&submission.who.id, &contents)?;
-        let mut notes = contents.map(|contents| contents.notes).unwrap_or_default();
+        let Examined { mut judgement, reused } = examiner.examine(&submission.who.id, &contents)?;
+        let Contents { mut notes, guess, .. } = contents.unwrap_or_default();
+        judgement
+            .warnings
+            .extend(guess.map(|guess| format!("{}: {guess}", submission.who.label())));
         notes.extend(examiner.patience.explain(&judgement.cases));
         on_student(ours.len());
         let (who, late) = (submission.who.clone(), submission.late);

@@ -6,10 +6,17 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::support::{Folder, Ran};
-use crate::{RIGHT, SECRET, problem};
+use crate::{RIGHT, SECRET, WRONG, problem};
 
 fn run(autograder: &Folder, program: &str) -> (Ran, Value) {
-    autograder.write("submission/a.sh", program);
+    run_files(autograder, &[("a.sh", program.as_bytes())])
+}
+
+fn run_files(autograder: &Folder, files: &[(&str, &[u8])]) -> (Ran, Value) {
+    let _ = fs::remove_dir_all(autograder.path("submission"));
+    files
+        .iter()
+        .for_each(|(name, bytes)| _ = autograder.write(&format!("submission/{name}"), bytes));
     let mut command = Command::new(autograder.path("run_autograder"));
     command.current_dir(autograder.root()).env("MINOS_CACHE_DIR", autograder.path("cache"));
     (Ran::of(command), serde_json::from_str(&autograder.read("results/results.json")).unwrap())
@@ -61,7 +68,20 @@ fn the_autograder_grades_without_the_problems_folder() {
         "{results}"
     );
 
+    let (right, wrong) = (RIGHT.as_bytes(), WRONG.as_bytes());
+    let untidy: [&[(&str, &[u8])]; 4] = [
+        &[("main.sh", wrong), ("main-1.sh", right)],
+        &[("code.zip", &crate::zip(&[("work/a.sh", right)]))],
+        &[("a.sh.txt", right)],
+        &[("a.sh", right), ("essay.pdf", b"%PDF")],
+    ];
+    for files in untidy {
+        let (ran, results) = run_files(&autograder, files);
+        ran.exits(0);
+        assert_eq!(results["score"], 100.0, "{results}");
+    }
+
     let (ran, results) = run(&autograder, "echo crash");
-    ran.exits(1);
+    ran.exits(2);
     assert_eq!(results.get("score"), None);
 }

@@ -4,6 +4,7 @@
 pub mod support;
 
 mod gradescope;
+mod guesses;
 mod intake;
 mod judging;
 mod pages;

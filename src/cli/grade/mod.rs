@@ -77,9 +77,10 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     problem::require_answers(&cases)?;
     let own_files: Vec<PathBuf> =
         args.starter.iter().chain(&args.roster.roster).flat_map(fs::canonicalize).collect();
-    let submissions = Submissions::open(&args.submissions, &own_files, &problem.languages)?;
+    let mut submissions = Submissions::open(&args.submissions, &own_files, &problem.languages)?;
     let source = fs::canonicalize(&args.submissions)?;
     require_outside(&args.out, &source)?;
+    submissions.warnings.extend(args.starter.iter().filter_map(|path| left_out(path, &source)));
 
     let people: Vec<_> = submissions.all.iter().map(|submission| submission.who.clone()).collect();
     let gradebook = Gradebook::open(&args.out, &args.roster, &problem.name, &people, terminal)?;
@@ -103,6 +104,17 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
         ));
     }
     gradebook.publish(class, &args.reports, terminal)
+}
+
+/// Starter code among the submissions is nobody's, but it may be a student's named by mistake.
+fn left_out(starter: &Path, submissions: &Path) -> Option<String> {
+    let real = fs::canonicalize(starter).ok()?;
+    (real != submissions && real.starts_with(submissions)).then(|| {
+        format!(
+            "{} is not graded, since --starter names it; if it is a student's, name a copy outside the submissions",
+            shown(starter)
+        )
+    })
 }
 
 fn require_outside(out: &Path, submissions: &Path) -> Result<()> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::listing::{Item, Listing};
 use super::names::{self, Label};
-use super::{Submission, is_source};
+use super::{Submission, canvas, is_source};
 use crate::archive::Kind;
 use crate::program::Languages;
 use crate::result::class::{Person, System};
@@ -14,17 +14,17 @@ use crate::units::KIB;
 const LARGEST_NOTES: u64 = 256 * KIB;
 
 /// Takes the listing's items and deals them out, in order of id.
-pub fn students(listing: &mut Listing, languages: &Languages) -> Vec<Submission> {
+pub fn students(
+    listing: &mut Listing,
+    languages: &Languages,
+    warnings: &mut Vec<String>,
+) -> Vec<Submission> {
     let mut tops: BTreeMap<String, Vec<Item>> = BTreeMap::new();
     for item in std::mem::take(&mut listing.items) {
         tops.entry(item.path[0].clone()).or_default().push(item);
     }
     let mut labels = names::parse_all(tops.keys().map(String::as_str));
-    if !is_canvas(&labels) {
-        labels
-            .iter_mut()
-            .for_each(|label| drop(label.take_if(|label| label.system == System::Canvas)));
-    }
+    warnings.extend(canvas::settle(&mut labels, &tops, listing, languages));
     let attempts = name_blackboard_authors(&mut labels, &tops, listing);
 
     let mut by_id: HashMap<String, Submission> = HashMap::new();
@@ -75,15 +75,6 @@ impl Submission {
             }
         }
     }
-}
-
-/// A name of one's own can look like Canvas's, so most must, and no id may have two names.
-fn is_canvas(labels: &[Option<Label>]) -> bool {
-    let canvas: Vec<&Label> =
-        labels.iter().flatten().filter(|label| label.system == System::Canvas).collect();
-    let mut names = HashMap::new();
-    canvas.len() * 2 >= labels.len()
-        && canvas.iter().all(|label| *names.entry(&label.id).or_insert(&label.name) == &label.name)
 }
 
 /// Cuts the assignment from each Blackboard id. Returns the times of each id's attempts, in order.

@@ -10,6 +10,7 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::{Context, Result, ensure};
 use unicode_normalization::UnicodeNormalization;
 
+use super::parts::MOST_READ;
 use crate::archive::{self, Archive, DEEPEST_PATH, Kind};
 use crate::files::{self, shown};
 use crate::{interrupt, text};
@@ -112,6 +113,11 @@ impl Listing {
         Ok(Self { items: items.collect(), store: Store::Folder(paths) })
     }
 
+    /// A file's bytes, or none if it is large or unreadable.
+    pub fn peek(&self, item: &Item) -> Vec<u8> {
+        if item.size <= MOST_READ { self.read(item).unwrap_or_default() } else { Vec::new() }
+    }
+
     /// A file's bytes, or where a link points. Check the item's size first.
     pub fn read(&self, item: &Item) -> Result<Vec<u8>> {
         match &self.store {
@@ -171,6 +177,11 @@ impl Item {
             kind = Kind::Folder;
         }
         (!path.is_empty()).then_some(Self { path, kind, size, escape: None, place })
+    }
+
+    /// Whether it is a file or link that lies in no folder.
+    pub fn is_loose(&self) -> bool {
+        self.path.len() == 1 && self.kind != Kind::Folder
     }
 
     pub fn name(&self) -> &str {

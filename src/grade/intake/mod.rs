@@ -1,8 +1,10 @@
 //! Takes in a class's submissions: finds the students, and gives each one's files on demand.
 
+mod canvas;
 mod layout;
 mod listing;
 pub mod names;
+mod parts;
 mod tidy;
 mod unpack;
 mod wrapper;
@@ -41,8 +43,8 @@ impl<'a> Submissions<'a> {
     /// `except` has canonical paths in a folder that are nobody's submission.
     pub fn open(path: &Path, except: &[PathBuf], languages: &'a Languages) -> Result<Self> {
         let mut listing = Listing::open(path, except)?;
-        let warnings = wrapper::unwrap(&mut listing, languages)?;
-        let all = layout::students(&mut listing, languages);
+        let mut warnings = wrapper::unwrap(&mut listing, languages)?;
+        let all = layout::students(&mut listing, languages, &mut warnings);
         ensure!(
             !all.is_empty(),
             "{} holds no submissions; give a folder or zip with a file or folder for each student",

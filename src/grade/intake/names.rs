@@ -63,7 +63,7 @@ pub fn parse_all<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Vec<Option
     names.zip(first_reading).map(settle).collect()
 }
 
-fn parse_among(file_name: &str, is_tried: impl Fn(System) -> bool) -> Option<Label> {
+pub(super) fn parse_among(file_name: &str, is_tried: impl Fn(System) -> bool) -> Option<Label> {
     let mut patterns = PATTERNS.iter().filter(|(system, _)| is_tried(*system));
     let (system, found) =
         patterns.find_map(|(system, pattern)| Some((*system, pattern.captures(file_name)?)))?;
@@ -103,6 +103,15 @@ pub fn without_copy_number(file_name: &str) -> Option<(String, u64)> {
     let found = NUMBERED.captures(file_name)?;
     let number = found.get(2).or(found.get(3))?.as_str().parse().ok()?;
     Some((format!("{}{}", &found[1], &found[4]), number))
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// Up to the first dot.
+pub fn stem(file_name: &str) -> &str {
+    file_name.split('.').next().unwrap_or(file_name)
 }
 
 /// In lower case, and empty where there is none.

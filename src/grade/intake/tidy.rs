@@ -1,7 +1,9 @@
-//! Undoes what uploading did to a program: wrapper folders, numbered copies and `.txt` endings.
+//! Undoes what uploading did to a program: wrapper folders, earlier attempts and `.txt` endings.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::names::file_name;
+use super::parts::Parts;
 use super::unpack::{Contents, File, Trouble};
 use super::{is_source, names};
 use crate::archive::DEEPEST_PATH;
@@ -23,11 +25,12 @@ pub fn tidy(
     }
     check_paths(&contents.files)?;
     unwrap(&mut contents.files);
-    if !contents.files.keys().any(|path| is_source(path, languages)) {
-        drop_txt_endings(&mut contents.files, languages);
-    }
+    drop_txt_endings(&mut contents.files, languages);
     if contents.files.len() > 1 || system == Some(System::Canvas) {
         keep_last_copies(contents, system == Some(System::Canvas), languages);
+    }
+    if system == Some(System::Canvas) && contents.files.len() > 1 {
+        keep_last_program(contents, languages);
     }
     // A new name may clash too.
     check_paths(&contents.files)
@@ -72,10 +75,14 @@ pub fn unwrap(files: &mut BTreeMap<String, File>) {
         .collect();
 }
 
-/// Notepad saves `main.c` as `main.c.txt`.
+/// Notepad saves `main.c` as `main.c.txt`. Such a file counts unless other source code is as recent.
 fn drop_txt_endings(files: &mut BTreeMap<String, File>, languages: &Languages) {
+    let sources = files.iter().filter(|(path, _)| is_source(path, languages));
+    let latest = sources.map(|(_, file)| file.sequence).max();
     let rename = |(path, file): (String, File)| match path.strip_suffix(".txt") {
-        Some(source) if is_source(source, languages) => (source.to_owned(), file),
+        Some(source) if is_source(source, languages) && Some(file.sequence) > latest => {
+            (source.to_owned(), file)
+        }
         _ => (path, file),
     };
     *files = std::mem::take(files).into_iter().map(rename).collect();
@@ -114,6 +121,36 @@ fn keep_last_copies(contents: &mut Contents, numbers_are_uploads: bool, language
     }
 }
 
+/// Of programs that were uploaded one after the other and do not use each other, keeps the last.
+fn keep_last_program(contents: &mut Contents, languages: &Languages) {
+    let (paths, uploads): (Vec<String>, Vec<u64>) =
+        contents.files.iter().map(|(path, file)| (path.clone(), file.sequence)).unzip();
+    let files = contents.files.iter().map(|(path, file)| (path.as_str(), file.bytes.as_slice()));
+    let parts = Parts::new(files, languages);
+    let Some(&last) = parts.entries.iter().max_by_key(|&&at| uploads[at]) else { return };
+    let rivals: Vec<usize> =
+        parts.entries.iter().copied().filter(|&at| uploads[at] < uploads[last]).collect();
+    if rivals.is_empty() {
+        return;
+    }
+    let earlier_uploads: BTreeSet<u64> = rivals.iter().map(|&at| uploads[at]).collect();
+    let theirs = parts.needed_by(rivals);
+    let kept =
+        parts.needed_by((0..paths.len()).filter(|&at| uploads[at] == uploads[last]).collect());
+    let ignored: Vec<&String> = (0..paths.len())
+        .filter(|at| {
+            !kept.contains(at) && (theirs.contains(at) || earlier_uploads.contains(&uploads[*at]))
+        })
+        .map(|at| &paths[at])
+        .collect();
+    if !ignored.is_empty() {
+        ignored.iter().for_each(|path| drop(contents.files.remove(*path)));
+        let note = superseded(&text::some_of(&ignored), &paths[last]);
+        contents.notes.push(note.clone());
+        contents.guess = Some(note);
+    }
+}
+
 /// The numbered files that another names in quotes, as in `#include "part-1.h"` or
 /// `require("./part-1")`.
 fn referred_to(contents: &Contents) -> BTreeSet<String> {
@@ -133,10 +170,6 @@ fn referred_to(contents: &Contents) -> BTreeSet<String> {
     let pieces =
         contents.files.values().flat_map(|file| file.bytes.split(|byte| b"\"'/".contains(byte)));
     pieces.filter_map(|piece| spellings.get(piece)).map(|&name| name.to_owned()).collect()
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// Of `code.zip` and `code-1.zip`, keeps the later.

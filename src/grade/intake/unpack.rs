@@ -62,6 +62,8 @@ pub struct Contents {
     pub set_aside: Vec<String>,
     /// What was done to the submission that its author should know.
     pub notes: Vec<String>,
+    /// What was guessed about it, which the teacher should know.
+    pub guess: Option<String>,
 }
 
 pub fn is_set_aside(file_name: &str) -> bool {

@@ -5,11 +5,14 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result};
 
 use super::listing::{Item, Listing, MOST_ENTRIES};
+use super::names::stem;
+use super::parts::Parts;
 use super::{is_header, is_source, names};
 use crate::archive::Kind;
 use crate::program::Languages;
+use crate::result::class::System;
 use crate::text;
-use crate::units::{GIB, MIB};
+use crate::units::GIB;
 
 /// A class's zip inside a folder or another zip is read into memory.
 const LARGEST_WRAPPED_ZIP: u64 = GIB;
@@ -17,7 +20,39 @@ const MOST_WRAPPERS: usize = 8;
 /// A folder with more files and folders of source code than this is a class, not a program.
 const MOST_PARTS: usize = 20;
 /// What only a program's folder holds, by stem.
-const PROGRAM_PARTS: [&str; 5] = ["main", "src", "makefile", "cargo", "cmakelists"];
+const PROGRAM_PARTS: [&str; 9] =
+    ["main", "src", "lib", "include", "test", "tests", "makefile", "cargo", "cmakelists"];
+/// What a student calls the papers beside a program, by stem.
+const PAPERS: [&str; 7] = ["readme", "report", "notes", "writeup", "input", "output", "license"];
+
+/// What a folder is taken to hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reading {
+    Class,
+    /// Several programs, but also signs of a single one.
+    LikelyClass,
+    /// At most one program, and files that have nothing to do with it.
+    PerhapsClass,
+    /// Several files that seem to be one program.
+    LikelyStudent,
+    Student,
+}
+
+impl Reading {
+    fn warning(self, folder: &str) -> Option<String> {
+        match self {
+            Self::Class | Self::Student => None,
+            Self::LikelyClass | Self::PerhapsClass => Some(format!(
+                "took {folder} for a class, with a student for each file or folder in it; \
+                 if it is one student's program, use `minos judge`"
+            )),
+            Self::LikelyStudent => Some(format!(
+                "took {folder} for one student's program; \
+                 if it is a class, give the folder that holds the students' files"
+            )),
+        }
+    }
+}
 
 /// Leaves the students at the top of the listing, and returns warnings.
 pub fn unwrap(listing: &mut Listing, languages: &Languages) -> Result<Vec<String>> {
@@ -25,7 +60,7 @@ pub fn unwrap(listing: &mut Listing, languages: &Languages) -> Result<Vec<String
     for _ in 0..MOST_WRAPPERS {
         warnings.extend(drop_papers_beside_class(listing, languages));
         let Some(only) = only_name(&listing.items) else { break };
-        if names::parse(only).is_some() {
+        if is_labelled(&listing.items[0]) {
             break;
         }
         let is_named_so = only.to_lowercase().contains("submissions");
@@ -34,9 +69,16 @@ pub fn unwrap(listing: &mut Listing, languages: &Languages) -> Result<Vec<String
             zip => zip.unwrap_or(None),
         };
         let items = zip.as_ref().map_or_else(|| below(&listing.items), |zip| zip.items.clone());
-        if items.is_empty()
-            || !(is_named_so || is_class(&items, zip.as_ref().unwrap_or(listing), languages))
-        {
+        let reading = match is_named_so && !items.is_empty() {
+            true => Reading::Class,
+            false => read(&items, zip.as_ref().unwrap_or(listing), languages),
+        };
+        // A guess about a folder further in is told once, when that folder is reached.
+        let is_student = matches!(reading, Reading::Student | Reading::LikelyStudent);
+        if is_student || only_name(&items).is_none() {
+            warnings.extend(reading.warning(only));
+        }
+        if is_student {
             break;
         }
         if let Some(zip) = zip {
@@ -55,11 +97,19 @@ fn drop_strays(items: &mut Vec<Item>) -> Vec<String> {
     let is_stray =
         |item: &mut Item| item.path.is_empty() || item.path.len() == 1 && is_readme(item.name());
     let escapes = items.extract_if(.., is_stray).filter_map(|item| item.escape);
-    escapes
+    let mut warnings: Vec<String> = escapes
         .map(|name| {
             format!("ignored {}, which points outside the submissions", text::shorten(&name, 100))
         })
-        .collect()
+        .collect();
+    let is_build_file = |item: &mut Item| {
+        item.is_loose()
+            && ["makefile", "cmakelists.txt"].contains(&item.name().to_lowercase().as_str())
+    };
+    let build_files = items.extract_if(.., is_build_file);
+    warnings
+        .extend(build_files.map(|item| format!("ignored {}, which is no student's", item.name())));
+    warnings
 }
 
 /// Removes a teacher's notes from beside the one folder that holds a class, and returns warnings.
@@ -70,8 +120,10 @@ fn drop_papers_beside_class(listing: &mut Listing, languages: &Languages) -> Vec
             && !may_be_program(item, languages)
     };
     let (papers, rest): (Vec<Item>, Vec<Item>) = listing.items.iter().cloned().partition(is_paper);
-    let is_one_folder = only_name(&rest).is_some_and(|only| names::parse(only).is_none());
-    if papers.is_empty() || !is_one_folder || !is_class(&below(&rest), listing, languages) {
+    let is_one_folder = only_name(&rest).is_some() && !is_labelled(&rest[0]);
+    let is_class =
+        || matches!(read(&below(&rest), listing, languages), Reading::Class | Reading::LikelyClass);
+    if papers.is_empty() || !is_one_folder || !is_class() {
         return Vec::new();
     }
     listing.items = rest;
@@ -111,49 +163,49 @@ fn below(items: &[Item]) -> Vec<Item> {
     inside.cloned().map(step_in).collect()
 }
 
+/// Whether a system named the file or folder at the top of its path. Canvas names only files.
+fn is_labelled(item: &Item) -> bool {
+    let label = item.path.first().and_then(|top| names::parse(top));
+    label.is_some_and(|label| label.system != System::Canvas || item.is_loose())
+}
+
 /// Tells the inside of a class's folder from the inside of a program's.
-fn is_class(items: &[Item], listing: &Listing, languages: &Languages) -> bool {
-    if let Some(only) = only_name(items) {
-        return names::parse(only).is_some() || is_class(&below(items), listing, languages);
+fn read(items: &[Item], listing: &Listing, languages: &Languages) -> Reading {
+    if items.is_empty() {
+        return Reading::Student;
+    } else if only_name(items).is_some() && !is_labelled(&items[0]) {
+        return read(&below(items), listing, languages);
     }
-    let programs = items.iter().filter(|item| may_be_program(item, languages));
-    let programs: BTreeSet<&String> = programs.filter_map(|item| item.path.first()).collect();
+    let programs = || items.iter().filter(|item| may_be_program(item, languages));
+    let tops: BTreeSet<&String> = programs().filter_map(|item| item.path.first()).collect();
+    if tops.len() > MOST_PARTS || only_name(items).is_some() || programs().any(is_labelled) {
+        return Reading::Class;
+    }
     let is_part =
-        |top: &String| is_header(top) || PROGRAM_PARTS.contains(&stem(top).to_lowercase().as_str());
-    if programs.len() > MOST_PARTS {
-        return true;
-    } else if items.iter().filter_map(|item| item.path.first()).any(is_part) {
-        return false;
-    }
-    let sources: Vec<&Item> = items
+        |top: &str| is_header(top) || PROGRAM_PARTS.contains(&stem(top).to_lowercase().as_str());
+    let sources: Vec<&Item> =
+        programs().filter(|item| item.is_loose() && is_source(item.name(), languages)).collect();
+    let code: Vec<Vec<u8>> = sources.iter().map(|item| listing.peek(item)).collect();
+    let files = sources.iter().map(|item| item.name()).zip(code.iter().map(Vec::as_slice));
+    let parts = Parts::new(files, languages);
+    // A folder or a zip counts as a program of its own.
+    let packed = tops
         .iter()
-        .filter(|item| item.path.len() == 1 && is_source(item.name(), languages))
+        .map(|top| top.as_str())
+        .filter(|top| sources.iter().all(|item| item.name() != *top));
+    let entries = parts.entries.iter().map(|&at| sources[at].name()).chain(packed);
+    let are_several = entries.filter(|top| !is_part(top)).count() > 1;
+
+    let all_tops = || items.iter().filter_map(|item| item.path.first());
+    let seems_one = parts.any_uses_another() || all_tops().any(|top| is_part(top));
+    let authors: BTreeSet<String> = all_tops()
+        .map(|top| stem(top).to_lowercase())
+        .filter(|stem| !PAPERS.contains(&stem.as_str()))
         .collect();
-    programs.iter().any(|top| names::parse(top).is_some())
-        || programs.len() > 1 && !use_each_other(&sources, listing)
-}
-
-fn stem(file_name: &str) -> &str {
-    file_name.split('.').next().unwrap_or(file_name)
-}
-
-fn use_each_other(sources: &[&Item], listing: &Listing) -> bool {
-    let uses_another = |item: &&Item| {
-        let code = text::decode(&listing.read(item).unwrap_or_default()).replace('\r', "");
-        let others = sources.iter().filter(|other| {
-            other.path != item.path
-                && names::extension(other.name()) == names::extension(item.name())
-        });
-        others.map(|other| stem(other.name())).any(|name| {
-            let uses = [
-                format!("import {name}\n"),
-                format!("from {name} import"),
-                format!("mod {name};"),
-                format!("./{name}"),
-                format!("new {name}("),
-            ];
-            uses.iter().any(|used| code.contains(used))
-        })
-    };
-    sources.iter().filter(|item| item.size <= MIB).any(uses_another)
+    match (are_several, seems_one) {
+        (true, false) => Reading::Class,
+        (true, true) => Reading::LikelyClass,
+        (false, false) if authors.len() > 1 => Reading::PerhapsClass,
+        (false, _) => Reading::LikelyStudent,
+    }
 }
