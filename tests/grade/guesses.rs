@@ -34,6 +34,7 @@ fn a_plain_class_with_numbers_in_its_names_is_not_merged() {
         "lab_1_20231_a=AC lab_1_20232_b=WA",
     )
     .says("took each file for one student");
+    graded(&[("hw_1_7_a.sh", GOOD), ("hw_1_8_b.pdf", b"")], "hw_1_7_a=AC hw_1_8_b=CE");
     graded(&[("n_110_9100_old.sh", BAD), ("n_110_9200_new.sh", GOOD)], "110=AC")
         .says("took this for a Canvas download");
 }

@@ -90,9 +90,12 @@ fn check(
     let words = name.split(|c: char| !c.is_alphabetic());
     let is_coursework =
         words.map(str::to_lowercase).any(|word| COURSEWORK.split(' ').any(|known| known == word));
+    if is_coursework && by_id.len() < uploads.len() {
+        return Err(format!("`{name}` is no student's name"));
+    }
     match rivals {
         0 | 1 => Ok(None),
-        _ if is_coursework || rivals > MOST_RIVALS => {
+        _ if rivals > MOST_RIVALS => {
             Err(format!("`{name}` would be one student with {rivals} programs"))
         }
         _ => Ok(Some(format!(
