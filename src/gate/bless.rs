@@ -8,9 +8,10 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::{Context, Result, ensure};
 use similar::{Algorithm, ChangeTag};
 
+use crate::compare::Mode;
 use crate::files;
 use crate::judge::{Data, Judge, Trial};
-use crate::problem::{Case, Problem};
+use crate::problem::{Case, Checker, Problem};
 use crate::program::Program;
 use crate::result::{Blessed, CaseResult, DiffLine, Side};
 use crate::text::{Cleaned, shorten, visible};
@@ -45,7 +46,7 @@ impl<'a> Blesser<'a> {
             );
         }
         Ok(Self {
-            model: cases.iter().find(|case| case.answer.is_some()),
+            model: cases.iter().find(|case| case.answer_extension().is_some()),
             written: Mutex::default(),
         })
     }
@@ -64,12 +65,18 @@ impl<'a> Blesser<'a> {
                 (verdict, message) => return Ok(CaseResult { verdict, message, ..result }),
             }
         }
-        let against_itself = Trial { answer: Some(Data::Bytes(&output)), ..Trial::from(case) };
+        let mended = mended(judge.problem, case, &output)?;
+        let answer = mended.as_ref().map_or(&output, |(answer, _)| answer);
+        let against_itself = Trial { answer: Some(Data::Bytes(answer)), ..Trial::from(case) };
         let (verdict, why) = match judge.check(&against_itself, &output)? {
             (Verdict::Ac, _) if case.answer.as_deref().is_some_and(Path::is_symlink) => {
                 (Verdict::Wa, "its answer is a link that others may share; make it a file".into())
             }
             (Verdict::Ac, _) => return self.write(case, &output).map(|()| result),
+            (Verdict::Wa, _) if mended.is_some() => {
+                let how = mended.map(|(_, how)| how).unwrap_or_default();
+                (Verdict::Wa, format!("an answer is read without {how}; use --checker exact"))
+            }
             (verdict, why) => (verdict, format!("it would fail even as its own answer: {why}")),
         };
         Ok(CaseResult { verdict, message: format!("not blessed, since {why}"), ..result })
@@ -91,6 +98,18 @@ impl<'a> Blesser<'a> {
         let mut written = self.written.into_inner().unwrap_or_else(PoisonError::into_inner);
         cases.iter().filter_map(|case| written.remove(&case.id)).collect()
     }
+}
+
+/// The output as it would be read back from an answer's file, with what that mends, if anything.
+fn mended(problem: &Problem, case: &Case, output: &[u8]) -> Result<Option<(Vec<u8>, String)>> {
+    let exact =
+        matches!(&case.settings.checker, Checker::Compare(rules) if rules.mode == Mode::Exact);
+    if exact || problem.verbatim {
+        return Ok(None);
+    }
+    let (mut reader, mut answer) = (Cleaned::new(output), Vec::new());
+    reader.read_to_end(&mut answer)?;
+    Ok(reader.repairs().map(|how| (answer, how)))
 }
 
 /// The first lines that differ between an old answer and the output.

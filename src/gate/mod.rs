@@ -3,6 +3,7 @@
 pub mod baseline;
 pub mod bless;
 pub mod identity;
+pub mod inputs;
 pub mod locate;
 pub mod merge;
 pub mod repeat;

@@ -52,7 +52,10 @@ impl Stored {
 
     /// Parses twice, since serde would buffer every case to fill flattened fields.
     pub fn run(&self) -> Result<Run> {
-        Ok(Run { context: self.fields::<Run, _>()?, judgement: self.fields::<Run, _>()? })
+        let mut run =
+            Run { context: self.fields::<Run, _>()?, judgement: self.fields::<Run, _>()? };
+        run.judgement.fill_groups();
+        Ok(run)
     }
 }
 

@@ -59,6 +59,11 @@ impl<'a> Watch<'a> {
         let mut stamps = Stamps { hasher: DefaultHasher::new(), reports: self.reports };
         stamps.source(self.source);
         self.problem.config_file.iter().for_each(|file| stamps.file(file));
+        // A new one may be nearer than the one in use.
+        let here = std::env::current_dir().unwrap_or_default();
+        for folder in here.ancestors().chain([self.problem.root.as_path()]) {
+            stamps.file(&folder.join("judge.toml"));
+        }
         let groups = self.problem.groups.iter().map(|group| &group.settings);
         for settings in groups.chain([&self.problem.settings]) {
             if let Checker::Programs(checkers) = &settings.checker {

@@ -217,15 +217,24 @@ pub struct Case {
     /// The path below the case folder without the extension, such as `loops/03`.
     pub id: String,
     pub group: String,
-    /// `/dev/null` for a case that has only a `NAME.toml` and an answer.
+    /// `/dev/null` for a case that has a `NAME.toml` and no input file.
     pub input: PathBuf,
     /// `None` where the input has no answer yet.
     pub answer: Option<PathBuf>,
-    /// Where answers lie apart from inputs, how many levels above the input its `in` folder is.
-    pub side: Option<usize>,
+    /// `None` where a new answer belongs beside the input.
+    pub side: Option<Side>,
     pub settings: Arc<Settings>,
     /// From the `NAME.toml` beside the case.
     pub invocation: Option<Box<Invocation>>,
+}
+
+/// Where a new answer belongs.
+#[derive(Clone, Debug)]
+pub enum Side {
+    /// In the counterpart of the `in` folder, which is this many levels above the input.
+    Across(usize),
+    /// At this path, since there is no input file to go by.
+    Fixed(PathBuf),
 }
 
 /// How a command-line program is called for one case.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::{Result, anyhow, bail, ensure};
 use globset::Glob;
 
-use super::{Case, Problem, discover, folders_of, nearest};
+use super::{Case, Problem, Side, discover, folders_of, nearest};
 use crate::files::shown;
 use crate::text::some_of;
 use crate::units::count;
@@ -28,11 +28,22 @@ impl Problem {
 
     pub fn survey(&self) -> Result<Survey> {
         if let Some(package) = self.package.as_ref().filter(|_| !self.foreign_cases) {
-            return Ok(Survey { cases: package.cases.clone(), ..Survey::default() });
+            let warnings = Vec::from_iter(self.lack_of_secret_cases());
+            return Ok(Survey { cases: package.cases.clone(), warnings, faults: Vec::new() });
         }
         let mut survey = discover::survey(self)?;
         self.find_empty_groups(&mut survey);
         Ok(survey)
+    }
+
+    /// What to say of a package whose cases are all samples.
+    pub fn lack_of_secret_cases(&self) -> Option<String> {
+        let cases = &self.package.as_ref().filter(|_| !self.foreign_cases)?.cases;
+        let lacks = !cases.is_empty() && !cases.iter().any(|case| case.id.starts_with("secret/"));
+        lacks.then(|| {
+            "the package has no cases in data/secret, so only its samples are judged; add some"
+                .to_owned()
+        })
     }
 
     fn find_empty_groups(&self, survey: &mut Survey) {
@@ -131,9 +142,13 @@ pub fn require_answers(cases: &[Case]) -> Result<()> {
         .filter(|case| case.answer.is_none() && case.settings.interactor.is_none())
         .collect();
     let Some(first) = lacking.first() else { return Ok(()) };
+    let name = |case: &&Case| match case.side {
+        Some(Side::Fixed(_)) => format!("the case {}", case.id),
+        _ => shown(&case.input),
+    };
     bail!(
         "no answer for {}; write {}, or let `minos generate` or `minos judge --bless` do so",
-        some_of(&lacking.iter().map(|case| shown(&case.input)).collect::<Vec<_>>()),
+        some_of(&lacking.iter().map(name).collect::<Vec<_>>()),
         shown(&first.answer_path()),
     )
 }

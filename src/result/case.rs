@@ -17,8 +17,11 @@ pub struct CaseResult {
     pub memory_kib: u64,
     /// One line on what went wrong.
     pub message: String,
-    /// The CPU time limit that applied, with the language's factor.
+    /// The CPU time limit that applied, with the language's factor. 0 where it is not known.
+    #[serde(default)]
     pub time_limit_ms: f64,
+    /// 0 where it is not known.
+    #[serde(default)]
     pub memory_limit_kib: u64,
     /// The score that a checker or interactor gave, if it gave one.
     #[serde(default, skip_serializing_if = "Option::is_none")]

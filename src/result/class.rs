@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Judgement, Kind, Shard};
 
@@ -11,16 +11,20 @@ use super::{Judgement, Kind, Shard};
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Class {
     /// The problem's name.
+    #[serde(default)]
     pub problem: String,
     /// Digests that the shards of one run share, by what each is a digest of.
+    #[serde(default)]
     pub identity: BTreeMap<String, String>,
     pub shard: Option<Shard>,
     /// Everyone who sent something, in order of id.
+    #[serde(deserialize_with = "completed")]
     pub students: Vec<Student>,
     /// Highest first. A shard has the pairs of the whole class.
     pub similar: Vec<Similar>,
     /// How the submissions fit the roster, where one was given.
     pub roster: Option<Attendance>,
+    #[serde(default)]
     pub warnings: Vec<String>,
 }
 
@@ -29,10 +33,13 @@ pub struct Student {
     #[serde(flatten)]
     pub who: Person,
     /// Whether the system marked it late. It changes no grade.
+    #[serde(default)]
     pub late: bool,
     /// The name of the student's page in `feedback/`.
+    #[serde(default)]
     pub feedback: String,
     /// What the student should know about how the submission was treated.
+    #[serde(default)]
     pub notes: Vec<String>,
     #[serde(flatten)]
     pub judgement: Judgement,
@@ -95,6 +102,18 @@ pub struct Attendance {
 pub struct Unmatched {
     pub id: String,
     pub reason: String,
+}
+
+/// Gives each student the page and the groups that a saved result may lack.
+fn completed<'de, D: Deserializer<'de>>(saved: D) -> Result<Vec<Student>, D::Error> {
+    let mut students = Vec::<Student>::deserialize(saved)?;
+    for (student, number) in students.iter_mut().zip(1..) {
+        student.judgement.fill_groups();
+        if student.feedback.is_empty() {
+            student.feedback = format!("student-{number}.html");
+        }
+    }
+    Ok(students)
 }
 
 impl Kind for Class {

@@ -1,5 +1,6 @@
 //! The result of one program on a set of cases.
 
+use std::collections::HashMap;
 use std::fmt;
 
 use schemars::JsonSchema;
@@ -16,6 +17,7 @@ pub struct Judgement {
     pub score: Option<f64>,
     pub max_score: f64,
     pub sandbox: SandboxStatus,
+    #[serde(default)]
     pub program: String,
     pub language: Option<String>,
     /// Why nothing ran, in plain words.
@@ -23,7 +25,9 @@ pub struct Judgement {
     /// What the compiler printed, where the build failed.
     pub compiler_output: Option<String>,
     pub mistake: Option<Mistake>,
+    #[serde(default)]
     pub warnings: Vec<String>,
+    #[serde(default)]
     pub groups: Vec<GroupResult>,
     /// In case order.
     pub cases: Vec<CaseResult>,
@@ -36,6 +40,30 @@ impl Judgement {
         let mut redacted = self.clone();
         redacted.cases.iter_mut().filter(|case| case.hidden).for_each(CaseResult::forget_run);
         redacted
+    }
+
+    /// Works out the groups, but for their points, where a saved result has none.
+    pub fn fill_groups(&mut self) {
+        if !self.groups.is_empty() {
+            return;
+        }
+        let mut verdicts: HashMap<&str, Vec<Verdict>> = HashMap::new();
+        for case in &self.cases {
+            verdicts.entry(&case.group).or_default().push(case.verdict);
+        }
+        let group = |case: &CaseResult| {
+            let verdicts = verdicts.remove(case.group.as_str())?;
+            Some(GroupResult {
+                name: case.group.clone(),
+                passed: verdicts.iter().filter(|&&verdict| verdict == Verdict::Ac).count(),
+                total: verdicts.len(),
+                verdict: Verdict::of_run(verdicts),
+                score: None,
+                max_score: None,
+                note: None,
+            })
+        };
+        self.groups = self.cases.iter().filter_map(group).collect();
     }
 
     pub fn passed(&self) -> usize {

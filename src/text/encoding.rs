@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use anyhow::Result;
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
+use super::legacy;
 use crate::files;
 
 pub(super) const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
@@ -22,16 +22,10 @@ pub fn read(path: &Path, limit: u64) -> Result<String> {
 /// marks and leaves line ends alone.
 pub fn decode(bytes: &[u8]) -> String {
     let encoding = utf16(&bytes[..bytes.len().min(HEAD)]).unwrap_or_else(|| {
-        if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { legacy(bytes) }
+        if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { legacy::guess(bytes) }
     });
     // A byte order mark overrides the guess. Some tools add a second one.
     encoding.decode(bytes).0.trim_start_matches('\u{feff}').to_owned()
-}
-
-fn legacy(bytes: &[u8]) -> &'static Encoding {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
-    detector.guess(None, Utf8Detection::Deny)
 }
 
 /// The byte order, if `head` starts a UTF-16 text.

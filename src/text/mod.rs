@@ -3,6 +3,7 @@
 mod cleaned;
 mod encoding;
 mod escape;
+mod legacy;
 mod names;
 
 pub use cleaned::Cleaned;

@@ -47,7 +47,10 @@ pub fn verify(
     progress: &(dyn Fn(&str, usize) + Sync),
 ) -> Result<Verification> {
     let problem = judge.problem;
-    let Survey { cases, faults, warnings } = problem.survey()?;
+    let Survey { cases, mut faults, mut warnings } = problem.survey()?;
+    // Samples are enough to try a program on, but not to make a problem.
+    let lack = problem.lack_of_secret_cases();
+    faults.extend(warnings.extract_if(.., |warning| Some(&*warning) == lack.as_ref()));
     let subject = Subject { judge, cases: &cases, progress };
     let mut findings = Findings::new(problem.package.is_some());
     faults.into_iter().for_each(|fault| findings.error(fault));

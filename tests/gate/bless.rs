@@ -82,3 +82,24 @@ fn the_example_tool_is_tested_through_its_arguments_variables_files_and_status()
     folder.write("expenses.py", folder.read("expenses.py").replace("return 3", "return 0"));
     minos(&folder, "judge expenses.py --bless").exits(1).says("RE errors/amount");
 }
+
+#[test]
+fn output_that_would_be_read_back_as_another_needs_the_exact_checker() {
+    for output in [r"\357\273\277z\n", r"\377\376z\000\n\000", r"a\rb\r"] {
+        let folder = scripted(&[("a", &format!("printf '{output}'"))]);
+        judge(&folder, "--bless").exits(1).says("--checker exact");
+        assert_eq!(folder.read("cases/a.ans"), "ok\n");
+        judge(&folder, "--bless --checker exact").exits(0);
+        judge(&folder, "--checker exact").exits(0);
+    }
+    let folder = scripted(&[("a", r"printf 'a\r\nb\r\n'")]);
+    judge(&folder, "--bless").exits(0);
+    judge(&folder, "").exits(0);
+}
+
+#[test]
+fn a_polygon_pair_is_no_model_for_other_answers() {
+    let folder = scripted(&[]);
+    folder.write("cases/01", "echo 1").write("cases/01.a", "1\n").write("cases/b.in", "echo 2");
+    judge(&folder, "--bless").exits(0).says("created cases/b.ans");
+}

@@ -90,3 +90,12 @@ fn the_last_failures_run_first() {
     watching.says("3 of 3");
     assert_eq!(folder.read("log"), "123312");
 }
+
+#[test]
+fn a_new_judge_toml_is_noticed() {
+    let folder = scripted(&[("1", "echo OK")]);
+    let watching = Watching::start(&folder, "run.sh");
+    watching.says("0 of 1");
+    save_by_rename(&folder, "judge.toml", "format = 1\n[checker]\nignore_case = true");
+    watching.says("1 of 1");
+}

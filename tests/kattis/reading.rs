@@ -172,3 +172,14 @@ fn what_cannot_be_judged_rightly_is_refused_by_name() {
         judge_cat(package("", "secret/1").write(file, text), &[]).exits(2).says(message);
     }
 }
+
+#[test]
+fn a_package_of_samples_alone_is_not_ready() {
+    let folder = package("", "sample/1");
+    judge_cat(&folder, &[]).exits(0).says("no cases in data/secret");
+    let result = folder.minos(&["verify", "--report", "json"]).exits(1).json();
+    let mut findings = result["findings"].as_array().unwrap().iter();
+    let lack =
+        findings.find(|finding| finding["message"].as_str().unwrap().contains("data/secret"));
+    assert_eq!(lack.unwrap()["severity"], "error");
+}

@@ -87,3 +87,20 @@ fn the_language_flag_overrides_the_extension() {
     gets("AC", &judge(&folder, &["really c.py", "--language", "C"]));
     judge(&folder, &["answer.txt", "--language", "cobol"]).exits(2).says("choose from c, cpp");
 }
+
+#[test]
+fn one_word_in_a_legacy_encoding_is_enough() {
+    let (chinese, western) = (encoding_rs::GBK, encoding_rs::WINDOWS_1252);
+    for (encoding, word) in
+        [(chinese, "无解"), (chinese, "是"), (western, "£5"), (western, "naïve")]
+    {
+        let (folder, source) = (Folder::new(), format!("print(\"{word}\")\n"));
+        folder.case("1", "\n", word).write("a.py", encoding.encode(&source).0);
+        gets("AC", &judge(&folder, &["a.py"]));
+    }
+    // The second byte of this character is a backslash.
+    let source = "#include <stdio.h>\nint main() {\n// 診\nputs(\"ok\");\n}\n";
+    let folder = Folder::new();
+    folder.case("1", "\n", "ok\n").write("a.c", chinese.encode(source).0);
+    gets("AC", &judge(&folder, &["a.c"]));
+}

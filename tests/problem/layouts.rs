@@ -138,3 +138,39 @@ fn a_settings_file_gives_arguments_environment_status_and_files() {
         judge(folder.write("cases/1.toml", keys), &[]).exits(2).says("1.toml, line 1").says(cure);
     }
 }
+
+#[test]
+fn a_case_may_be_named_like_a_note() {
+    for (files, id) in [
+        ("in/b.md out/b.md", "b"),
+        ("in/b.md out/b.html", "b"),
+        ("in/b.dot out/b.svg", "b"),
+        ("in/license1.txt out/license1.txt", "license1"),
+        ("input/input1.tex output/output1.tex", "input1"),
+        ("readme.in readme.ans", "readme"),
+        ("in/readme.in out/readme.out", "readme"),
+        ("in/b.txt in/b.png out/b.txt out/b.md in/README.md out/plot.svg", "b"),
+        ("in/b.md out/b.md in/README.md", "b"),
+    ] {
+        let folder = with_files(&format!("1.in 1.ans {files}"));
+        assert_eq!(ids(&judge(&folder, &[]).exits(0).json()), ["1", id], "{files}");
+    }
+    judge(&with_files("in/a.md out/a.html in/b.md"), &[]).exits(2).says("for cases/in/b.md");
+}
+
+#[test]
+fn a_settings_file_alone_is_a_case_that_lacks_its_answer() {
+    for (others, settings, answer) in
+        [("1.in 1.ans", "g/x.toml", "g/x.ans"), ("in/1.txt out/1.txt", "in/x.toml", "out/x.out")]
+    {
+        let folder = with_files(others);
+        folder.write(&format!("cases/{settings}"), "args = ['c.toml']\nfiles = ['c.toml']");
+        let copied = format!("cases/{}", settings.replace("x.", "c."));
+        folder.write(&copied, "env = 1\n").write("cases/Cargo.toml", "[package]");
+        judge(&folder, &[]).exits(2).says("no answer for the case").says(answer);
+        judge(&folder, &["--bless"]).exits(0);
+        assert_eq!(folder.read(&format!("cases/{answer}")), "env = 1\n");
+        assert_eq!(ids(&judge(&folder, &[]).exits(0).json()).len(), 2);
+    }
+    judge(with_cases("1").write("cases/2.toml", "exit = 256"), &[]).exits(2).says("0 to 255");
+}

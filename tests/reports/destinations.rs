@@ -56,3 +56,23 @@ fn a_reader_that_leaves_early_changes_nothing() {
         Ran::from(child.wait_with_output().unwrap()).exits(1).never_says("error");
     }
 }
+
+#[test]
+fn a_report_never_replaces_what_the_run_is_made_of() {
+    let folder = mixed();
+    folder.write("judge.toml", "format = 1").write("tool/main.sh", "echo ok");
+    folder.write("cases/a/2.toml", "files = ['data']").write("cases/a/data/x", "copied");
+    std::os::unix::fs::symlink("run.sh", folder.path("link")).unwrap();
+    let files = "run.sh link judge.toml cases/a/1.ans cases/a/2.in cases/a/2.toml cases/a/data/x";
+    let others = [("tool/main.sh", "tool"), ("run.sh", "-- sh run.sh")];
+    for (file, program) in files.split(' ').map(|file| (file, "run.sh")).chain(others) {
+        let before = folder.read(file);
+        minos(&folder, &format!("judge --filter a/1 --report csv={file} {program}"))
+            .exits(2)
+            .says("would replace");
+        assert_eq!(folder.read(file), before);
+    }
+    for _ in 0..2 {
+        minos(&folder, "judge tool --report csv=cases/r.csv").exits(0);
+    }
+}

@@ -125,3 +125,21 @@ fn github_gets_no_more_than_it_shows() {
     assert_eq!(ran.stdout.matches("\n::error ").count(), 10);
     assert!(folder.read("summary.md") == full);
 }
+
+#[test]
+fn a_result_with_only_the_least_fields_is_rendered() {
+    let least = r#""verdict": "WA", "score": 70, "max_score": 100,
+        "sandbox": {"level": "full", "missing": []},
+        "cases": [{"id": "loops/03", "group": "loops", "verdict": "WA",
+                   "cpu_ms": 0.7, "wall_ms": 0.9, "memory_kib": 1480, "message": "got 30"}]"#;
+    let folder = Folder::new();
+    folder.write("run.json", format!(r#"{{"schema": 1, "kind": "judgement", {least}}}"#));
+    minos(&folder, "report run.json").exits(1).says("70/100");
+    for format in FORMATS {
+        minos(&folder, &format!("report run.json --report {format}")).exits(1).says("got 30");
+    }
+    let students = format!(r#""students": [{{"id": "1", "name": "Student 01", {least}}}]"#);
+    let class = format!(r#"{{"schema": 1, "kind": "class", {students}, "similar": []}}"#);
+    minos(folder.write("class.json", class), "report class.json --out out").exits(0);
+    assert!(folder.read("out/feedback/student-1.html").contains("Student 01"));
+}

@@ -10,9 +10,9 @@ use crate::cli::Terminal;
 use crate::cli::progress::Progress;
 use crate::gate::baseline::Baseline;
 use crate::gate::bless::Blesser;
-use crate::gate::locate;
 use crate::gate::repeat::Repeater;
 use crate::gate::split::Whole;
+use crate::gate::{inputs, locate};
 use crate::judge::{Judge, Plan, StopAt};
 use crate::problem::{self, Case, Problem};
 use crate::program::{Built, Program, Source};
@@ -32,6 +32,7 @@ pub fn judge(
     first: HashSet<String>,
 ) -> Result<Run> {
     let mut cases = problem::select(problem, args.filter.as_deref())?;
+    inputs::spare(&args.reports.files(), problem, source)?;
     if !args.bless {
         problem::require_answers(&cases)?;
     }

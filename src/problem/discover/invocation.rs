@@ -19,6 +19,13 @@ struct Keys {
     files: Vec<Spanned<String>>,
 }
 
+/// Whether a file is TOML with one of the keys, and so is meant for minos even if it has a fault.
+pub fn has_known_key(path: &Path) -> bool {
+    let table = Document::read(path).and_then(|document| document.parse::<toml::Table>());
+    let keys = ["args", "env", "exit", "files"];
+    table.is_ok_and(|table| keys.iter().any(|&key| table.contains_key(key)))
+}
+
 pub fn read(path: &Path) -> Result<Invocation> {
     let document = Document::read(path)?;
     let keys: Keys = document.parse()?;

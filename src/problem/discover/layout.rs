@@ -1,9 +1,10 @@
 //! What a file's name says about its role, in each layout that people save cases in.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::problem::{Case, folders_of};
+use super::notes;
+use crate::problem::{Case, Side, folders_of};
 
 /// Folders that hold only inputs, each with the folder of their answers.
 const SIDES: [(&str, &str); 3] = [("in", "out"), ("input", "output"), ("inputs", "outputs")];
@@ -34,6 +35,8 @@ pub struct Layout<'a> {
     answers: HashSet<&'a str>,
     /// The folders above a pair of such folders.
     paired: HashSet<&'a str>,
+    /// The files in such folders that are part of no case.
+    notes: HashSet<&'a str>,
 }
 
 impl<'a> Layout<'a> {
@@ -61,7 +64,13 @@ impl<'a> Layout<'a> {
         let above_inputs: HashSet<&str> = inputs.iter().map(|folder| above(folder)).collect();
         answers.retain(|folder| above_inputs.contains(above(folder)));
         let paired = answers.iter().map(|folder| above(folder)).collect();
-        Self { inputs, answers, paired }
+        let mut layout = Self { inputs, answers, paired, notes: HashSet::new() };
+        if inside.iter().any(|name| notes::is_note(name)) {
+            let named = inside.iter().map(|&name| (name, layout.name(name)));
+            let sided: Vec<_> = named.filter(|(_, named)| named.side.is_some()).collect();
+            layout.notes = notes::among(&sided);
+        }
+        layout
     }
 
     pub fn name(&self, name: &str) -> Named {
@@ -71,7 +80,7 @@ impl<'a> Layout<'a> {
         let Some(side) = sides.last() else { return plain };
         let lone_input =
             extension(name).eq_ignore_ascii_case("in") && !self.paired.contains(above(side));
-        if lone_input || is_note(name) {
+        if lone_input || self.notes.contains(name) {
             return plain;
         }
         let role = match plain.role {
@@ -130,22 +139,24 @@ pub fn id_of<'a>(key: &'a str, input_name: &str) -> &'a str {
     }
 }
 
-/// Whether a file is plainly for people or for another tool.
-pub fn is_note(name: &str) -> bool {
-    const EXTENSIONS: &str = "md rst tex pdf png jpg jpeg svg gif desc hint interaction";
-    const STARTS: [&str; 4] = ["readme", "license", "licence", "makefile"];
-    EXTENSIONS.split(' ').any(|known| extension(name).eq_ignore_ascii_case(known))
-        || STARTS.iter().any(|start| after(last(name), start).is_some())
+/// Whether a name alone makes a file an input or an answer, as `readme.in` does.
+pub fn names_its_role(name: &str) -> bool {
+    matches!(by_name(name).role, Role::Input | Role::Answer)
 }
 
 impl Case {
     /// The answer's file, or where the layout of the input would have it.
     pub fn answer_path(&self) -> PathBuf {
         self.answer.clone().unwrap_or_else(|| {
+            let side = match &self.side {
+                Some(Side::Fixed(path)) => return path.clone(),
+                Some(Side::Across(levels)) => Some(*levels),
+                None => None,
+            };
             let input = self.input.to_string_lossy();
             let key = by_name(&input).key;
             let name = last(&input);
-            if let Some(path) = self.side.and_then(|side| answer_across(&input, side)) {
+            if let Some(path) = side.and_then(|side| answer_across(&input, side)) {
                 path
             } else if name.eq_ignore_ascii_case("input.txt") {
                 self.input.with_file_name(with_capitals_of(name, "expected") + ".txt")
@@ -155,17 +166,30 @@ impl Case {
         })
     }
 
-    /// The same, but a new answer takes the extension that the answer of `model` has.
+    /// The extension of the answer, where it would suit a `NAME.in` too. Polygon's `01.a` does not.
+    pub fn answer_extension(&self) -> Option<&str> {
+        let extension = self.answer.as_ref()?.extension()?.to_str()?;
+        let is_polygon = extension == "a" && self.input.extension() != Some("in".as_ref());
+        (ANSWER_EXTENSIONS.contains(&extension) && !is_polygon).then_some(extension)
+    }
+
+    /// As [`answer_path`](Self::answer_path), but a new answer takes the extension of `model`'s.
     pub fn answer_path_like(&self, model: Option<&Case>) -> PathBuf {
         let path = self.answer_path();
-        let custom = model.and_then(|model| model.answer.as_ref()?.extension()?.to_str());
-        match custom.filter(|custom| ANSWER_EXTENSIONS.contains(custom)) {
+        match model.and_then(Case::answer_extension) {
             Some(custom) if self.answer.is_none() && path.extension() == Some("ans".as_ref()) => {
                 path.with_extension(custom)
             }
             _ => path,
         }
     }
+}
+
+/// Where the answer belongs for a case that has only the `NAME.toml` at `settings`.
+pub fn answer_to_settings(settings: &Path, side: Option<usize>) -> PathBuf {
+    let input = settings.with_extension("in");
+    let across = side.and_then(|side| answer_across(&input.to_string_lossy(), side));
+    across.unwrap_or_else(|| settings.with_extension("ans"))
 }
 
 fn answer_beside(input_name: &str, stem: &str) -> String {
@@ -218,7 +242,7 @@ fn above(path: &str) -> &str {
 }
 
 /// Digits after a dot are part of the name, as in `test.1`.
-fn extension(path: &str) -> &str {
+pub fn extension(path: &str) -> &str {
     let extension = last(path).rsplit_once('.').map_or("", |(_, extension)| extension);
     if extension.bytes().all(|byte| byte.is_ascii_digit()) { "" } else { extension }
 }
@@ -230,7 +254,7 @@ fn stem(path: &str) -> &str {
     }
 }
 
-fn after<'a>(name: &'a str, prefix: &str) -> Option<&'a str> {
+pub fn after<'a>(name: &'a str, prefix: &str) -> Option<&'a str> {
     let (start, rest) = name.split_at_checked(prefix.len())?;
     start.eq_ignore_ascii_case(prefix).then_some(rest)
 }

@@ -2,6 +2,7 @@
 
 mod invocation;
 mod layout;
+mod notes;
 mod pair;
 pub mod walk;
 
@@ -11,10 +12,10 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
-use super::{Case, Invocation, Problem, Survey};
+use super::{Case, Invocation, Problem, Side, Survey};
 use crate::files::shown;
 use crate::text::{natural_order, some_of};
-pub use layout::is_note;
+pub use notes::is_note;
 use pair::{Bundle, Pairing, pair};
 use walk::File;
 
@@ -28,7 +29,12 @@ pub fn survey(problem: &Problem) -> Result<Survey> {
     if drop_fixtures(&mut files, &pairing, &invocations) {
         pairing = pair(&files);
     }
-    let Pairing { mut bundles, orphans, unknown } = pairing;
+    let Pairing { mut bundles, orphans, mut unknown } = pairing;
+    let foreign = bundles.extract_if(.., |(_, bundle)| {
+        bundle.is_only_settings()
+            && !bundle.files().any(|file| invocation::has_known_key(&file.path))
+    });
+    unknown.extend(foreign.flat_map(|(_, bundle)| bundle.invocations));
     bundles.sort_unstable_by(|(a, _), (b, _)| natural_order(a, b));
     refuse_repeated_ids(&bundles)?;
 
@@ -38,13 +44,18 @@ pub fn survey(problem: &Problem) -> Result<Survey> {
     for (id, bundle) in bundles {
         let group = id.split_once('/').map_or("", |(group, _)| group).to_owned();
         let invocation = only(&bundle.invocations, "settings files", &id)?;
+        let side = match invocation.filter(|_| bundle.inputs.is_empty()) {
+            Some(file) => Some(Side::Fixed(layout::answer_to_settings(file, bundle.side))),
+            None => bundle.side.map(Side::Across),
+        };
+        let read = |file| invocations.remove(file).map_or_else(|| invocation::read(file), Ok);
         cases.push(Case {
             input: only(&bundle.inputs, "inputs", &id)?
                 .unwrap_or(Path::new("/dev/null"))
                 .to_owned(),
             answer: only(&bundle.answers, "answers", &id)?.map(Path::to_owned),
-            side: bundle.side,
-            invocation: invocation.and_then(|file| invocations.remove(file)).map(Box::new),
+            side,
+            invocation: invocation.map(read).transpose()?.map(Box::new),
             settings: Arc::clone(
                 settings.get(group.as_str()).copied().unwrap_or(&problem.settings),
             ),
@@ -57,12 +68,19 @@ pub fn survey(problem: &Problem) -> Result<Survey> {
     Ok(survey)
 }
 
+/// Passes over a fault in a `NAME.toml` that is alone, since it may prove to be a copied file.
 fn read_invocations<'a>(pairing: &Pairing<'a>) -> Result<Invocations<'a>> {
-    let files = pairing.bundles.iter().flat_map(|(_, bundle)| &bundle.invocations);
-    let mut paths: Vec<&Path> = files.map(|file| file.path.as_path()).collect();
+    let files = pairing.bundles.iter().flat_map(|(_, bundle)| {
+        bundle.invocations.iter().map(|file| (file.path.as_path(), bundle.is_only_settings()))
+    });
+    let mut paths: Vec<(&Path, bool)> = files.collect();
     // So that the same fault is reported each time.
-    paths.sort_unstable_by_key(|path| path.as_os_str());
-    paths.into_iter().map(|path| Ok((path, invocation::read(path)?))).collect()
+    paths.sort_unstable_by_key(|(path, _)| path.as_os_str());
+    let read = |(path, is_alone)| match invocation::read(path) {
+        Err(_) if is_alone => None,
+        read => Some(read.map(|invocation| (path, invocation))),
+    };
+    paths.into_iter().filter_map(read).collect()
 }
 
 /// Removes the files that cases only copy into their working folders, whatever they are called.
@@ -75,7 +93,9 @@ fn drop_fixtures(files: &mut Vec<&File>, pairing: &Pairing, invocations: &Invoca
     }
     let bundles = pairing.bundles.iter().map(|(_, bundle)| bundle);
     let whole = bundles.filter(|bundle| {
-        bundle.inputs.len() <= 1 && bundle.answers.len() + bundle.invocations.len() > 0
+        bundle.inputs.len() <= 1
+            && bundle.answers.len() + bundle.invocations.len() > 0
+            && !bundle.is_only_settings()
     });
     let needed: HashSet<&str> =
         whole.flat_map(Bundle::files).map(|file| file.name.as_str()).collect();
@@ -122,9 +142,7 @@ fn report_strays(
             "no input for the answer in {orphans}; add the input, or remove the answer"
         ));
     }
-    unknown.retain(|file| {
-        !layout::is_note(&file.name) && problem.languages.of_file(&file.path).is_none()
-    });
+    unknown.retain(|file| !is_note(&file.name) && problem.languages.of_file(&file.path).is_none());
     if !unknown.is_empty() {
         let unknown = listed(unknown);
         survey.warnings.push(format!(

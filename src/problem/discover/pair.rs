@@ -11,7 +11,7 @@ pub struct Bundle<'a> {
     pub inputs: Vec<&'a File>,
     pub answers: Vec<&'a File>,
     pub invocations: Vec<&'a File>,
-    /// See [`Case::side`](crate::problem::Case::side).
+    /// See [`Named::side`](layout::Named::side). That of the input, or else of the `NAME.toml`.
     pub side: Option<usize>,
 }
 
@@ -52,7 +52,11 @@ pub fn pair<'a>(files: &[&'a File]) -> Pairing<'a> {
                 let beside_folder =
                     !by_key.contains_key(&name.key) && by_key.contains_key(&in_folder);
                 let key = if beside_folder { in_folder } else { name.key };
-                push(&mut by_key.entry(key).or_default().invocations, file);
+                let bundle = by_key.entry(key).or_default();
+                if bundle.inputs.is_empty() {
+                    bundle.side = name.side;
+                }
+                push(&mut bundle.invocations, file);
             }
             Role::Answer => {
                 // `output.txt` answers `input.txt` rather than a stray file named `output`.
@@ -69,7 +73,8 @@ pub fn pair<'a>(files: &[&'a File]) -> Pairing<'a> {
         }
     }
     for (key, bundle) in by_key {
-        if bundle.answers.is_empty() && !bundle.has_sure_input(&layout) {
+        if bundle.answers.is_empty() && !bundle.inputs.is_empty() && !bundle.has_sure_input(&layout)
+        {
             pairing.unknown.extend(bundle.inputs.iter().chain(&bundle.invocations));
         } else {
             let id = bundle
@@ -83,6 +88,11 @@ pub fn pair<'a>(files: &[&'a File]) -> Pairing<'a> {
 }
 
 impl Bundle<'_> {
+    /// Whether it is only a `NAME.toml`, which may as well belong to another tool.
+    pub fn is_only_settings(&self) -> bool {
+        self.inputs.is_empty() && self.answers.is_empty()
+    }
+
     /// Whether it is a case even with no answer.
     fn has_sure_input(&self, layout: &Layout) -> bool {
         self.inputs.first().is_some_and(|input| {
