@@ -94,7 +94,11 @@ fn with_cores_busy<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     let done = AtomicBool::new(false);
     thread::scope(|scope| {
         for _ in 0..cores() {
-            scope.spawn(|| while !done.load(Ordering::Relaxed) {});
+            scope.spawn(|| {
+                while !done.load(Ordering::Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
         }
         let result = scope.spawn(work).join();
         done.store(true, Ordering::Relaxed);

@@ -46,6 +46,9 @@ impl<'a> Overview<'a> {
     pub fn title(&self) -> String {
         let Run { context, judgement } = self.run;
         let mut title = shorten(&judgement.program, LONGEST_PROGRAM);
+        if title.is_empty() {
+            title += "a program";
+        }
         if let Some(language) = &judgement.language {
             title += &format!(" ({language})");
         }
@@ -100,14 +103,18 @@ impl<'a> Overview<'a> {
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         let runs = self.run.context.repeat.as_ref().map(|repeat| count(repeat.runs, "run"));
         let median = runs.map(|runs| format!(", median of {runs}")).unwrap_or_default();
-        let line = |case: &CaseResult, used, limit| {
-            format!("{used} of {limit} ({}{median})", inert(&case.id))
+        // A saved result may state no limits.
+        let line = |case: &CaseResult, used, limit: Option<String>| {
+            let limit = limit.map(|limit| format!(" of {limit}")).unwrap_or_default();
+            format!("{used}{limit} ({}{median})", inert(&case.id))
         };
-        let slowest = self
-            .slowest()
-            .map(|case| ("slowest", line(case, time(case), format_millis(case.time_limit_ms))));
+        let slowest = self.slowest().map(|case| {
+            let limit = (case.time_limit_ms > 0.0).then(|| format_millis(case.time_limit_ms));
+            ("slowest", line(case, time(case), limit))
+        });
         let largest = self.largest().map(|case| {
-            ("peak memory", line(case, memory(case), kibibytes(case.memory_limit_kib)))
+            let limit = (case.memory_limit_kib > 0).then(|| kibibytes(case.memory_limit_kib));
+            ("peak memory", line(case, memory(case), limit))
         });
         let sandbox = ("sandbox", inert(&self.run.judgement.sandbox.to_string()));
         slowest.into_iter().chain(largest).chain([sandbox]).collect()

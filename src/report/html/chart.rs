@@ -58,9 +58,10 @@ const MEMORY: Measure = Measure {
     step: 4.0,
 };
 
-/// The charts of time and memory, or none where nothing ran.
+/// The charts of time and memory, or none where nothing ran under a known limit.
 pub fn charts(cases: &[CaseResult]) -> Vec<Chart> {
-    let ran: Vec<_> = cases.iter().filter(|case| overview::ran(case)).collect();
+    let plotted = |case: &&CaseResult| overview::ran(case) && case.time_limit_ms > 0.0;
+    let ran: Vec<_> = cases.iter().filter(plotted).collect();
     if ran.is_empty() { Vec::new() } else { vec![chart(&ran, &TIME), chart(&ran, &MEMORY)] }
 }
 
