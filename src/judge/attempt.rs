@@ -11,7 +11,7 @@ use crate::compare::compare;
 use crate::problem::Checker;
 use crate::program::Program;
 use crate::result::Said;
-use crate::runner::{Bounds, Outcome, Stop};
+use crate::runner::{Bounds, Input, Outcome, Stop};
 use crate::verdict::Verdict;
 
 /// How much of an output stays in memory.
@@ -116,8 +116,8 @@ impl Judge<'_> {
         let checkers = self.checkers(trial)?;
         let mut output = Output::new(keep_output || !checkers.is_empty());
         let (mut cell, command) = self.stage(program, trial)?;
-        let input = self.opener(trial).input(trial.input)?;
-        let mut running = cell.start(&command, allowance.enforced, input)?;
+        let mut input = self.opener(trial).input(trial.input)?;
+        let mut running = cell.start(&command, allowance.enforced, Input::CopyOf(&mut input))?;
         let mut tap = output.tap(&mut running);
         let compared = self.compare(trial, &mut tap)?;
         if compared.as_ref().is_none_or(|ruling| ruling.verdict != Verdict::Ac)

@@ -12,11 +12,10 @@ use super::{Judge, Trial};
 use crate::compare::Mode;
 use crate::files;
 use crate::problem::Checker;
-use crate::runner::Input;
 use crate::text::Cleaned;
 use crate::units::{GIB, format_size};
 
-/// A program's input is held in memory while it runs.
+/// An input is held in memory while its program runs.
 const LARGEST_INPUT: u64 = 2 * GIB;
 
 #[derive(Clone, Copy, Debug)]
@@ -96,25 +95,30 @@ impl<'a> Opener<'a> {
     pub const VERBATIM: Self = Self { repairs: None };
 
     pub fn open(self, data: Data<'a>) -> Result<Box<dyn BufRead + 'a>> {
-        Ok(match (data, self.repairs) {
-            (Data::Bytes(bytes), _) => Box::new(bytes),
-            (Data::File(path), None) => Box::new(BufReader::new(files::open(path)?)),
-            (Data::File(path), Some(repairs)) => {
-                Box::new(Mended { reader: Cleaned::new(files::open(path)?), path, repairs })
-            }
-        })
+        match data {
+            Data::Bytes(bytes) => Ok(Box::new(bytes)),
+            Data::File(path) => Ok(self.read(files::open(path)?, path)),
+        }
     }
 
-    pub fn input(self, data: Data<'a>) -> Result<Input> {
-        if let Data::File(path) = data {
-            ensure!(
-                path.metadata().map_or(0, |file| file.len()) <= LARGEST_INPUT,
-                "{} is larger than the limit of {} for one input; split the case",
-                files::shown(path),
-                format_size(LARGEST_INPUT)
-            );
+    /// As [`open`](Self::open), for a program's standard input.
+    pub fn input(self, data: Data<'a>) -> Result<Box<dyn BufRead + 'a>> {
+        let Data::File(path) = data else { return self.open(data) };
+        let file = files::open(path)?;
+        ensure!(
+            file.metadata()?.len() <= LARGEST_INPUT,
+            "{} is larger than the limit of {} for one input; split the case",
+            files::shown(path),
+            format_size(LARGEST_INPUT)
+        );
+        Ok(self.read(file, path))
+    }
+
+    fn read(self, file: File, path: &'a Path) -> Box<dyn BufRead + 'a> {
+        match self.repairs {
+            None => Box::new(BufReader::new(file)),
+            Some(repairs) => Box::new(Mended { reader: Cleaned::new(file), path, repairs }),
         }
-        Input::copy_of(&mut self.open(data)?).with_context(|| data.unreadable())
     }
 
     /// At most the first `length` bytes.

@@ -97,13 +97,11 @@ impl<'a> Judge<'a> {
         for checker in checkers {
             let (mut cell, command) = self.brief(checker, trial)?;
             whole.rewind()?;
-            let input = match checker.protocol {
-                Protocol::Kattis => Input::copy_of(&mut BufReader::new(&mut *whole))?,
-                Protocol::Testlib => {
-                    io::copy(whole, &mut File::create_new(cell.dir().join(OUTPUT_FILE))?)?;
-                    Input::copy_of(&mut io::empty())?
-                }
-            };
+            if checker.protocol == Protocol::Testlib {
+                // This leaves nothing for its standard input.
+                io::copy(whole, &mut File::create_new(cell.dir().join(OUTPUT_FILE))?)?;
+            }
+            let input = Input::CopyOf(&mut BufReader::new(&mut *whole));
             let outcome = cell.start(&command, checker.bounds, input)?.finish()?;
             let ruling = checker.ruling(&outcome, cell.dir());
             if ruling.verdict != Verdict::Ac {

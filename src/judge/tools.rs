@@ -12,7 +12,7 @@ use super::data::Opener;
 use super::{Data, Judge, Trial, workspace};
 use crate::problem::Case;
 use crate::program::{Built, Program, Role, Source};
-use crate::runner::{Access, Cell, Exit, Outcome};
+use crate::runner::{Access, Cell, Exit, Input, Outcome};
 use crate::text;
 use crate::units::{GIB, Limits};
 
@@ -64,7 +64,8 @@ impl<'a> Judge<'a> {
         input: Data,
         output: &mut dyn Write,
     ) -> Result<Outcome> {
-        let input = self.opener(&Trial::new(&self.problem.settings, input, None)).input(input)?;
+        let mut input =
+            self.opener(&Trial::new(&self.problem.settings, input, None)).input(input)?;
         let mut cell = self.tool_cell(tool)?;
         let entries =
             self.problem.root.read_dir().into_iter().flatten().flatten().take(MOST_LINKED);
@@ -73,7 +74,7 @@ impl<'a> Judge<'a> {
         workspace::link(&cell, &links)?;
         let mut command = tool.command(TOOL_LIMITS.memory);
         command.args.extend(args.iter().map(Into::into));
-        let mut running = cell.start(&command, (&TOOL_LIMITS).into(), input)?;
+        let mut running = cell.start(&command, (&TOOL_LIMITS).into(), Input::CopyOf(&mut input))?;
         io::copy(&mut running, output)?;
         running.finish()
     }

@@ -1,9 +1,7 @@
 //! A sandbox on loan, with a fresh working folder.
 
 use std::ffi::{CString, OsStr};
-use std::fs::File;
-use std::io::{self, Read, Seek};
-use std::os::fd::OwnedFd;
+use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
@@ -13,31 +11,8 @@ use super::handle::Launcher;
 use super::request::Job;
 use super::running::Running;
 use super::turns::Turn;
-use super::{Bounds, Command, Outcome, Runner, os};
+use super::{Bounds, Command, Input, Outcome, Runner};
 use crate::units::Limits;
-
-/// A program's standard input.
-pub struct Input(pub(super) OwnedFd);
-
-impl Input {
-    /// A copy that a program can seek in, map and reopen, but neither change nor trace to its
-    /// source.
-    pub fn copy_of(source: &mut dyn io::BufRead) -> io::Result<Self> {
-        let mut file: File = os::anonymous_file()?;
-        loop {
-            let chunk = source.fill_buf()?;
-            let length = chunk.len();
-            if length == 0 {
-                break;
-            }
-            io::Write::write_all(&mut file, chunk)?;
-            source.consume(length);
-        }
-        file.rewind()?;
-        os::seal(&file)?;
-        Ok(Self(file.into()))
-    }
-}
 
 pub struct Cell<'a> {
     runner: &'a Runner,
@@ -95,7 +70,7 @@ impl<'a> Cell<'a> {
         limits: &Limits,
         mut stdin: &[u8],
     ) -> Result<(Outcome, Vec<u8>)> {
-        let mut running = self.start(command, limits.into(), Input::copy_of(&mut stdin)?)?;
+        let mut running = self.start(command, limits.into(), Input::CopyOf(&mut stdin))?;
         let mut stdout = Vec::new();
         running.read_to_end(&mut stdout)?;
         Ok((running.finish()?, stdout))

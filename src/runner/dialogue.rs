@@ -116,7 +116,7 @@ impl<'a> Side<'a> {
         listener: PipeWriter,
     ) -> Result<Self> {
         rustix::io::ioctl_fionbio(&listener, true)?;
-        let running = party.cell.start(party.command, party.bounds, Input(input.into()))?;
+        let running = party.cell.start(party.command, party.bounds, Input::Pipe(input))?;
         Ok(Self { speaker, running, listener: Some(listener), unsent: Vec::new() })
     }
 

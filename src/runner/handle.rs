@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use super::channel::Channel;
 use super::protection::Enforced;
 use super::request::{Access, Confinement, Layout, Reply, Request, Setup};
+use super::streams::Streams;
 use super::{launcher, os, scratch};
 
 pub struct Launcher {
@@ -21,6 +22,7 @@ pub struct Launcher {
     home: PathBuf,
     access: Option<Access>,
     pub workspace: Workspace,
+    pub spare_streams: Option<Streams>,
 }
 
 /// Where a launcher's programs write.
@@ -68,6 +70,7 @@ impl Launcher {
             home: home.keep(),
             access: None,
             workspace: Workspace::default(),
+            spare_streams: None,
         };
         launcher.enforced = launcher.reply()?.0;
         Ok(launcher)

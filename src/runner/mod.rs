@@ -16,6 +16,7 @@ mod protection;
 mod request;
 mod running;
 mod scratch;
+mod streams;
 mod turns;
 
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
@@ -27,12 +28,13 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::{Result, ensure};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-pub use cell::{Cell, Input};
+pub use cell::Cell;
 pub use dialogue::{Dialogue, Party, converse};
 pub use launcher::serve_if_launcher;
 pub use outcome::{Exit, Outcome, Stop};
 pub use protection::Protection;
 pub use request::{Access, Bounds, Command};
+pub use streams::Input;
 
 use crate::result::{SandboxLevel, SandboxStatus};
 use handle::Launcher;

@@ -11,6 +11,7 @@ use super::channel::wait_for;
 use super::handle::{Launcher, lost};
 use super::outcome::Ends;
 use super::request::{Job, Request};
+use super::streams::Streams;
 use super::{Input, Outcome, Stop, os};
 use crate::interrupt;
 
@@ -43,17 +44,20 @@ type PollFlagsSeen = Option<PollFlags>;
 
 impl<'a> Running<'a> {
     pub(super) fn start(
-        launcher: &'a Launcher,
+        launcher: &'a mut Launcher,
         unfit: &'a mut bool,
         job: Job,
         input: Input,
     ) -> Result<Self> {
-        let pipe = || io::pipe().context("cannot make a pipe; lower --jobs");
-        let ((stdout, their_stdout), (stderr, their_stderr)) = (pipe()?, pipe()?);
+        let streams = launcher.spare_streams.take().map_or_else(Streams::new, Ok);
+        let Streams { blank_input, stdout: (stdout, their_stdout), stderr: (stderr, their_stderr) } =
+            streams.context("cannot make a pipe; lower --jobs")?;
+        let input = input.open(blank_input).context("cannot pass on the input")?;
         let output_limit = job.bounds.output;
         *unfit = true;
-        let streams = [input.0.as_fd(), their_stdout.as_fd(), their_stderr.as_fd()];
+        let streams = [input.as_fd(), their_stdout.as_fd(), their_stderr.as_fd()];
         launcher.channel.send(&Request::Run(job), &streams).map_err(lost)?;
+        launcher.spare_streams = Streams::new().ok();
         Ok(Self {
             launcher,
             unfit,
