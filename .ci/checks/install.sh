@@ -14,7 +14,7 @@ cargo package --quiet --locked --no-verify --allow-dirty
 tar -xzf target/package/minos-judge-*.crate -C "$work"
 cargo install --quiet --locked --debug --path "$work"/minos-judge-* --root "$work/crate"
 cargo install --quiet --locked --debug --git "file://$root" --rev "$(git rev-parse HEAD)" --root "$work/git" minos-judge
-cargo static --quiet
+cargo static
 install -D target/release/minos "$work/static/bin/minos"
 cp --remove-destination "$work/as-built" "$MINOS"
 if readelf --dynamic "$work/static/bin/minos" | grep NEEDED; then
