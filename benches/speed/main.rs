@@ -3,6 +3,7 @@
 //! `cargo bench --bench speed [-- NAME…]` runs every part, or those named.
 
 mod bench;
+mod class;
 mod peers;
 mod race;
 
@@ -11,13 +12,15 @@ use race::{entrant, race, weigh};
 
 type Part = fn(&Bench);
 
-const PARTS: [(&str, Part); 7] = [
+const PARTS: [(&str, Part); 9] = [
     ("cases", cases),
     ("start", start),
     ("output", output),
     ("solve", solve),
     ("generate", generate),
     ("growth", growth),
+    ("class", class::class),
+    ("students", class::students),
     ("peers", peers),
 ];
 

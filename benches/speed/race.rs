@@ -43,17 +43,34 @@ fn median(values: impl Iterator<Item = f64>) -> f64 {
     values[values.len() / 2]
 }
 
-/// Prints the peak resident memory of a command's own process, as last seen before it ended.
-pub fn weigh(name: &str, command: Command) {
-    let mut child = entrant(name, command).command.spawn().unwrap();
+pub struct Cost {
+    pub seconds: f64,
+    /// The resident memory of the command's own process, as last seen before it ended.
+    pub peak_mib: f64,
+}
+
+pub fn cost(command: Command) -> Cost {
+    let started = Instant::now();
+    let mut command = entrant("", command).command;
+    let mut child = command.spawn().unwrap();
     let mut peak_kib = 0.0;
-    while child.try_wait().unwrap().is_none() {
+    loop {
+        if let Some(status) = child.try_wait().unwrap() {
+            assert!(status.success(), "{command:?} failed");
+            return Cost { seconds: started.elapsed().as_secs_f64(), peak_mib: peak_kib / 1024.0 };
+        }
         let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
         let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
         peak_kib = line
             .and_then(|line| line.trim_end_matches("kB").trim().parse().ok())
             .unwrap_or(peak_kib);
-        sleep(Duration::from_micros(500));
+        // Looking less often as time passes leaves the cores to a long run.
+        sleep(
+            (started.elapsed() / 200).clamp(Duration::from_micros(500), Duration::from_millis(20)),
+        );
     }
-    println!("  {name:<34}{:>10.1} MiB at its peak", peak_kib / 1024.0);
+}
+
+pub fn weigh(name: &str, command: Command) {
+    println!("  {name:<34}{:>10.1} MiB at its peak", cost(command).peak_mib);
 }
