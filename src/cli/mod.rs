@@ -17,6 +17,7 @@ mod stress;
 mod terminal;
 mod verify;
 
+use std::io::{self, Write};
 use std::panic;
 use std::process::ExitCode;
 
@@ -24,6 +25,7 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 use crate::interrupt;
+use crate::report::github;
 use terminal::Terminal;
 
 const EXAMPLES: &str = "\
@@ -86,7 +88,11 @@ pub fn run() -> ExitCode {
     let exit = match ended {
         Ok(Ok(exit)) => exit,
         Ok(Err(error)) => {
-            terminal::error(&format!("{error:#}"));
+            let message = format!("{error:#}");
+            terminal::error(&message);
+            if github::is_here() {
+                let _ = io::stderr().write_all(github::broken(&message).as_bytes());
+            }
             Exit::Broken
         }
         Err(_) => Exit::Broken,

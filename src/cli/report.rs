@@ -38,6 +38,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
+    args.reports.spare(&args.results, "a result to be read")?;
     let first = Stored::read(&args.results[0])?;
     match first.kind.as_str() {
         Run::NAME => {

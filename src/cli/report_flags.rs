@@ -1,22 +1,22 @@
 //! The `--report` flag, and sending a result to each place that it names.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::{env, iter};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::Terminal;
 use super::terminal::unless_closed;
 use crate::files::{self, AtomicFile};
-use crate::report::{Format, Report, json};
+use crate::report::{Format, Report, github, json};
 use crate::units::MIB;
 
 /// GitHub drops a step's whole summary above this size.
 const LARGEST_SUMMARY: u64 = MIB;
 
-#[derive(clap::Args)]
+#[derive(PartialEq, clap::Args)]
 #[group(skip)]
 pub struct ReportFlags {
     /// Write a report: json, junit, html, markdown, github, csv or gradescope. Repeatable. With no
@@ -25,7 +25,7 @@ pub struct ReportFlags {
     targets: Vec<Target>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 struct Target {
     format: Format,
     /// `None` is standard output.
@@ -48,6 +48,25 @@ impl Target {
                 (Some(below), Some(home)) => Ok(Self { format, path: Some(home.join(below)) }),
                 _ => Ok(Self { format, path: Some(path.into()) }),
             },
+        }
+    }
+
+    fn is_among(&self, files: &[PathBuf]) -> bool {
+        let real = self.path.as_ref().and_then(|path| fs::canonicalize(path).ok());
+        real.is_some_and(|real| files.iter().flat_map(fs::canonicalize).any(|file| file == real))
+    }
+
+    /// Only the formats that programs read can pass a gate, and those are known by their start.
+    fn holds_earlier_report(&self) -> bool {
+        let mut head = Vec::new();
+        if let Some(Ok(file)) = self.path.as_ref().filter(|path| path.is_file()).map(File::open) {
+            let _ = file.take(100).read_to_end(&mut head);
+        }
+        let head = String::from_utf8_lossy(&head);
+        match self.format {
+            Format::Json => head.contains("\"schema\"") && head.contains("\"kind\""),
+            Format::Junit => head.contains("<testsuites "),
+            _ => false,
         }
     }
 }
@@ -84,6 +103,33 @@ impl ReportFlags {
         self.targets.iter().filter_map(|target| probe(target.path.as_ref()?).ok()).collect()
     }
 
+    /// Fails where a report would replace one of `files`.
+    pub fn spare(&self, files: &[PathBuf], what: &str) -> Result<()> {
+        let clash = self.targets.iter().find(|target| target.is_among(files));
+        let Some(path) = clash.and_then(|target| target.path.as_deref()) else { return Ok(()) };
+        bail!("a report would replace {}, {what}; give --report another path", files::shown(path))
+    }
+
+    /// The reports in other formats.
+    pub fn but(&self, format: Format) -> Self {
+        self.only(|target| target.format != format)
+    }
+
+    /// The reports that go elsewhere.
+    pub fn without(&self, files: &[PathBuf]) -> Self {
+        self.only(|target| !target.is_among(files))
+    }
+
+    fn only(&self, keep: impl Fn(&Target) -> bool) -> Self {
+        Self { targets: self.targets.iter().filter(|target| keep(target)).cloned().collect() }
+    }
+
+    /// Writes only over the reports of an earlier run.
+    pub fn replace_earlier<T: Report>(&self, result: &T) -> Result<()> {
+        let earlier = self.only(Target::holds_earlier_report);
+        earlier.targets.iter().try_for_each(|target| send(result, target))
+    }
+
     /// Whether a report has standard output to itself.
     pub fn takes_stdout(&self) -> bool {
         self.targets.iter().any(|target| target.path.is_none())
@@ -106,8 +152,7 @@ impl ReportFlags {
 
     fn tell_github<T: Report>(&self, terminal: &Terminal, result: &T) -> Result<()> {
         let asked = self.targets.iter().any(|target| target.format == Format::Github);
-        let in_actions = env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true");
-        if !T::FORMATS.contains(&Format::Github) || !(asked || in_actions) {
+        if !T::FORMATS.contains(&Format::Github) || !(asked || github::is_here()) {
             return Ok(());
         }
         if !asked && self.takes_stdout() {

@@ -13,6 +13,7 @@ use super::report_flags::ReportFlags;
 use super::run_flags::RunFlags;
 use super::verify::OverrideFlags;
 use super::{Exit, Terminal};
+use crate::gate::inputs;
 use crate::judge::Judge;
 use crate::program::{Built, Program, Source};
 use crate::result::stress::Stress;
@@ -75,8 +76,13 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     if args.overrides.generator.as_ref().is_some_and(|command| !command.contains("{seed}")) {
         terminal.warn("--generator has no {seed}, so its inputs may all be alike, and --seed cannot repeat them");
     }
+    let source = match &args.program {
+        Some(path) => problem.submission(std::path::absolute(path)?, args.language.clone()),
+        None => Source::Command(args.command.clone()),
+    };
+    inputs::spare(&args.report.files(), &problem, overrides.programs().chain([&source]))?;
     let judge = Judge::new(&problem, &runner, &[])?;
-    let program = build(&judge, &args)?;
+    let program = build(&judge, &source)?;
     let stresser = Stresser::new(&judge, &overrides)?;
     let budget = Budget {
         seed: args.seed.or(problem.seed).unwrap_or_else(rng::fresh_seed),
@@ -116,12 +122,8 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     saving.map(|()| if result.found { Exit::Failed } else { Exit::Passed })
 }
 
-fn build(judge: &Judge, args: &Args) -> Result<Program> {
-    let source = match &args.program {
-        Some(path) => judge.problem.submission(std::path::absolute(path)?, args.language.clone()),
-        None => Source::Command(args.command.clone()),
-    };
-    match judge.build(&source)? {
+fn build(judge: &Judge, source: &Source) -> Result<Program> {
+    match judge.build(source)? {
         Built::Ready(program) => Ok(program),
         Built::Failed(failure) => {
             bail!(

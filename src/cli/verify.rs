@@ -10,6 +10,7 @@ use super::progress::Progress;
 use super::report_flags::ReportFlags;
 use super::run_flags::RunFlags;
 use super::{Exit, Terminal};
+use crate::gate::inputs;
 use crate::judge::Judge;
 use crate::problem::{Generator, parse_command};
 use crate::result::verification::{Severity, Verification};
@@ -85,10 +86,15 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     // The problem's warnings are among the findings.
     let mut problem =
         ProblemFlags::with_time_limit(args.problem.read(terminal)?, terminal, &runner)?;
-    let Overrides { generator, reference } = args.programs.parse()?;
+    let overrides = args.programs.parse()?;
+    let mutated: Option<Vec<_>> = (args.mutate)
+        .map(|paths| paths.into_iter().map(|path| problem.submission(path, None)).collect());
+    let programs = overrides.programs().chain(mutated.iter().flatten());
+    inputs::spare(&args.report.files(), &problem, programs)?;
+    let Overrides { generator, reference } = overrides;
     problem.reference = reference.or(problem.reference);
-    let mutate = args.mutate.map(|programs| mutate::Options {
-        programs: programs.into_iter().map(|path| problem.submission(path, None)).collect(),
+    let mutate = mutated.map(|programs| mutate::Options {
+        programs,
         generator: generator.clone(),
         seed: args.seed.or(problem.seed).unwrap_or_else(|| {
             let seed = rng::fresh_seed();

@@ -65,15 +65,17 @@ impl Baseline {
         Ok(Self { file, cases, removed: Vec::new() })
     }
 
-    /// A warning, where the baseline says nothing about any of the cases.
-    pub fn unrelated_to(&self, cases: &[Case]) -> Option<String> {
-        let ran = |case: &Case| {
-            let earlier = self.cases.get(&case.id);
-            earlier.is_some_and(|earlier| earlier.verdict == Verdict::Ac || earlier.failed())
+    /// A warning, where the baseline says nothing about the cases or excuses them all.
+    pub fn weakness(&self, cases: &[Case]) -> Option<String> {
+        let earlier = || cases.iter().filter_map(|case| self.cases.get(&case.id));
+        let what = match earlier().filter(|earlier| earlier.failed()).count() {
+            0 if earlier().all(|earlier| earlier.verdict != Verdict::Ac) => {
+                "none of these cases ran"
+            }
+            failed if failed == cases.len() => "every one of these cases failed",
+            _ => return None,
         };
-        (!cases.iter().any(ran)).then(|| {
-            format!("none of these cases ran in {}; check that it is the right baseline", self.file)
-        })
+        Some(format!("{what} in {}; check that it is the right baseline", self.file))
     }
 
     /// Whether a result is a failure that the baseline does not excuse.

@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::problem::{Case, Checker, Problem, Settings};
-use crate::program::Source;
+use crate::program::{Languages, Role, Source, code_in};
 use crate::score::Scheme;
 use crate::{files, interrupt, text};
 
@@ -24,11 +24,15 @@ const REPORTS: [&str; 6] = ["json", "xml", "html", "md", "csv", "log"];
 pub type Identity = BTreeMap<String, String>;
 
 pub fn of_problem(problem: &Problem, cases: &[Case]) -> Result<Identity> {
+    let languages = &problem.languages;
     Ok(Identity::from([
         digest("version of minos", |d| d.value(env!("CARGO_PKG_VERSION")))?,
         digest(CASES, |d| cases.iter().try_for_each(|case| d.case(case)))?,
-        digest("limit or checker", |d| d.all_settings(cases))?,
-        digest("language setting", |d| d.value(&problem.languages))?,
+        digest("limit or checker", |d| d.all_settings(cases, languages))?,
+        digest("version of the code in --allow-read", |d| {
+            code_in(&problem.allow_read, languages).iter().try_for_each(|file| d.contents(file))
+        })?,
+        digest("language setting", |d| d.value(languages))?,
         digest("scoring", |d| d.value(Scheme::of(problem, cases)?))?,
     ]))
 }
@@ -81,16 +85,15 @@ impl Digest {
         Ok(())
     }
 
-    pub fn source(&mut self, source: &Source) -> Result<()> {
+    pub fn source(&mut self, source: &Source, languages: &Languages, role: Role) -> Result<()> {
         match source {
-            Source::Path { path, language, entry, overlays } => {
-                self.value((language, entry))?;
-                overlays.values().chain([path]).try_for_each(|path| self.files(path, &REPORTS))
+            Source::Path { language, entry, .. } => self.value((language, entry))?,
+            Source::Command(words) => {
+                let plain = words.iter().filter(|word| !Path::new(word).exists());
+                self.value(Vec::from_iter(plain))?;
             }
-            Source::Command(words) => words.iter().map(Path::new).try_for_each(|word| {
-                if word.is_file() { self.contents(word) } else { self.value(word) }
-            }),
         }
+        source.origins(languages, role).iter().try_for_each(|path| self.files(path, &REPORTS))
     }
 
     fn case(&mut self, case: &Case) -> Result<()> {
@@ -105,20 +108,20 @@ impl Digest {
     }
 
     /// Cases share their settings, so each set is read once.
-    fn all_settings(&mut self, cases: &[Case]) -> Result<()> {
+    fn all_settings(&mut self, cases: &[Case], languages: &Languages) -> Result<()> {
         let mut seen = HashMap::new();
         for case in cases {
             let next = seen.len();
             let number = *seen.entry(Arc::as_ptr(&case.settings)).or_insert(next);
             if number == next {
-                self.settings(&case.settings)?;
+                self.settings(&case.settings, languages)?;
             }
             self.value(number)?;
         }
         Ok(())
     }
 
-    fn settings(&mut self, settings: &Settings) -> Result<()> {
+    fn settings(&mut self, settings: &Settings, languages: &Languages) -> Result<()> {
         self.value((settings.limits, &settings.referee_args, settings.hidden))?;
         let checkers = match &settings.checker {
             Checker::Compare(rules) => self.value(rules).map(|()| &[][..])?,
@@ -126,7 +129,7 @@ impl Digest {
         };
         for referee in checkers.iter().chain(&settings.interactor) {
             self.value(referee.protocol)?;
-            self.source(&referee.source)?;
+            self.source(&referee.source, languages, Role::Tool)?;
         }
         Ok(())
     }

@@ -6,11 +6,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use crate::files::shown;
-use crate::problem::{Case, Checker, Problem};
-use crate::program::Source;
+use crate::problem::{Case, Problem};
+use crate::program::{Role, Source};
 
-/// Fails where one of `reports`, which are real paths, is the program or a part of the problem.
-pub fn spare(reports: &[PathBuf], problem: &Problem, program: &Source) -> Result<()> {
+/// Fails where one of `reports`, which are real paths, is in `judged` or a part of the problem.
+pub fn spare<'a>(
+    reports: &[PathBuf],
+    problem: &'a Problem,
+    judged: impl IntoIterator<Item = &'a Source>,
+) -> Result<()> {
     let existing: Vec<_> =
         reports.iter().filter_map(|path| Some((path, identity(path)?))).collect();
     if existing.is_empty() {
@@ -28,21 +32,20 @@ pub fn spare(reports: &[PathBuf], problem: &Problem, program: &Source) -> Result
     // In a program's folder only source counts, since an earlier report may lie there.
     let sources: Vec<_> =
         reports.iter().filter(|path| problem.languages.of_file(path).is_some()).collect();
-    let programs = tools(problem).map(|tool| (tool, "a program of the problem"));
-    for (source, what) in [(program, "the program to be judged")].into_iter().chain(programs) {
-        match source {
-            Source::Command(words) => words.iter().try_for_each(|word| refuse(word.as_ref(), what)),
-            Source::Path { path, .. } => {
-                let folder = path.canonicalize().unwrap_or_else(|_| path.clone());
-                let inside = sources.iter().copied().filter(|file| file.starts_with(&folder));
-                inside.chain([path]).try_for_each(|file| refuse(file, what))
-            }
-        }?;
+    let judged = judged.into_iter().map(|source| (source, Role::Submission));
+    for (source, role) in judged.chain(problem.own_programs().map(|tool| (tool, Role::Tool))) {
+        let what = format!("a file of {}", source.name());
+        for path in source.origins(&problem.languages, role) {
+            let folder = path.canonicalize().unwrap_or_else(|_| path.clone());
+            let inside = sources.iter().copied().filter(|file| file.starts_with(&folder));
+            inside.chain([&path]).try_for_each(|file| refuse(file, &what))?;
+        }
     }
     for file in problem.config_file.iter().chain(&problem.statement) {
         refuse(file, "a file of the problem")?;
     }
-    for case in problem.cases()? {
+    // A fault in the case folder is reported by whoever needs the cases.
+    for case in problem.cases().unwrap_or_default() {
         let what = format!("a file of the case {}", case.id);
         files_of(&case, problem, reports).iter().try_for_each(|file| refuse(file, &what))?;
     }
@@ -51,19 +54,6 @@ pub fn spare(reports: &[PathBuf], problem: &Problem, program: &Source) -> Result
 
 fn identity(path: &Path) -> Option<(u64, u64)> {
     path.metadata().ok().map(|file| (file.dev(), file.ino()))
-}
-
-fn tools(problem: &Problem) -> impl Iterator<Item = &Source> {
-    let settings = problem.groups.iter().map(|group| &group.settings).chain([&problem.settings]);
-    let referees = settings.flat_map(|settings| {
-        let checkers = match &settings.checker {
-            Checker::Programs(checkers) => checkers.as_slice(),
-            Checker::Compare(_) => &[],
-        };
-        checkers.iter().chain(&settings.interactor).map(|referee| &referee.source)
-    });
-    let solutions = problem.solutions.iter().map(|solution| &solution.source);
-    referees.chain(solutions).chain(&problem.reference).chain(&problem.validators)
 }
 
 /// Of the files that a case copies, gives only those among `reports`.

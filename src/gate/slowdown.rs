@@ -1,8 +1,8 @@
 //! Tells a program that got slower or larger from a machine that is busy.
 //!
 //! Noise only ever adds, so a suspect runs again alone and is cleared by its best figures. CPU
-//! time hardly depends on load. Wall time does, so it counts only as far as it exceeds what
-//! waiting for a core explains.
+//! time hardly depends on load. Wall time does, so it counts only as far as the program was
+//! seen asleep, or it exceeds what waiting for a core explains.
 
 use std::time::{Duration, Instant};
 
@@ -60,8 +60,9 @@ impl<'a> Watchdog<'a> {
         now: &mut CaseResult,
     ) -> Result<Vec<(ChangeKind, String)>> {
         let mut load = Load::default();
+        let mut sleeps = Vec::from_iter(now.slept_ms);
         for _ in 0..if self.confirmed < ENOUGH_CONFIRMED { RERUNS } else { 1 } {
-            if worsened(before, now, load).is_empty() {
+            if worsened(before, now, Load::default()).is_empty() {
                 break;
             }
             interrupt::check()?;
@@ -71,6 +72,10 @@ impl<'a> Watchdog<'a> {
                 now.cpu_ms = now.cpu_ms.min(again.cpu_ms);
                 now.wall_ms = now.wall_ms.min(again.wall_ms);
                 now.memory_kib = now.memory_kib.min(again.memory_kib);
+                // Sampling errs both ways, so this is a median.
+                sleeps.extend(again.slept_ms);
+                sleeps.sort_by(f64::total_cmp);
+                now.slept_ms = sleeps.get(sleeps.len() / 2).copied();
             }
             if TIME.passed(before.wall_ms, now.wall_ms) && !TIME.passed(before.cpu_ms, now.cpu_ms) {
                 load = load.worst(Load::measure());
@@ -87,10 +92,12 @@ fn worsened(before: Usage, now: &CaseResult, load: Load) -> Vec<(ChangeKind, Str
         let (before, after) = (format_millis(before), format_millis(after));
         (ChangeKind::Slower, format!("{clock} time {before} → {after}"))
     };
+    let seen = now.wall_ms.min(now.cpu_ms + now.slept_ms.unwrap_or(0.0));
+    let unhindered = seen.max(now.wall_ms - load.explains(now.cpu_ms));
     let mut changes = Vec::new();
     if TIME.passed(before.cpu_ms, now.cpu_ms) {
         changes.push(slower("CPU", before.cpu_ms, now.cpu_ms));
-    } else if TIME.passed(before.wall_ms, now.wall_ms - load.explains(now.cpu_ms)) {
+    } else if TIME.passed(before.wall_ms, unhindered) {
         changes.push(slower("wall", before.wall_ms, now.wall_ms));
     }
     if MEMORY.passed(before.memory_kib as f64, now.memory_kib as f64) {

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::identity::{self, digest};
 use crate::problem::{Case, Problem};
-use crate::program::Source;
+use crate::program::{Role, Source};
 use crate::result::{Part, Shard};
 use crate::score::Scheme;
 
@@ -25,7 +25,9 @@ impl Whole<'_> {
         let scheme = serde_json::to_value(Scheme::of(self.problem, self.cases)?)?;
         let mut identity = identity::of_problem(self.problem, self.cases)?;
         identity.extend([
-            digest("program", |d| d.source(self.source))?,
+            digest("program", |d| {
+                d.source(self.source, &self.problem.languages, Role::Submission)
+            })?,
             digest("--baseline", |d| self.baseline.map_or(Ok(()), |path| d.contents(path)))?,
             digest("--fail-fast or --repeat", |d| d.value((self.fail_fast, self.repeat)))?,
         ]);

@@ -4,6 +4,7 @@
 //! editor replaces by renaming, or a folder that is made anew, is still seen, and it works on
 //! container and network mounts, which send no events.
 
+use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -13,8 +14,8 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::problem::{Checker, Problem};
-use crate::program::Source;
+use crate::problem::{Problem, referees_of};
+use crate::program::{Role, Source, code_in};
 use crate::{interrupt, text};
 
 const TICK: Duration = Duration::from_millis(100);
@@ -57,19 +58,20 @@ impl<'a> Watch<'a> {
 
     fn look(&self) -> u64 {
         let mut stamps = Stamps { hasher: DefaultHasher::new(), reports: self.reports };
-        stamps.source(self.source);
+        let languages = &self.problem.languages;
+        let groups = self.problem.groups.iter().map(|group| &group.settings);
+        let referees: BTreeSet<PathBuf> = (groups.chain([&self.problem.settings]))
+            .flat_map(|settings| referees_of(settings))
+            .flat_map(|referee| referee.origins(languages, Role::Tool))
+            .collect();
+        let program = self.source.origins(languages, Role::Submission);
+        let allowed = code_in(&self.problem.allow_read, languages);
+        program.iter().chain(&referees).chain(&allowed).for_each(|path| stamps.tree(path));
         self.problem.config_file.iter().for_each(|file| stamps.file(file));
         // A new one may be nearer than the one in use.
         let here = std::env::current_dir().unwrap_or_default();
         for folder in here.ancestors().chain([self.problem.root.as_path()]) {
             stamps.file(&folder.join("judge.toml"));
-        }
-        let groups = self.problem.groups.iter().map(|group| &group.settings);
-        for settings in groups.chain([&self.problem.settings]) {
-            if let Checker::Programs(checkers) = &settings.checker {
-                checkers.iter().for_each(|checker| stamps.source(&checker.source));
-            }
-            settings.interactor.iter().for_each(|interactor| stamps.source(&interactor.source));
         }
         stamps.cases(self.problem);
         stamps.hasher.finish()
@@ -98,17 +100,6 @@ impl Stamps<'_> {
         let entries = WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(counts);
         for entry in entries.flatten().filter(|entry| !entry.file_type().is_dir()) {
             self.file(entry.path());
-        }
-    }
-
-    fn source(&mut self, source: &Source) {
-        match source {
-            Source::Path { path, .. } => self.tree(path),
-            Source::Command(words) => {
-                let program = words.first().and_then(|name| which::which(name).ok());
-                let named = words.iter().map(Path::new).filter(|word| word.is_file());
-                named.chain(program.as_deref()).for_each(|file| self.file(file));
-            }
         }
     }
 

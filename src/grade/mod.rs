@@ -79,10 +79,10 @@ pub fn grade(
     let graded = parallel::map(jobs, &ours, |_, (submission, page)| {
         let contents = submissions.contents(submission);
         let Examined { mut judgement, reused } = examiner.examine(&submission.who.id, &contents)?;
-        let Contents { mut notes, guess, .. } = contents.unwrap_or_default();
+        let Contents { mut notes, guesses, .. } = contents.unwrap_or_default();
         judgement
             .warnings
-            .extend(guess.map(|guess| format!("{}: {guess}", submission.who.label())));
+            .extend(guesses.iter().map(|guess| format!("{}: {guess}", submission.who.label())));
         notes.extend(examiner.patience.explain(&judgement.cases));
         on_student(ours.len());
         let (who, late) = (submission.who.clone(), submission.late);
@@ -112,7 +112,7 @@ fn conditions(judge: &Judge, cases: &[Case], identity: &Identity) -> String {
     let (problem, builder) = (judge.problem, &judge.builder);
     let referees: HashSet<_> =
         cases.iter().flat_map(|case| problem::referees_of(&case.settings)).collect();
-    // Unlike the identity, these cover the files that a checker includes.
+    // Unlike the identity, these cover a checker's compiler.
     let referees: BTreeSet<_> = referees
         .into_iter()
         .map(|source| builder.fingerprint_as(source, Role::Tool).ok())

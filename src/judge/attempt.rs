@@ -129,7 +129,8 @@ impl Judge<'_> {
         let was_alone = cell.was_alone();
         drop(cell);
         let failure =
-            classify::failure(program, &outcome, &allowance.stated, trial.expected_status());
+            classify::failure(program, &outcome, &allowance.stated, trial.expected_status())
+                .or_else(|| trial.answer.is_none().then(|| classify::disguised_crash(&outcome))?);
         let ruling = match failure.or(compared) {
             Some(ruling) => ruling,
             None => self.consult(&checkers, trial, &mut output)?,

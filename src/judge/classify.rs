@@ -5,6 +5,10 @@ use crate::result::{DiffLine, Points};
 use crate::runner::{Bounds, Exit, Outcome, Stop};
 use crate::verdict::Verdict;
 
+/// How runtimes begin the report of an uncaught error.
+const CRASH_SIGNS: [&str; 4] =
+    ["Traceback (most recent call last)", "Exception in thread \"", "Node.js v", "goroutine 1 ["];
+
 /// A verdict with its reasons.
 #[derive(Clone, Debug)]
 pub struct Ruling {
@@ -43,6 +47,21 @@ pub fn failure(
     }
     ruling.hint = diagnosis.hint;
     Some(ruling)
+}
+
+/// A runtime exits with 1 or 2 after an uncaught error, so only standard error tells that from a
+/// status that the program chose.
+pub fn reports_crash(stderr: &str) -> bool {
+    stderr.lines().any(|line| CRASH_SIGNS.iter().any(|sign| line.starts_with(sign)))
+}
+
+/// Keeps a crash that happens to have the expected status from becoming an answer.
+pub fn disguised_crash(outcome: &Outcome) -> Option<Ruling> {
+    let mut ends = [&outcome.stderr_head, &outcome.stderr_tail].into_iter();
+    let has_crashed = !matches!(outcome.exit, Exit::Code(0))
+        && ends.any(|end| reports_crash(&String::from_utf8_lossy(end)));
+    has_crashed
+        .then(|| Ruling::new(Verdict::Re, "it has the expected status, but from an uncaught error"))
 }
 
 fn verdict(outcome: &Outcome, expected_status: i32) -> Option<Verdict> {

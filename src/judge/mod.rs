@@ -23,7 +23,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 pub use data::Data;
-pub use schedule::{Plan, StopAt};
+pub use schedule::Plan;
 pub use tools::TOOL_LIMITS;
 pub use trial::Trial;
 

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::attempt::Output;
-use super::classify::Ruling;
+use super::classify::{self, Ruling};
 use super::{Data, Judge, TOOL_LIMITS, Trial};
 use crate::problem::{Checker, Protocol, Referee};
 use crate::program::Program;
@@ -27,10 +27,6 @@ pub const OUTPUT_FILE: &str = "output";
 
 const LONGEST_MESSAGE: usize = 1000;
 const FEEDBACK_READ: u64 = 16 << 10;
-/// How runtimes begin the report of an uncaught error. They then exit with 1 or 2, which to
-/// testlib would mean a wrong answer.
-const CRASH_SIGNS: [&str; 4] =
-    ["Traceback (most recent call last)", "Exception in thread \"", "Node.js v", "goroutine 1 ["];
 
 /// A referee that has been built.
 pub struct Seated {
@@ -186,8 +182,7 @@ fn kattis(code: i32, feedback: &Path, stderr: &str) -> Result<Ruling, String> {
 
 fn testlib(code: i32, stderr: &str, full_marks: f64) -> Result<Ruling, String> {
     let message = one_line(stderr);
-    let has_crashed = !stderr.starts_with("wrong ")
-        && stderr.lines().any(|line| CRASH_SIGNS.iter().any(|sign| line.starts_with(sign)));
+    let has_crashed = !stderr.starts_with("wrong ") && classify::reports_crash(stderr);
     // `_pc(N)` exits with N, or with N + 50 in some builds, so only its message tells.
     let percent =
         stderr.strip_prefix("partially correct (").and_then(|rest| score(rest.split(')').next()?));

@@ -15,16 +15,9 @@ use crate::result::{CaseResult, Judgement};
 use crate::score::Scheme;
 use crate::verdict::Verdict;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum StopAt {
-    #[default]
-    Never,
-    FirstFailure,
-}
-
 #[derive(Clone, Default)]
 pub struct Plan<'a> {
-    pub stop: StopAt,
+    pub fail_fast: bool,
     /// `Some(1)` where the caller is itself parallel.
     pub jobs: Option<usize>,
     /// The ids of the cases to start with.
@@ -116,7 +109,7 @@ impl Judge<'_> {
                 || plan.skip.is_some_and(|skip| skip(case));
             let mut result =
                 if is_skipped { skipped(case, program.time_factor) } else { step(program, case)? };
-            if plan.stop == StopAt::FirstFailure && result.verdict.is_failure() {
+            if plan.fail_fast && result.verdict.is_failure() {
                 last_turn.fetch_min(turn, Ordering::Relaxed);
             }
             on_case(&result);

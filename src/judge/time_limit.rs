@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Judge, Plan, StopAt};
+use super::{Judge, Plan};
 use crate::problem::{Case, Problem, Scope, Timing};
 use crate::program::{self, Source};
 use crate::runner::Runner;
@@ -101,10 +101,7 @@ fn measure(judge: &Judge, source: &Source, cases: &[Case]) -> Result<Option<Slow
     let solution = judge.problem.solutions.iter().find(|solution| solution.source == *source);
     let name = solution.map_or_else(|| source.name(), |solution| solution.name.clone());
     let is_right = solution.is_some_and(|solution| solution.is_right());
-    let plan = Plan {
-        stop: if is_right { StopAt::FirstFailure } else { StopAt::Never },
-        ..Plan::default()
-    };
+    let plan = Plan { fail_fast: is_right, ..Plan::default() };
     let judgement = judge.run(&judge.build(source)?, cases, &plan, &|_| ())?;
     let mut verdicts = judgement.cases.iter().map(|case| case.verdict).chain([judgement.verdict]);
     let spoils = |verdict: &Verdict| {

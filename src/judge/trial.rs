@@ -17,6 +17,7 @@ use crate::verdict::Verdict;
 
 /// Beside other runs, a program may go this far past its time limit, to show how near it was.
 const CROWDED_SLACK: f64 = 1.5;
+const FITS_A_PIPE: usize = 16 << 10;
 
 #[derive(Clone, Copy)]
 pub struct Trial<'a> {
@@ -56,6 +57,7 @@ impl<'a> Trial<'a> {
             verdict,
             cpu_ms: 0.0,
             wall_ms: 0.0,
+            slept_ms: None,
             memory_kib: 0,
             message,
             time_limit_ms: millis(self.bounds(time_factor).cpu),
@@ -106,7 +108,11 @@ impl Judge<'_> {
         }
         let (verdict, points) = (attempt.ruling.verdict, attempt.ruling.points);
         let outcome = &attempt.outcome;
+        // A program also sleeps while it waits for an interactor, or for minos to read a full pipe.
+        let may_have_waited = trial.settings.interactor.is_some()
+            || attempt.output.length.max(outcome.stderr_head.len()) >= FITS_A_PIPE;
         let mut result = CaseResult {
+            slept_ms: (!may_have_waited).then(|| millis(outcome.idle)),
             cpu_ms: millis(outcome.cpu),
             wall_ms: millis(outcome.wall),
             memory_kib: outcome.memory / KIB,

@@ -1,8 +1,8 @@
 //! Builds programs through the cache, and never blames a submission for the machine's faults.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -15,8 +15,8 @@ use super::language::Language;
 use super::plan::{Plan, Recipe, Request};
 use super::runnable::{Launch, Program};
 use super::toolchain::Tools;
-use super::tree::{self, Unusable};
-use super::{BuildFailure, Built, Languages, Role, Source, command};
+use super::tree::{self, Reader, Unusable};
+use super::{BuildFailure, Built, Languages, Role, Source, code_in, command};
 use crate::runner::Runner;
 
 const SAMPLE_TIME: Duration = Duration::from_secs(120);
@@ -26,6 +26,8 @@ pub struct Builder<'a> {
     pub(super) languages: Languages,
     pub(super) read: Vec<PathBuf>,
     hide: Vec<PathBuf>,
+    /// Changes with the code in `read`, which any program may include or import.
+    allowed_code: OnceLock<String>,
     pub(super) tools: Tools,
     /// By language: the compiler's own cache, for those that have one.
     primed: Mutex<HashMap<String, Arc<Entry>>>,
@@ -54,6 +56,7 @@ impl<'a> Builder<'a> {
             languages,
             read,
             hide,
+            allowed_code: OnceLock::new(),
             tools,
             primed: Mutex::default(),
             proven: Mutex::default(),
@@ -75,11 +78,34 @@ impl<'a> Builder<'a> {
 
     /// The same for either role: a tool's covers the files that it brings along.
     pub fn fingerprint_as(&self, source: &Source, role: Role) -> Result<String> {
-        Ok(match self.prepare(source, role)? {
+        let own = match self.prepare(source, role)? {
             Prepared::Done(Built::Ready(program)) => program.fingerprint,
             Prepared::Done(Built::Failed(failure)) => Digest::default().value(failure).finish(),
             Prepared::ToBuild(job) => job.fingerprint(),
+        };
+        Ok(Digest::default().value((own, self.allowed_code())).finish())
+    }
+
+    fn allowed_code(&self) -> &str {
+        self.allowed_code.get_or_init(|| {
+            let mut digest = Digest::default();
+            for file in code_in(&self.read, &self.languages) {
+                if !self.is_hidden(&file) {
+                    digest.value(&file).stamp(&file);
+                }
+            }
+            digest.finish()
         })
+    }
+
+    /// The nearest rule above a file decides.
+    fn is_hidden(&self, file: &Path) -> bool {
+        let real = file.canonicalize().unwrap_or_else(|_| file.to_owned());
+        let is_allowed = |above: &Path| {
+            self.read.iter().any(|path| path.canonicalize().is_ok_and(|path| path == above))
+        };
+        let hidden = real.ancestors().position(|above| self.hide.iter().any(|path| path == above));
+        hidden.is_some_and(|steps| !real.ancestors().take(steps).any(is_allowed))
     }
 
     /// Why a setter's program cannot be tried here: its language is unknown or not installed.
@@ -117,14 +143,14 @@ impl<'a> Builder<'a> {
         };
         let (language, entry) = (language.as_deref(), entry.as_deref());
         Request { languages: &self.languages, language, entry, overlays, role, hide: &self.hide }
-            .plan(path)
+            .plan(path, &mut Reader::new(&self.languages))
     }
 
     pub(super) fn job(&self, recipe: Recipe) -> Result<Job> {
         Job::new(recipe, &self.tools, &self.languages)
     }
 
-    fn in_place(&self, name: String, real: PathBuf, given: &std::path::Path) -> Program {
+    fn in_place(&self, name: String, real: PathBuf, given: &Path) -> Program {
         // A system program may be one of many names for one file, and act by its name.
         let path = if super::toolchain::is_system(given) { given.to_owned() } else { real };
         Program {
@@ -141,7 +167,8 @@ impl<'a> Builder<'a> {
 
     pub(super) fn finish(&self, job: Job, name: String) -> Result<Built> {
         // What was built with more in reach must not stand in for a confined build.
-        let key = job.digest().value((self.runner.protects_files(), &self.read)).finish();
+        let reach = (self.runner.protects_files(), &self.read, self.allowed_code());
+        let key = job.digest().value(reach).finish();
         let entry = match cache::find(&key) {
             Some(entry) => entry,
             None => match self.compile(&job, &key)? {

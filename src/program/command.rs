@@ -10,10 +10,10 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::digest::Digest;
 use super::executable::{self, Kind};
-use super::paths;
 use super::runnable::{Launch, Program};
 use super::toolchain::{self, Tool, Tools};
 use super::tree::Unusable;
+use super::{Languages, paths};
 use crate::text;
 
 /// After these, `.` is a folder. Elsewhere it is as likely a pattern or a `jq` filter.
@@ -26,18 +26,16 @@ struct Named<'a> {
     finder: &'a Tools,
     tools: Vec<Tool>,
     read: BTreeSet<PathBuf>,
+    /// Those of `read` that a word names.
+    own: BTreeSet<PathBuf>,
     links: BTreeMap<PathBuf, PathBuf>,
 }
 
 pub fn program(name: String, words: &[OsString], finder: &Tools) -> Result<Program> {
     let (first, args) = words.split_first().context("the command after `--` is empty")?;
     let executable = find_executable(first, finder)?;
-    let mut named = Named {
-        finder,
-        tools: vec![executable.clone()],
-        read: BTreeSet::new(),
-        links: BTreeMap::new(),
-    };
+    let mut named = Named::new(finder);
+    named.tools.push(executable.clone());
     match executable::kind(&executable::head(&executable.path)) {
         Kind::Unusable(what) => bail!(Unusable(format!("{} is {what}", first.display()))),
         Kind::Script(line) => named
@@ -72,6 +70,25 @@ pub fn program(name: String, words: &[OsString], finder: &Tools) -> Result<Progr
     })
 }
 
+/// What a command names, but for the system's programs and the languages' own.
+pub fn own_paths(words: &[OsString], languages: &Languages) -> Vec<PathBuf> {
+    let finder = Tools::new(Vec::new());
+    let mut named = Named::new(&finder);
+    for (arg, before) in words.iter().skip(1).zip(words) {
+        named.argument(arg, before);
+    }
+    let executable = words.first().and_then(|first| find_executable(first, &finder).ok());
+    let tools = executable.into_iter().chain(named.tools).map(|tool| tool.path);
+    let known = languages.tool_names();
+    let is_toolchain = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        path.parent().is_some_and(|folder| folder == "/usr/bin" || folder == "/bin")
+            || path.is_file() && (known.contains(&*name) || known.contains(unversioned))
+    };
+    tools.chain(named.own).filter(|path| !is_toolchain(path)).collect()
+}
+
 fn find_executable(word: &OsStr, finder: &Tools) -> Result<Tool> {
     let (path, name) = (Path::new(word), word.to_string_lossy());
     if !name.contains('/') {
@@ -95,7 +112,12 @@ fn find_executable(word: &OsStr, finder: &Tools) -> Result<Tool> {
     Ok(path.to_str().and_then(|path| finder.find(path).ok()).unwrap_or_else(|| finder.at(path)))
 }
 
-impl Named<'_> {
+impl<'a> Named<'a> {
+    fn new(finder: &'a Tools) -> Self {
+        let (read, own) = Default::default();
+        Self { finder, tools: Vec::new(), read, own, links: BTreeMap::new() }
+    }
+
     /// Notes what `arg` names, and returns it as it must be passed.
     fn argument(&mut self, arg: &OsStr, before: &OsStr) -> OsString {
         let before = before.to_string_lossy();
@@ -202,6 +224,7 @@ impl Named<'_> {
         {
             return None;
         }
+        self.own.insert(real.clone());
         if toolchain::is_executable(&real) {
             let tool = self
                 .finder

@@ -68,6 +68,26 @@ pub fn included(text: &str, role: Role) -> BTreeSet<String> {
     text.lines().filter_map(named).collect()
 }
 
+/// On Windows and macOS `#include "add.h"` finds `Add.h`, so a file of that name is added to lead there.
+pub fn excuse_letter_case(tree: &mut Tree) {
+    let by_lower_case: BTreeMap<String, &String> =
+        tree.keys().map(|name| (name.to_lowercase(), name)).collect();
+    let mut added = Tree::new();
+    for (name, file) in tree.iter() {
+        for wanted in included(file.text(), Role::Submission) {
+            let path = paths::normal(Path::new(&format!("{}{wanted}", paths::folder_of(name))));
+            let path = path.to_string_lossy().into_owned();
+            if let Some(real) = by_lower_case.get(&path.to_lowercase())
+                && !tree.contains_key(&path)
+            {
+                let up = "../".repeat(path.matches('/').count());
+                added.insert(path, File::source(format!("#include \"{up}{real}\"\n")));
+            }
+        }
+    }
+    tree.extend(added);
+}
+
 /// Whether a line brings in a module, in any of the usual languages.
 pub fn is_import(line: &str) -> bool {
     let starts = ["import ", "from ", "} from ", "source ", ". ", "mod ", "pub mod "];

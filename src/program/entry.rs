@@ -7,13 +7,12 @@ use regex_lite::Regex;
 
 use super::language::{Family, Language, has_extension};
 use super::paths::{file_of, folder_of, stem_of};
-use super::tree::{Tree, Unusable};
-use super::{Languages, Role, companions};
+use super::tree::{File, Tree, Unusable};
+use super::{Languages, Role, clean, companions, helpers};
 use crate::similarity::lexer::{self, Kind, Syntax};
 
 const USUAL_NAMES: [&[&str]; 2] =
     [&["main", "__main__"], &["solution", "sol", "solve", "index", "app"]];
-const TESTS: &str = r"(?i)(^|/)(tests?/|tests?[_.]|[^/]*_tests?\.)";
 const MOST_LISTED: usize = 10;
 
 type Found<'t, 'l> = (&'t str, &'l Language);
@@ -35,6 +34,7 @@ pub fn find<'t, 'a>(
     if found.len() <= 1 {
         return Ok(found.pop());
     }
+    let all: Vec<_> = found.iter().map(|&(name, _)| (name, tree[name].text())).collect();
     prefer(&mut found, |&(name, _)| !tree[name].text().trim().is_empty());
     prefer(&mut found, |&(name, language)| {
         language.traits.family != Family::Shell || stem_of(name) == "main"
@@ -47,6 +47,13 @@ pub fn find<'t, 'a>(
     if found.iter().all(|&(name, language)| !patterns.may_start(tree, name, language)) {
         // The compiler says best that there is no `main`.
         return Ok(found.first().copied());
+    }
+    // The problem's own `main` may leave the reading to the program.
+    if laid_over.is_empty() {
+        let mut names = found.iter().map(|&(name, _)| name).collect();
+        helpers::drop_helpers(&mut names, &all);
+        let names = BTreeSet::from_iter(names);
+        found.retain(|(name, _)| names.contains(name));
     }
     for names in USUAL_NAMES {
         let is_usual = |stem: &str| names.contains(&&*stem.to_lowercase());
@@ -61,10 +68,20 @@ pub fn find<'t, 'a>(
             patterns.matches(language.traits.guard.as_deref(), tree[name].text())
         });
     }
-    match found[..] {
-        [one] => Ok(Some(one)),
-        _ => Err(ambiguous(found.iter().map(|&(name, _)| name))),
+    let is_copy = |one: &str, other: &str| {
+        folder_of(one) == folder_of(other) && tree[one].bytes == tree[other].bytes
+    };
+    if found.windows(2).all(|pair| is_copy(pair[0].0, pair[1].0)) {
+        return Ok(found.into_iter().min_by_key(|(name, _)| name.len()));
     }
+    Err(ambiguous(found.iter().map(|&(name, _)| name)))
+}
+
+/// The entry point among source files that are held in memory, each with its path.
+pub fn entry_among(sources: &[(&str, &str)], languages: &Languages) -> Option<String> {
+    let file = |text: &str| File::source(clean::source(text.as_bytes()));
+    let tree = sources.iter().map(|&(path, text)| (path.to_owned(), file(text))).collect();
+    find(&tree, languages, None, &[]).ok()?.map(|(name, _)| name.to_owned())
 }
 
 /// Keeps those that `better` accepts, unless that would leave none.
@@ -140,7 +157,7 @@ impl<'a> Patterns<'a> {
     }
 
     fn serves_build(&mut self, name: &str, language: &'a Language) -> bool {
-        self.matches(Some(TESTS), name) || self.matches(language.traits.not_entry.as_deref(), name)
+        helpers::is_test(name) || self.matches(language.traits.not_entry.as_deref(), name)
     }
 
     fn may_start(&mut self, tree: &Tree, name: &str, language: &'a Language) -> bool {

@@ -10,7 +10,7 @@ use super::cache::Entry;
 use super::digest::Digest;
 use super::executable::{self, Kind};
 use super::language::Family;
-use super::paths::{file_of, folder_of, stem_of};
+use super::paths::{extension_of, folder_of, stem_of};
 use super::plan::Recipe;
 use super::runnable::{Launch, Program};
 use super::template::Values;
@@ -96,9 +96,18 @@ impl Job {
             true => OsString::from(name),
             false => folder.join(name).into(),
         };
+        // A C++ compiler takes a C file for C++, which is right unless the program says otherwise.
+        let links_as_c = |name: &str| {
+            recipe.language.traits.links_with.iter().any(|known| known == extension_of(name))
+                && recipe.tree.values().any(|file| file.text().contains("extern \"C\""))
+        };
+        let source = |name: &String| match links_as_c(name) {
+            true => vec!["-xc".into(), path(name), "-xnone".into()],
+            false => vec![path(name)],
+        };
         vec![
             ("flags", flags.iter().map(OsString::from).collect()),
-            ("sources", recipe.sources.iter().map(|name| path(name)).collect()),
+            ("sources", recipe.sources.iter().flat_map(source).collect()),
             ("entry", vec![path(recipe.entry())]),
             ("program", vec![folder.join(self.program_name()).into()]),
             ("dir", vec![folder.into()]),
@@ -148,6 +157,12 @@ impl Job {
             // As a shell would run a script that has no `#!` line.
             executable = Some("/bin/sh".into());
         }
+        let mut env = language.env.clone();
+        if let Some(variable) = &language.traits.module_path
+            && self.recipe.entry().contains('/')
+        {
+            env.entry(variable.clone()).or_insert_with(|| "{dir}".to_owned());
+        }
         let mut read = toolchain::read(&self.tools);
         read.push(build.files.clone());
         Program {
@@ -161,7 +176,7 @@ impl Job {
                 executable,
                 words,
                 values,
-                env: language.env.clone(),
+                env,
                 path: toolchain::path_variable(&self.tools),
             }),
             build: Some(build.into()),
@@ -217,12 +232,7 @@ fn started_by_shell(recipe: &Recipe, languages: &Languages) -> BTreeSet<String> 
                 .map(|(_, text)| text),
         );
     }
-    let known = languages
-        .iter()
-        .flat_map(|language| [language.compile.first(), language.run.first()])
-        .flatten();
-    let known: BTreeSet<&str> =
-        known.map(|tool| file_of(tool)).chain(["python", "cc", "c++"]).collect();
+    let known = languages.tool_names();
     texts
         .into_iter()
         .flat_map(companions::words)

@@ -42,6 +42,8 @@ pub struct Traits {
     pub guard: Option<String>,
     /// Matches the paths of files that serve the build or the tests.
     pub not_entry: Option<String>,
+    /// The variable that lets an entry point in a subfolder import from the top, as editors do.
+    pub module_path: Option<String>,
     /// Extensions of the files that an `#include` may bring along.
     pub headers: Vec<String>,
     /// Extensions of other languages' files that this compiler takes too.

@@ -14,10 +14,12 @@ mod digest;
 mod editable;
 mod entry;
 mod executable;
+mod helpers;
 mod hints;
 mod java;
 mod job;
 mod language;
+mod origins;
 mod paths;
 mod plan;
 mod runnable;
@@ -26,6 +28,7 @@ mod table;
 mod template;
 mod toolchain;
 mod tree;
+mod wrapper;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -38,9 +41,13 @@ pub use builder::Builder;
 pub use cache::cache_dir;
 pub use config::LanguageConfig;
 pub use editable::Editable;
+pub use entry::entry_among;
+pub use helpers::{drop_helpers, is_test};
+pub use origins::code_in;
 pub use runnable::{Diagnosis, Program};
 pub use survey::Toolchain;
 pub use table::Languages;
+pub use wrapper::unwrapped;
 
 /// What the user named as a program.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -10,8 +10,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use super::executable::{self, Kind};
 use super::language::{Family, Language};
 use super::paths::{extension_of, file_of, folder_of, stem_of};
-use super::tree::{self, File, Reader, Tree, Unusable};
-use super::{Languages, Role, clean, companions, entry, java, toolchain};
+use super::tree::{File, Reader, Tree, Unusable};
+use super::{Languages, Role, clean, companions, entry, java, toolchain, unwrapped};
 use crate::files::{self, shown};
 
 pub enum Plan {
@@ -49,6 +49,7 @@ impl Recipe {
         match language.traits.family {
             Family::Java => class = java::arrange(&mut tree, &mut sources),
             Family::C => {
+                companions::excuse_letter_case(&mut tree);
                 if let Some(wrapped) = clean::with_int_main(tree[&sources[0]].text()) {
                     tree.insert(sources[0].clone(), File::source(wrapped));
                 }
@@ -80,16 +81,15 @@ pub struct Request<'a> {
 
 impl<'a> Request<'a> {
     /// An [`Unusable`] error is the submitter's fault, and any other is not.
-    pub fn plan(&self, path: &Path) -> Result<Plan> {
+    pub fn plan(&self, path: &Path, reader: &mut Reader) -> Result<Plan> {
         let named =
             |name| self.languages.named(name).ok_or_else(|| anyhow!(self.languages.unknown(name)));
         let language = self.language.map(named).transpose()?;
         let metadata = fs::metadata(path)
             .with_context(|| format!("cannot read the program {}", shown(path)))?;
-        let mut reader = Reader::new(self.languages);
         if metadata.is_dir() {
-            let tree = tree::unwrapped(reader.folder(path, self.role, self.hide)?);
-            return Ok(Plan::Build(Box::new(self.of_tree(tree, language, &mut reader)?)));
+            let tree = unwrapped(reader.folder(path, self.role, self.hide)?, |file| &file.bytes);
+            return Ok(Plan::Build(Box::new(self.of_tree(tree, language, reader)?)));
         }
         ensure!(
             metadata.is_file(),
@@ -104,7 +104,7 @@ impl<'a> Request<'a> {
         }
         let recipe = match language.or_else(|| self.detect(&name, &kind)) {
             Some(language) if matches!(kind, Kind::Script(_) | Kind::Other) => {
-                self.of_source(path, &name, language, &mut reader)?
+                self.of_source(path, &name, language, reader)?
             }
             _ => self.of_executable(
                 Tree::from([(name.to_string(), reader.file(path, false)?)]),
@@ -263,7 +263,7 @@ impl<'a> Request<'a> {
             }
             Kind::Unusable(what) => bail!(Unusable(format!("{name} is {what}"))),
             Kind::Other => bail!(Unusable(format!(
-                "the language of {name} is unknown; give the file one of the extensions {}, or use --language",
+                "the language of {name} is unknown; give the file one of the extensions {} (`minos judge` also takes --language)",
                 self.languages.extensions()
             ))),
         };

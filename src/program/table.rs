@@ -1,11 +1,12 @@
 //! The language table: the built-in languages with a problem's changes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use super::LanguageConfig;
 use super::language::{Language, has_extension};
+use super::paths::file_of;
 
 static BUILT_IN: LazyLock<Arc<Vec<Language>>> = LazyLock::new(|| {
     let stanzas: BTreeMap<String, toml::Table> =
@@ -57,6 +58,19 @@ impl Languages {
     /// The table's name for a language that may be called otherwise, such as `c++` or `python3`.
     pub fn canonical_name(&self, name: &str) -> Option<&str> {
         self.named(name).map(|language| language.name.as_str())
+    }
+
+    /// The languages whose time limit differs from the problem's.
+    pub fn with_time_factors(&self) -> Vec<&str> {
+        let scaled = self.iter().filter(|language| language.time_factor != 1.0);
+        scaled.map(|language| language.name.as_str()).collect()
+    }
+
+    /// What the compilers and interpreters are called.
+    pub(super) fn tool_names(&self) -> BTreeSet<&str> {
+        let commands = self.iter().flat_map(|language| [&language.compile, &language.run]);
+        let tools = commands.filter_map(|words| words.first()).map(|tool| file_of(tool));
+        tools.chain(["python", "cc", "c++"]).collect()
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &Language> {

@@ -61,23 +61,24 @@ pub type Tree = BTreeMap<String, File>;
 /// Reads the files of one program, within the limits.
 pub struct Reader<'a> {
     languages: &'a Languages,
-    files: usize,
+    /// Every file so far.
+    pub read: Vec<PathBuf>,
     bytes: u64,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(languages: &'a Languages) -> Self {
-        Self { languages, files: 0, bytes: 0 }
+        Self { languages, read: Vec::new(), bytes: 0 }
     }
 
     /// Source is cleaned; anything else is kept byte for byte.
     pub fn file(&mut self, path: &Path, known_source: bool) -> Result<File> {
         let size =
             fs::metadata(path).with_context(|| format!("cannot read {}", shown(path)))?.len();
-        self.files += 1;
+        self.read.push(path.to_owned());
         self.bytes += size;
         let is_source = known_source || self.languages.is_source(path);
-        if self.files > MOST_FILES
+        if self.read.len() > MOST_FILES
             || self.bytes > MOST_BYTES
             || (is_source && size > LARGEST_SOURCE)
         {
@@ -149,10 +150,11 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn is_clutter(item: &DirEntry) -> bool {
+pub fn is_clutter(item: &DirEntry) -> bool {
     let name = item.file_name().to_string_lossy();
     let generated = GENERATED_FOLDERS.contains(&&*name) || name.starts_with("cmake-build-");
     text::is_junk(item.file_name())
+        || text::is_part_of_venv(&name) && item.path().with_file_name(text::VENV_MARK).is_file()
         || name.starts_with('.')
         || (generated && item.file_type().is_dir())
 }
@@ -164,16 +166,6 @@ pub fn looks_like_case(path: &Path) -> bool {
         |part: &str| ["input", "output", "expected"].iter().any(|word| part.starts_with(word));
     has_extension(path, &["in", "ans", "out", "expected", "a"])
         || name.split('/').any(|part| starts(part) || part == "in" || part == "out")
-}
-
-/// Drops the folders that wrap the whole program.
-pub fn unwrapped(tree: Tree) -> Tree {
-    let mut wrapper = tree.keys().next().map_or("", |first| paths::folder_of(first));
-    while !tree.keys().all(|name| name.starts_with(wrapper)) {
-        wrapper = paths::folder_of(wrapper.trim_end_matches('/'));
-    }
-    let length = wrapper.len();
-    tree.into_iter().map(|(name, file)| (name[length..].to_owned(), file)).collect()
 }
 
 /// Writes the files into `folder`, with the permissions of `mode` whatever the umask.

@@ -15,6 +15,17 @@ pub struct Annotation<'a> {
     pub text: String,
 }
 
+/// Whether minos runs under GitHub Actions.
+pub fn is_here() -> bool {
+    std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
+}
+
+/// The annotation for an error that left no result.
+pub fn broken(message: &str) -> String {
+    let title = "minos could not do its job".to_owned();
+    command("error", &Annotation { title, file: None, text: inert_block(message) })
+}
+
 pub fn render(overview: &Overview) -> String {
     let run = overview.run;
     let annotate = |id: &str, what: &str, text| Annotation {

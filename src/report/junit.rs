@@ -19,6 +19,8 @@ pub fn write(overview: &Overview, out: &mut dyn Write) -> Result<()> {
     let judgement = &overview.run.judgement;
     let room = TEXT_BUDGET / judgement.failures().count().max(1);
     let mut suites = Vec::from_iter(build_failure(overview));
+    let varying = overview.run.context.repeat.iter().flat_map(|repeat| &repeat.varying);
+    let varying: HashMap<_, _> = varying.map(|case| (&case.id, &case.message)).collect();
     let mut places = HashMap::new();
     for case in &judgement.cases {
         let place = *places.entry(&case.group).or_insert_with(|| {
@@ -31,6 +33,9 @@ pub fn write(overview: &Overview, out: &mut dyn Write) -> Result<()> {
         test.set_classname(suite.name.clone()).set_time(time);
         if let Some(file) = overview.run.context.input_files.get(&case.id) {
             test.extra.insert("file".into(), inert(file).into());
+        }
+        if let Some(message) = varying.get(&case.id) {
+            test.set_system_out(inert(&format!("flaky: {message}")));
         }
         suite.set_time(suite.time.unwrap_or_default().saturating_add(time)).add_test_case(test);
     }

@@ -13,8 +13,9 @@ const LONGEST_BLOCK: usize = 6000;
 
 pub fn render(overview: &Overview) -> String {
     let mark = if overview.run.passes() { "✅" } else { "❌" };
+    let gate = overview.gate().map(|gate| format!("{gate}, though ")).unwrap_or_default();
     let sections = [
-        format!("## {mark} {}\n", overview.headline()),
+        format!("## {mark} {gate}{}\n", overview.headline()),
         code(&overview.title()) + "\n",
         facts(overview),
         build_failure(overview),

@@ -4,6 +4,7 @@ pub mod class;
 pub mod csv;
 pub mod doctor;
 pub mod explain;
+pub mod github;
 pub mod gradescope;
 pub mod html;
 pub mod json;
@@ -14,7 +15,6 @@ pub mod table;
 pub mod terminal;
 pub mod verification;
 
-mod github;
 mod junit;
 mod markdown;
 mod overview;

@@ -86,6 +86,16 @@ impl<'a> Overview<'a> {
         format!("{verdict} {}: {}", verdict.in_words(), self.tally())
     }
 
+    /// Whether the run passes, in a word or two, where a baseline makes that differ from its verdict.
+    pub fn gate(&self) -> Option<&'static str> {
+        self.run.context.baseline.as_ref()?;
+        match (self.run.judgement.verdict == Verdict::Ac, self.run.passes()) {
+            (true, false) => Some("Regression"),
+            (false, true) => Some("No regression"),
+            _ => None,
+        }
+    }
+
     pub fn slowest(&self) -> Option<&'a CaseResult> {
         self.first_highest(|case| (case.cpu_ms * 1000.0) as u64)
     }

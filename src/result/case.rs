@@ -14,6 +14,9 @@ pub struct CaseResult {
     pub verdict: Verdict,
     pub cpu_ms: f64,
     pub wall_ms: f64,
+    /// How long it slept for reasons of its own, where that is known. Never stored.
+    #[serde(skip)]
+    pub slept_ms: Option<f64>,
     pub memory_kib: u64,
     /// One line on what went wrong.
     pub message: String,

@@ -34,6 +34,24 @@ pub struct Judgement {
 }
 
 impl Judgement {
+    /// A judge error before there were any cases to run.
+    pub fn impossible(reason: String) -> Self {
+        Self {
+            verdict: Verdict::Je,
+            score: None,
+            max_score: 0.0,
+            sandbox: SandboxStatus { level: SandboxLevel::None, missing: Vec::new() },
+            program: String::new(),
+            language: None,
+            reason: Some(reason),
+            compiler_output: None,
+            mistake: None,
+            warnings: Vec::new(),
+            groups: Vec::new(),
+            cases: Vec::new(),
+        }
+    }
+
     /// What a student may see: of a hidden case only its name and verdict. Time and memory go
     /// too, since a program can spell out its input in them.
     pub fn redacted(&self) -> Self {

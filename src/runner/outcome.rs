@@ -41,6 +41,8 @@ pub struct Outcome {
     pub stopped: Option<Stop>,
     pub cpu: Duration,
     pub wall: Duration,
+    /// The part of the wall time in which no thread wanted a core, as sampled.
+    pub idle: Duration,
     /// Peak resident bytes.
     pub memory: u64,
     pub stderr_head: Vec<u8>,
@@ -54,6 +56,7 @@ impl Outcome {
             stopped: None,
             cpu: Duration::ZERO,
             wall: Duration::ZERO,
+            idle: Duration::ZERO,
             memory: 0,
             stderr_head: Vec::new(),
             stderr_tail: Vec::new(),

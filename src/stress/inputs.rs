@@ -23,6 +23,12 @@ pub struct Overrides {
     pub reference: Option<Source>,
 }
 
+impl Overrides {
+    pub fn programs(&self) -> impl Iterator<Item = &Source> {
+        self.generator.iter().map(|(source, _)| source).chain(&self.reference)
+    }
+}
+
 enum Feed {
     Builtin(&'static dyn Builtin),
     /// These take turns, each under the settings of its group.

@@ -9,4 +9,4 @@ mod names;
 pub use cleaned::Cleaned;
 pub use encoding::{decode, read};
 pub use escape::{inert, inert_block, shorten, visible};
-pub use names::{is_junk, natural_order, shell_word, some_of};
+pub use names::{VENV_MARK, is_junk, is_part_of_venv, natural_order, shell_word, some_of};

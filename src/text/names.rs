@@ -45,6 +45,15 @@ pub fn is_junk(file_name: &OsStr) -> bool {
         || (name.starts_with('#') && name.ends_with('#'))
 }
 
+/// The file that makes a folder a Python virtual environment, whatever the folder is called.
+pub const VENV_MARK: &str = "pyvenv.cfg";
+
+/// Whether an entry beside [`VENV_MARK`] is the environment's own. People keep their work there too.
+pub fn is_part_of_venv(name: &str) -> bool {
+    let own = [VENV_MARK, "bin", "etc", "include", "lib", "lib64", "scripts", "share"];
+    own.iter().any(|own| own.eq_ignore_ascii_case(name))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

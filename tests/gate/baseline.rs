@@ -94,7 +94,7 @@ fn more_work_more_waiting_and_more_memory_are_regressions() {
            int main(void) {
                int what = getchar();
                while (what == 'c' && clock() < CLOCKS_PER_SEC / 20) {}
-               if (what == 'w') usleep(600000);
+               if (what == 'w') usleep(100000);
                for (int i = 0; what == 'm' && i < 24 << 20; i += 4096) table[i] = 1;
            }"#,
     );
@@ -103,9 +103,12 @@ fn more_work_more_waiting_and_more_memory_are_regressions() {
         [("c", "CPU time 1.0 ms → "), ("w", "wall time 1.0 ms → "), ("m", "memory 2 MiB → ")]
     {
         folder.case("a", input, "");
-        let flags = "--baseline base.json --report junit=junit.xml --report github=github.txt";
+        let flags = "--baseline base.json --report junit=junit.xml --report github=github.txt \
+            --report markdown=r.md --report html=r.html";
         minos(&folder, &format!("judge work.c {flags}")).exits(1).says(said);
         assert!(folder.read("junit.xml").contains("<failure"));
+        assert!(folder.read("r.md").starts_with("## ❌ Regression"));
+        assert!(folder.read("r.html").contains("<title>Regression"));
         assert!(folder.read("github.txt").starts_with("::error file=cases/a.in"));
     }
 }
@@ -164,4 +167,26 @@ fn a_bad_baseline_is_a_broken_set_up() {
         judge(&folder, "--baseline base.json").exits(2).says("base.json").says(said);
     }
     judge(&folder, "--baseline absent.json").exits(2).says("absent.json");
+}
+
+#[test]
+fn a_failing_run_never_becomes_the_baseline() {
+    let folder = with_baseline(&[("a", "echo ok")]);
+    let before = folder.read("base.json");
+    judge(&folder, "--baseline base.json --report junit=base.json").exits(2).says("the baseline");
+    folder.case("b", "echo no", "ok\n");
+    for _ in 0..2 {
+        judge(&folder, "--baseline base.json --report json=./base.json").exits(1).says("is kept");
+    }
+    judge(&folder, "--baseline base.json --report json=base.json --filter none").exits(2);
+    assert_eq!(folder.read("base.json"), before);
+    folder.case("b", "echo ok", "ok\n");
+    judge(&folder, "--baseline base.json --report json=base.json").exits(0);
+    assert!(folder.read("base.json").contains(r#""b""#));
+}
+
+#[test]
+fn a_baseline_that_excuses_everything_is_named() {
+    let folder = with_baseline(&[("a", "echo no")]);
+    judge(&folder, "--baseline base.json").exits(0).says("every one of these cases failed");
 }

@@ -24,8 +24,10 @@ fn a_run_that_did_not_end_well_is_never_blessed() {
         ("flood", "yes"),
         ("late", "seq 20000; exit 1"),
         ("slow", "echo new; while :; do :; done"),
+        ("uncaught", "echo 'Traceback (most recent call last):' >&2; exit 1"),
     ];
     let folder = scripted(&cases);
+    folder.write("cases/uncaught.toml", "exit = 1");
     folder.write("cases/fresh.in", "echo new; exit 1");
     judge(&folder, "--bless --time-limit 200ms --output-limit 1MiB").exits(1).says("blessed 0");
     for (id, _) in cases {

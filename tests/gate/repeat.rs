@@ -18,9 +18,10 @@ fn output_that_varies_is_named_even_where_it_passes() {
     let noise = "od -An -N16 -tu4 /dev/urandom | tr -d ' ' | sed 's/^/1.00000000/'";
     let folder = scripted(&[]);
     folder.case("noisy", noise, "1\n");
-    judge(&folder, "--repeat 3 --tolerance 1e-3")
+    judge(&folder, "--repeat 3 --tolerance 1e-3 --report junit=junit.xml")
         .exits(0)
         .says("noisy  output varies: 3 different outputs in 3 runs")
         .says("median of 3 runs");
+    assert!(folder.read("junit.xml").contains("flaky: output varies"));
     judge(&folder, "--repeat 0").exits(2);
 }

@@ -147,3 +147,25 @@ fn a_shard_of_another_run_is_refused() {
         minos(&folder, "report 1.json 2.json").exits(2).says("2.json is foreign").says(said);
     }
 }
+
+#[test]
+fn every_file_of_a_program_counts_as_the_program() {
+    for (program, part) in [
+        ("main.c", "own.h"),
+        ("-- sh app/main.sh app", "app/part.sh"),
+        ("--allow-read app run.sh", "app/part.sh"),
+    ] {
+        let folder = problem();
+        folder.write("main.c", "#include \"own.h\"\nint main(void) {}").write("own.h", "");
+        folder.write("app/main.sh", "echo ok").write("app/part.sh", "");
+        let shard =
+            |k| minos(&folder, &format!("judge --shard {k}/2 --report json={k}.json {program}"));
+        shard(1);
+        folder.write("app/notes.txt", "no part of the program");
+        shard(2);
+        minos(&folder, "report 1.json 2.json").never_says("foreign").says("cases passed");
+        folder.write(part, "\n");
+        shard(2);
+        minos(&folder, "report 1.json 2.json").exits(2).says("2.json is foreign");
+    }
+}

@@ -99,3 +99,18 @@ fn a_new_judge_toml_is_noticed() {
     save_by_rename(&folder, "judge.toml", "format = 1\n[checker]\nignore_case = true");
     watching.says("1 of 1");
 }
+
+#[test]
+fn a_header_is_part_of_the_program_wherever_it_lies() {
+    let folder = Folder::new();
+    let flags = format!("format = 1\nlanguage.c.flags = '-I{}'", folder.path("lib").display());
+    folder.case("1", "", "").write("judge.toml", flags);
+    folder.write("a.c", "#include \"own.h\"\n#include <far.h>\nint main(void) { return A + B; }");
+    folder.write("own.h", "#define A 0").write("lib/far.h", "#define B 0");
+    let watching = Watching::start(&folder, "a.c --allow-read lib");
+    watching.says("1 of 1");
+    save_by_rename(&folder, "own.h", "#define A 1");
+    watching.says("exited with status 1");
+    save_by_rename(&folder, "lib/far.h", "#define B 10");
+    watching.says("exited with status 11");
+}

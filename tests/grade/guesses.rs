@@ -27,6 +27,7 @@ fn a_plain_class_with_numbers_in_its_names_is_not_merged() {
         "cs_101_2025_a=AC cs_101_2025_b=WA",
     );
     graded(&[("cs_101_2025_hw/a.sh", GOOD), ("cs_101_2025_hw/b.sh", BAD)], "a=AC b=WA");
+    graded(&[("cs_101_2025_hw.zip", &zip(&[("a.sh", GOOD), ("b.sh", BAD)]))], "a=AC b=WA");
     graded(&[("x_1_2025_a.sh", GOOD), ("x_1_2025_b.sh", BAD)], "x_1_2025_a=AC x_1_2025_b=WA")
         .says("file ids repeat");
     graded(
@@ -53,7 +54,7 @@ fn the_last_canvas_program_counts_whatever_its_name() {
     ];
     let folder = problem();
     folder.write("class", zip(entries));
-    grade(&folder, &[]).exits(0).says("c (3): ignored main.py");
+    grade(&folder, &[]).exits(0).says("c (3): took sum.sh for the solution");
     assert_eq!(verdicts(&folder), "1=AC 2=AC 3=AC 4=AC");
     assert_eq!(
         student(&folder, "3")["notes"][0],
@@ -134,4 +135,46 @@ fn starter_code_among_the_submissions_is_left_out_with_a_warning() {
     folder.write("class/s1.sh", RIGHT).write("class/s2.sh", RIGHT);
     grade(&folder, &["--starter", "class/s2.sh"]).exits(0).says("s2.sh is not graded");
     assert_eq!(verdicts(&folder), "s1=AC");
+}
+
+#[test]
+fn a_helper_that_canvas_numbered_last_is_no_later_attempt() {
+    let entries: &[(&str, &[u8])] = &[
+        ("a_1_11_double.py", GOOD_PY),
+        ("a_1_12_make_input.py", b"print(7)\n"),
+        ("b_2_13_double.py", GOOD_PY),
+        ("b_2_14_DoubleTester.py", b"print(input())\n"),
+        ("c_3_15_double.py", GOOD_PY),
+        ("c_3_16_run.sh", b"python3 \"$1\"\n"),
+    ];
+    graded(entries, "1=AC 2=AC 3=AC")
+        .says("took double.py for the solution, and ignored make_input.py");
+}
+
+#[test]
+fn a_program_that_is_passed_over_is_named() {
+    let entries: &[(&str, &[u8])] =
+        &[("morning/a/main.py", GOOD_PY), ("morning/b/two.py", b"print(input())\n"), ("s.sh", BAD)];
+    graded(entries, "morning=AC s=WA").says("graded a/main.py and not b/two.py");
+}
+
+#[test]
+fn the_teachers_own_files_are_no_students() {
+    let class = zip(&[("a.sh", GOOD), ("b.sh", BAD), ("grades.xlsx", b"")]);
+    graded(&[("download.zip", &class), ("list.csv", b"id\n")], "a=AC b=WA")
+        .says("ignored list.csv")
+        .says("ignored grades.xlsx");
+}
+
+#[test]
+fn odd_company_costs_a_solution_nothing() {
+    let entries: &[(&str, &[u8])] = &[
+        (". One_7_assignsubmission_file/a.sh", GOOD),
+        ("Two_8_assignsubmission_file/a.sh", GOOD),
+        ("Two_8_assignsubmission_file/data.zip", b"damaged"),
+        ("Three_9_assignsubmission_file/a.sh", GOOD),
+        ("Three_9_assignsubmission_file/env/pyvenv.cfg", b""),
+        ("Three_9_assignsubmission_file/env/bin/main.py", b"input()\n"),
+    ];
+    graded(entries, "7=AC 8=AC 9=AC").says("ignored data.zip");
 }

@@ -145,3 +145,16 @@ fn a_roster_in_the_out_folder_is_left_as_it_is() {
         ["id\ns1\n", "id,Double\ns1,100\n"]
     );
 }
+
+#[test]
+fn what_a_column_held_is_never_lost_in_silence() {
+    let folder = class(&["hw-a.sh", "hw-b.sh", "tools.sh"]);
+    let header = "Username,Double [Total Pts: 10 Score] |12\n";
+    folder.write("list.csv", format!("{header}a,7\nb,EX\n"));
+    grade(&folder, &["--roster", "list.csv", "--column", header[9..].trim(), "--filter", "1"])
+        .exits(0)
+        .says("replaces earlier grades: 7 for")
+        .says("the roster excuses hw-b")
+        .says("only the cases that match `1`");
+    assert_eq!(folder.read("out/list.csv"), format!("{header}a,10\nb,EX\n"));
+}

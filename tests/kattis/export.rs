@@ -53,6 +53,13 @@ fn groups_points_and_requirements_survive() {
 }
 
 #[test]
+fn limits_that_a_package_cannot_hold_are_named() {
+    let keys = "language.python.time_factor = 3\ngroup = [{ name = 'b', limits.time = '5s' }]";
+    let exported = problem(keys, "a/1 b/1").minos(&["export", "kattis", "--out", "old"]);
+    exported.exits(0).says("every group gets the loosest").says("python gets the same time");
+}
+
+#[test]
 fn each_comparison_gives_the_same_verdicts() {
     let scripts = ["sed 's/$/ /'; echo", "xargs", "tr x X", "sed 's/1/1.001/'"];
     let checkers = [

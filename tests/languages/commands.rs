@@ -81,3 +81,11 @@ fn a_command_that_cannot_start_is_an_error_with_a_cure() {
     judge(&folder, &["--", "./plain"]).exits(2).says("without `--`");
     judge(&folder, &["--", "cat plain"]).exits(2).says("no shell");
 }
+
+#[test]
+fn an_empty_command_is_not_the_reference() {
+    let folder = crate::sum();
+    folder.write("judge.toml", "format = 1\nreference = 'a.sh'").write("a.sh", crate::SHELL);
+    folder.minos(&["judge"]).exits(0);
+    folder.minos(&["judge", "--"]).exits(2).says("no command after `--`");
+}

@@ -117,7 +117,7 @@ fn a_single_file_brings_its_headers_but_no_other_source() {
     folder.write("right.c", C).write("right.py", PYTHON);
     gets("CE", &judge(folder.write("copy.c", "#include \"right.c\"\n"), &["copy.c"]));
     gets("RE", &judge(folder.write("copy.py", "import right\n"), &["copy.py"]))
-        .says("name a folder");
+        .says("go in one folder");
     folder.write("wrap.sh", "python3 \"$(dirname \"$0\")/right.py\"\n");
     gets("RE", &judge(&folder, &["wrap.sh"])).says("name its folder");
 }
@@ -162,4 +162,45 @@ fn included_code_is_the_entry_point_only_when_it_is_a_driver() {
     folder.write("include/c/driver.c", CALLS_ADD).write("include/c/add.h", "int add(int, int);");
     folder.write("a.c", "int add(int a, int b) { return a + b; }");
     gets("AC", &judge(&folder, &["-p", ".", "a.c"]));
+}
+
+#[test]
+fn a_template_a_generator_a_tester_and_a_copy_are_not_the_solution() {
+    let template = "# Reads no input().\nif __name__ == '__main__':\n    print('Hi')\n";
+    gets("AC", &judge_folder(&[("main.py", template), ("add.py", PYTHON)]));
+    gets("AC", &judge_folder(&[("AddTester.py", "print(input())"), ("add.py", PYTHON)]));
+    gets("AC", &judge_folder(&[("add - Copy.py", PYTHON), ("add.py", PYTHON)]));
+    gets("AC", &judge_folder(&[("main.c", "int main(void) {}"), ("add.c", C)]));
+    let by_a_part = [
+        ("main.py", "import part\nprint(part.total())"),
+        ("part.py", "def total(): return sum(map(int, input().split()))"),
+        ("old.py", "print(input())"),
+    ];
+    gets("AC", &judge_folder(&by_a_part));
+}
+
+#[test]
+fn a_python_package_imports_itself_by_name() {
+    let main = "from app.parts import add\nprint(add(*map(int, input().split())))";
+    let parts = ("app/parts.py", "def add(a, b): return a + b");
+    gets("AC", &judge_folder(&[("app/main.py", main), parts]));
+    gets("AC", &judge_folder(&[("app/main.py", main), parts, ("README.md", "")]));
+}
+
+#[test]
+fn a_virtual_environment_of_any_name_is_left_out() {
+    gets(
+        "AC",
+        &judge_folder(&[("add.py", PYTHON), ("e/pyvenv.cfg", ""), ("e/lib/main.py", "input()")]),
+    );
+}
+
+#[test]
+fn c_and_its_headers_build_as_they_did_at_home() {
+    let add = ("add.c", "int add(int a, int b) { return a + b; }");
+    gets("AC", &judge_folder(&[("main.c", CALLS_ADD), ("Add.h", "int add(int, int);"), add]));
+    if have("g++") {
+        let header = ("add.h", "#include <cstdio>\nextern \"C\" int add(int, int);");
+        gets("AC", &judge_folder(&[("main.cpp", CALLS_ADD), header, add]));
+    }
 }

@@ -13,6 +13,7 @@ use super::report_flags::ReportFlags;
 use super::run_flags::RunFlags;
 use super::{Exit, Terminal};
 use crate::files::shown;
+use crate::gate::inputs;
 use crate::grade::intake::Submissions;
 use crate::grade::{self, Graded, Options};
 use crate::judge::Judge;
@@ -79,12 +80,19 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
         args.starter.iter().chain(&args.roster.roster).flat_map(fs::canonicalize).collect();
     let mut submissions = Submissions::open(&args.submissions, &own_files, &problem.languages)?;
     let source = fs::canonicalize(&args.submissions)?;
-    require_outside(&args.out, &source)?;
+    require_outside("--out", &args.out, &source)?;
     submissions.warnings.extend(args.starter.iter().filter_map(|path| left_out(path, &source)));
+    let filtered = |pattern| format!("the grades count only the cases that match `{pattern}`");
+    submissions.warnings.extend(args.filter.as_ref().map(filtered));
 
     let people: Vec<_> = submissions.all.iter().map(|submission| submission.who.clone()).collect();
     let gradebook = Gradebook::open(&args.out, &args.roster, &problem.name, &people, terminal)?;
     args.reports.check::<Class>()?;
+    let reports = args.reports.files();
+    inputs::spare(&reports, &problem, [])?;
+    for kept in own_files.iter().chain([&source]) {
+        reports.iter().try_for_each(|report| require_outside("--report", report, kept))?;
+    }
     let mut hidden = vec![source, gradebook.folder.root.clone()];
     hidden.extend(args.roster.roster.iter().flat_map(fs::canonicalize));
     let judge = Judge::new(&problem, &runner, &hidden)?;
@@ -117,13 +125,13 @@ fn left_out(starter: &Path, submissions: &Path) -> Option<String> {
     })
 }
 
-fn require_outside(out: &Path, submissions: &Path) -> Result<()> {
+fn require_outside(flag: &str, out: &Path, kept: &Path) -> Result<()> {
     let out = std::path::absolute(out)?;
     let nearest = out.ancestors().find_map(|folder| fs::canonicalize(folder).ok());
     ensure!(
-        !nearest.is_some_and(|folder| folder.starts_with(submissions)),
-        "--out lies inside {}, which minos never changes; choose a folder outside it",
-        shown(submissions)
+        !nearest.is_some_and(|folder| folder.starts_with(kept)),
+        "{flag} would write in {}, which minos never changes; choose a path outside it",
+        shown(kept)
     );
     Ok(())
 }

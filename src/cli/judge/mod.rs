@@ -2,24 +2,29 @@
 
 mod rerun;
 mod session;
+mod stale;
 mod watch;
 
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{self, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use super::problem_flags::ProblemFlags;
 use super::report_flags::ReportFlags;
 use super::run_flags::RunFlags;
 use super::{Exit, Terminal};
+use crate::files::shown;
+use crate::gate::inputs;
 use crate::problem::Problem;
 use crate::program::Source;
+use crate::report::Format;
 use crate::report::terminal::{self as view, Verbosity};
 use crate::result::{Run, Shard};
 use crate::verdict::Verdict;
 
+const USAGE: &str = "minos judge [OPTIONS] [PROGRAM]\n       minos judge [OPTIONS] -- COMMAND...";
 const EXAMPLES: &str = "\
 Examples:
   minos judge solution.cpp                     Build it and run every case
@@ -33,7 +38,7 @@ const GATE: &str = "Testing in CI";
 
 /// Runs one program on every case
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, override_usage = USAGE)]
 #[group(skip)]
 pub struct Args {
     /// An executable, a source file, or a folder that holds one program [default: the reference]
@@ -87,24 +92,51 @@ impl Args {
                 Ok(problem.submission(path::absolute(path)?, self.language.clone()))
             }
             None if !self.command.is_empty() => Ok(Source::Command(self.command.clone())),
+            // As with `-- $TOOL` where the variable is not set, which must not pass by the reference.
+            None if std::env::args_os().any(|word| word == "--") => {
+                bail!(
+                    "there is no command after `--`; give one, or leave `--` out to judge the reference"
+                )
+            }
             None => problem.reference.clone().context(
                 "there is no program to judge; name one, as in `minos judge solution.c`, \
                  or set `reference` in judge.toml",
             ),
         }
     }
+
+    /// The reports that leave the baseline as it is.
+    fn reports_beside_baseline(&self) -> ReportFlags {
+        self.reports.without(self.baseline.as_slice())
+    }
+
+    /// A run that fails must not become the baseline, or a second try would pass.
+    fn conclude(&self, run: &Run, terminal: &Terminal) -> Result<Exit> {
+        let others = self.reports_beside_baseline();
+        match &self.baseline {
+            Some(baseline) if !run.passes() && others != self.reports => {
+                terminal
+                    .warn(&format!("{} is kept as it was, since this run fails", shown(baseline)));
+                present(run, &others, terminal)
+            }
+            _ => present(run, &self.reports, terminal),
+        }
+    }
 }
 
 pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     args.reports.check::<Run>()?;
-    let runner = args.run.runner()?;
-    let problem = args.problem.ready(terminal, &runner)?;
-    let source = args.source(&problem)?;
+    args.reports.but(Format::Json).spare(args.baseline.as_slice(), "the baseline")?;
+    let retract = |error: &anyhow::Error| stale::retract(&args.reports_beside_baseline(), error);
+    let runner = args.run.runner().inspect_err(retract)?;
+    let problem = args.problem.ready(terminal, &runner).inspect_err(retract)?;
+    let source = args.source(&problem).inspect_err(retract)?;
+    inputs::spare(&args.reports.files(), &problem, [&source])?;
     if args.watch {
         return watch::run(&args, terminal, &runner, problem, source);
     }
-    let run = session::judge(&args, terminal, &runner, &problem, &source, HashSet::new())?;
-    present(&run, &args.reports, terminal)
+    let run = session::judge(&args, terminal, &runner, &problem, &source, HashSet::new());
+    args.conclude(&run.inspect_err(retract)?, terminal)
 }
 
 /// Writes the reports of a run, and returns its exit code.

@@ -10,10 +10,10 @@ use crate::cli::Terminal;
 use crate::cli::progress::Progress;
 use crate::gate::baseline::Baseline;
 use crate::gate::bless::Blesser;
+use crate::gate::locate;
 use crate::gate::repeat::Repeater;
 use crate::gate::split::Whole;
-use crate::gate::{inputs, locate};
-use crate::judge::{Judge, Plan, StopAt};
+use crate::judge::{Judge, Plan};
 use crate::problem::{self, Case, Problem};
 use crate::program::{Built, Program, Source};
 use crate::result::{CaseResult, Context, Judgement, Part, Run};
@@ -32,13 +32,12 @@ pub fn judge(
     first: HashSet<String>,
 ) -> Result<Run> {
     let mut cases = problem::select(problem, args.filter.as_deref())?;
-    inputs::spare(&args.reports.files(), problem, source)?;
     if !args.bless {
         problem::require_answers(&cases)?;
     }
     let mut baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
     if let Some(baseline) = &mut baseline {
-        baseline.unrelated_to(&cases).inspect(|warning| terminal.warn(warning));
+        baseline.weakness(&cases).inspect(|warning| terminal.warn(warning));
         // One shard speaks for all, and a filter leaves cases out without removing them.
         if args.filter.is_none() && args.shard.is_none_or(|shard| shard.index == 1) {
             baseline.note_removed(&cases);
@@ -131,7 +130,7 @@ impl Session<'_> {
         let mut plan = Plan { first: self.first.clone(), ..Plan::default() };
         match (args.fail_fast, baseline) {
             (false, _) => {}
-            (true, None) => plan.stop = StopAt::FirstFailure,
+            (true, None) => plan.fail_fast = true,
             // To stop at a known failure would pass the cases after it unseen.
             (true, Some(_)) => plan.skip = Some(&has_failed),
         }

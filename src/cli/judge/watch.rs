@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 
-use super::{Args, present, session};
+use super::{Args, session};
 use crate::cli::{Exit, Terminal, terminal};
 use crate::gate::watch::Watch;
 use crate::interrupt;
@@ -39,7 +39,7 @@ pub fn run(
                     _ => failed.insert(case.id.clone()),
                 };
             }
-            present(&run, &args.reports, terminal)
+            args.conclude(&run, terminal)
         });
         interrupt::check()?;
         if let Err(error) = judged {

@@ -137,6 +137,11 @@ impl Draft<'_> {
         if all().any(|limits| limits != loosest) {
             self.warn("a package has one set of limits, so every group gets the loosest");
         }
+        for language in self.problem.languages.with_time_factors() {
+            self.warn(format!(
+                "a package has no `time_factor`, so {language} gets the same time as the rest"
+            ));
+        }
         loosest
     }
 

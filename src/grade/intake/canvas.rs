@@ -87,10 +87,7 @@ fn check(
         return Ok(None);
     }
     let rivals = by_id.values().map(|own| rivals(own, listing, languages)).max().unwrap_or(0);
-    let words = name.split(|c: char| !c.is_alphabetic());
-    let is_coursework =
-        words.map(str::to_lowercase).any(|word| COURSEWORK.split(' ').any(|known| known == word));
-    if is_coursework && by_id.len() < uploads.len() {
+    if is_coursework(name) && by_id.len() < uploads.len() {
         return Err(format!("`{name}` is no student's name"));
     }
     match rivals {
@@ -103,6 +100,12 @@ fn check(
              if they are different students', give each a folder"
         ))),
     }
+}
+
+/// Whether what stands in the place of a student's name is a course's or an assignment's.
+pub fn is_coursework(name: &str) -> bool {
+    let words = name.split(|c: char| !c.is_alphabetic());
+    words.map(str::to_lowercase).any(|word| COURSEWORK.split(' ').any(|known| known == word))
 }
 
 /// How many separate programs these are, counting copies of one name once.

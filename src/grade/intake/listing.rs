@@ -149,7 +149,8 @@ fn kind_and_size(file: fs::Metadata) -> (Kind, u64) {
 }
 
 pub fn is_junk(name: &str, may_be_tool_folder: bool) -> bool {
-    name.starts_with('.')
+    // A dot stands in for the first name of someone who has none.
+    name.starts_with('.') && !name.contains("_assignsubmission_")
         || text::is_junk(name.as_ref())
         || may_be_tool_folder && (TOOL_FOLDERS.contains(&name) || name.starts_with("cmake-build-"))
 }

@@ -5,6 +5,7 @@ mod layout;
 mod listing;
 pub mod names;
 mod parts;
+mod rivals;
 mod tidy;
 mod unpack;
 mod wrapper;

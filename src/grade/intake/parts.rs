@@ -2,12 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
 
 use super::{is_header, is_source, names};
-use crate::program::Languages;
+use crate::program::{Languages, is_test};
 use crate::similarity::lexer::{self, Syntax};
 use crate::text;
 use crate::units::MIB;
@@ -50,7 +47,7 @@ impl Parts {
                     || words(&parts[at].code, "_-+.").any(|word| BUILD_TOOLS.contains(&word)))
         };
         let proper: Vec<usize> =
-            (0..parts.len()).filter(|&at| !parts[at].is_test() && !builds(at)).collect();
+            (0..parts.len()).filter(|&at| !is_test(parts[at].path) && !builds(at)).collect();
         let used: HashSet<usize> = proper.iter().flat_map(|&at| &uses[at]).copied().collect();
         let entries = proper.into_iter().filter(|at| !used.contains(at) && parts[*at].may_start());
         Self { entries: entries.collect(), uses }
@@ -110,16 +107,6 @@ impl<'a> Part<'a> {
 
     fn is_shell(&self) -> bool {
         self.language == Some("shell")
-    }
-
-    fn is_test(&self) -> bool {
-        static TESTS: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(
-                r"(?i:(^|/)(tests?[/_.]|setup\.py$|conftest\.py$)|[_.]tests?\.)|Tests?\.java$",
-            )
-            .expect("a valid pattern")
-        });
-        TESTS.is_match(self.path)
     }
 
     fn may_start(&self) -> bool {

@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::names::file_name;
-use super::parts::Parts;
 use super::unpack::{Contents, File, Trouble};
-use super::{is_source, names};
+use super::{is_source, names, rivals};
 use crate::archive::DEEPEST_PATH;
-use crate::program::Languages;
+use crate::program::{self, Languages};
 use crate::result::class::System;
 use crate::text;
 
@@ -29,9 +28,10 @@ pub fn tidy(
     if contents.files.len() > 1 || system == Some(System::Canvas) {
         keep_last_copies(contents, system == Some(System::Canvas), languages);
     }
-    if system == Some(System::Canvas) && contents.files.len() > 1 {
-        keep_last_program(contents, languages);
+    if system == Some(System::Canvas) {
+        rivals::keep_last(contents, languages);
     }
+    rivals::tell_of_others(contents, languages);
     // A new name may clash too.
     check_paths(&contents.files)
 }
@@ -67,12 +67,7 @@ fn nothing_usable(set_aside: &[String]) -> String {
 
 /// Removes the folders that hold everything.
 pub fn unwrap(files: &mut BTreeMap<String, File>) {
-    let paths: Vec<&str> = files.keys().chain(files.keys().take(1)).map(String::as_str).collect();
-    let wrapper = names::common_prefix(&paths, &['/']).len();
-    *files = std::mem::take(files)
-        .into_iter()
-        .map(|(path, file)| (path[wrapper..].to_owned(), file))
-        .collect();
+    *files = program::unwrapped(std::mem::take(files), |file| &file.bytes);
 }
 
 /// Notepad saves `main.c` as `main.c.txt`. Such a file counts unless other source code is as recent.
@@ -121,36 +116,6 @@ fn keep_last_copies(contents: &mut Contents, numbers_are_uploads: bool, language
     }
 }
 
-/// Of programs that were uploaded one after the other and do not use each other, keeps the last.
-fn keep_last_program(contents: &mut Contents, languages: &Languages) {
-    let (paths, uploads): (Vec<String>, Vec<u64>) =
-        contents.files.iter().map(|(path, file)| (path.clone(), file.sequence)).unzip();
-    let files = contents.files.iter().map(|(path, file)| (path.as_str(), file.bytes.as_slice()));
-    let parts = Parts::new(files, languages);
-    let Some(&last) = parts.entries.iter().max_by_key(|&&at| uploads[at]) else { return };
-    let rivals: Vec<usize> =
-        parts.entries.iter().copied().filter(|&at| uploads[at] < uploads[last]).collect();
-    if rivals.is_empty() {
-        return;
-    }
-    let earlier_uploads: BTreeSet<u64> = rivals.iter().map(|&at| uploads[at]).collect();
-    let theirs = parts.needed_by(rivals);
-    let kept =
-        parts.needed_by((0..paths.len()).filter(|&at| uploads[at] == uploads[last]).collect());
-    let ignored: Vec<&String> = (0..paths.len())
-        .filter(|at| {
-            !kept.contains(at) && (theirs.contains(at) || earlier_uploads.contains(&uploads[*at]))
-        })
-        .map(|at| &paths[at])
-        .collect();
-    if !ignored.is_empty() {
-        ignored.iter().for_each(|path| drop(contents.files.remove(*path)));
-        let note = superseded(&text::some_of(&ignored), &paths[last]);
-        contents.notes.push(note.clone());
-        contents.guess = Some(note);
-    }
-}
-
 /// The numbered files that another names in quotes, as in `#include "part-1.h"` or
 /// `require("./part-1")`.
 fn referred_to(contents: &Contents) -> BTreeSet<String> {
@@ -185,6 +150,6 @@ pub fn latest_zips(mut zips: Vec<(String, File)>, notes: &mut Vec<String>) -> Ve
     latest.into_values().collect()
 }
 
-fn superseded(earlier: &str, later: &str) -> String {
+pub fn superseded(earlier: &str, later: &str) -> String {
     format!("ignored {earlier}, an earlier attempt than {later}")
 }

@@ -1,6 +1,6 @@
 //! Reads one student's files into memory, opening the zips among them, within limits.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::io::Write;
 use std::path::Path;
 
@@ -63,7 +63,7 @@ pub struct Contents {
     /// What was done to the submission that its author should know.
     pub notes: Vec<String>,
     /// What was guessed about it, which the teacher should know.
-    pub guess: Option<String>,
+    pub guesses: Vec<String>,
 }
 
 pub fn is_set_aside(file_name: &str) -> bool {
@@ -98,10 +98,17 @@ impl Reader<'_> {
     ) -> Result<Contents, Trouble> {
         let mut contents = Contents::default();
         let (mut links, mut zips) = (Vec::new(), Vec::new());
+        let marks = items.iter().filter(|(item, _)| item.name() == text::VENV_MARK);
+        let venvs: HashSet<&[String]> =
+            marks.map(|(item, _)| &item.path[..item.path.len() - 1]).collect();
+        let is_in_venv = |path: &[String]| {
+            (0..path.len())
+                .any(|at| text::is_part_of_venv(&path[at]) && venvs.contains(&path[..at]))
+        };
         for (item, sequence) in items {
             if let Some(name) = &item.escape {
                 return Err(points_outside(name));
-            } else if item.kind == Kind::Folder {
+            } else if item.kind == Kind::Folder || is_in_venv(&item.path) {
                 continue;
             } else if is_set_aside(item.name())
                 && !is_source(item.name(), self.languages)
@@ -131,8 +138,7 @@ impl Reader<'_> {
             self.copy_link(&mut contents, path, &link)?;
         }
         for (path, zip) in super::tidy::latest_zips(zips, &mut contents.notes) {
-            let inner = self.open_zip(&path, zip, nesting + 1)?;
-            contents.add_unzipped(&path, inner);
+            self.open_zip(&mut contents, &path, zip, nesting + 1)?;
         }
         Ok(contents)
     }
@@ -165,14 +171,29 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn open_zip(&mut self, path: &str, zip: File, nesting: usize) -> Result<Contents, Trouble> {
+    fn open_zip(
+        &mut self,
+        contents: &mut Contents,
+        path: &str,
+        zip: File,
+        nesting: usize,
+    ) -> Result<(), Trouble> {
         refuse_if(nesting > MOST_NESTING, || {
             format!("zips are nested more than the limit of {MOST_NESTING} deep")
         })?;
-        let listing = Listing::of_bytes(zip.bytes, MOST_ZIPPED)
-            .map_err(|error| Trouble::Refused(format!("cannot open {path}: {error:#}")))?;
+        let has_source = (contents.files.iter())
+            .any(|(path, file)| file.sequence >= zip.sequence && is_source(path, self.languages));
+        let listing = match Listing::of_bytes(zip.bytes, MOST_ZIPPED) {
+            Ok(listing) => listing,
+            Err(error) if has_source => {
+                contents.note_guess(format!("ignored {path}, which cannot be opened: {error:#}"));
+                return Ok(());
+            }
+            Err(error) => return Err(Trouble::Refused(format!("cannot open {path}: {error:#}"))),
+        };
         let items: Vec<_> = listing.items.iter().map(|item| (item.clone(), zip.sequence)).collect();
-        self.read(&listing, &items, nesting)
+        contents.add_unzipped(path, self.read(&listing, &items, nesting)?);
+        Ok(())
     }
 }
 
@@ -188,6 +209,11 @@ impl Contents {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let file = File { bytes: files::read(path, MOST_BYTES)?, executable: false, sequence: 0 };
         Ok(Self { files: [(name, file)].into(), ..Self::default() })
+    }
+
+    pub(super) fn note_guess(&mut self, guess: String) {
+        self.notes.push(guess.clone());
+        self.guesses.push(guess);
     }
 
     fn keep_later(&mut self, path: String, file: File) {
@@ -220,6 +246,7 @@ impl Contents {
         }
         self.set_aside.extend(inner.set_aside);
         self.notes.extend(inner.notes);
+        self.guesses.extend(inner.guesses);
     }
 
     /// The source code. The smallest files come first, so that padding cannot crowd it out.

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use super::listing::{Item, Listing, MOST_ENTRIES};
 use super::names::stem;
 use super::parts::Parts;
-use super::{is_header, is_source, names};
+use super::{canvas, is_header, is_source, names, unpack};
 use crate::archive::Kind;
 use crate::program::Languages;
 use crate::result::class::System;
@@ -24,6 +24,8 @@ const PROGRAM_PARTS: [&str; 9] =
     ["main", "src", "lib", "include", "test", "tests", "makefile", "cargo", "cmakelists"];
 /// What a student calls the papers beside a program, by stem.
 const PAPERS: [&str; 7] = ["readme", "report", "notes", "writeup", "input", "output", "license"];
+/// What a teacher calls the documents beside a class, by stem.
+const RECORDS: [&str; 5] = ["grades", "gradebook", "marks", "roster", "rubric"];
 
 /// What a folder is taken to hold.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,11 +62,14 @@ pub fn unwrap(listing: &mut Listing, languages: &Languages) -> Result<Vec<String
     for _ in 0..MOST_WRAPPERS {
         warnings.extend(drop_papers_beside_class(listing, languages));
         let Some(only) = only_name(&listing.items) else { break };
-        if is_labelled(&listing.items[0]) {
+        let is_the_courses = names::parse(only).is_some_and(|label| {
+            label.system == System::Canvas && canvas::is_coursework(&label.name)
+        });
+        if is_labelled(&listing.items[0]) && !is_the_courses {
             break;
         }
         let is_named_so = only.to_lowercase().contains("submissions");
-        let zip = match open_only_zip(listing) {
+        let zip = match open_only_zip(&listing.items, listing) {
             Err(error) if is_named_so => return Err(error),
             zip => zip.unwrap_or(None),
         };
@@ -102,17 +107,22 @@ fn drop_strays(items: &mut Vec<Item>) -> Vec<String> {
             format!("ignored {}, which points outside the submissions", text::shorten(&name, 100))
         })
         .collect();
-    let is_build_file = |item: &mut Item| {
+    let is_the_teachers = |item: &mut Item| {
+        let name = item.name().to_lowercase();
+        let is_document = unpack::is_set_aside(&name) || names::extension(&name) == "csv";
         item.is_loose()
-            && ["makefile", "cmakelists.txt"].contains(&item.name().to_lowercase().as_str())
+            && (["makefile", "cmakelists.txt"].contains(&name.as_str())
+                || is_document && RECORDS.contains(&stem(&name)))
     };
-    let build_files = items.extract_if(.., is_build_file);
-    warnings
-        .extend(build_files.map(|item| format!("ignored {}, which is no student's", item.name())));
+    warnings.extend(
+        items
+            .extract_if(.., is_the_teachers)
+            .map(|item| format!("ignored {}, which is no student's", item.name())),
+    );
     warnings
 }
 
-/// Removes a teacher's notes from beside the one folder that holds a class, and returns warnings.
+/// Removes a teacher's notes from beside the one folder or zip that holds a class, and returns warnings.
 fn drop_papers_beside_class(listing: &mut Listing, languages: &Languages) -> Vec<String> {
     let is_paper = |item: &Item| {
         item.path.len() == 1
@@ -121,8 +131,12 @@ fn drop_papers_beside_class(listing: &mut Listing, languages: &Languages) -> Vec
     };
     let (papers, rest): (Vec<Item>, Vec<Item>) = listing.items.iter().cloned().partition(is_paper);
     let is_one_folder = only_name(&rest).is_some() && !is_labelled(&rest[0]);
-    let is_class =
-        || matches!(read(&below(&rest), listing, languages), Reading::Class | Reading::LikelyClass);
+    let is_class = || match open_only_zip(&rest, listing) {
+        Ok(Some(zip)) => read(&zip.items, &zip, languages) == Reading::Class,
+        _ => {
+            matches!(read(&below(&rest), listing, languages), Reading::Class | Reading::LikelyClass)
+        }
+    };
     if papers.is_empty() || !is_one_folder || !is_class() {
         return Vec::new();
     }
@@ -143,8 +157,8 @@ fn only_name(items: &[Item]) -> Option<&str> {
     items.iter().all(|item| item.path.first() == Some(first)).then_some(first)
 }
 
-fn open_only_zip(listing: &Listing) -> Result<Option<Listing>> {
-    let [zip @ Item { kind: Kind::File { .. }, .. }] = listing.items.as_slice() else {
+fn open_only_zip(items: &[Item], listing: &Listing) -> Result<Option<Listing>> {
+    let [zip @ Item { kind: Kind::File { .. }, .. }] = items else {
         return Ok(None);
     };
     let is_zip = zip.path.len() == 1 && names::extension(zip.name()) == "zip";

@@ -200,7 +200,10 @@ impl Columns {
             }
             (_, row) => row.map(|row| sheet.cell(row, column)),
         };
-        let maximum = maximum.and_then(number).filter(|&maximum| maximum > 0.0);
+        let maximum = maximum
+            .or(blackboard_maximum(&headers[column]))
+            .and_then(number)
+            .filter(|&maximum| maximum > 0.0);
         Ok(Target { column, is_new: false, title: headers[column].clone(), maximum })
     }
 
@@ -253,4 +256,9 @@ impl Columns {
 fn without_canvas_id(header: &str) -> &str {
     let split = header.strip_suffix(')').and_then(|header| header.rsplit_once(" ("));
     split.filter(|(_, id)| id.parse::<u64>().is_ok()).map_or(header, |(title, _)| title)
+}
+
+/// Blackboard heads one `Title [Total Pts: 10 Score] |12345`.
+fn blackboard_maximum(header: &str) -> Option<&str> {
+    header.split_once("[Total Pts: ")?.1.split([' ', ']']).next()
 }

@@ -5,7 +5,6 @@ use std::collections::{BTreeSet, HashMap};
 use super::columns::Columns;
 use super::sheet::Sheet;
 use super::words;
-use crate::grade::intake::names::common_prefix;
 use crate::result::class::{Attendance, Person, System, Unmatched};
 
 /// Longer names are matched only in the order written.
@@ -81,7 +80,7 @@ impl Directory {
         directory
     }
 
-    /// The rows that could be this student's. `prefix` starts every repository's name.
+    /// The rows that could be this student's. `prefix` starts a repository's name.
     fn rows_of(&self, student: &Person, prefix: &str) -> Rows {
         if student.system.is_some() && student.system == self.system {
             return self.by_system_id.get(&student.id);
@@ -106,6 +105,18 @@ impl Directory {
     }
 }
 
+/// What over half of the `names` start with, up to a separator: the most usual, then the longest.
+fn usual_prefix<'a>(names: &[&'a str]) -> &'a str {
+    let mut counts: HashMap<&str, usize> = HashMap::new();
+    for name in names {
+        for (at, _) in name.match_indices(['-', '_']) {
+            *counts.entry(&name[..=at]).or_default() += 1;
+        }
+    }
+    let shared = counts.into_iter().filter(|&(_, count)| count > 1 && count * 2 > names.len());
+    shared.max_by_key(|&(prefix, count)| (count, prefix.len())).map_or("", |(prefix, _)| prefix)
+}
+
 /// Each student's row, where it is certain, and who is left over on either side.
 pub fn pair_up(
     sheet: &Sheet,
@@ -118,7 +129,7 @@ pub fn pair_up(
         .filter(|student| student.system.is_none())
         .map(|student| student.id.as_str())
         .collect();
-    let prefix = common_prefix(&plain, &['-', '_']);
+    let prefix = usual_prefix(&plain);
     let candidates: Vec<Rows> =
         students.iter().map(|student| directory.rows_of(student, prefix)).collect();
     let mut claims: HashMap<usize, Vec<&Person>> = HashMap::new();

@@ -12,12 +12,15 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::files::{self, shown};
-use crate::result::class::{Attendance, Class, Person};
+use crate::result::class::{Attendance, Class, Person, System};
+use crate::text::some_of;
 use crate::units::{MIB, format_number};
 use columns::{Columns, Target};
 use sheet::Sheet;
 
 const LARGEST_ROSTER: u64 = 32 * MIB;
+/// What a gradebook has in place of the grade of a student who needs none.
+const EXCUSED: [&str; 3] = ["EX", "excused", "exempt"];
 
 /// A roster, matched to the students who sent something.
 pub struct Roster {
@@ -59,7 +62,7 @@ impl Roster {
         understand().with_context(|| format!("cannot use the roster {}", shown(path)))
     }
 
-    /// Tells the class who is missing, and the names of those known by id alone.
+    /// Tells the class who is missing, the names of those known by id alone, and what to check.
     pub fn inform(&self, class: &mut Class) {
         class.roster = Some(self.attendance.clone());
         for who in class
@@ -71,6 +74,9 @@ impl Roster {
             let name = self.row_by_id.get(&who.id).map(|&row| self.columns.name(&self.sheet, row));
             who.name = name.filter(|name| !name.is_empty()).unwrap_or_else(|| who.id.clone());
         }
+        let mut warnings = self.warnings(class);
+        warnings.retain(|warning| !class.warnings.contains(warning));
+        class.warnings.extend(warnings);
     }
 
     /// The file with the grades in it. The cell of a student with no grade stays as it was.
@@ -90,14 +96,62 @@ impl Roster {
                 values[row] = write(class.max_score());
             }
         }
-        for student in &class.students {
-            if let (Some(&row), Some(score)) =
-                (self.row_by_id.get(&student.who.id), student.judgement.score)
-            {
-                values[row] = write(score * self.scale(class));
-            }
+        for (_, row, grade) in self.grades(class).filter(|&(_, row, _)| !self.is_excused(row)) {
+            values[row] = write(grade);
         }
         self.sheet.with_column(self.target.column, self.target.is_new, &values)
+    }
+
+    /// Each student who has both a row and a grade, with them.
+    fn grades<'a>(&'a self, class: &'a Class) -> impl Iterator<Item = (&'a Person, usize, f64)> {
+        let scale = self.scale(class);
+        class.students.iter().filter_map(move |student| {
+            let row = *self.row_by_id.get(&student.who.id)?;
+            Some((&student.who, row, student.judgement.score? * scale))
+        })
+    }
+
+    /// What the roster came with.
+    fn earlier(&self, row: usize) -> &str {
+        if self.target.is_new { "" } else { self.sheet.cell(row, self.target.column) }
+    }
+
+    fn is_excused(&self, row: usize) -> bool {
+        EXCUSED.iter().any(|mark| mark.eq_ignore_ascii_case(self.earlier(row)))
+    }
+
+    /// What the teacher should look at before uploading.
+    fn warnings(&self, class: &Class) -> Vec<String> {
+        let (mut excused, mut replaced) = (Vec::new(), Vec::new());
+        let mut by_number_alone = false;
+        for (who, row, grade) in self.grades(class) {
+            let earlier = self.earlier(row);
+            if self.is_excused(row) {
+                excused.push(who.label());
+            } else if columns::number(earlier).is_some_and(|old| (old - grade).abs() > 0.01) {
+                replaced.push(format!("{earlier} for {}", who.label()));
+            }
+            by_number_alone |= who.system == Some(System::Moodle)
+                && self.columns.system != who.system
+                && self.columns.names.is_empty();
+        }
+        let warnings = [
+            (
+                !excused.is_empty(),
+                format!("the roster excuses {}, and that is kept", some_of(&excused)),
+            ),
+            (
+                !replaced.is_empty(),
+                format!("the filled roster replaces earlier grades: {}", some_of(&replaced)),
+            ),
+            (
+                by_number_alone,
+                "the roster has no names, so its ids were taken for Moodle's participant numbers; \
+                 if they are other ids, add a column `name`"
+                    .to_owned(),
+            ),
+        ];
+        warnings.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text).collect()
     }
 
     /// Says which column has the grades.

@@ -34,7 +34,7 @@ pub struct Sample {
 pub struct Meter {
     pub cpu: Duration,
     pub peak_memory: u64,
-    idle: Duration,
+    pub idle: Duration,
     sampled_at: Duration,
     last_memory: u64,
     /// Remembers processes that have gone, since the time of a child that nobody waits for is

@@ -63,6 +63,7 @@ pub fn run(
         stopped: stopped?.or_else(|| meter.passed(&job.bounds, Duration::ZERO)),
         cpu: meter.cpu,
         wall,
+        idle: meter.idle,
         memory: meter.peak_memory,
         ..Outcome::unmeasured(reaped.exit.unwrap_or(Exit::Signal(libc::SIGKILL)))
     })

@@ -1,0 +1,48 @@
+//! Lists the files on disk that a program is made of, for those who must notice when it changes.
+
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::language::has_extension;
+use super::plan::Request;
+use super::tree::{self, Reader};
+use super::{Languages, Role, Source, command};
+
+const MOST_ENTRIES: usize = 20_000;
+/// What compilers and runtimes load besides source files and headers.
+const LIBRARIES: [&str; 10] = ["a", "class", "def", "inc", "inl", "ipp", "jar", "o", "rlib", "so"];
+
+impl Source {
+    /// Its files, or its folder, but not its toolchain. A fault in it is left for the build to find.
+    pub fn origins(&self, languages: &Languages, role: Role) -> Vec<PathBuf> {
+        let (path, language, overlays) = match self {
+            Self::Command(words) => {
+                return code_in(&command::own_paths(words, languages), languages);
+            }
+            Self::Path { path, language, overlays, .. } => (path, language.as_deref(), overlays),
+        };
+        let mut reader = Reader::new(languages);
+        if path.is_file() {
+            let overlays = &Default::default();
+            let request = Request { languages, language, entry: None, overlays, role, hide: &[] };
+            let _ = request.plan(path, &mut reader);
+        }
+        let companions = reader.read.into_iter().filter(|read| read != path);
+        [path.clone()].into_iter().chain(companions).chain(overlays.values().cloned()).collect()
+    }
+}
+
+/// The files among `paths`, and the code in the folders among them. The rest of such a folder may
+/// be anything, such as this run's reports.
+pub fn code_in(paths: &[PathBuf], languages: &Languages) -> Vec<PathBuf> {
+    let is_code = |path: &Path| languages.is_source(path) || has_extension(path, &LIBRARIES);
+    let walks = paths.iter().flat_map(|path| {
+        let walk = WalkDir::new(path).sort_by_file_name().into_iter();
+        walk.filter_entry(|item| item.depth() == 0 || !tree::is_clutter(item)).take(MOST_ENTRIES)
+    });
+    (walks.flatten())
+        .filter(|item| (item.depth() == 0 || is_code(item.path())) && item.path().is_file())
+        .map(walkdir::DirEntry::into_path)
+        .collect()
+}
