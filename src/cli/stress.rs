@@ -29,6 +29,7 @@ Examples:
   minos stress fast.cpp --reference brute.py --generator 'gen.py 60 {seed}'
   minos stress --seed 7 -- python3 solution.py";
 
+const SAVED_GROUP: &str = "stress";
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
 const LEAST_SHRINK_TIME: Duration = Duration::from_secs(60);
 
@@ -81,6 +82,9 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
         None => Source::Command(args.command.clone()),
     };
     inputs::spare(&args.report.files(), &problem, overrides.programs().chain([&source]))?;
+    if args.save {
+        stress::home(&problem)?;
+    }
     let judge = Judge::new(&problem, &runner, &[])?;
     let program = build(&judge, &source)?;
     let stresser = Stresser::new(&judge, &overrides)?;
@@ -103,19 +107,31 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     };
     let mut saving = Ok(());
     if let Some(found) = found {
-        let (verdict, original) = (found.result.verdict, found.input.clone());
+        let (verdict, original) = (found.result.verdict, found.clone());
         if verdict != Verdict::Wa {
             terminal.note(&format!("found {verdict}; shrinking the input"));
         }
         let time = args.time.unwrap_or_default().max(LEAST_SHRINK_TIME);
         let example = stresser.shrink(&program, found, time)?;
-        let mut failure = stresser.describe(&program, &example, budget.seed, original.len())?;
+        let mut failure =
+            stresser.describe(&program, &example, budget.seed, original.input.len())?;
+        let was_shrunk = example.input != original.input;
+        result.warnings = stresser.caveats(&example, was_shrunk);
         if args.save {
-            saving = stress::save(&problem, "stress", &example)
+            // An invalid case would fail right programs.
+            let is_doubtful = was_shrunk && !stresser.keeps_inputs_valid();
+            let case = if is_doubtful { &original } else { &example };
+            saving = stress::save(&problem, SAVED_GROUP, case)
                 .map(|path| failure.saved = Some(files::shown(&path)));
+            result.warnings.extend(
+                is_doubtful.then(|| "so --save keeps the input as it was generated".to_owned()),
+            );
+            result.warnings.extend(stress::lack_of_points(&problem, SAVED_GROUP));
         }
-        result.warnings = stresser.caveats(&example, example.input != original);
         result.failure = Some(failure);
+    } else if tried > 1 && stresser.inputs_were_alike() {
+        let warning = "the generator ignores its seed: every input was the same";
+        result.warnings.push(warning.to_owned());
     }
     args.report.emit(terminal, &result, || report::stress::render(&result))?;
     result.warnings.iter().for_each(|warning| terminal.warn(warning));

@@ -15,7 +15,7 @@ use crate::judge::Judge;
 use crate::problem::{Generator, parse_command};
 use crate::result::verification::{Severity, Verification};
 use crate::stress::Overrides;
-use crate::{mutate, report, rng, verify};
+use crate::{mutate, report, rng, stress, verify};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -86,6 +86,9 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     // The problem's warnings are among the findings.
     let mut problem =
         ProblemFlags::with_time_limit(args.problem.read(terminal)?, terminal, &runner)?;
+    if args.save {
+        stress::home(&problem)?;
+    }
     let overrides = args.programs.parse()?;
     let mutated: Option<Vec<_>> = (args.mutate)
         .map(|paths| paths.into_iter().map(|path| problem.submission(path, None)).collect());

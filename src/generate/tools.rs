@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 
@@ -72,20 +73,28 @@ impl Tools<'_> {
                 "there is no reference to make the answer; {cure}"
             ))));
         };
-        let own = case.settings.limits;
+        let trial = Trial { input: Data::File(input), ..Trial::from(case) };
+        let time = case.settings.limits.time.max(TOOL_LIMITS.time);
+        self.answer_by(reference, trial, time, origin, answer)
+    }
+
+    /// What `reference` prints within `time`, or what a testlib interactor writes for it.
+    pub fn answer_by(
+        &self,
+        reference: &Source,
+        trial: Trial,
+        time: Duration,
+        origin: Option<&Origin>,
+        answer: &mut dyn Write,
+    ) -> Attempt {
+        let own = trial.settings.limits;
         let limits = Limits {
-            time: own.time.max(TOOL_LIMITS.time),
+            time,
             memory: own.memory.max(TOOL_LIMITS.memory),
             output: own.output.max(TOOL_LIMITS.output),
         };
-        let settings =
-            Settings { limits, checker: Checker::default(), ..Settings::clone(&case.settings) };
-        let trial = Trial {
-            settings: &settings,
-            input: Data::File(input),
-            answer: None,
-            ..Trial::from(case)
-        };
+        let settings = Settings { limits, checker: Checker::default(), ..trial.settings.clone() };
+        let trial = Trial { settings: &settings, answer: None, ..trial };
         let result = self.judge.trial(&*self.judge.tool(reference)?, &trial, Some(answer))?;
         if result.verdict == Verdict::Ac {
             return Ok(Ok(()));

@@ -23,7 +23,7 @@ const INPUTS_TRIED: u64 = 300;
 const ITEMS_TRIED: u64 = 100_000;
 const LONGEST_INPUT_SHOWN: usize = 4096;
 pub const SEARCH_STEPS: usize = 100;
-const SAVED_GROUP: &str = "holes";
+pub const SAVED_GROUP: &str = "holes";
 
 pub struct Hunt<'a> {
     judge: &'a Judge<'a>,
@@ -106,7 +106,7 @@ impl<'a> Hunt<'a> {
             return Ok(None);
         }
         let also_fails = self.stresser.fails(solution, &found)?.then_some(solution.name.as_str());
-        let generated = (!self.judge.has_validator()).then(|| found.clone());
+        let generated = (!self.stresser.keeps_inputs_valid()).then(|| found.clone());
         let shrunk = self.stresser.shrink(mutant, found, SHRINK_TIME)?;
         Ok(Some(Hole { mutant, shrunk, generated, also_fails }))
     }

@@ -15,6 +15,7 @@ use crate::program::{Program, Source};
 use crate::result::mutation::Mutation;
 use crate::verdict::Verdict;
 use crate::{files, parallel};
+pub use holes::SAVED_GROUP;
 use holes::{Hole, Hunt, SEARCH_STEPS};
 use subject::{Fate, Mutant, Subject};
 

@@ -48,6 +48,10 @@ pub struct Timing {
 }
 
 impl Package {
+    pub fn is_scored(&self) -> bool {
+        !self.parts.is_empty()
+    }
+
     pub(super) fn validator_args(&self, validator: &Source, case: &Case) -> Vec<String> {
         let (Some(args), Source::Path { path, .. }) = (self.input_args.get(&case.id), validator)
         else {

@@ -60,10 +60,12 @@ impl Languages {
         self.named(name).map(|language| language.name.as_str())
     }
 
-    /// The languages whose time limit differs from the problem's.
-    pub fn with_time_factors(&self) -> Vec<&str> {
-        let scaled = self.iter().filter(|language| language.time_factor != 1.0);
-        scaled.map(|language| language.name.as_str()).collect()
+    /// The languages that a problem has changed or added.
+    pub fn changed(&self) -> Vec<&str> {
+        let built_in: Vec<String> =
+            BUILT_IN.iter().map(|language| format!("{language:?}")).collect();
+        let changed = self.iter().filter(|language| !built_in.contains(&format!("{language:?}")));
+        changed.map(|language| language.name.as_str()).collect()
     }
 
     /// What the compilers and interpreters are called.

@@ -42,9 +42,7 @@ impl Scheme {
     /// The scheme for a run on `cases`, or on some of them.
     pub fn of(problem: &Problem, cases: &[Case]) -> Result<Self> {
         let parts = match &problem.package {
-            Some(package) if !package.parts.is_empty() && !problem.foreign_cases => {
-                package.parts.clone()
-            }
+            Some(package) if package.is_scored() && !problem.foreign_cases => package.parts.clone(),
             Some(_) => vec![share_of_cases(CheckerScores::Ignored)],
             None => configured_parts(problem, cases)?,
         };

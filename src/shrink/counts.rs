@@ -55,6 +55,22 @@ impl Guess {
         }
         Some(edit)
     }
+
+    /// As [`without`](Self::without), taking the numbers after the lists for places in them, counted
+    /// from 1. `None` if that changes none.
+    pub fn without_places(&self, document: &Document, items: Range<usize>) -> Option<Edit> {
+        let Some(List::Tokens(starts)) = self.lists.last() else { return None };
+        let moved = (*starts.last()?..document.tokens.len()).filter_map(|at| {
+            let place = usize::try_from(document.integer(at)?).ok()?;
+            let new = place.saturating_sub(items.len()).max(items.start).max(1);
+            (new < place && place <= self.items && !document.tokens[at].is_count)
+                .then(|| (at, new.to_string().into_bytes()))
+        });
+        let moved = Some(Vec::from_iter(moved)).filter(|moved| !moved.is_empty())?;
+        let mut edit = self.without(document, items)?;
+        edit.replace.extend(moved);
+        Some(edit)
+    }
 }
 
 /// Marks the counts that can hardly be chance, so that they stay true even with no validator.

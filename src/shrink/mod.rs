@@ -14,6 +14,7 @@ use std::ops::Range;
 use anyhow::Result;
 
 use crate::interrupt;
+use counts::Guess;
 use document::{Document, Edit};
 
 const MOST_TRIES: usize = 20_000;
@@ -92,8 +93,7 @@ impl Shrinker<'_, '_> {
             let size = guess.items.div_ceil(parts);
             // After a cut the items that follow move up, so the same place is tried again.
             while first < guess.items {
-                let edit = guess.without(&self.document, first..guess.items.min(first + size));
-                if !edit.map_or(Ok(false), |edit| self.attempt(edit))? {
+                if !self.cut(&guess, first..guess.items.min(first + size))? {
                     first += size;
                     continue;
                 }
@@ -106,6 +106,17 @@ impl Shrinker<'_, '_> {
             next += 1;
         }
         Ok(())
+    }
+
+    fn cut(&mut self, guess: &Guess, items: Range<usize>) -> Result<bool> {
+        for way in [Guess::without, Guess::without_places] {
+            if let Some(edit) = way(guess, &self.document, items.clone())
+                && self.attempt(edit)?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn remove_lines(&mut self, parts: usize) -> Result<()> {

@@ -103,6 +103,17 @@ fn a_graph_loses_edges_and_then_nodes() {
 }
 
 #[test]
+fn a_query_follows_the_item_that_it_asks_about() {
+    let fails = |rows: &Rows| {
+        let [head, items, query] = &rows[..] else { return false };
+        let &[from, to] = &query[..] else { return false };
+        let asked = items.get((from as usize).wrapping_sub(1)..to as usize);
+        *head == [items.len() as i64, 1] && asked.is_some_and(|asked| asked.contains(&700))
+    };
+    assert_eq!(shrunk_rows("7 1\n5 6 7 8 700 9 9\n2 6\n", fails), "1 1\n700\n1 1\n");
+}
+
+#[test]
 fn grids_and_words_lose_characters() {
     let fails = |text: &str| {
         let grid: Vec<&str> = text.lines().skip(1).collect();

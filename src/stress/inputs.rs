@@ -1,6 +1,7 @@
 //! Where the inputs of a search and their right answers come from.
 
-use std::sync::Arc;
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
@@ -9,11 +10,9 @@ use super::Sample;
 use crate::builtin::{self, Builtin};
 use crate::generate::{Origin, Tools};
 use crate::judge::{Data, Judge, TOOL_LIMITS, Trial};
-use crate::problem::{Generator, Problem, Recipe, Settings};
+use crate::problem::{Checker, Generator, Problem, Recipe, Settings};
 use crate::program::Source;
 use crate::rng;
-use crate::units::Limits;
-use crate::verdict::Verdict;
 
 /// What flags put in place of the problem's own programs.
 #[derive(Default)]
@@ -46,6 +45,8 @@ pub struct Inputs<'a> {
     judge: &'a Judge<'a>,
     feed: Feed,
     reference: Reference,
+    /// The first two different inputs from the setter's generators.
+    made: Mutex<HashSet<blake3::Hash>>,
 }
 
 impl<'a> Inputs<'a> {
@@ -62,16 +63,19 @@ impl<'a> Inputs<'a> {
             (None, Some(builtin)) => Feed::Builtin(builtin),
             (None, None) => Feed::Recipes(seeded_recipes(problem)?),
         };
+        // A checker after an interactor may compare with what that wrote for the reference.
+        let wants_answer = matches!(problem.settings.checker, Checker::Programs(_))
+            && (overrides.reference.is_some() || problem.reference.is_some());
         let reference = match (&overrides.reference, builtin, &problem.reference) {
             (None, Some(builtin), _) => Reference::Builtin(builtin),
-            _ if problem.settings.interactor.is_some() => Reference::Unneeded,
+            _ if problem.settings.interactor.is_some() && !wants_answer => Reference::Unneeded,
             (Some(source), ..) | (None, None, Some(source)) => Reference::Program(source.clone()),
             (None, None, None) => bail!(
                 "there is no reference to compare with; give --reference PROGRAM, or set \
                  `reference` in judge.toml"
             ),
         };
-        Ok(Self { judge, feed, reference })
+        Ok(Self { judge, feed, reference, made: Mutex::default() })
     }
 
     /// The built-in problem that makes the inputs, if one does.
@@ -106,6 +110,7 @@ impl<'a> Inputs<'a> {
         let mut input = Vec::new();
         let tools = Tools { judge: self.judge };
         tools.generate(&origin, &mut input)?.map_err(|fault| anyhow!(fault.message))?;
+        self.note(&input);
         self.answered(input, settings, TOOL_LIMITS.time)?
             .map_err(|fault| anyhow!("{fault}\n  command: {}", origin.describe()))
     }
@@ -123,32 +128,32 @@ impl<'a> Inputs<'a> {
         }
         let answer = match &self.reference {
             Reference::Builtin(builtin) => builtin.solve(&input),
-            Reference::Program(source) => self.run_reference(source, &input, patience)?,
+            Reference::Program(source) => {
+                let (trial, mut answer) =
+                    (Trial::new(settings, Data::Bytes(&input), None), Vec::new());
+                let made = Tools { judge: self.judge }.answer_by(
+                    source,
+                    trial,
+                    patience,
+                    None,
+                    &mut answer,
+                )?;
+                made.map(|()| answer).map_err(|fault| fault.message)
+            }
             Reference::Unneeded => Ok(Vec::new()),
         };
         Ok(answer.map(|answer| Sample { input, answer, settings: Arc::clone(settings) }))
     }
 
-    fn run_reference(
-        &self,
-        source: &Source,
-        input: &[u8],
-        time: Duration,
-    ) -> Result<Result<Vec<u8>, String>> {
-        let settings = Settings { limits: Limits { time, ..TOOL_LIMITS }, ..Settings::default() };
-        let (trial, mut answer) = (Trial::new(&settings, Data::Bytes(input), None), Vec::new());
-        let result = self.judge.trial(&*self.judge.tool(source)?, &trial, Some(&mut answer))?;
-        if result.verdict == Verdict::Ac {
-            return Ok(Ok(answer));
+    pub fn were_alike(&self) -> bool {
+        self.made.lock().unwrap_or_else(PoisonError::into_inner).len() == 1
+    }
+
+    fn note(&self, input: &[u8]) {
+        let mut made = self.made.lock().unwrap_or_else(PoisonError::into_inner);
+        if made.len() < 2 {
+            made.insert(blake3::hash(input));
         }
-        let stderr = result.detail.map(|detail| detail.stderr).unwrap_or_default();
-        let last_line =
-            stderr.trim().lines().last().map(|line| format!("\n  standard error: {line}"));
-        let (name, verdict, message) = (source.name(), result.verdict, result.message);
-        Ok(Err(format!(
-            "the reference {name} got {verdict}: {message}{}",
-            last_line.unwrap_or_default()
-        )))
     }
 }
 

@@ -21,7 +21,7 @@ use crate::program::Program;
 use crate::result::CaseResult;
 use inputs::Inputs;
 pub use inputs::Overrides;
-pub use save::save;
+pub use save::{home, lack_of_points, save};
 pub use search::{Budget, Search};
 
 /// How much of a program's output a counterexample keeps.

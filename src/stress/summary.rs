@@ -45,10 +45,19 @@ impl Stresser<'_> {
         })
     }
 
+    /// Whether a shrunk input is known to be valid.
+    pub fn keeps_inputs_valid(&self) -> bool {
+        self.inputs.builtin().is_some() || self.judge.has_validator()
+    }
+
+    /// Whether the generators have made just one input so far, however often.
+    pub fn inputs_were_alike(&self) -> bool {
+        self.inputs.were_alike()
+    }
+
     /// What the user should know before trusting a counterexample.
     pub fn caveats(&self, example: &Counterexample, was_shrunk: bool) -> Vec<String> {
-        let unchecked =
-            was_shrunk && self.inputs.builtin().is_none() && !self.judge.has_validator();
+        let unchecked = was_shrunk && !self.keeps_inputs_valid();
         [
             (!example.minimal, "shrinking ran out of time, so a smaller input may fail too"),
             (unchecked, "there is no validator, so the shrunk input may not be valid"),

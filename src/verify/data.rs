@@ -22,10 +22,16 @@ pub fn check(subject: &Subject, findings: &mut Findings) -> Result<()> {
         let ids: Vec<_> = same.iter().map(|&index| &cases[index].id).collect();
         format!("{} are duplicates, with the same input; keep one", text::some_of(&ids))
     };
-    // A package repeats a case on purpose by linking to it.
-    let is_link = |index: &usize| problem.package.is_some() && cases[*index].input.is_symlink();
-    let sets = duplicates(cases.iter().zip(digests)).into_iter().filter_map(|mut same| {
-        same.retain(|index| !is_link(index));
+    // A package repeats a case on purpose, by linking to it or copying it into another subtask.
+    let is_repeat = |index: usize, same: &[usize]| {
+        let is_alone_in_group =
+            same.iter().all(|&other| other == index || cases[other].group != cases[index].group);
+        problem.package.as_ref().is_some_and(|package| {
+            cases[index].input.is_symlink() || package.is_scored() && is_alone_in_group
+        })
+    };
+    let sets = duplicates(cases.iter().zip(digests)).into_iter().filter_map(|same| {
+        let same: Vec<usize> = same.iter().copied().filter(|&at| !is_repeat(at, &same)).collect();
         (same.len() > 1).then_some(same)
     });
     findings.add_all(findings.unless_package(), "sets of duplicates", sets.map(describe));

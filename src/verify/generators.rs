@@ -1,6 +1,7 @@
 //! Checks that the data is what the plan gives, and that the generators follow their seeds.
 
 use std::collections::HashSet;
+use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::Result;
 
@@ -11,8 +12,8 @@ use crate::problem::Generator;
 use crate::result::verification::Severity;
 use crate::{parallel, rng};
 
-/// How often a generator is run with one seed, and with other seeds.
-const REPEATS: u64 = 3;
+/// How often a generator is run again with the same seed, and with other seeds.
+const REPEATS: u64 = 2;
 
 pub fn check(subject: &Subject, extra: Option<&Generator>, findings: &mut Findings) -> Result<()> {
     let problem = subject.judge.problem;
@@ -24,22 +25,45 @@ pub fn check(subject: &Subject, extra: Option<&Generator>, findings: &mut Findin
         .chain(extra.map(|generator| Origin { generator, seed: 1, index: 1 }))
         .filter(|origin| origin.index == 1 && matches!(origin.generator, Generator::Program { .. }))
         .collect();
-    let faults = parallel::map(subject.jobs(), &origins, |_, origin| try_seeds(subject, origin))?;
+    let firsts = parallel::map(subject.jobs(), &origins, |_, origin| digest(subject, origin))?;
+    if !origins.is_empty() {
+        wait_for_next_second();
+    }
+    let faults = parallel::map(subject.jobs(), &origins, |at, origin| {
+        firsts[at].map_or(Ok(None), |first| try_seeds(subject, origin, first))
+    })?;
     faults.into_iter().flatten().for_each(|(severity, message)| findings.add(severity, message));
     if has_plan { compare_with_plan(subject, findings) } else { Ok(()) }
 }
 
-fn try_seeds(subject: &Subject, origin: &Origin) -> Result<Option<(Severity, String)>> {
-    let tools = Tools { judge: subject.judge };
+/// So that a generator which is seeded by the clock shows it.
+fn wait_for_next_second() {
+    // The coarse clock behind `time()` lags by a tick.
+    const JUST_AFTER: Duration = Duration::from_millis(1020);
+    let now = UNIX_EPOCH.elapsed().unwrap_or_default();
+    std::thread::sleep(JUST_AFTER - Duration::from_nanos(now.subsec_nanos().into()));
+}
+
+/// Of the input, unless the generator fails.
+fn digest(subject: &Subject, origin: &Origin) -> Result<Option<Digest>> {
+    let mut hasher = blake3::Hasher::new();
+    let made = Tools { judge: subject.judge }.generate(origin, &mut hasher)?;
+    Ok(made.ok().map(|()| Digest::from(&mut hasher)))
+}
+
+/// `first` is what the generator made a moment ago.
+fn try_seeds(
+    subject: &Subject,
+    origin: &Origin,
+    first: Digest,
+) -> Result<Option<(Severity, String)>> {
     // How many different inputs the seeds give, unless the generator fails.
     let variety = |seed_of: &dyn Fn(u64) -> u64| -> Result<Option<usize>> {
-        let mut digests = HashSet::new();
+        let mut digests = HashSet::from([first]);
         for repeat in 0..REPEATS {
-            let mut hasher = blake3::Hasher::new();
-            if tools.generate(&Origin { seed: seed_of(repeat), ..*origin }, &mut hasher)?.is_err() {
-                return Ok(None);
-            }
-            digests.insert(Digest::from(&mut hasher));
+            let again = digest(subject, &Origin { seed: seed_of(repeat), ..*origin })?;
+            let Some(again) = again else { return Ok(None) };
+            digests.insert(again);
         }
         Ok(Some(digests.len()))
     };

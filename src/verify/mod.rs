@@ -71,7 +71,6 @@ pub fn verify(
         );
     }
     let timing = timing::check(&subject, &runs, &mut findings)?;
-    // Late, so that a generator seeded by the clock has had time to show it.
     if usable.generators && usable.validators && usable.reference {
         generators::check(&subject, options.generator.as_ref(), &mut findings)?;
     }

@@ -3,6 +3,7 @@
 use super::{Findings, Subject};
 use crate::mutate::{self, Options};
 use crate::result::mutation::Mutation;
+use crate::stress;
 use crate::units::count;
 
 pub fn check(subject: &Subject, options: &Options, findings: &mut Findings) -> Option<Mutation> {
@@ -24,6 +25,10 @@ pub fn check(subject: &Subject, options: &Options, findings: &mut Findings) -> O
         let holes = count(mutation.holes, "hole");
         findings
             .error(format!("the data has {holes}, where a wrong mutant passes every case; {cure}"));
+    }
+    if !mutation.saved.is_empty() {
+        let lack = stress::lack_of_points(subject.judge.problem, mutate::SAVED_GROUP);
+        lack.into_iter().for_each(|warning| findings.warning(warning));
     }
     Some(mutation)
 }

@@ -10,6 +10,7 @@ use crate::problem::{Case, Expectation, Problem, Scope, Scoring, Solution};
 use crate::program::{Built, Role, Source};
 use crate::result::verification::{GroupVerdict, Severity, SolutionResult};
 use crate::result::{CaseResult, GroupResult, Judgement};
+use crate::units::format_number;
 use crate::verdict::Verdict;
 use crate::{parallel, text};
 
@@ -51,6 +52,10 @@ pub fn check(subject: &Subject, findings: &mut Findings) -> Result<Vec<Run>> {
                     run.report_as_reference(findings)
                 } else {
                     run.report(findings)
+                }
+                // A package states its own bounds on scores.
+                if judge.problem.package.is_none() {
+                    run.odd_score().into_iter().for_each(|warning| findings.warning(warning));
                 }
                 run.judgement.warnings.iter().for_each(|warning| findings.warning(warning.clone()));
                 runs.push(run);
@@ -134,17 +139,38 @@ impl Run {
         (is_one_of_many && !self.solution.is_right()).then_some(&only.id)
     }
 
+    /// A score that belies the verdict.
+    fn odd_score(&self) -> Option<String> {
+        let (name, Judgement { verdict, score, max_score, .. }) =
+            (&self.solution.name, &self.judgement);
+        let score = score.filter(|_| *max_score > 0.0 && !self.has_skipped())?;
+        match (*verdict == Verdict::Ac, score >= *max_score) {
+            (true, false) if self.solution.is_right() => Some(format!(
+                "{name} is right, yet scores only {} of {}; check the checker's scores and `max_score`",
+                format_number(score, 6),
+                format_number(*max_score, 2)
+            )),
+            (false, true) if !self.solution.is_right() => Some(format!(
+                "{name} gets {verdict}, yet earns full marks; add a case that catches it to a group with points"
+            )),
+            _ => None,
+        }
+    }
+
     fn report(&self, findings: &mut Findings) {
         let name = &self.solution.name;
         for shortfall in self.shortfalls() {
             let blamed =
                 self.failures().find(|case| shortfall.ends_with(&format!(" on {}", case.id)));
-            let cause = match (&self.built, blamed) {
-                (Built::Failed(failure), _) => format!(": {}", tools::why(failure)),
-                (_, Some(case)) => format!(": {}", case.message),
-                _ => String::new(),
+            let what = match (&self.built, blamed) {
+                (Built::Failed(failure), _) if failure.reason.contains(&shortfall) => {
+                    tools::why(failure)
+                }
+                (Built::Failed(failure), _) => format!("{shortfall}: {}", tools::why(failure)),
+                (_, Some(case)) => format!("{shortfall}: {}", case.message),
+                _ => shortfall,
             };
-            findings.error(format!("{name}: {shortfall}{cause}"));
+            findings.error(format!("{name}: {what}"));
         }
         if let Some(case) = self.only_caught_by() {
             findings.warning(format!("only one case, {case}, catches {name}; add more like it"));

@@ -58,7 +58,7 @@ fn the_last_canvas_program_counts_whatever_its_name() {
     assert_eq!(verdicts(&folder), "1=AC 2=AC 3=AC 4=AC");
     assert_eq!(
         student(&folder, "3")["notes"][0],
-        "ignored main.py, an earlier attempt than sum.sh"
+        "took sum.sh for the solution, and ignored main.py"
     );
 }
 

@@ -56,7 +56,7 @@ fn groups_points_and_requirements_survive() {
 fn limits_that_a_package_cannot_hold_are_named() {
     let keys = "language.python.time_factor = 3\ngroup = [{ name = 'b', limits.time = '5s' }]";
     let exported = problem(keys, "a/1 b/1").minos(&["export", "kattis", "--out", "old"]);
-    exported.exits(0).says("every group gets the loosest").says("python gets the same time");
+    exported.exits(0).says("every group gets the loosest").says("cannot hold [language.python]");
 }
 
 #[test]
@@ -141,7 +141,7 @@ fn solutions_are_filed_by_their_expected_verdict() {
         for file in [
             "accepted/echo.sh",
             "wrong_answer/zero.sh",
-            "wrong_answer/zero-2/zero.sh",
+            "wrong_answer/zero-1/zero.sh",
             "run_time_error/crash.sh",
         ] {
             assert!(folder.path(&format!("{version}/submissions/{file}")).is_file(), "{file}");
@@ -190,4 +190,28 @@ fn a_refused_export_changes_nothing() {
         .says("--format 2025-09");
     assert_eq!(folder.path("out").read_dir().unwrap().count(), 0);
     assert_eq!(folder.read("taken/mine.txt"), "mine");
+}
+
+#[test]
+fn a_solution_goes_with_its_helpers_and_a_package_takes_new_cases() {
+    if !crate::support::have("python3") {
+        return;
+    }
+    let folder = problem("solution = [{ path = 'a.c' }]", "sample/1 a/1");
+    folder.write("judge.toml", folder.read("judge.toml").replace("echo.sh", "echo.py"));
+    folder.write("echo.py", "import lib\nlib.echo()").write("gen.sh", "echo $1");
+    folder.write("lib.py", "def echo(): print(open(0).read(), end='')");
+    folder.write("a.c", "#include \"a.h\"");
+    folder.write("a.h", "int main(void) { for (int c; (c = getchar()) >= 0;) putchar(c); }");
+    for version in VERSIONS {
+        folder.minos(&["export", "kattis", "--format", version, "--out", version]).exits(0);
+        let found = folder.minos(&["verify", "-p", version, "--report", "json"]).json();
+        assert_eq!([0, 1].map(|at| &found["solutions"][at]["verdict"]), ["AC", "AC"]);
+        let stress = ["stress", "gen.sh", "--generator", "gen.sh {seed}", "--save", "-p", version];
+        folder
+            .minos(&[&stress[..], &["--reference", "echo.sh"]].concat())
+            .exits(1)
+            .says("data/secret/stress/");
+        folder.minos(&["judge", "echo.sh", "-p", version]).exits(0).says("3 of 3 cases");
+    }
 }

@@ -119,7 +119,7 @@ fn a_single_file_brings_its_headers_but_no_other_source() {
     gets("RE", &judge(folder.write("copy.py", "import right\n"), &["copy.py"]))
         .says("go in one folder");
     folder.write("wrap.sh", "python3 \"$(dirname \"$0\")/right.py\"\n");
-    gets("RE", &judge(&folder, &["wrap.sh"])).says("name its folder");
+    gets("RE", &judge(&folder, &["wrap.sh"])).says("go in one folder");
 }
 
 #[test]

@@ -164,5 +164,11 @@ fn the_answer_for_a_testlib_checker_is_what_the_interactor_wrote_for_the_referen
     folder.write("check.sh", r#"cmp -s "$2" "$3""#).write("right.sh", "echo 21");
     folder.minos(&["generate"]).exits(0);
     assert_eq!(folder.read("cases/1.ans"), "heard 21\n");
+    folder.write("gen.sh", "echo 21").write("wrong.sh", "echo 22");
+    let stress = |program| {
+        folder.minos(&["stress", program, "--generator", "gen.sh {seed}", "--tries", "2"])
+    };
+    stress("right.sh").exits(0).says("ignores its seed");
+    stress("wrong.sh").exits(1);
     assert_all(&judge(&folder, "echo 21"), "AC");
 }

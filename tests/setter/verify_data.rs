@@ -68,6 +68,8 @@ fn data_that_is_not_current_is_an_error() {
 fn a_generator_must_be_deterministic_and_should_use_its_seed() {
     let random = generating("od -An -N4 -tu4 /dev/urandom | tr -d ' '");
     assert_findings(&random, &[("error", "not deterministic"), ("error", "not current")]);
+    let by_the_clock = generating("date +%s");
+    assert_findings(&by_the_clock, &[("error", "not deterministic"), ("error", "not current")]);
     assert_findings(&generating("echo 4"), &[("warning", "ignores its seed")]);
 }
 
@@ -121,4 +123,10 @@ fn bare_cases_can_be_held_against_a_reference_from_the_command_line() {
     folder.case("1", "1\n", "2\n").write("right.sh", "echo 2").write("wrong.sh", "echo 3");
     folder.minos(&["verify", "--reference", "right.sh"]).exits(0);
     folder.minos(&["verify", "--reference", "wrong.sh"]).exits(1).says("expected 2, got 3");
+}
+
+#[test]
+fn a_misspelt_placeholder_is_refused() {
+    let folder = doubling("[[group]]\nname = 'a'\ngenerate = [{ run = 'right.sh {x} {sead}' }]");
+    folder.minos(&["generate"]).exits(2).says("`{sead}` is no placeholder; write {seed}");
 }

@@ -103,3 +103,13 @@ fn judge_names_a_known_mistake_only_for_the_same_outputs() {
     folder.write("absolute.c", sum_of("x > 0 ? x : 0"));
     folder.minos(&["judge", "student.c"]).exits(1).never_says("robable mistake");
 }
+
+#[test]
+fn with_no_validator_the_input_is_saved_as_it_was_generated() {
+    let folder = programs();
+    let flags =
+        ["--reference", "right.c", "--generator", "gen.c {seed}", "--save", "--report", "json"];
+    let result = folder.minos(&[&["stress", "student.c"][..], &flags].concat()).exits(1).json();
+    assert!(folder.read(result["saved"].as_str().unwrap()).starts_with("60\n"));
+    assert!(!result["input"].as_str().unwrap().starts_with("60\n"));
+}

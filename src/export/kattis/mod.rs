@@ -93,6 +93,11 @@ impl Draft<'_> {
         self.output_validator()?;
         self.solutions(&folders)?;
         self.statement()?;
+        for language in self.problem.languages.changed() {
+            self.warn(format!(
+                "a package cannot hold [language.{language}], so the other system's own flags and time apply"
+            ));
+        }
         self.metadata(cases)
     }
 
@@ -136,11 +141,6 @@ impl Draft<'_> {
         let loosest = all().reduce(looser).unwrap_or(self.problem.settings.limits);
         if all().any(|limits| limits != loosest) {
             self.warn("a package has one set of limits, so every group gets the loosest");
-        }
-        for language in self.problem.languages.with_time_factors() {
-            self.warn(format!(
-                "a package has no `time_factor`, so {language} gets the same time as the rest"
-            ));
         }
         loosest
     }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::layout::{Folder, plain_name};
 use super::{Draft, Version};
 use crate::problem::{Expectation, Solution};
-use crate::program::Source;
+use crate::program::{Role, Source};
 use crate::verdict::Verdict;
 
 /// The format's failing verdicts, each with its folder.
@@ -93,18 +93,32 @@ impl Draft<'_> {
             Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into_owned()
         };
         let is_free = |name: &String| !self.root.join("submissions").join(name).exists();
+        let is_reference =
+            matches!(&self.problem.reference, Some(Source::Path { path: own, .. }) if own == path);
+        let helpers =
+            self.helpers(path, if is_reference { Role::Tool } else { Role::Submission })?;
         let name = format!("{folder}/{own}");
-        if is_free(&name) {
+        if helpers.is_empty() && is_free(&name) {
             self.copy(path, &format!("submissions/{name}"), false)?;
             return Ok(name);
         }
-        // The file keeps its name, which matters to Java, in a folder of its own.
-        let name = (2..)
+        let name = (1..)
             .map(|number| format!("{folder}/{}-{number}", stem(&own)))
             .find(is_free)
             .unwrap_or(name);
-        let file = if path.is_dir() { String::new() } else { format!("/{own}") };
+        // Java needs the file's own name, and other systems start a script by a fixed one.
+        let file = match self.problem.languages.of_file(path) {
+            _ if path.is_dir() => String::new(),
+            Some("python" | "pypy") if self.version == Version::Stable => "/__main__.py".to_owned(),
+            Some("python" | "pypy" | "javascript" | "rust") => {
+                format!("/main.{}", path.extension().unwrap_or_default().display())
+            }
+            _ => format!("/{own}"),
+        };
         self.copy(path, &format!("submissions/{name}{file}"), false)?;
+        for (file, helper) in helpers {
+            self.copy(&file, &format!("submissions/{name}/{helper}"), false)?;
+        }
         Ok(name)
     }
 }

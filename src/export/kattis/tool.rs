@@ -1,18 +1,14 @@
 //! Ships one of the setter's programs with the shell commands that build and start it.
 
-use std::collections::BTreeSet;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
-use regex_lite::Regex;
+use anyhow::{Result, anyhow, bail, ensure};
 
 use super::Draft;
 use crate::files::shown;
-use crate::program::Source;
-use crate::text::{self, shell_word};
-use crate::units::MIB;
+use crate::program::{Role, Source};
+use crate::text::shell_word;
 
-const LARGEST_SOURCE: u64 = 16 * MIB;
 /// Each language with its build command, if it has one, and the command that starts `{main}`.
 const COMMANDS: [(&str, &str, &str); 8] = [
     ("c", "cc -O2 -I. -o program {sources} -lm", "{folder}/program"),
@@ -55,13 +51,13 @@ impl Draft<'_> {
         if path.is_dir() {
             self.copy(path, &inside, false)?;
         } else {
-            let beside = path.parent().unwrap_or(path);
-            for file in with_helpers(path)? {
-                self.copy(
-                    &file,
-                    &format!("{inside}/{}", file.strip_prefix(beside)?.display()),
-                    false,
-                )?;
+            self.copy(
+                path,
+                &format!("{inside}/{}", path.file_name().unwrap_or_default().display()),
+                false,
+            )?;
+            for (file, name) in self.helpers(path, Role::Tool)? {
+                self.copy(&file, &format!("{inside}/{name}"), false)?;
             }
         }
         let (build, start) = self.commands(path, role)?;
@@ -71,6 +67,28 @@ impl Draft<'_> {
             build: if build.is_empty() { build } else { format!("cd {role}\n{build}\ncd ..\n") },
             function: format!("{role}() {{ {start} \"$@\"{args}; }}\n"),
         })
+    }
+
+    /// The files that a source file includes or imports, each with its path from beside it.
+    pub(super) fn helpers(&self, path: &Path, role: Role) -> Result<Vec<(PathBuf, String)>> {
+        let beside = path.canonicalize()?.with_file_name("");
+        let named = |file: PathBuf| {
+            let name = file.strip_prefix(&beside).map(|name| name.display().to_string());
+            let name = name.map_err(|_| {
+                anyhow!(
+                    "{} uses {}, which lies outside its folder; move that beside it",
+                    shown(path),
+                    shown(&file)
+                )
+            })?;
+            Ok((file, name))
+        };
+        Source::path(path)
+            .origins(&self.problem.languages, role)
+            .into_iter()
+            .skip(1)
+            .map(named)
+            .collect()
     }
 
     fn commands(&self, path: &Path, role: &str) -> Result<(String, String)> {
@@ -118,46 +136,4 @@ impl Draft<'_> {
         };
         Ok((fill(build), fill(start)))
     }
-}
-
-/// A source file, and the files beside it that it includes or imports, directly or not.
-fn with_helpers(main: &Path) -> Result<BTreeSet<PathBuf>> {
-    let mention = Regex::new(
-        r#"(?m)^\s*(?:#\s*include\s*["<]([^">]+)|(?:from|import|mod)\s+([\w, ]+))|require\(["'](\.[^"']+)"#,
-    )?;
-    let (mut found, mut waiting) = (BTreeSet::new(), vec![main.to_owned()]);
-    while let Some(file) = waiting.pop() {
-        if !found.insert(file.clone()) || file.is_dir() {
-            continue;
-        }
-        let folder = file.parent().unwrap_or(&file);
-        let extension = file.extension().unwrap_or_default();
-        for captures in mention.captures_iter(&text::read(&file, LARGEST_SOURCE)?) {
-            let paths = captures.get(1).or(captures.get(3)).map(|path| path.as_str());
-            let modules =
-                captures.get(2).into_iter().flat_map(|names| names.as_str().split([',', ' ']));
-            for name in paths
-                .into_iter()
-                .chain(modules)
-                .filter(|name| !name.is_empty() && !name.starts_with('/'))
-            {
-                let path: PathBuf = folder.join(name).components().collect();
-                let candidates =
-                    [format!("{}.{}", path.display(), extension.display()).into(), path];
-                let Some(helper) = candidates
-                    .into_iter()
-                    .find(|path| path.is_file() || path.join("__init__.py").is_file())
-                else {
-                    continue;
-                };
-                ensure!(
-                    !Path::new(name).components().any(|part| part == Component::ParentDir),
-                    "{} uses {name}, which lies outside its folder; move that beside it",
-                    shown(&file)
-                );
-                waiting.push(helper);
-            }
-        }
-    }
-    Ok(found)
 }

@@ -164,7 +164,7 @@ pub fn wraps_somehow(replies: &[Reply]) -> Option<Mistake> {
     (wrapped * 4 >= wrong.len() * 3).then(|| mistake(WRAPS, evidence))?
 }
 
-/// Mazes come in no order, so only state can make the first of each input the easy one.
+/// Mazes come in no order, so only what one leaves behind can make the first the easy one.
 pub fn right_only_at_first(runs: &[Run]) -> Option<Mistake> {
     let (mut luck, mut inputs) = (1.0, 0);
     for (run, _) in finished(runs) {
@@ -182,8 +182,9 @@ pub fn right_only_at_first(runs: &[Run]) -> Option<Mistake> {
         }
         inputs += 1;
     }
-    let evidence =
-        format!("right on the first maze of all {inputs} inputs, and often wrong after it");
+    let evidence = format!(
+        "right on the first maze of all {inputs} inputs, and often wrong after it; the state may be its place in the input"
+    );
     (luck < LUCK).then(|| mistake(STATE, evidence))?
 }
 

@@ -132,14 +132,25 @@ fn recipe(document: &Document, entry: &Spanned<RecipeKeys>, problem: &Problem) -
                 document.fault(entry, "name the generator, like run = \"gen.py {seed}\"")
             })?;
             let command = |run: &Value| {
-                parse_command(
-                    run.as_str().ok_or("write the command as one string")?,
-                    document.folder(),
-                )
+                let text = run.as_str().ok_or("write the command as one string")?;
+                misspelt_placeholder(text)
+                    .map_or_else(|| parse_command(text, document.folder()), Err)
             };
             let (source, args) = document.check(&run, command)?;
             Generator::Program { source, args }
         }
     };
     Ok(Recipe { count, generator })
+}
+
+/// Other words in braces may be the generator's own.
+fn misspelt_placeholder(command: &str) -> Option<String> {
+    let mut words = command.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+    words.find_map(|word| {
+        let is_meant = |known: &&str| {
+            word != *known && strsim::damerau_levenshtein(&word.trim().to_lowercase(), known) <= 1
+        };
+        let known = ["seed", "index"].into_iter().find(is_meant)?;
+        Some(format!("`{{{word}}}` is no placeholder; write {{{known}}}"))
+    })
 }
