@@ -1,4 +1,4 @@
-//! Runs numbered tasks on several threads.
+//! Runs tasks on several threads.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
@@ -42,4 +42,16 @@ pub fn map<T: Sync, R: Send>(
     })?;
     done.sort_unstable_by_key(|&(index, _)| index);
     done.into_iter().map(|(_, result)| result).collect()
+}
+
+/// Does `second` on another thread while this one does `first`.
+pub fn join<A, B: Send>(
+    first: impl FnOnce() -> Result<A>,
+    second: impl FnOnce() -> Result<B> + Send,
+) -> Result<(A, B)> {
+    thread::scope(|scope| {
+        let other =
+            thread::Builder::new().spawn_scoped(scope, second).context("cannot start a thread")?;
+        Ok((first()?, other.join().map_err(|_| anyhow!("a worker thread failed"))??))
+    })
 }

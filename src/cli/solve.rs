@@ -2,16 +2,17 @@
 
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, SyncSender};
 
 use anyhow::{Context, Result};
 
 use super::terminal::unless_closed;
 use super::{Exit, Terminal};
-use crate::files;
 use crate::maze::read::Reader;
 use crate::maze::{self, Maze};
 use crate::report::explain;
 use crate::text::Cleaned;
+use crate::{files, parallel};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -20,7 +21,17 @@ Examples:
   minos generate --out - --steps 40 | minos solve";
 
 const CHUNK: usize = 64 * 1024;
+const BATCHES_QUEUED: usize = 4;
 const MOST_WARNINGS: usize = 5;
+const STREAMED: Pace = Pace { batch: 8192, most_held: CHUNK };
+const TYPED: Pace = Pace { batch: 1, most_held: 0 };
+
+/// How many mazes wait to be solved, and how many bytes to be printed.
+#[derive(Clone, Copy)]
+struct Pace {
+    batch: usize,
+    most_held: usize,
+}
 
 /// Print the fewest steps through each maze, or -1 where there is no way through
 #[derive(clap::Args)]
@@ -46,6 +57,31 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     Ok(Exit::Passed)
 }
 
+/// Ends early once nobody takes the mazes.
+fn read(
+    mut source: impl Read,
+    pace: Pace,
+    batches: &SyncSender<Vec<Maze>>,
+    name: &str,
+) -> Result<()> {
+    let (mut reader, mut chunk, mut mazes) = (Reader::default(), vec![0; CHUNK], Vec::new());
+    loop {
+        let length = source.read(&mut chunk).with_context(|| format!("cannot read {name}"))?;
+        if length == 0 {
+            reader.finish().with_context(|| name.to_owned())?;
+            let _ = batches.send(mazes);
+            return Ok(());
+        }
+        reader.feed(&chunk[..length], &mut mazes).with_context(|| name.to_owned())?;
+        if mazes.len() >= pace.batch {
+            let room = Vec::with_capacity(mazes.capacity());
+            if batches.send(std::mem::replace(&mut mazes, room)).is_err() {
+                return Ok(());
+            }
+        }
+    }
+}
+
 #[derive(PartialEq, Eq)]
 enum Audience {
     Reading,
@@ -65,34 +101,38 @@ struct Solver<'a> {
 impl Solver<'_> {
     fn solve_file(&mut self, path: &Path) -> Result<Audience> {
         if path != Path::new("-") {
-            return self.solve(Cleaned::new(files::open(path)?), &files::shown(path), CHUNK);
+            return self.solve(Cleaned::new(files::open(path)?), &files::shown(path), STREAMED);
         }
         let stdin = io::stdin().lock();
         if stdin.is_terminal() {
             self.terminal.note("reading mazes from the keyboard; end with Ctrl-D");
-            return self.solve(stdin, "standard input", 0);
+            return self.solve(stdin, "standard input", TYPED);
         }
-        self.solve(Cleaned::new(stdin), "standard input", CHUNK)
+        self.solve(Cleaned::new(stdin), "standard input", STREAMED)
     }
 
-    fn solve(&mut self, mut source: impl Read, name: &str, most_held: usize) -> Result<Audience> {
-        let (mut reader, mut chunk, mut mazes) = (Reader::default(), vec![0; CHUNK], Vec::new());
+    /// Reading and searching take about as long as each other, so each gets a thread.
+    fn solve(&mut self, source: impl Read, name: &str, pace: Pace) -> Result<Audience> {
+        let (sender, batches) = mpsc::sync_channel::<Vec<Maze>>(BATCHES_QUEUED);
         self.solved = 0;
-        loop {
-            let length = source.read(&mut chunk).with_context(|| format!("cannot read {name}"))?;
-            if length == 0 {
-                reader.finish().with_context(|| name.to_owned())?;
-                if self.solved == 0 {
-                    self.terminal.warn(&format!("{name} holds no maze"));
+        let answer_all = || {
+            for batch in batches {
+                batch.iter().for_each(|maze| self.answer(maze, name));
+                if self.held.len() > pace.most_held && self.release()? == Audience::Gone {
+                    return Ok(Audience::Gone);
                 }
-                return self.release();
             }
-            reader.feed(&chunk[..length], &mut mazes).with_context(|| name.to_owned())?;
-            mazes.drain(..).for_each(|maze| self.answer(&maze, name));
-            if self.held.len() > most_held && self.release()? == Audience::Gone {
-                return Ok(Audience::Gone);
-            }
+            Ok(Audience::Reading)
+        };
+        let read_all = move || read(source, pace, &sender, name);
+        let ((), audience) = parallel::join(read_all, answer_all)?;
+        if audience == Audience::Gone {
+            return Ok(audience);
         }
+        if self.solved == 0 {
+            self.terminal.warn(&format!("{name} holds no maze"));
+        }
+        self.release()
     }
 
     fn answer(&mut self, maze: &Maze, name: &str) {
