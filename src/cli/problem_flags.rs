@@ -6,9 +6,11 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 
 use super::Terminal;
+use super::run_flags::RunFlags;
 use crate::compare::Rules;
 use crate::files::shown;
 use crate::judge::time_limit;
+use crate::parallel;
 use crate::problem::{self, Checker, CheckerKind, Comparison, Problem, Settings};
 use crate::runner::Runner;
 use crate::units::{parse_size, parse_time};
@@ -49,6 +51,12 @@ impl ProblemFlags {
     /// The problem as [`load`](Self::load) gives it, with a package's time limit derived.
     pub fn ready(&self, terminal: &Terminal, runner: &Runner) -> Result<Problem> {
         Self::with_time_limit(self.load(terminal)?, terminal, runner)
+    }
+
+    /// As [`ready`](Self::ready), with a new runner that starts meanwhile.
+    pub fn ready_to_run(&self, terminal: &Terminal, run: &RunFlags) -> Result<(Problem, Runner)> {
+        let (problem, runner) = parallel::join(|| self.load(terminal), || run.runner())?;
+        Ok((Self::with_time_limit(problem, terminal, &runner)?, runner))
     }
 
     pub fn with_time_limit(

@@ -71,8 +71,7 @@ pub struct Args {
 
 pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     args.report.check::<Stress>()?;
-    let runner = args.run.runner()?;
-    let problem = args.problem.ready(terminal, &runner)?;
+    let (problem, runner) = args.problem.ready_to_run(terminal, &args.run)?;
     let overrides = args.overrides.parse()?;
     if args.overrides.generator.as_ref().is_some_and(|command| !command.contains("{seed}")) {
         terminal.warn("--generator has no {seed}, so its inputs may all be alike, and --seed cannot repeat them");

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 
 use super::channel::Channel;
 use super::protection::Enforced;
-use super::request::{Access, Confinement, Layout, Reply, Request, Setup};
+use super::request::{Access, Confinement, Layout, Reply, Request, Seat, Setup};
 use super::streams::Streams;
 use super::{launcher, os, scratch};
 
@@ -38,7 +38,7 @@ pub struct Workspace {
 }
 
 impl Launcher {
-    pub fn start(confinement: Confinement) -> Result<Self> {
+    pub fn start(confinement: Confinement, seat: Seat) -> Result<Self> {
         let temporary = std::env::temp_dir();
         let home = std::fs::canonicalize(&temporary)
             .and_then(|temporary| {
@@ -49,7 +49,7 @@ impl Launcher {
                 format!("cannot make a working folder in {shown}; set TMPDIR to a writable folder")
             })?;
         let (channel, theirs) = Channel::pair()?;
-        channel.send(&Setup { confinement, home: home.path().into() }, &[])?;
+        channel.send(&Setup { confinement, home: home.path().into(), seat }, &[])?;
         let is_passed_on = |(name, _): &(OsString, _)| {
             confinement == Confinement::None || name == "LD_LIBRARY_PATH"
         };

@@ -21,7 +21,7 @@ use super::request::{Access, Confinement, Job, Layout, Setup};
 use super::scratch;
 
 pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::empty();
-pub const WAIT_FLAGS: i32 = libc::WNOHANG;
+pub const ANY_CHILD: i32 = 0;
 pub const MAX_RSS_UNIT: u64 = 1;
 
 const MOST_SAMPLED: usize = 4096;

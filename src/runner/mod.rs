@@ -23,6 +23,7 @@ mod turns;
 #[cfg_attr(not(target_os = "linux"), path = "macos.rs")]
 mod os;
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, ensure};
@@ -39,7 +40,7 @@ pub use streams::Input;
 use crate::result::{SandboxLevel, SandboxStatus};
 use handle::Launcher;
 use protection::Enforced;
-use request::Confinement;
+use request::{Confinement, Seat};
 use turns::Turns;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -59,6 +60,7 @@ pub struct Runner {
     enforced: Enforced,
     /// The least recently used comes first.
     idle: Mutex<Vec<Launcher>>,
+    started: AtomicUsize,
     turns: Turns,
 }
 
@@ -66,7 +68,9 @@ impl Runner {
     /// Finds the strongest sandbox that works by setting it up, and keeps that launcher.
     pub fn new(jobs: usize, mode: SandboxMode) -> Result<Self> {
         raise_descriptor_limit(jobs);
-        let start = |confinement| Launcher::start(confinement).map(|first| (confinement, first));
+        let seat = Seat { number: 0, jobs };
+        let start =
+            |confinement| Launcher::start(confinement, seat).map(|first| (confinement, first));
         let (confinement, first) = match mode {
             SandboxMode::Off => start(Confinement::None)?,
             _ => start(Confinement::Namespaces).or_else(|_| start(Confinement::Filters))?,
@@ -76,6 +80,7 @@ impl Runner {
             confinement,
             enforced: first.enforced,
             idle: Mutex::new(vec![first]),
+            started: AtomicUsize::new(1),
             turns: Turns::default(),
         };
         let status = runner.sandbox();
@@ -131,7 +136,8 @@ impl Runner {
     }
 
     fn start_another(&self) -> Result<Launcher> {
-        let launcher = Launcher::start(self.confinement)?;
+        let seat = Seat { number: self.started.fetch_add(1, Ordering::Relaxed), jobs: self.jobs };
+        let launcher = Launcher::start(self.confinement, seat)?;
         ensure!(launcher.enforced == self.enforced, "the sandbox failed: its protections changed");
         Ok(launcher)
     }

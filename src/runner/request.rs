@@ -61,6 +61,15 @@ pub struct Setup {
     pub confinement: Confinement,
     /// An empty folder, which the launcher removes when it ends.
     pub home: OsString,
+    pub seat: Seat,
+}
+
+/// A launcher's place among those of one run.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Seat {
+    /// How many were started before it.
+    pub number: usize,
+    pub jobs: usize,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -130,3 +130,36 @@ fn a_program_inherits_no_descriptor_and_no_ignored_signal() {
     command.current_dir(folder.root()).env("MINOS_CACHE_DIR", folder.path("cache"));
     Ran::of(command).exits(0);
 }
+
+#[test]
+fn a_program_may_use_every_core_and_get_every_signal() {
+    let settings = "grep -E '^(Cpus_allowed|SigBlk):' /proc/self/status";
+    let own = fs::read_to_string("/proc/thread-self/status").unwrap();
+    let cores = own.lines().find(|line| line.starts_with("Cpus_allowed:")).unwrap();
+    let folder = Folder::new();
+    for id in 0..8 {
+        folder.case(&id.to_string(), "", format!("SigBlk:\t{:016}\n{cores}\n", 0));
+    }
+    for mode in MODES {
+        folder
+            .minos(&["judge", "--sandbox", mode, "-j", "1024", "--", "sh", "-c", settings])
+            .exits(0);
+    }
+}
+
+#[test]
+fn a_case_after_one_that_left_children_or_timed_out_is_judged_as_usual() {
+    let folder = Folder::new();
+    let scripts = ["sleep 5 & echo ok", "echo ok", "while :; do :; done", "echo ok"];
+    for (id, script) in scripts.into_iter().enumerate() {
+        folder.case(&id.to_string(), script, "ok\n");
+    }
+    for mode in MODES {
+        let flags = ["judge", "--sandbox", mode, "-j1", "--time-limit", "0.2s", "--report", "json"];
+        let result = folder.minos(&[&flags[..], &["--", "sh"]].concat()).exits(1).json();
+        assert_eq!(
+            [0, 1, 2, 3].map(|at| &result["cases"][at]["verdict"]),
+            ["AC", "AC", "TLE", "AC"]
+        );
+    }
+}

@@ -128,8 +128,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     args.reports.check::<Run>()?;
     args.reports.but(Format::Json).spare(args.baseline.as_slice(), "the baseline")?;
     let retract = |error: &anyhow::Error| stale::retract(&args.reports_beside_baseline(), error);
-    let runner = args.run.runner().inspect_err(retract)?;
-    let problem = args.problem.ready(terminal, &runner).inspect_err(retract)?;
+    let (problem, runner) = args.problem.ready_to_run(terminal, &args.run).inspect_err(retract)?;
     let source = args.source(&problem).inspect_err(retract)?;
     inputs::spare(&args.reports.files(), &problem, [&source])?;
     if args.watch {

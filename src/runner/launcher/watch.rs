@@ -122,19 +122,35 @@ impl Watch<'_> {
     fn reap(&mut self) -> io::Result<()> {
         // The bytes only wake the launcher; having none to read is fine.
         let _ = (&mut self.signals).read(&mut [0; 256]);
+        let none_left = self.reap_among(-1, 0)?;
+        // An orphan gets the usual exit signal when it is adopted, so only the leader may lack it.
+        if none_left && self.reaped.exit.is_none() {
+            self.reap_among(self.leader.as_raw_pid(), os::ANY_CHILD)?;
+        }
+        self.reaped.none_left = none_left && self.reaped.exit.is_some();
+        Ok(())
+    }
+
+    /// Returns whether there are no more such children.
+    fn reap_among(&mut self, whom: i32, kinds: i32) -> io::Result<bool> {
         loop {
             let mut status = 0;
             // SAFETY: `rusage` is plain numbers, for which zero is valid.
             let mut usage: libc::rusage = unsafe { std::mem::zeroed() };
             // SAFETY: both pointers are to locals that outlive the call.
-            let pid = unsafe { libc::wait4(-1, &raw mut status, os::WAIT_FLAGS, &raw mut usage) };
+            let pid = unsafe {
+                libc::wait4(whom, &raw mut status, libc::WNOHANG | kinds, &raw mut usage)
+            };
             if pid == 0 {
-                return Ok(());
+                return Ok(false);
             }
             if pid < 0 {
                 let error = io::Error::last_os_error();
-                self.reaped.none_left = error.raw_os_error() == Some(libc::ECHILD);
-                return if self.reaped.none_left { Ok(()) } else { Err(error) };
+                return if error.raw_os_error() == Some(libc::ECHILD) {
+                    Ok(true)
+                } else {
+                    Err(error)
+                };
             }
             self.reaped.cpu += duration(usage.ru_utime) + duration(usage.ru_stime);
             let peak = usage.ru_maxrss as u64 * os::MAX_RSS_UNIT;

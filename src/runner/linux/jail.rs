@@ -14,12 +14,12 @@ use super::spawn::{self, Entry};
 use super::trampoline::Trampoline;
 use super::tree::{Status, Tree};
 use super::view::{self, View};
-use super::{broker, footprint, identity, rules, seccomp};
+use super::{affinity, broker, footprint, identity, rules, seccomp};
 use crate::runner::channel::Channel;
 use crate::runner::launcher::{Process, Sample, limits};
 use crate::runner::outcome::MAX_TASKS;
 use crate::runner::protection::Enforced;
-use crate::runner::request::{Access, Confinement, Job, Layout, Setup};
+use crate::runner::request::{Access, Confinement, Job, Layout, Seat, Setup};
 use crate::runner::{Stop, scratch};
 
 /// The keeper and the server count against the process limit too.
@@ -34,6 +34,7 @@ pub struct Keeper {
     landlock_version: i64,
     left_root: bool,
     in_user_namespace: bool,
+    seat: Seat,
 }
 
 impl Keeper {
@@ -51,6 +52,7 @@ impl Keeper {
             landlock_version,
             left_root,
             in_user_namespace,
+            seat: setup.seat,
         })
     }
 
@@ -76,8 +78,11 @@ impl Keeper {
                 .then(|| View::enter(&self.home))
                 .transpose()?,
             home: self.home.clone(),
-            entry: Entry::default(),
-            trampoline: Trampoline::new()?,
+            entry: Entry { cores: affinity::take(self.seat), ..Entry::default() },
+            trampoline: Trampoline::new(
+                self.confinement == Confinement::None
+                    || self.landlock_version >= rules::WITH_SIGNALS,
+            )?,
             tree: Tree::default(),
             scratch_bytes: 0,
             preloaded_bytes: 0,
@@ -146,7 +151,7 @@ impl Jail {
         self.scratch_bytes = access.scratch;
         if self.confined {
             let tasks = match self.enforced.hard_process_limit {
-                true => MAX_TASKS + LAUNCHER_TASKS,
+                true => MAX_TASKS + LAUNCHER_TASKS + self.trampoline.own_tasks(),
                 false => tasks_on_machine() + BACKSTOP_TASKS,
             };
             let bounds = [
@@ -205,7 +210,8 @@ impl Jail {
     }
 
     pub fn sample(&mut self, _leader: Pid, known_peak: u64) -> Result<Sample> {
-        let processes = self.tree.descendants()?;
+        let mut processes = self.tree.descendants()?;
+        processes.retain(|process| Pid::from_raw(process.pid) != self.trampoline.spawner());
         let file_bytes = self.file_bytes(&processes).filter(|&bytes| bytes <= self.scratch_bytes);
         let written = file_bytes.unwrap_or(0).saturating_sub(self.preloaded_bytes);
         let tasks: u64 = processes.iter().map(|process| process.threads).sum();
@@ -238,6 +244,7 @@ impl Jail {
 
     /// A signal fails only where its target has ended already.
     pub fn kill_all(&mut self, leader: Pid) {
+        self.trampoline.end_spawner();
         if self.view.is_some() && process::getpid().is_init() {
             // SAFETY: `kill` takes only numbers. From the first process of a PID namespace, -1
             // means every other process in that namespace.

@@ -11,6 +11,7 @@
 //! With no namespaces there is no private tree. Landlock alone guards files, and [`broker`]
 //! handles the calls that Landlock does not cover.
 
+mod affinity;
 mod bpf;
 mod broker;
 mod footprint;
@@ -35,8 +36,8 @@ use rustix::net::RecvFlags;
 pub use jail::{Jail, Keeper};
 
 pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::CMSG_CLOEXEC;
-/// `__WALL` includes children that were cloned with no exit signal.
-pub const WAIT_FLAGS: i32 = libc::WNOHANG | libc::__WALL;
+/// Makes `wait` see a child that has no exit signal, as a program has none until its `exec`.
+pub const ANY_CHILD: i32 = libc::__WALL;
 pub const MAX_RSS_UNIT: u64 = 1024;
 
 /// Stays right even if the file is replaced while minos runs.

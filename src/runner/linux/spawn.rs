@@ -22,6 +22,8 @@ pub struct Entry {
     /// Root would otherwise keep its capabilities through `exec`.
     pub drop_capabilities: bool,
     pub group_password: u32,
+    /// The mask of the cores that it may use, where that is not the launcher's.
+    pub cores: Option<Vec<usize>>,
 }
 
 /// Returns the new process, or the error number if the system would not run the file.
@@ -42,7 +44,7 @@ pub fn spawn(
     });
     let ((pid, failure), calls) = started.context("cannot start a process")?;
     let Some((index, errno)) = failure else { return Ok(Ok(pid)) };
-    process::waitpid(Some(pid), process::WaitOptions::empty())?;
+    process::waitpid(Some(pid), process::WaitOptions::from_bits_retain(super::ANY_CHILD as u32))?;
     let error = io::Error::from_raw_os_error(errno);
     ensure!(
         index + 1 == calls.len(),
@@ -71,6 +73,10 @@ fn entering(
             [limit.current, limit.maximum].map(|value| value.unwrap_or(u64::MAX).to_ne_bytes());
         let values = trampoline.share_bytes(values.as_flattened())?;
         calls.push(call(libc::SYS_prlimit64, [0, resource as usize, values]));
+    }
+    if let Some(mask) = &entry.cores {
+        let address = trampoline.share(mask.iter().copied())?;
+        calls.push(call(libc::SYS_sched_setaffinity, [0, size_of_val(&mask[..]), address]));
     }
     if let Some(root) = &entry.root {
         calls.push(call(libc::SYS_chroot, [trampoline.share_bytes(root.as_bytes_with_nul())?]));
