@@ -10,7 +10,6 @@ use super::run_flags::RunFlags;
 use crate::compare::Rules;
 use crate::files::shown;
 use crate::judge::time_limit;
-use crate::parallel;
 use crate::problem::{self, Checker, CheckerKind, Comparison, Problem, Settings};
 use crate::runner::Runner;
 use crate::units::{parse_size, parse_time};
@@ -55,7 +54,8 @@ impl ProblemFlags {
 
     /// As [`ready`](Self::ready), with a new runner that starts meanwhile.
     pub fn ready_to_run(&self, terminal: &Terminal, run: &RunFlags) -> Result<(Problem, Runner)> {
-        let (problem, runner) = parallel::join(|| self.load(terminal), || run.runner())?;
+        let (runner, problem) =
+            Runner::new_during(run.jobs(), run.sandbox, || self.load(terminal))?;
         Ok((Self::with_time_limit(problem, terminal, &runner)?, runner))
     }
 

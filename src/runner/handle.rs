@@ -17,7 +17,7 @@ use super::{launcher, os, scratch};
 pub struct Launcher {
     pub channel: Channel,
     pub enforced: Enforced,
-    confinement: Confinement,
+    pub confinement: Confinement,
     process: Child,
     home: PathBuf,
     access: Option<Access>,
@@ -38,6 +38,7 @@ pub struct Workspace {
 }
 
 impl Launcher {
+    /// Returns at once. [`ready`](Self::ready) must come next.
     pub fn start(confinement: Confinement, seat: Seat) -> Result<Self> {
         let temporary = std::env::temp_dir();
         let home = std::fs::canonicalize(&temporary)
@@ -62,7 +63,7 @@ impl Launcher {
             .stderr(Stdio::null())
             .spawn()
             .context("cannot start a launcher process")?;
-        let mut launcher = Self {
+        Ok(Self {
             channel,
             enforced: Enforced::default(),
             confinement,
@@ -71,9 +72,13 @@ impl Launcher {
             access: None,
             workspace: Workspace::default(),
             spare_streams: None,
-        };
-        launcher.enforced = launcher.reply()?.0;
-        Ok(launcher)
+        })
+    }
+
+    /// Waits until its sandbox is set up.
+    pub fn ready(mut self) -> Result<Self> {
+        self.enforced = self.reply()?.0;
+        Ok(self)
     }
 
     /// Whether `access` needs no set-up to be undone.

@@ -65,19 +65,29 @@ pub struct Runner {
 }
 
 impl Runner {
-    /// Finds the strongest sandbox that works by setting it up, and keeps that launcher.
     pub fn new(jobs: usize, mode: SandboxMode) -> Result<Self> {
+        Self::new_during(jobs, mode, || Ok(())).map(|(runner, ())| runner)
+    }
+
+    /// Finds the strongest sandbox that works by setting it up, and keeps that launcher. `work` is
+    /// done meanwhile.
+    pub fn new_during<T>(
+        jobs: usize,
+        mode: SandboxMode,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<(Self, T)> {
         raise_descriptor_limit(jobs);
-        let seat = Seat { number: 0, jobs };
-        let start =
-            |confinement| Launcher::start(confinement, seat).map(|first| (confinement, first));
-        let (confinement, first) = match mode {
-            SandboxMode::Off => start(Confinement::None)?,
-            _ => start(Confinement::Namespaces).or_else(|_| start(Confinement::Filters))?,
+        let start = |confinement| Launcher::start(confinement, Seat { number: 0, jobs });
+        let is_off = mode == SandboxMode::Off;
+        let strongest = start(if is_off { Confinement::None } else { Confinement::Namespaces })?;
+        let done = work()?;
+        let first = match strongest.ready() {
+            Err(_) if !is_off => start(Confinement::Filters)?.ready()?,
+            first => first?,
         };
         let runner = Self {
             jobs,
-            confinement,
+            confinement: first.confinement,
             enforced: first.enforced,
             idle: Mutex::new(vec![first]),
             started: AtomicUsize::new(1),
@@ -90,7 +100,7 @@ impl Runner {
              `minos doctor` gives the cure for each",
             status.missing.join(", ")
         );
-        Ok(runner)
+        Ok((runner, done))
     }
 
     pub fn jobs(&self) -> usize {
@@ -137,7 +147,7 @@ impl Runner {
 
     fn start_another(&self) -> Result<Launcher> {
         let seat = Seat { number: self.started.fetch_add(1, Ordering::Relaxed), jobs: self.jobs };
-        let launcher = Launcher::start(self.confinement, seat)?;
+        let launcher = Launcher::start(self.confinement, seat)?.ready()?;
         ensure!(launcher.enforced == self.enforced, "the sandbox failed: its protections changed");
         Ok(launcher)
     }

@@ -137,29 +137,29 @@ fn a_program_may_use_every_core_and_get_every_signal() {
     let own = fs::read_to_string("/proc/thread-self/status").unwrap();
     let cores = own.lines().find(|line| line.starts_with("Cpus_allowed:")).unwrap();
     let folder = Folder::new();
-    for id in 0..8 {
+    for id in 0..40 {
         folder.case(&id.to_string(), "", format!("SigBlk:\t{:016}\n{cores}\n", 0));
     }
     for mode in MODES {
-        folder
-            .minos(&["judge", "--sandbox", mode, "-j", "1024", "--", "sh", "-c", settings])
-            .exits(0);
+        folder.minos(&["judge", "--sandbox", mode, "--", "sh", "-c", settings]).exits(0);
     }
 }
 
 #[test]
 fn a_case_after_one_that_left_children_or_timed_out_is_judged_as_usual() {
     let folder = Folder::new();
-    let scripts = ["sleep 5 & echo ok", "echo ok", "while :; do :; done", "echo ok"];
-    for (id, script) in scripts.into_iter().enumerate() {
+    // A launcher starts its first few programs in another way than the rest.
+    let odd = ["sleep 5 & echo ok", "while :; do :; done", "kill -SEGV $$", "echo ok"];
+    let scripts = odd.map(|odd| ["echo ok", "echo ok", "echo ok", odd]);
+    for (id, script) in scripts.as_flattened().iter().enumerate() {
         folder.case(&id.to_string(), script, "ok\n");
     }
     for mode in MODES {
         let flags = ["judge", "--sandbox", mode, "-j1", "--time-limit", "0.2s", "--report", "json"];
         let result = folder.minos(&[&flags[..], &["--", "sh"]].concat()).exits(1).json();
-        assert_eq!(
-            [0, 1, 2, 3].map(|at| &result["cases"][at]["verdict"]),
-            ["AC", "AC", "TLE", "AC"]
-        );
+        let cases = result["cases"].as_array().unwrap().iter();
+        let failed = cases.filter(|case| case["verdict"] != "AC");
+        let failed: Vec<_> = failed.map(|case| [&case["id"], &case["verdict"]]).collect();
+        assert_eq!(failed, [["7", "TLE"], ["11", "RE"]]);
     }
 }

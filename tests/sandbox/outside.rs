@@ -57,3 +57,24 @@ fn other_processes_cannot_be_signalled_traced_or_limited() {
 fn the_callers_variables_are_gone() {
     everywhere(|site| site.blocks("variable SECRET_TOKEN", &[]));
 }
+
+/// After its first few runs, a launcher starts programs from a process that stays beside them.
+#[test]
+fn later_cases_are_confined_as_the_first_is() {
+    everywhere(|site| {
+        let script = format!(
+            "for status in $(grep -ls \"^PPid:.$PPID\\$\" /proc/[0-9]*/status); do
+                sibling=$(basename $(dirname $status))
+                [ $sibling = $$ ] || ! kill -0 $sibling || echo reached
+            done
+            cat {} {} || echo confined",
+            site.path("home/diary"),
+            site.path("problem/cases/0.ans")
+        );
+        for id in 0..6 {
+            site.case(&id.to_string(), &script, "confined\n");
+        }
+        site.minos(&["judge", "-j1", "--time-limit", "20s", "--", "sh"]).exits(0);
+        site.minos(&["judge", "-j1", "--sandbox", "off", "--", "sh"]).exits(1);
+    });
+}

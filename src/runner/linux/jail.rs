@@ -22,7 +22,7 @@ use crate::runner::protection::Enforced;
 use crate::runner::request::{Access, Confinement, Job, Layout, Seat, Setup};
 use crate::runner::{Stop, scratch};
 
-/// The keeper and the server count against the process limit too.
+/// The keeper and the server count against the process limit too. A spawner takes one of the program's.
 const LAUNCHER_TASKS: u64 = 2;
 /// Where the limit counts all of a user's tasks, it only stops a burst between two samples.
 const BACKSTOP_TASKS: u64 = 4096;
@@ -151,7 +151,7 @@ impl Jail {
         self.scratch_bytes = access.scratch;
         if self.confined {
             let tasks = match self.enforced.hard_process_limit {
-                true => MAX_TASKS + LAUNCHER_TASKS + self.trampoline.own_tasks(),
+                true => MAX_TASKS + LAUNCHER_TASKS,
                 false => tasks_on_machine() + BACKSTOP_TASKS,
             };
             let bounds = [

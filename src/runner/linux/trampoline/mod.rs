@@ -28,6 +28,8 @@ const MESSAGE: usize = 2;
 const HEADER_WORDS: usize = MESSAGE + 1;
 /// In the place of a call's number, makes the child a [`Spawner`] on the two pipes that follow.
 const SERVE: c_long = -1;
+/// A spawner repays its start only over several runs.
+const RUNS_WITHOUT_SPAWNER: usize = 2;
 /// The parent waits until the child has called `exec` or ended.
 const FORK_FLAGS: i32 = libc::CLONE_VFORK | libc::SIGCHLD;
 
@@ -44,7 +46,9 @@ pub struct Trampoline {
     /// Shared with the child, and never unmapped.
     words: NonNull<usize>,
     used: usize,
-    uses_spawner: bool,
+    may_use_spawner: bool,
+    /// Since the last spawner was ended.
+    runs: usize,
     spawner: Option<Spawner>,
 }
 
@@ -62,14 +66,10 @@ impl Trampoline {
         Ok(Self {
             words: words.ok_or_else(io::Error::last_os_error)?,
             used: HEADER_WORDS,
-            uses_spawner: allow_spawner && machine::CAN_SERVE,
+            may_use_spawner: allow_spawner && machine::CAN_SERVE,
+            runs: 0,
             spawner: None,
         })
-    }
-
-    /// How many processes it keeps beside a program.
-    pub fn own_tasks(&self) -> u64 {
-        self.uses_spawner.into()
     }
 
     /// The child that is no part of any program.
@@ -77,9 +77,9 @@ impl Trampoline {
         self.spawner.as_ref().map(|spawner| spawner.pid)
     }
 
-    /// Leaves the program's processes as the only children. The next run starts a new spawner.
+    /// Leaves the program's processes as the only children.
     pub fn end_spawner(&mut self) {
-        self.spawner = None;
+        (self.spawner, self.runs) = (None, 0);
     }
 
     fn memory(&mut self) -> &mut [usize] {
@@ -118,7 +118,8 @@ impl Trampoline {
         let from_unblocking = self.share(unblock)?;
         let first = self.share(calls.iter().flatten().copied())?;
         self.memory()[FAILED_CALL] = 0;
-        let started = match self.uses_spawner {
+        self.runs += 1;
+        let started = match self.may_use_spawner && self.runs > RUNS_WITHOUT_SPAWNER {
             true => self.through_spawner(from_unblocking),
             // SAFETY: the header and the calls lie in the shared mapping, and the caller vouches
             // for the calls. `execve` returns only if it fails, so the child never passes the last.
