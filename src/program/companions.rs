@@ -68,17 +68,22 @@ pub fn included(text: &str, role: Role) -> BTreeSet<String> {
     text.lines().filter_map(named).collect()
 }
 
-/// On Windows and macOS `#include "add.h"` finds `Add.h`, so a file of that name is added to lead there.
-pub fn excuse_letter_case(tree: &mut Tree) {
+/// On Windows `#include "inc\add.h"` finds `inc/Add.h`, so a file of that name is added to lead there.
+pub fn excuse_windows_names(tree: &mut Tree) {
     let by_lower_case: BTreeMap<String, &String> =
         tree.keys().map(|name| (name.to_lowercase(), name)).collect();
     let mut added = Tree::new();
     for (name, file) in tree.iter() {
         for wanted in included(file.text(), Role::Submission) {
-            let path = paths::normal(Path::new(&format!("{}{wanted}", paths::folder_of(name))));
-            let path = path.to_string_lossy().into_owned();
-            if let Some(real) = by_lower_case.get(&path.to_lowercase())
-                && !tree.contains_key(&path)
+            let beside = |wanted: &str| {
+                let path = paths::normal(Path::new(&format!("{}{wanted}", paths::folder_of(name))));
+                path.to_string_lossy().into_owned()
+            };
+            let Some(real) = by_lower_case.get(&beside(&wanted).to_lowercase()) else { continue };
+            let spellings = [wanted.replace('/', "\\"), wanted];
+            let written = spellings.iter().filter(|spelling| file.text().contains(*spelling));
+            for path in
+                written.map(|spelling| beside(spelling)).filter(|path| !tree.contains_key(path))
             {
                 let up = "../".repeat(path.matches('/').count());
                 added.insert(path, File::source(format!("#include \"{up}{real}\"\n")));

@@ -1,5 +1,5 @@
 //! Tells a solution from the other programs that people keep beside it: an editor's template, a
-//! generator of inputs or a tester.
+//! generator of inputs, a tester or a backup.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -13,6 +13,7 @@ use crate::similarity::lexer::{self, Syntax};
 const TESTS: &str = r"(?i)(^|/)(tests?[/_.]|setup\.py$|conftest\.py$)|[_.]tests?\.";
 /// Unlike a test, one of these may be a program's only `main`, or a part that it needs.
 const TESTERS: &str = r"(^|/)Test[A-Z0-9]|[a-z0-9](Tests?|Tester)\.|(?i:(^|/|_)tester[_.])";
+const BACKUPS: &str = r"(?i)(^|/)(old|backups?|archive)/|[ _-](old|backup)\.";
 /// In any built-in language, with a space after each token.
 const READING: &str = concat!(
     r"(?i:stdin)|scanf|getchar|\b(cin|gets|fileinput|readline|readln|mapfile)\b|input \(",
@@ -32,6 +33,7 @@ pub fn is_test(path: &str) -> bool {
 pub fn drop_helpers(entries: &mut Vec<&str>, sources: &[(&str, &str)]) {
     static READS: LazyLock<Regex> = LazyLock::new(|| compiled(READING));
     static TESTER: LazyLock<Regex> = LazyLock::new(|| compiled(TESTERS));
+    static BACKUP: LazyLock<Regex> = LazyLock::new(|| compiled(BACKUPS));
     if entries.len() < 2 {
         return;
     }
@@ -55,6 +57,7 @@ pub fn drop_helpers(entries: &mut Vec<&str>, sources: &[(&str, &str)]) {
         prefer(entries, |path| reading.contains(path));
     }
     prefer(entries, |path| !TESTER.is_match(path));
+    prefer(entries, |path| !BACKUP.is_match(path));
 }
 
 /// The code without its comments.

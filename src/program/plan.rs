@@ -49,7 +49,7 @@ impl Recipe {
         match language.traits.family {
             Family::Java => class = java::arrange(&mut tree, &mut sources),
             Family::C => {
-                companions::excuse_letter_case(&mut tree);
+                companions::excuse_windows_names(&mut tree);
                 if let Some(wrapped) = clean::with_int_main(tree[&sources[0]].text()) {
                     tree.insert(sources[0].clone(), File::source(wrapped));
                 }

@@ -169,6 +169,7 @@ fn a_template_a_generator_a_tester_and_a_copy_are_not_the_solution() {
     let template = "# Reads no input().\nif __name__ == '__main__':\n    print('Hi')\n";
     gets("AC", &judge_folder(&[("main.py", template), ("add.py", PYTHON)]));
     gets("AC", &judge_folder(&[("AddTester.py", "print(input())"), ("add.py", PYTHON)]));
+    gets("AC", &judge_folder(&[("old/main.py", "print(input())"), ("add.py", PYTHON)]));
     gets("AC", &judge_folder(&[("add - Copy.py", PYTHON), ("add.py", PYTHON)]));
     gets("AC", &judge_folder(&[("main.c", "int main(void) {}"), ("add.c", C)]));
     let by_a_part = [
@@ -199,6 +200,8 @@ fn a_virtual_environment_of_any_name_is_left_out() {
 fn c_and_its_headers_build_as_they_did_at_home() {
     let add = ("add.c", "int add(int a, int b) { return a + b; }");
     gets("AC", &judge_folder(&[("main.c", CALLS_ADD), ("Add.h", "int add(int, int);"), add]));
+    let main = CALLS_ADD.replace("add.h", r"inc\add.h");
+    gets("AC", &judge_folder(&[("main.c", &main), ("inc/add.h", "int add(int, int);"), add]));
     if have("g++") {
         let header = ("add.h", "#include <cstdio>\nextern \"C\" int add(int, int);");
         gets("AC", &judge_folder(&[("main.cpp", CALLS_ADD), header, add]));

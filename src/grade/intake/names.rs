@@ -95,13 +95,17 @@ pub fn common_prefix<'a>(names: &[&'a str], separators: &[char]) -> &'a str {
     prefixes.find(is_shared).unwrap_or("")
 }
 
-/// Splits `Main-1.java` or `Main (1).java` into `Main.java` and the copy's number.
+/// Splits `Main-1.java` or `Main (1).java` into `Main.java` and the copy's number. A copy that has
+/// a UUID in place of a number, as Canvas gives from the eighth on, is later than those.
 pub fn without_copy_number(file_name: &str) -> Option<(String, u64)> {
     static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(.+?)(?:-(\d{1,2})| ?\((\d{1,2})\))+(\.[^.]+)$").expect("a valid pattern")
+        Regex::new(r"^(.+?)(?:-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|-(\d{1,2})| ?\((\d{1,2})\))+(\.[^.]+)$").expect("a valid pattern")
     });
     let found = NUMBERED.captures(file_name)?;
-    let number = found.get(2).or(found.get(3))?.as_str().parse().ok()?;
+    let number = found
+        .get(2)
+        .or(found.get(3))
+        .map_or(Some(u64::MAX), |digits| digits.as_str().parse().ok())?;
     Some((format!("{}{}", &found[1], &found[4]), number))
 }
 
@@ -172,6 +176,8 @@ mod tests {
     fn copy_numbers_and_prefixes_are_found() {
         assert_eq!(without_copy_number("Main-1.java"), Some(("Main.java".to_owned(), 1)));
         assert_eq!(without_copy_number("a (1)-2.c"), Some(("a.c".to_owned(), 2)));
+        let with_uuid = without_copy_number("a-4f3a2b1c-1111-4222-8333-123456789abc.py");
+        assert_eq!(with_uuid, Some(("a.py".to_owned(), u64::MAX)));
         assert_eq!(without_copy_number("lab-2025.c"), None);
         assert_eq!(common_prefix(&["hw-1-ab", "hw-1-ac-d"], &['-']), "hw-1-");
         assert_eq!(common_prefix(&["hw-1"], &['-']), "");
