@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::problem::{Problem, referees_of};
+use crate::problem::Problem;
 use crate::program::{Role, Source, code_in};
 use crate::{interrupt, text};
 
@@ -59,9 +59,7 @@ impl<'a> Watch<'a> {
     fn look(&self) -> u64 {
         let mut stamps = Stamps { hasher: DefaultHasher::new(), reports: self.reports };
         let languages = &self.problem.languages;
-        let groups = self.problem.groups.iter().map(|group| &group.settings);
-        let referees: BTreeSet<PathBuf> = (groups.chain([&self.problem.settings]))
-            .flat_map(|settings| referees_of(settings))
+        let referees: BTreeSet<PathBuf> = (self.problem.referees())
             .flat_map(|referee| referee.origins(languages, Role::Tool))
             .collect();
         let program = self.source.origins(languages, Role::Submission);

@@ -45,7 +45,6 @@ impl Problem {
 
     /// The reference, validators, known solutions, checkers, interactors and generators.
     pub fn own_programs(&self) -> impl Iterator<Item = &Source> {
-        let settings = self.groups.iter().map(|group| &group.settings).chain([&self.settings]);
         let recipes = self.groups.iter().flat_map(|group| &group.generate);
         let generators = recipes.filter_map(|recipe| match &recipe.generator {
             Generator::Program { source, .. } => Some(source),
@@ -54,8 +53,14 @@ impl Problem {
         (self.reference.iter())
             .chain(&self.validators)
             .chain(self.solutions.iter().map(|solution| &solution.source))
-            .chain(settings.flat_map(|settings| referees_of(settings)))
+            .chain(self.referees())
             .chain(generators)
+    }
+
+    /// The checkers and interactors, of the problem and of each group.
+    pub fn referees(&self) -> impl Iterator<Item = &Source> {
+        let settings = self.groups.iter().map(|group| &group.settings).chain([&self.settings]);
+        settings.flat_map(|settings| referees_of(settings))
     }
 
     /// Of a command, only the problem's own files: its interpreter is no secret.

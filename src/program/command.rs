@@ -82,9 +82,9 @@ pub fn own_paths(words: &[OsString], languages: &Languages) -> Vec<PathBuf> {
     let known = languages.tool_names();
     let is_toolchain = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
         path.parent().is_some_and(|folder| ["/usr/bin", "/bin"].map(Path::new).contains(&folder))
-            || path.is_file() && (known.contains(&*name) || known.contains(unversioned))
+            || path.is_file()
+                && (known.contains(&*name) || known.contains(paths::unversioned(&name)))
     };
     tools.chain(named.own).filter(|path| !is_toolchain(path)).collect()
 }

@@ -37,3 +37,8 @@ pub fn stem_of(name: &str) -> &str {
 pub fn extension_of(name: &str) -> &str {
     file_of(name).rsplit_once('.').map_or("", |(_, extension)| extension)
 }
+
+/// `python` for `python3.11`.
+pub fn unversioned(tool: &str) -> &str {
+    tool.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+}

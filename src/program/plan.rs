@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::executable::{self, Kind};
 use super::language::{Family, Language};
-use super::paths::{extension_of, file_of, folder_of, stem_of};
+use super::paths::{extension_of, file_of, folder_of, stem_of, unversioned};
 use super::tree::{File, Reader, Tree, Unusable};
 use super::{Languages, Role, clean, companions, entry, java, toolchain, unwrapped};
 use crate::files::{self, shown};
@@ -121,11 +121,8 @@ impl<'a> Request<'a> {
         if self.role == Role::Tool && words.iter().any(|word| word.contains("python2")) {
             return None;
         }
-        let by_line = executable::interpreter(words).and_then(|(interpreter, _)| {
-            self.languages.named(
-                file_of(interpreter).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'),
-            )
-        });
+        let by_line = executable::interpreter(words)
+            .and_then(|(interpreter, _)| self.languages.named(unversioned(file_of(interpreter))));
         // The line can ask for PyPy, but does not undo a problem's choice of it for every `.py`.
         let yields =
             |language: &Language| !language.traits.on_request && language.owns(Path::new(name));

@@ -25,9 +25,9 @@ pub fn check(subject: &Subject, findings: &mut Findings) -> Result<()> {
     // A package repeats a case on purpose, by linking to it or copying it into another subtask.
     let is_repeat = |index: usize, same: &[usize]| {
         let is_alone_in_group =
-            same.iter().all(|&other| other == index || cases[other].group != cases[index].group);
+            || same.iter().all(|&other| other == index || cases[other].group != cases[index].group);
         problem.package.as_ref().is_some_and(|package| {
-            cases[index].input.is_symlink() || package.is_scored() && is_alone_in_group
+            cases[index].input.is_symlink() || package.is_scored() && is_alone_in_group()
         })
     };
     let sets = duplicates(cases.iter().zip(digests)).into_iter().filter_map(|same| {

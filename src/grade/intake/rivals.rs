@@ -51,11 +51,22 @@ impl Survey {
     }
 }
 
+/// `are_uploads` says that each file's sequence tells when it was sent.
+pub fn settle(contents: &mut Contents, are_uploads: bool, languages: &Languages) {
+    let mut survey = Survey::of(contents, languages);
+    if are_uploads && let Some(before) = &survey {
+        keep_last(contents, before);
+        if contents.files.len() < before.paths.len() {
+            survey = Survey::of(contents, languages);
+        }
+    }
+    if let Some(survey) = survey {
+        tell_of_others(contents, &survey, languages);
+    }
+}
+
 /// Of programs that were uploaded one by one and do not use each other, keeps the last solution.
-pub fn keep_last(contents: &mut Contents, languages: &Languages) {
-    let Some(Survey { paths, parts, solutions, .. }) = Survey::of(contents, languages) else {
-        return;
-    };
+fn keep_last(contents: &mut Contents, Survey { paths, parts, solutions, .. }: &Survey) {
     let uploads: Vec<u64> = contents.files.values().map(|file| file.sequence).collect();
     let Some(&last) = solutions.iter().max_by_key(|&&at| uploads[at]) else { return };
     let rivals: Vec<usize> =
@@ -82,8 +93,7 @@ pub fn keep_last(contents: &mut Contents, languages: &Languages) {
 }
 
 /// Says which is graded where only its name sets it apart, since the others may be another student's.
-pub fn tell_of_others(contents: &mut Contents, languages: &Languages) {
-    let Some(survey) = Survey::of(contents, languages) else { return };
+fn tell_of_others(contents: &mut Contents, survey: &Survey, languages: &Languages) {
     let mut others = survey.named(&survey.solutions);
     if others.len() > 1
         && let Some(entry) = program::entry_among(&survey.sources(), languages)

@@ -28,10 +28,7 @@ pub fn tidy(
     if contents.files.len() > 1 || system == Some(System::Canvas) {
         keep_last_copies(contents, system == Some(System::Canvas), languages);
     }
-    if system == Some(System::Canvas) {
-        rivals::keep_last(contents, languages);
-    }
-    rivals::tell_of_others(contents, languages);
+    rivals::settle(contents, system == Some(System::Canvas), languages);
     // A new name may clash too.
     check_paths(&contents.files)
 }

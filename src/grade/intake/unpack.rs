@@ -181,11 +181,14 @@ impl Reader<'_> {
         refuse_if(nesting > MOST_NESTING, || {
             format!("zips are nested more than the limit of {MOST_NESTING} deep")
         })?;
-        let has_source = (contents.files.iter())
-            .any(|(path, file)| file.sequence >= zip.sequence && is_source(path, self.languages));
+        let has_source = || {
+            (contents.files.iter()).any(|(path, file)| {
+                file.sequence >= zip.sequence && is_source(path, self.languages)
+            })
+        };
         let listing = match Listing::of_bytes(zip.bytes, MOST_ZIPPED) {
             Ok(listing) => listing,
-            Err(error) if has_source => {
+            Err(error) if has_source() => {
                 contents.note_guess(format!("ignored {path}, which cannot be opened: {error:#}"));
                 return Ok(());
             }
