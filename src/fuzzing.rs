@@ -5,13 +5,13 @@ use std::fs;
 use std::io::Read;
 use std::path::Path;
 
+use crate::class::intake::names;
 use crate::compare::{Mode, Rules, compare};
-use crate::grade::intake::names;
-use crate::maze::read::{Reader, parse_bytes};
-use crate::maze::{self, validate::validate};
+use crate::input::maze::read::{Reader, parse_bytes};
+use crate::input::maze::{self, validate::validate};
 use crate::problem::{Case, Problem, Survey};
+use crate::program::lexer::{Kind, Syntax, tokens};
 use crate::result::class::System;
-use crate::similarity::lexer::{Kind, Syntax, tokens};
 
 pub type Check = fn(&[u8]);
 

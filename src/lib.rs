@@ -6,36 +6,21 @@
 
 #[cfg(fuzzing)]
 pub mod fuzzing;
-pub mod maze;
+pub use input::maze;
 
-mod archive;
-mod builtin;
+mod base;
+mod ci;
+mod class;
 mod cli;
 mod compare;
-mod export;
-mod files;
-mod gate;
-mod generate;
-mod grade;
-mod interrupt;
+mod input;
 mod judge;
-mod mistake;
-mod mutate;
-mod parallel;
 mod problem;
 mod program;
 mod report;
 mod result;
-mod rng;
 mod runner;
-mod score;
-mod shrink;
-mod similarity;
-mod stress;
-mod text;
-mod units;
-mod verdict;
-mod verify;
+mod setter;
 
 /// Runs the `minos` command with this process's arguments.
 ///

@@ -14,4 +14,4 @@ fi
 
 actionlint examples/ci/github.yml
 check-jsonschema --builtin-schema vendor.gitlab-ci examples/ci/gitlab.yml
-"$CI_VENV/bin/python" tests/reports/outside.py
+"$CI_VENV/bin/python" tests/minos/reports/outside.py

@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 
 use super::problem_flags::ProblemFlags;
 use super::{Exit, Terminal};
-use crate::export::{gradescope, kattis};
-use crate::files::{self, shown};
-use crate::text;
+use crate::base::files::{self, shown};
+use crate::base::text;
+use crate::setter::export::{gradescope, kattis};
 
 const EXAMPLES: &str = "\
 Examples:

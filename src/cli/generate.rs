@@ -11,11 +11,11 @@ use super::progress::Progress;
 use super::run_flags::RunFlags;
 use super::terminal::{self, unless_closed};
 use super::{Exit, Terminal};
-use crate::files::shown;
-use crate::generate::{self, Batch, Difference, Options, Summary};
+use crate::base::files::shown;
+use crate::base::units::count;
+use crate::base::{rng, text};
 use crate::judge::Judge;
-use crate::units::count;
-use crate::{rng, text};
+use crate::setter::generate::{self, Batch, Difference, Options, Summary};
 
 const EXAMPLES: &str = "\
 Examples:

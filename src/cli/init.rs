@@ -11,12 +11,13 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::run_flags::RunFlags;
 use super::{Exit, Terminal};
-use crate::files::{self, TEMPORARY_PREFIX, shown};
-use crate::generate::{self, Options};
+use crate::base::files::{self, TEMPORARY_PREFIX, shown};
+use crate::base::units::count;
+use crate::base::{interrupt, text};
 use crate::judge::Judge;
+use crate::problem;
 use crate::report::table::Table;
-use crate::units::count;
-use crate::{interrupt, problem, text};
+use crate::setter::generate::{self, Options};
 use template::{CONFIG, File, Template};
 
 const EXAMPLES: &str = "\

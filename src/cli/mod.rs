@@ -24,7 +24,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::interrupt;
+use crate::base::interrupt;
 use crate::report::github;
 use terminal::Terminal;
 

@@ -7,12 +7,12 @@ use anyhow::{Context, Result, bail};
 
 use super::Terminal;
 use super::run_flags::RunFlags;
+use crate::base::files::shown;
+use crate::base::units::{parse_size, parse_time};
 use crate::compare::Rules;
-use crate::files::shown;
 use crate::judge::time_limit;
 use crate::problem::{self, Checker, CheckerKind, Comparison, Problem, Settings};
 use crate::runner::Runner;
-use crate::units::{parse_size, parse_time};
 
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Problem")]

@@ -43,7 +43,7 @@ impl Progress {
 
     /// Sets the plain text after the count.
     pub fn set_message(&self, message: &str) {
-        self.bar.set_message(crate::text::inert_block(message));
+        self.bar.set_message(crate::base::text::inert_block(message));
     }
 }
 

@@ -7,11 +7,12 @@ use anyhow::{Result, bail, ensure};
 use super::grade::RosterFlags;
 use super::report_flags::ReportFlags;
 use super::{Exit, Terminal, judge};
-use crate::gate::merge::merge;
-use crate::gate::stored::Stored;
+use crate::base::interrupt;
+use crate::ci::merge::merge;
+use crate::ci::stored::Stored;
+use crate::class;
 use crate::result::class::Class;
 use crate::result::{Kind, Run};
-use crate::{grade, interrupt};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -51,7 +52,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
             judge::present(&run, &args.reports, terminal)
         }
         Class::NAME => {
-            let class = grade::merge(args.read_all(first, Stored::fields::<Class, Class>)?)?;
+            let class = class::merge(args.read_all(first, Stored::fields::<Class, Class>)?)?;
             super::grade::present(class, args.out.as_deref(), &args.roster, &args.reports, terminal)
         }
         kind => bail!(

@@ -9,9 +9,9 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::Terminal;
 use super::terminal::unless_closed;
-use crate::files::{self, AtomicFile};
+use crate::base::files::{self, AtomicFile};
+use crate::base::units::MIB;
 use crate::report::{Format, Report, github, json};
-use crate::units::MIB;
 
 /// GitHub drops a step's whole summary above this size.
 const LARGEST_SUMMARY: u64 = MIB;

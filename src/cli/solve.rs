@@ -8,11 +8,11 @@ use anyhow::{Context, Result};
 
 use super::terminal::unless_closed;
 use super::{Exit, Terminal};
-use crate::maze::read::Reader;
-use crate::maze::{self, Maze};
+use crate::base::text::Cleaned;
+use crate::base::{files, parallel};
+use crate::input::maze::read::Reader;
+use crate::input::maze::{self, Maze};
 use crate::report::explain;
-use crate::text::Cleaned;
-use crate::{files, parallel};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -13,14 +13,15 @@ use super::report_flags::ReportFlags;
 use super::run_flags::RunFlags;
 use super::verify::OverrideFlags;
 use super::{Exit, Terminal};
-use crate::gate::inputs;
+use crate::base::units::{count, parse_time};
+use crate::base::{files, rng};
+use crate::ci::inputs;
 use crate::judge::Judge;
 use crate::program::{Built, Program, Source};
+use crate::report;
+use crate::result::Verdict;
 use crate::result::stress::Stress;
-use crate::stress::{self, Budget, Search, Stresser};
-use crate::units::{count, parse_time};
-use crate::verdict::Verdict;
-use crate::{files, report, rng};
+use crate::setter::stress::{self, Budget, Search, Stresser};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -66,7 +66,7 @@ pub fn error(message: &str) {
 /// that a CI runner obeys.
 fn labelled(label: &str, color: AnsiColor, message: &str) {
     let style = Style::new().bold().fg_color(Some(color.into()));
-    let message = crate::text::inert_block(message);
+    let message = crate::base::text::inert_block(message);
     // With standard error closed there is nowhere left to say so.
     let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {message}");
 }

@@ -10,12 +10,14 @@ use super::progress::Progress;
 use super::report_flags::ReportFlags;
 use super::run_flags::RunFlags;
 use super::{Exit, Terminal};
-use crate::gate::inputs;
+use crate::base::rng;
+use crate::ci::inputs;
 use crate::judge::Judge;
 use crate::problem::{Generator, parse_command};
+use crate::report;
 use crate::result::verification::{Severity, Verification};
-use crate::stress::Overrides;
-use crate::{mutate, report, rng, stress, verify};
+use crate::setter::stress::Overrides;
+use crate::setter::{mutate, stress, verify};
 
 const EXAMPLES: &str = "\
 Examples:

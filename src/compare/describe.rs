@@ -2,7 +2,7 @@
 
 use super::place::{Place, excerpt};
 use super::{Rules, number};
-use crate::text::visible;
+use crate::base::text::visible;
 
 /// How many bytes of a long token are shown on each side of the difference.
 const SHOWN: usize = 20;

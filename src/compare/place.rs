@@ -52,7 +52,9 @@ pub fn excerpt(bytes: &[u8], at: usize, before: usize, after: usize) -> String {
     let start = character_start(bytes, at.saturating_sub(before));
     let end = character_start(bytes, bytes.len().min(at + after));
     let mark = |is_cut| if is_cut { "…".as_bytes() } else { b"" };
-    crate::text::visible(&[mark(start > 0), &bytes[start..end], mark(end < bytes.len())].concat())
+    crate::base::text::visible(
+        &[mark(start > 0), &bytes[start..end], mark(end < bytes.len())].concat(),
+    )
 }
 
 /// One side of a difference.

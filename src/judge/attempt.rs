@@ -11,8 +11,8 @@ use crate::compare::compare;
 use crate::problem::Checker;
 use crate::program::Program;
 use crate::result::Said;
+use crate::result::Verdict;
 use crate::runner::{Bounds, Input, Outcome, Stop};
-use crate::verdict::Verdict;
 
 /// How much of an output stays in memory.
 pub const OUTPUT_HEAD: usize = 1 << 20;

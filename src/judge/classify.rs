@@ -1,9 +1,9 @@
 //! Turns how a run ended into a verdict.
 
 use crate::program::Program;
+use crate::result::Verdict;
 use crate::result::{DiffLine, Points};
 use crate::runner::{Bounds, Exit, Outcome, Stop};
-use crate::verdict::Verdict;
 
 /// How runtimes begin the report of an uncaught error.
 const CRASH_SIGNS: [&str; 4] =

@@ -9,11 +9,11 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::{Context, Result, ensure};
 
 use super::{Judge, Trial};
+use crate::base::files;
+use crate::base::text::Cleaned;
+use crate::base::units::{GIB, format_size};
 use crate::compare::Mode;
-use crate::files;
 use crate::problem::Checker;
-use crate::text::Cleaned;
-use crate::units::{GIB, format_size};
 
 /// An input is held in memory while its program runs.
 const LARGEST_INPUT: u64 = 2 * GIB;

@@ -3,8 +3,8 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use crate::result::Verdict;
 use crate::result::{CaseResult, Detail};
-use crate::verdict::Verdict;
 
 /// Of visible failures, and again of hidden ones, which students do not see.
 const FIRST_FAILURES: usize = 100;

@@ -2,12 +2,12 @@
 
 use super::attempt::Attempt;
 use super::{Judge, Trial};
-use crate::builtin::{self, Explanation};
+use crate::base::units::MIB;
+use crate::input::builtin::{self, Explanation};
 use crate::program::Program;
+use crate::result::Verdict;
 use crate::result::{CaseResult, Detail, SandboxLevel};
 use crate::runner::{Exit, Outcome, Stop};
-use crate::units::MIB;
-use crate::verdict::Verdict;
 
 /// A larger input is not searched for the part that failed.
 const LARGEST_EXPLAINED: u64 = 4 * MIB;

@@ -13,8 +13,8 @@ use super::{Judge, Trial};
 use crate::problem::{Protocol, Referee};
 use crate::program::Program;
 use crate::result::Speaker;
+use crate::result::Verdict;
 use crate::runner::{Bounds, Dialogue, Party, Stop, converse};
-use crate::verdict::Verdict;
 
 /// An interactor rightly waits as long as its program runs, which has limits of its own.
 const UNLIMITED_WAIT: Duration = Duration::from_secs(365 * 24 * 60 * 60);

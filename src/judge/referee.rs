@@ -11,12 +11,12 @@ use anyhow::{Context, Result};
 use super::attempt::Output;
 use super::classify::{self, Ruling};
 use super::{Data, Judge, TOOL_LIMITS, Trial};
+use crate::base::text;
 use crate::problem::{Checker, Protocol, Referee};
 use crate::program::Program;
 use crate::result::Points;
+use crate::result::Verdict;
 use crate::runner::{Bounds, Cell, Command, Exit, Input, Outcome};
-use crate::text;
-use crate::verdict::Verdict;
 
 /// How long a referee may compute, or wait when nothing is left to wait for.
 const PATIENCE: Duration = Duration::from_secs(10);

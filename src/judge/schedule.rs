@@ -8,12 +8,12 @@ use anyhow::Result;
 
 use super::details::Details;
 use super::{Judge, Trial};
-use crate::parallel;
+use crate::base::parallel;
+use crate::judge::score::Scheme;
 use crate::problem::{self, Case};
 use crate::program::{Built, Program};
+use crate::result::Verdict;
 use crate::result::{CaseResult, Judgement};
-use crate::score::Scheme;
-use crate::verdict::Verdict;
 
 #[derive(Clone, Default)]
 pub struct Plan<'a> {

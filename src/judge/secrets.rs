@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use crate::base::units::MIB;
 use crate::problem::Problem;
 use crate::program::{self, Program};
 use crate::runner::Access;
-use crate::units::MIB;
 
 /// What a submission may keep in files.
 const SCRATCH: u64 = 64 * MIB;

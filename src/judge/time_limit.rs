@@ -9,12 +9,12 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{Judge, Plan};
+use crate::base::units::{Limits, format_millis, format_number, format_time};
+use crate::base::{files, parallel};
 use crate::problem::{Case, Problem, Scope, Timing};
 use crate::program::{self, Source};
+use crate::result::Verdict;
 use crate::runner::Runner;
-use crate::units::{Limits, format_millis, format_number, format_time};
-use crate::verdict::Verdict;
-use crate::{files, parallel};
 
 /// The limit while solutions are timed.
 const GENEROUS: Duration = Duration::from_secs(60);

@@ -10,11 +10,11 @@ use anyhow::{Error, Result, bail};
 
 use super::data::Opener;
 use super::{Data, Judge, Trial, workspace};
+use crate::base::text;
+use crate::base::units::{GIB, Limits};
 use crate::problem::Case;
 use crate::program::{Built, Program, Role, Source};
 use crate::runner::{Access, Cell, Exit, Input, Outcome};
-use crate::text;
-use crate::units::{GIB, Limits};
 
 pub const TOOL_LIMITS: Limits =
     Limits { time: Duration::from_secs(60), memory: 2 * GIB, output: 2 * GIB };

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
+use crate::base::text;
+use crate::base::units::count;
 use crate::result::{Said, Speaker};
-use crate::text;
-use crate::units::count;
 
 const FIRST_LINES: usize = 10;
 const LAST_LINES: usize = 20;

@@ -7,13 +7,13 @@ use anyhow::Result;
 use super::attempt::{Attempt, Output};
 use super::classify::Ruling;
 use super::{Data, Judge};
-use crate::interrupt;
+use crate::base::interrupt;
+use crate::base::units::{KIB, Limits, millis};
 use crate::problem::{Case, Invocation, Settings};
 use crate::program::Program;
 use crate::result::CaseResult;
+use crate::result::Verdict;
 use crate::runner::Bounds;
-use crate::units::{KIB, Limits, millis};
-use crate::verdict::Verdict;
 
 /// Beside other runs, a program may go this far past its time limit, to show how near it was.
 const CROWDED_SLACK: f64 = 1.5;

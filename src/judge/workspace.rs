@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
 use super::{Judge, Trial};
-use crate::files;
+use crate::base::files;
 use crate::program::Program;
 use crate::runner::{Access, Cell, Command};
 

@@ -6,9 +6,9 @@ use std::fmt;
 use globset::{GlobBuilder, GlobMatcher};
 
 use super::folders_of;
+use crate::base::units::format_number;
+use crate::result::Verdict;
 use crate::result::{CaseResult, Judgement};
-use crate::units::format_number;
-use crate::verdict::Verdict;
 
 /// Scores are rounded for showing, so one within this of a bound meets it.
 const SCORE_SLACK: f64 = 0.005;

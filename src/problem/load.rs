@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::{Problem, config, kattis};
-use crate::files::shown;
+use crate::base::files::shown;
 
 /// Reads the problem at `path`, or else the nearest one from the current folder upward. Where
 /// there is none, the current folder is a problem with no configuration.

@@ -8,10 +8,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Expectation, Package};
-use crate::builtin::Builtin;
+use crate::base::units::Limits;
 use crate::compare::Rules;
+use crate::input::builtin::Builtin;
 use crate::program::{Languages, Source};
-use crate::units::Limits;
 
 pub struct Problem {
     pub name: String,

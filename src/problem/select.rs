@@ -6,9 +6,9 @@ use anyhow::{Result, anyhow, bail, ensure};
 use globset::Glob;
 
 use super::{Case, Problem, Side, discover, folders_of, nearest};
-use crate::files::shown;
-use crate::text::some_of;
-use crate::units::count;
+use crate::base::files::shown;
+use crate::base::text::some_of;
+use crate::base::units::count;
 
 /// The cases of a problem, and what is amiss among them.
 #[derive(Default)]

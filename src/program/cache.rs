@@ -17,8 +17,8 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use super::BuildFailure;
-use crate::files::shown;
-use crate::units::{GIB, KIB, parse_size};
+use crate::base::files::shown;
+use crate::base::units::{GIB, KIB, parse_size};
 
 const MANIFEST: &str = "manifest";
 const STAGING_PREFIX: &str = "staging-";

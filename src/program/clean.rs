@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use encoding_rs::Encoding;
 
-use crate::similarity::lexer::{self, Syntax};
-use crate::text;
+use crate::base::text;
+use crate::program::lexer::{self, Syntax};
 
 /// UTF-8 with no BOM and LF line ends.
 pub fn source(bytes: &[u8]) -> String {

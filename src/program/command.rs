@@ -14,7 +14,7 @@ use super::runnable::{Launch, Program};
 use super::toolchain::{self, Tool, Tools};
 use super::tree::Unusable;
 use super::{Languages, paths};
-use crate::text;
+use crate::base::text;
 
 /// After these, `.` is a folder. Elsewhere it is as likely a pattern or a `jq` filter.
 const TAKE_A_FOLDER: [&str; 7] =

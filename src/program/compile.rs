@@ -15,9 +15,9 @@ use super::cache::{self, Entry};
 use super::job::{Job, OUTPUT_FOLDER};
 use super::language::has_extension;
 use super::{hints, paths, template, toolchain, tree};
-use crate::interrupt;
+use crate::base::interrupt;
+use crate::base::units::{GIB, KIB, Limits, MIB, format_size};
 use crate::runner::{Access, Cell, Command, Exit, Outcome, Runner, Stop};
-use crate::units::{GIB, KIB, Limits, MIB, format_size};
 
 const MEMORY: u64 = 2 * GIB;
 const SCRATCH: u64 = 512 * MIB;
@@ -223,7 +223,7 @@ fn first_error(output: &str) -> String {
         ["rror", "undefined", "multiple definition"].iter().any(|word| line.contains(word))
     };
     let line = messages().find(is_error).or(messages().next());
-    line.map(|line| format!(": {}", crate::text::shorten(line.trim_start_matches("./"), 160)))
+    line.map(|line| format!(": {}", crate::base::text::shorten(line.trim_start_matches("./"), 160)))
         .unwrap_or_default()
 }
 

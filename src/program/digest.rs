@@ -7,7 +7,7 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
-use crate::units::MIB;
+use crate::base::units::MIB;
 
 /// A larger file is known by its size and time, since reading it would slow every run.
 const LARGEST_READ: u64 = 8 * MIB;

@@ -9,7 +9,7 @@ use super::language::{Family, Language, has_extension};
 use super::paths::{file_of, folder_of, stem_of};
 use super::tree::{File, Tree, Unusable};
 use super::{Languages, Role, clean, companions, helpers};
-use crate::similarity::lexer::{self, Kind, Syntax};
+use crate::program::lexer::{self, Kind, Syntax};
 
 const USUAL_NAMES: [&[&str]; 2] =
     [&["main", "__main__"], &["solution", "sol", "solve", "index", "app"]];

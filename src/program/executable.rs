@@ -6,7 +6,7 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use super::paths::file_of;
-use crate::text;
+use crate::base::text;
 
 const ELF: &[u8] = b"\x7fELF";
 const MACH_O: [&[u8]; 2] = [b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe"];

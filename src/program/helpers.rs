@@ -8,7 +8,7 @@ use regex_lite::Regex;
 
 use super::entry::prefer;
 use super::paths::stem_of;
-use crate::similarity::lexer::{self, Syntax};
+use crate::program::lexer::{self, Syntax};
 
 const TESTS: &str = r"(?i)(^|/)(tests?[/_.]|setup\.py$|conftest\.py$)|[_.]tests?\.";
 /// Unlike a test, one of these may be a program's only `main`, or a part that it needs.

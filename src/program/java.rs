@@ -7,7 +7,7 @@ use super::entry::prefer;
 use super::language::has_extension;
 use super::paths::stem_of;
 use super::tree::Tree;
-use crate::similarity::lexer::{self, Syntax};
+use crate::program::lexer::{self, Syntax};
 
 const TYPE_KEYWORDS: [&str; 4] = ["class", "interface", "enum", "record"];
 

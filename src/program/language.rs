@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::{LanguageConfig, template};
-use crate::units::parse_time;
+use crate::base::units::parse_time;
 
 const COMPILE_TIME: Duration = Duration::from_secs(20);
 

@@ -19,6 +19,7 @@ mod hints;
 mod java;
 mod job;
 mod language;
+pub mod lexer;
 mod origins;
 mod paths;
 mod plan;
@@ -36,7 +37,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{files, text};
+use crate::base::{files, text};
 pub use builder::Builder;
 pub use cache::cache_dir;
 pub use config::LanguageConfig;

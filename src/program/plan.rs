@@ -12,7 +12,7 @@ use super::language::{Family, Language};
 use super::paths::{extension_of, file_of, folder_of, stem_of, unversioned};
 use super::tree::{File, Reader, Tree, Unusable};
 use super::{Languages, Role, clean, companions, entry, java, toolchain, unwrapped};
-use crate::files::{self, shown};
+use crate::base::files::{self, shown};
 
 pub enum Plan {
     /// An executable that runs where it is.

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use super::cache::Entry;
 use super::template::{self, Values};
 use super::{executable, hints};
+use crate::base::units::{GIB, KIB, MIB};
 use crate::runner::{Command, Exit, Outcome};
-use crate::units::{GIB, KIB, MIB};
 
 /// What a JVM or Node takes besides its heap.
 const RUNTIME_OVERHEAD: u64 = 48 * MIB;

@@ -8,9 +8,9 @@ use super::job::Job;
 use super::language::{Family, Language};
 use super::plan::Recipe;
 use super::{Builder, Built, toolchain};
-use crate::parallel;
+use crate::base::parallel;
+use crate::base::units::{Limits, MIB};
 use crate::runner::{Access, Command, Outcome};
-use crate::units::{Limits, MIB};
 
 pub struct Toolchain {
     pub language: String,

@@ -14,9 +14,9 @@ use super::executable::{self, Kind};
 use super::language::has_extension;
 use super::toolchain::is_executable;
 use super::{Languages, Role, clean, paths};
-use crate::files::{self, shown};
-use crate::text;
-use crate::units::{MIB, format_size};
+use crate::base::files::{self, shown};
+use crate::base::text;
+use crate::base::units::{MIB, format_size};
 
 const MOST_FILES: usize = 5000;
 const MOST_BYTES: u64 = 256 * MIB;

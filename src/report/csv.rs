@@ -6,7 +6,7 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::overview::{self, Overview};
-use crate::text::inert;
+use crate::base::text::inert;
 
 const HEADER: [&str; 9] =
     ["id", "group", "verdict", "cpu_ms", "wall_ms", "memory_kib", "message", "change", "sandbox"];

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::style::{BOLD, DIM, GOOD, WARN, indent, paint};
 use super::table::Table;
+use crate::base::text::inert;
 use crate::program::Toolchain;
 use crate::result::{SandboxLevel, SandboxStatus};
 use crate::runner::Protection;
-use crate::text::inert;
 
 pub fn render(
     sandbox: &SandboxStatus,

@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use super::style::{self, ACCENT, BAD, BOLD, DIM, GOOD, paint};
+use crate::base::text::{inert, shorten};
+use crate::base::units::count;
 use crate::result::{Detail, DiffLine, Figure, Said, Side, Speaker};
-use crate::text::{inert, shorten};
-use crate::units::count;
 
 const LONGEST_LINE: usize = 200;
 const INPUT_LINES: usize = 5;

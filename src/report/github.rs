@@ -1,8 +1,8 @@
 //! A run as annotations for GitHub Actions.
 
 use super::overview::Overview;
-use crate::text::{inert, inert_block, shorten};
-use crate::units::count;
+use crate::base::text::{inert, inert_block, shorten};
+use crate::base::units::count;
 
 /// GitHub shows this many of a level for each step.
 const SHOWN: usize = 10;

@@ -6,9 +6,9 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{explain, overview, style};
+use crate::base::text::{inert, inert_block, shorten};
+use crate::result::Verdict;
 use crate::result::{CaseResult, GroupResult, Judgement};
-use crate::text::{inert, inert_block, shorten};
-use crate::verdict::Verdict;
 
 const MOST_LISTED: usize = 100;
 const MOST_EXPLAINED: usize = 3;

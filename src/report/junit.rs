@@ -8,9 +8,9 @@ use anyhow::Result;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::overview::{self, Overview};
+use crate::base::text::{inert, inert_block, shorten};
 use crate::result::CaseResult;
-use crate::text::{inert, inert_block, shorten};
-use crate::verdict::Verdict;
+use crate::result::Verdict;
 
 /// Characters shared out among the failures, since GitLab drops a file over 30 MB.
 const TEXT_BUDGET: usize = 4_000_000;

@@ -3,8 +3,8 @@
 //! Users' text goes only in code spans and blocks, where no markup, link or mention is read.
 
 use super::overview::{self, Overview};
-use crate::text::{inert, inert_block, shorten};
-use crate::verdict::Verdict;
+use crate::base::text::{inert, inert_block, shorten};
+use crate::result::Verdict;
 
 const MOST_ROWS: usize = 50;
 const MOST_EXPLAINED: usize = 5;

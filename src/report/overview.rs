@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::{explain, style};
+use crate::base::text::{inert, shell_word, shorten};
+use crate::base::units::{KIB, count, format_millis, format_number, format_size};
+use crate::result::Verdict;
 use crate::result::{CaseResult, Change, ChangeKind, GroupResult, Run};
-use crate::text::{inert, shell_word, shorten};
-use crate::units::{KIB, count, format_millis, format_number, format_size};
-use crate::verdict::Verdict;
 
 const LONGEST_MESSAGE: usize = 300;
 const LONGEST_PROGRAM: usize = 100;

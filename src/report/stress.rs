@@ -4,10 +4,10 @@ use std::fmt::Write;
 
 use super::style::{self, ACCENT, BOLD, DIM, GOOD, paint};
 use super::{Report, explain};
+use crate::base::text::inert;
+use crate::base::units::{count, format_size};
 use crate::result::Detail;
 use crate::result::stress::{Stress, StressFailure};
-use crate::text::inert;
-use crate::units::{count, format_size};
 
 const MOST_FIGURES: usize = 3;
 const MOST_LINES: usize = 20;
@@ -57,7 +57,7 @@ fn block(heading: &str, text: &str) -> String {
     match text.lines().take(2).collect::<Vec<_>>()[..] {
         [] => format!("{heading_alone} nothing\n"),
         [line] if line.len() < 60 => {
-            format!("{heading_alone} {}\n", crate::text::visible(line.as_bytes()))
+            format!("{heading_alone} {}\n", crate::base::text::visible(line.as_bytes()))
         }
         _ => explain::first_lines(heading, text, MOST_LINES),
     }

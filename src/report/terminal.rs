@@ -6,10 +6,10 @@ use super::explain;
 use super::overview::{self, Overview};
 use super::style::{self, ACCENT, BAD, BOLD, DIM, GOOD, WARN, indent, paint};
 use super::table::Table;
+use crate::base::text::{inert, inert_block, shorten};
+use crate::base::units::{count, format_millis};
+use crate::result::Verdict;
 use crate::result::{CaseResult, ChangeKind, Run};
-use crate::text::{inert, inert_block, shorten};
-use crate::units::{count, format_millis};
-use crate::verdict::Verdict;
 
 /// Fixed, so that the text is the same in any terminal and in a pipe.
 const WIDTH: usize = 80;

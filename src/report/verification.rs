@@ -4,12 +4,12 @@ use super::style::{self, ACCENT, BAD, BOLD, DIM, GOOD, WARN, paint};
 use super::table::Table;
 use super::{Report, mutation};
 
+use crate::base::text::{inert, inert_block, shorten};
+use crate::base::units::{count, format_millis, format_number};
+use crate::result::Verdict;
 use crate::result::verification::{
     GroupVerdict, Measured, Severity, SolutionResult, Timing, Verification,
 };
-use crate::text::{inert, inert_block, shorten};
-use crate::units::{count, format_millis, format_number};
-use crate::verdict::Verdict;
 
 const BAR_WIDTH: usize = 24;
 const LONGEST_HEADING: usize = 16;

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::verdict::Verdict;
+use crate::result::Verdict;
 
 /// The result of one case. Every text may hold a program's output, so reports escape it.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

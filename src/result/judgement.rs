@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::CaseResult;
-use crate::verdict::Verdict;
+use crate::result::Verdict;
 
 /// The result of one program on a set of cases.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -11,6 +11,7 @@ mod document;
 mod judgement;
 mod run;
 mod shard;
+mod verdict;
 
 pub use baseline::*;
 pub use case::*;
@@ -18,3 +19,4 @@ pub use document::*;
 pub use judgement::*;
 pub use run::*;
 pub use shard::*;
+pub use verdict::*;

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Figure;
-use crate::verdict::Verdict;
+use crate::result::Verdict;
 
 /// What small changes to a right solution show about the data.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Comparison, DiffLine, Judgement, Kind, Shard};
-use crate::verdict::Verdict;
+use crate::result::Verdict;
 
 /// One program judged on a problem.
 #[derive(Clone, Debug, Serialize, JsonSchema)]

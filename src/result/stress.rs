@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Detail, Figure, Kind, SandboxStatus};
-use crate::verdict::Verdict;
+use crate::result::Verdict;
 
 /// The result of a search for an input on which a program fails.
 #[derive(Debug, Serialize, JsonSchema)]

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::mutation::Mutation;
 use super::{Kind, SandboxStatus};
-use crate::verdict::Verdict;
+use crate::result::Verdict;
 
 /// Whether a problem is ready.
 #[derive(Clone, Debug, Serialize, JsonSchema)]

@@ -12,7 +12,7 @@ use super::request::Job;
 use super::running::Running;
 use super::turns::Turn;
 use super::{Bounds, Command, Input, Outcome, Runner};
-use crate::units::Limits;
+use crate::base::units::Limits;
 
 pub struct Cell<'a> {
     runner: &'a Runner,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Bounds;
-use crate::units::{Limits, format_size, format_time};
+use crate::base::units::{Limits, format_size, format_time};
 
 /// The processes and threads that a confined program may have at once.
 pub const MAX_TASKS: u64 = 256;

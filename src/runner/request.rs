@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::units::Limits;
+use crate::base::units::Limits;
 
 /// What a confined program may see. System folders are always readable, the deepest rule wins,
 /// and `hide` wins a tie.

@@ -13,7 +13,7 @@ use super::outcome::Ends;
 use super::request::{Job, Request};
 use super::streams::Streams;
 use super::{Input, Outcome, Stop, os};
-use crate::interrupt;
+use crate::base::interrupt;
 
 /// The longest that Ctrl-C goes unnoticed.
 pub const PATIENCE: Duration = Duration::from_millis(100);

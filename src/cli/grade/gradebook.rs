@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::base::files::shown;
+use crate::base::text::inert;
+use crate::class::folder::{FEEDBACK, OutFolder};
+use crate::class::roster::Roster;
 use crate::cli::report_flags::ReportFlags;
 use crate::cli::{Exit, Terminal};
-use crate::files::shown;
-use crate::grade::folder::{FEEDBACK, OutFolder};
-use crate::grade::roster::Roster;
 use crate::report::class;
 use crate::report::style::{self, DIM, paint};
 use crate::report::table::Table;
 use crate::result::class::{Class, Person};
-use crate::text::inert;
 
 #[derive(clap::Args)]
 #[group(skip)]

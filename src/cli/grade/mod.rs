@@ -12,16 +12,16 @@ use super::progress::Progress;
 use super::report_flags::ReportFlags;
 use super::run_flags::RunFlags;
 use super::{Exit, Terminal};
-use crate::files::shown;
-use crate::gate::inputs;
-use crate::grade::intake::Submissions;
-use crate::grade::{self, Graded, Options};
+use crate::base::files::shown;
+use crate::base::units::count;
+use crate::ci::inputs;
+use crate::class::intake::Submissions;
+use crate::class::{self, Graded, Options};
 use crate::judge::Judge;
 use crate::problem;
 use crate::result::Shard;
 use crate::result::class::Class;
 use crate::runner::{Runner, SandboxMode};
-use crate::units::count;
 use gradebook::Gradebook;
 pub use gradebook::{RosterFlags, present};
 
@@ -100,7 +100,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     let options = Options { shard: args.shard, force: args.force, starter: &args.starter };
     let progress = Progress::new(terminal, "students", people.len());
     let Graded { class, reused } =
-        grade::grade(&judge, &cases, &submissions, &gradebook.folder, &options, &|total| {
+        class::grade(&judge, &cases, &submissions, &gradebook.folder, &options, &|total| {
             progress.set_total(total);
             progress.advance(1);
         })?;

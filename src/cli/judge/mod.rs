@@ -15,14 +15,14 @@ use super::problem_flags::ProblemFlags;
 use super::report_flags::ReportFlags;
 use super::run_flags::RunFlags;
 use super::{Exit, Terminal};
-use crate::files::shown;
-use crate::gate::inputs;
+use crate::base::files::shown;
+use crate::ci::inputs;
 use crate::problem::Problem;
 use crate::program::Source;
 use crate::report::Format;
 use crate::report::terminal::{self as view, Verbosity};
+use crate::result::Verdict;
 use crate::result::{Run, Shard};
-use crate::verdict::Verdict;
 
 const USAGE: &str = "minos judge [OPTIONS] [PROGRAM]\n       minos judge [OPTIONS] -- COMMAND...";
 const EXAMPLES: &str = "\

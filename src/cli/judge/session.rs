@@ -6,21 +6,22 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::Result;
 
 use super::{Args, rerun};
+use crate::base::interrupt;
+use crate::base::units::count;
+use crate::ci::baseline::Baseline;
+use crate::ci::bless::Blesser;
+use crate::ci::locate;
+use crate::ci::repeat::Repeater;
+use crate::ci::split::Whole;
 use crate::cli::Terminal;
 use crate::cli::progress::Progress;
-use crate::gate::baseline::Baseline;
-use crate::gate::bless::Blesser;
-use crate::gate::locate;
-use crate::gate::repeat::Repeater;
-use crate::gate::split::Whole;
+use crate::judge::mistake;
 use crate::judge::{Judge, Plan};
 use crate::problem::{self, Case, Problem};
 use crate::program::{Built, Program, Source};
+use crate::result::Verdict;
 use crate::result::{CaseResult, Context, Judgement, Part, Run};
 use crate::runner::Runner;
-use crate::units::count;
-use crate::verdict::Verdict;
-use crate::{interrupt, mistake};
 
 /// `first` holds the ids of the cases to start with.
 pub fn judge(

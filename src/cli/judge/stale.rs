@@ -1,7 +1,7 @@
 //! Keeps an earlier run's reports from speaking for a run that could not be made.
 
+use crate::base::interrupt;
 use crate::cli::report_flags::ReportFlags;
-use crate::interrupt;
 use crate::result::{Context, Judgement, Run};
 
 /// Puts `error` in the place of each earlier report. A failure to do so would only hide it.

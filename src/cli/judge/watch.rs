@@ -6,13 +6,13 @@ use std::io::{self, IsTerminal};
 use anyhow::Result;
 
 use super::{Args, session};
+use crate::base::interrupt;
+use crate::ci::watch::Watch;
 use crate::cli::{Exit, Terminal, terminal};
-use crate::gate::watch::Watch;
-use crate::interrupt;
 use crate::problem::Problem;
 use crate::program::Source;
+use crate::result::Verdict;
 use crate::runner::Runner;
-use crate::verdict::Verdict;
 
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
 

@@ -9,10 +9,10 @@ use anyhow::{Error, Result, anyhow};
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
-use crate::files::shown;
+use crate::base::files::shown;
+use crate::base::text;
+use crate::base::units::MIB;
 use crate::problem::nearest;
-use crate::text;
-use crate::units::MIB;
 
 const LARGEST: u64 = 4 * MIB;
 

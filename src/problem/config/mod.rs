@@ -14,11 +14,11 @@ use serde::Deserialize;
 use toml::{Spanned, Value};
 
 use super::{Checker, Problem, Protocol, Referee, Settings, parse_command};
-use crate::builtin::{self, Builtin};
+use crate::base::files::shown;
+use crate::base::units::{Limits, parse_size, parse_time};
 use crate::compare::Rules;
-use crate::files::shown;
+use crate::input::builtin::{self, Builtin};
 use crate::program::Source;
-use crate::units::{Limits, parse_size, parse_time};
 pub use comparison::{CheckerKind, Comparison, check_tolerance};
 pub use document::Document;
 use document::unknown_name;

@@ -7,7 +7,7 @@ use super::keys::SolutionKeys;
 use super::{Document, below, unknown_name};
 use crate::problem::{Expectation, Scope, Solution};
 use crate::program::Source;
-use crate::verdict::Verdict::{self, Ac, Ce, Mle, Ole, Re, Tle, Wa};
+use crate::result::Verdict::{self, Ac, Ce, Mle, Ole, Re, Tle, Wa};
 
 pub const EXPECTABLE: [Verdict; 7] = [Ac, Wa, Tle, Mle, Ole, Re, Ce];
 

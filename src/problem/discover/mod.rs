@@ -13,8 +13,8 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 
 use super::{Case, Invocation, Problem, Side, Survey};
-use crate::files::shown;
-use crate::text::{natural_order, some_of};
+use crate::base::files::shown;
+use crate::base::text::{natural_order, some_of};
 pub use notes::is_note;
 use pair::{Bundle, Pairing, pair};
 use walk::File;

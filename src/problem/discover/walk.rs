@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use walkdir::WalkDir;
 
-use crate::files::shown;
-use crate::{interrupt, text};
+use crate::base::files::shown;
+use crate::base::{interrupt, text};
 
 const MOST_ENTRIES: usize = 1_000_000;
 const DEEPEST: usize = 64;

@@ -9,9 +9,9 @@ use memchr::memmem;
 
 use super::yaml::Keys;
 use super::{Reader, name_of};
-use crate::files;
+use crate::base::files;
+use crate::base::units::MIB;
 use crate::problem::discover::walk::files_below;
-use crate::units::MIB;
 
 /// A larger file is data, not source code.
 const LARGEST_SOURCE: u64 = 16 * MIB;

@@ -10,10 +10,10 @@ use super::metadata::Metadata;
 use super::validation::{Inherited, Validation};
 use super::yaml::Keys;
 use super::{Reader, entries, name_of};
+use crate::base::text::some_of;
 use crate::problem::discover::walk::files_below;
 use crate::problem::package::InputArgs;
 use crate::problem::{Case, Invocation, Referee, Settings, folders_of};
-use crate::text::some_of;
 
 const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
 const SHARED_KEYS: &str = "args input_validator_args output_validator_args input_validator_flags \

@@ -8,9 +8,9 @@ use serde_json::Value;
 use super::Reader;
 use super::constants::Constants;
 use super::yaml::{Keys, scalar};
+use crate::base::text;
+use crate::base::units::{KIB, Limits, MIB, parse_size, parse_time};
 use crate::problem::Timing;
-use crate::text;
-use crate::units::{KIB, Limits, MIB, parse_size, parse_time};
 
 const KEYS: &str = "problem_format_version type name uuid version author credits source source_url \
     license rights_owner embargo_until limits validation validator_flags grading scoring keywords \

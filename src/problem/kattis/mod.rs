@@ -17,9 +17,9 @@ use tempfile::TempDir;
 
 use super::discover::walk::is_ignored;
 use super::{Package, Problem};
-use crate::archive;
-use crate::files::shown;
-use crate::units::GIB;
+use crate::base::archive;
+use crate::base::files::shown;
+use crate::base::units::GIB;
 use constants::Constants;
 
 const MOST_ZIP_ENTRIES: usize = 500_000;

@@ -10,7 +10,7 @@ use super::yaml::Keys;
 use super::{Reader, entries, name_of};
 use crate::problem::{Expectation, ExpectedScore, Part, Scope, Solution};
 use crate::program::{Languages, Source};
-use crate::verdict::Verdict::{self, Ac, Mle, Ole, Re, Tle, Wa};
+use crate::result::Verdict::{self, Ac, Mle, Ole, Re, Tle, Wa};
 
 const RULE_KEYS: [&str; 5] = ["permitted", "required", "score", "message", "use_for_time_limit"];
 const OTHER_KEYS: &str = "language entrypoint authors model_solution";

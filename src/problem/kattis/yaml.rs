@@ -8,9 +8,9 @@ use serde_json::{Map, Value};
 use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy};
 
 use super::Reader;
+use crate::base::text;
+use crate::base::units::MIB;
 use crate::problem::nearest;
-use crate::text;
-use crate::units::MIB;
 
 const LARGEST: u64 = 4 * MIB;
 

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use super::is_executable;
-use crate::files;
+use crate::base::files;
 use crate::program::digest::Digest;
 use crate::program::{cache_dir, executable};
 
@@ -157,7 +157,7 @@ fn ask(question: &Question) -> Result<PathBuf, String> {
     let mut child = command.spawn().map_err(|error| error.to_string())?;
     let started = Instant::now();
     while child.try_wait().map_err(|error| error.to_string())?.is_none() {
-        if started.elapsed() > PATIENCE || crate::interrupt::requested() {
+        if started.elapsed() > PATIENCE || crate::base::interrupt::requested() {
             let _ = child.kill().and_then(|()| child.wait());
             return Err("it gave no answer".to_owned());
         }

@@ -6,14 +6,14 @@ use anyhow::Result;
 use quick_junit::{TestCase, TestCaseStatus, TestSuite};
 
 use super::summary;
+use crate::base::text::{inert, shorten};
+use crate::base::units::count;
 use crate::report::github::{self, Annotation};
 use crate::report::style::{self, BAD, BOLD, DIM, WARN, paint};
 use crate::report::table::Table;
 use crate::report::{junit, markdown};
+use crate::result::Verdict;
 use crate::result::class::{Class, Similar, Student};
-use crate::text::{inert, shorten};
-use crate::units::count;
-use crate::verdict::Verdict;
 
 /// A larger class is summed up, and listed in the pages.
 const MOST_STUDENTS: usize = 40;

@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use anyhow::Result;
 use askama::Template;
 
+use crate::base::text::{inert, inert_block};
 use crate::report::{html, overview};
+use crate::result::Verdict;
 use crate::result::class::Student;
 use crate::result::{CaseResult, GroupResult, Judgement};
-use crate::text::{inert, inert_block};
-use crate::verdict::Verdict;
 
 const MOST_EXPLAINED: usize = 5;
 const MOST_LISTED: usize = 1000;

@@ -5,11 +5,11 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::summary;
+use crate::base::text::inert;
+use crate::base::units::format_number;
 use crate::report::csv::cell;
 use crate::result::GroupResult;
 use crate::result::class::{Class, Student};
-use crate::text::inert;
-use crate::units::format_number;
 
 const BEFORE_GROUPS: [&str; 5] = ["id", "name", "verdict", "score", "max_score"];
 const AFTER_GROUPS: [&str; 3] = ["late", "mistake", "reason"];

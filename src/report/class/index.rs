@@ -7,13 +7,13 @@ use anyhow::Result;
 use askama::Template;
 
 use super::summary;
-use crate::grade::folder::FEEDBACK;
+use crate::base::text::inert;
+use crate::base::units::{count, format_number};
+use crate::class::folder::FEEDBACK;
 use crate::report::overview;
 use crate::result::GroupResult;
+use crate::result::Verdict;
 use crate::result::class::{Class, Student};
-use crate::text::inert;
-use crate::units::{count, format_number};
-use crate::verdict::Verdict;
 
 const MOST_GROUPS: usize = 40;
 const MOST_CASES: usize = 12;

@@ -12,7 +12,7 @@ use std::io::Write;
 use anyhow::{Result, bail, ensure};
 
 use super::{Format, Report, gradescope, json};
-use crate::grade::folder::FEEDBACK;
+use crate::class::folder::FEEDBACK;
 use crate::result::class::Class;
 pub use brief::terminal;
 pub use summary::headline;

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
+use crate::base::text::{inert, shorten};
+use crate::base::units::{count, format_number};
 use crate::report::overview;
 use crate::result::GroupResult;
+use crate::result::Verdict;
 use crate::result::class::{Class, Student};
-use crate::text::{inert, shorten};
-use crate::units::{count, format_number};
-use crate::verdict::Verdict;
 
 const LONGEST_REASON: usize = 500;
 

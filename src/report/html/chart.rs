@@ -3,11 +3,11 @@
 
 use askama::Template;
 
+use crate::base::text::inert;
+use crate::base::units::format_millis;
 use crate::report::overview::{self, kibibytes};
 use crate::result::CaseResult;
-use crate::text::inert;
-use crate::units::format_millis;
-use crate::verdict::Verdict;
+use crate::result::Verdict;
 
 const MOST_BARS: usize = 120;
 

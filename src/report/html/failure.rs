@@ -2,8 +2,8 @@
 
 use askama::Template;
 
+use crate::base::text::{inert, inert_block};
 use crate::result::{Detail, DiffLine, Figure, Side, Speaker};
-use crate::text::{inert, inert_block};
 
 #[derive(Template)]
 #[template(path = "html/failure.html")]

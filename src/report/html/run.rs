@@ -7,11 +7,11 @@ use anyhow::Result;
 use askama::Template;
 
 use super::chart::{Chart, charts};
+use crate::base::text::{inert, inert_block, shorten};
+use crate::base::units::format_millis;
 use crate::report::overview::{self, GroupRow, Overview, memory, message, time};
+use crate::result::Verdict;
 use crate::result::{CaseResult, Context, Judgement};
-use crate::text::{inert, inert_block, shorten};
-use crate::units::format_millis;
-use crate::verdict::Verdict;
 
 /// Rows of a table that are laid out at once. Further cases wait as text until asked for, so
 /// that a page of 100,000 opens promptly.

@@ -2,8 +2,8 @@
 
 use rustix::process::{Resource, Rlimit, getrlimit};
 
+use crate::base::units::{GIB, MIB};
 use crate::runner::Bounds;
-use crate::units::{GIB, MIB};
 
 /// The upper end keeps threads starting: each reserves a stack of the limit's size.
 const STACK_RANGE: (u64, u64) = (8 * MIB, 2 * GIB);

@@ -1,0 +1,310 @@
+//! Zip files: reading ones that nobody has checked, and writing them.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read, Seek, Write};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt, symlink};
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use zip::write::{SimpleFileOptions, StreamWriter};
+use zip::{CompressionMethod, DateTime, ZipArchive, ZipWriter};
+
+use crate::base::files::{self, AtomicFile, shown};
+use crate::base::interrupt;
+use crate::base::units::format_size;
+
+/// Folders within folders.
+pub const DEEPEST_PATH: usize = 32;
+const LONGEST_LINK: u64 = 4096;
+
+/// Bytes 128 to 255 of code page 850, in which Windows zips names in Western languages.
+const CODE_PAGE_850: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜø£Ø×ƒáíóúñÑªº¿®¬½¼¡«»░▒▓│┤ÁÂÀ©╣║╗╝¢¥┐\
+    └┴┬├─┼ãÃ╚╔╩╦╠═╬¤ðÐÊËÈıÍÎÏ┘┌█▄¦Ì▀ÓßÔÒõÕµþÞÚÛÙýÝ¯´\u{ad}±‗¾¶§÷¸°¨·¹³²■\u{a0}";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    File { executable: bool },
+    Folder,
+    Link,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// Decoded, with `/` between its parts. It may point anywhere: see [`enclosed`].
+    pub name: String,
+    pub kind: Kind,
+    /// As the archive states it. Reading never yields more.
+    pub size: u64,
+}
+
+pub struct Archive<R> {
+    zip: ZipArchive<R>,
+    pub entries: Vec<Entry>,
+}
+
+impl Archive<BufReader<File>> {
+    pub fn open(path: &Path, most_entries: usize) -> Result<Self> {
+        // To open a named pipe would wait for a writer, and a zip cannot be read from one.
+        ensure!(path.is_file() || !path.exists(), "{} is not a zip file", shown(path));
+        Self::new(BufReader::new(files::open(path)?), most_entries)
+            .with_context(|| format!("cannot read {}", shown(path)))
+    }
+}
+
+impl<R: Read + Seek> Archive<R> {
+    pub fn new(reader: R, most_entries: usize) -> Result<Self> {
+        let zip = ZipArchive::new(reader).map_err(|error| {
+            anyhow!("it is not a zip file, or is damaged or cut short ({error})")
+        })?;
+        ensure!(zip.len() <= most_entries, "it holds more than the limit of {most_entries} files");
+        let names = decode_names(&zip.file_names_raw().collect::<Vec<_>>());
+        let mut entries = Vec::with_capacity(names.len());
+        for (index, name) in names.into_iter().enumerate() {
+            let (entry, name) = (zip.by_index_data(index)?, name.replace('\\', "/"));
+            let kind = if entry.is_symlink() {
+                Kind::Link
+            } else if name.ends_with('/') {
+                Kind::Folder
+            } else {
+                Kind::File { executable: entry.unix_mode().is_some_and(|mode| mode & 0o100 != 0) }
+            };
+            entries.push(Entry { name, kind, size: entry.size() });
+        }
+        Ok(Self { zip, entries })
+    }
+
+    /// Unpacks one entry. Check its `size` first.
+    pub fn copy(&mut self, index: usize, to: &mut dyn Write) -> Result<()> {
+        let Entry { name, size, .. } = &self.entries[index];
+        let encrypted = self.zip.by_index_data(index)?.encrypted();
+        ensure!(!encrypted, "{name} is locked with a password; zip it again without one");
+        let entry = self.zip.by_index(index).map_err(|error| {
+            anyhow!("{name} cannot be unpacked ({error}); zip it again with the usual settings")
+        })?;
+        let copied = io::copy(&mut entry.take(size.saturating_add(1)), to)
+            .with_context(|| format!("{name} cannot be unpacked"))?;
+        ensure!(copied == *size, "{name} is damaged: it is not of the size that the zip states");
+        Ok(())
+    }
+
+    /// Where a link points, as written.
+    pub fn link_target(&mut self, index: usize) -> Result<String> {
+        let entry = &self.entries[index];
+        ensure!(entry.size <= LONGEST_LINK, "the link {} is too long", entry.name);
+        let mut target = Vec::new();
+        self.copy(index, &mut target)?;
+        Ok(String::from_utf8_lossy(&target).into_owned())
+    }
+}
+
+/// The parts of a relative path with `.` and `..` worked out, or `None` if it leaves its folder.
+pub fn enclosed(name: &str) -> Option<Vec<&str>> {
+    let has_drive =
+        matches!(name.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
+    if name.starts_with('/') || has_drive || name.contains('\0') {
+        return None;
+    }
+    let mut parts = Vec::new();
+    for part in name.split('/') {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            _ => parts.push(part),
+        }
+    }
+    Some(parts)
+}
+
+/// Decodes file names that came from one machine. Those that are not UTF-8 are guessed together,
+/// since one name is too short to tell by.
+pub fn decode_names(names: &[&[u8]]) -> Vec<String> {
+    let legacy: Vec<&[u8]> =
+        names.iter().copied().filter(|name| str::from_utf8(name).is_err()).collect();
+    let legacy = legacy.join(&b'\n');
+    let encoding = (!looks_like_code_page_850(&legacy)).then(|| {
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(&legacy, true);
+        detector.guess(None, Utf8Detection::Deny)
+    });
+    let upper_half: Vec<char> = CODE_PAGE_850.chars().collect();
+    let from_850 =
+        |&byte: &u8| byte.checked_sub(128).map_or(byte.into(), |at| upper_half[at as usize]);
+    let decode = |name: &&[u8]| match (str::from_utf8(name), encoding) {
+        (Ok(name), _) => name.to_owned(),
+        (_, Some(encoding)) => encoding.decode_without_bom_handling(name).0.into_owned(),
+        (_, None) => name.iter().map(from_850).collect(),
+    };
+    names.iter().map(decode).collect()
+}
+
+/// Latin words with a few accents, in places where Windows-1252 has no letters.
+fn looks_like_code_page_850(text: &[u8]) -> bool {
+    let accented_words = text
+        .split(|byte| byte.is_ascii() && !byte.is_ascii_alphabetic())
+        .filter(|word| !word.is_ascii());
+    let (plain, accented): (Vec<u8>, Vec<u8>) =
+        accented_words.flatten().partition(|b| b.is_ascii());
+    plain.len() > accented.len() && accented.iter().any(|byte| (0x80..=0xa5).contains(byte))
+}
+
+/// Unpacks a whole zip into an empty folder, keeping run bits and the links that stay inside it.
+/// After an error the folder must be thrown away.
+pub fn extract(zip: &Path, into: &Path, most_entries: usize, most_bytes: u64) -> Result<()> {
+    let mut archive = Archive::open(zip, most_entries)?;
+    extract_all(&mut archive, into, most_bytes)
+        .with_context(|| format!("cannot unpack {}", shown(zip)))
+}
+
+fn extract_all(
+    archive: &mut Archive<impl Read + Seek>,
+    into: &Path,
+    most_bytes: u64,
+) -> Result<()> {
+    let bytes = archive.entries.iter().fold(0, |sum, entry| entry.size.saturating_add(sum));
+    ensure!(bytes <= most_bytes, "it holds more than the limit of {}", format_size(most_bytes));
+    let root = fs::canonicalize(into)?;
+    let mut links = Vec::new();
+    for index in 0..archive.entries.len() {
+        interrupt::check()?;
+        let Entry { name, kind, .. } = archive.entries[index].clone();
+        let Some(parts) = enclosed(&name) else { bail!("{name} points outside the archive") };
+        ensure!(parts.len() <= DEEPEST_PATH, "{name} is more than {DEEPEST_PATH} folders deep");
+        let Some((_, folders)) = parts.split_last() else { continue };
+        files::create_folder(&root.join(folders.join("/")))?;
+        let path = root.join(parts.join("/"));
+        match kind {
+            Kind::Folder => files::create_folder(&path)?,
+            Kind::File { executable } => archive.copy(index, &mut create(&path, executable)?)?,
+            Kind::Link => {
+                let target = archive.link_target(index)?;
+                let resolved = format!("./{}/{target}", folders.join("/"));
+                let inside = !target.starts_with('/') && enclosed(&resolved).is_some();
+                ensure!(inside, "the link {name} points outside the archive");
+                links.push((name, path, target));
+            }
+        }
+    }
+    // Links come last, so that nothing is written through one.
+    for (name, path, target) in &links {
+        symlink(target, path).with_context(|| format!("cannot make the link {name}"))?;
+    }
+    // One link may lead out by way of another.
+    for (name, path, _) in &links {
+        let outside = fs::canonicalize(path).is_ok_and(|target| !target.starts_with(&root));
+        ensure!(!outside, "the link {name} points outside the archive");
+    }
+    Ok(())
+}
+
+/// Creates an unpacked file.
+pub fn create(path: &Path, executable: bool) -> Result<File> {
+    let file =
+        File::options().write(true).create(true).truncate(true).mode(mode(executable)).open(path);
+    file.with_context(|| format!("cannot write {}", shown(path)))
+}
+
+fn mode(executable: bool) -> u32 {
+    if executable { 0o755 } else { 0o644 }
+}
+
+/// A zip that takes its name only on [`finish`](Self::finish). The same files give the same bytes.
+pub struct Writer(ZipWriter<StreamWriter<AtomicFile>>);
+
+impl Writer {
+    pub fn create(path: &Path) -> Result<Self> {
+        Ok(Self(ZipWriter::new_stream(AtomicFile::create(path)?)))
+    }
+
+    pub fn add(&mut self, name: &str, mut content: impl Read, executable: bool) -> Result<()> {
+        interrupt::check()?;
+        let options = SimpleFileOptions::default()
+            .compression_method(CompressionMethod::Deflated)
+            .last_modified_time(DateTime::default())
+            .unix_permissions(mode(executable));
+        self.0.start_file(name, options)?;
+        io::copy(&mut content, &mut self.0).with_context(|| format!("cannot zip {name}"))?;
+        Ok(())
+    }
+
+    /// Adds a file as `name`, or a folder's files below `name`, which may then be empty. Links
+    /// are followed.
+    pub fn add_path(&mut self, name: &str, path: &Path) -> Result<()> {
+        for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
+            let entry = entry.with_context(|| format!("cannot read {}", shown(path)))?;
+            if entry.file_type().is_file() {
+                let below = entry.path().strip_prefix(path)?.to_string_lossy();
+                let executable = fs::metadata(entry.path())?.permissions().mode() & 0o100 != 0;
+                let name = format!("{name}/{below}");
+                self.add(name.trim_matches('/'), files::open(entry.path())?, executable)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<()> {
+        self.0.finish()?.into_inner().commit()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_in_legacy_encodings_are_read() {
+        assert_eq!(CODE_PAGE_850.chars().count(), 128);
+        assert_eq!(decode_names(&[b"caf\x82/S\xc6o.c", "é.c".as_bytes()]), ["café/São.c", "é.c"]);
+        assert_eq!(decode_names(&[b"caf\xe9/main.c"]), ["café/main.c"]);
+        for (encoding, name) in [
+            (encoding_rs::GBK, "学生作业/走迷宫.c"),
+            (encoding_rs::SHIFT_JIS, "課題の提出/迷路.c"),
+            (encoding_rs::IBM866, "Домашнее задание/лабиринт.c"),
+        ] {
+            assert_eq!(decode_names(&[&encoding.encode(name).0]), [name]);
+        }
+    }
+
+    #[test]
+    fn paths_stay_inside() {
+        assert_eq!(enclosed("./a//b/../c"), Some(vec!["a", "c"]));
+        for name in ["../a", "a/../../b", "/a", "C:/a", "a\0"] {
+            assert_eq!(enclosed(name), None, "{name}");
+        }
+    }
+
+    fn extract_links(links: &[(&str, &str)]) -> Result<String> {
+        let mut zip = ZipWriter::new(io::Cursor::new(Vec::new()));
+        zip.start_file("data/1.in", SimpleFileOptions::default())?;
+        zip.write_all(b"one")?;
+        for (name, target) in links {
+            zip.add_symlink(name, target, SimpleFileOptions::default())?;
+        }
+        let into = tempfile::tempdir()?;
+        extract_all(&mut Archive::new(zip.finish()?, 10)?, into.path(), 100)?;
+        Ok(fs::read_to_string(into.path().join(links[0].0))?)
+    }
+
+    #[test]
+    fn links_are_kept_unless_they_lead_out() {
+        assert_eq!(extract_links(&[("more/2.in", "../data/1.in")]).unwrap(), "one");
+        for links in [&[("a", "..")][..], &[("a", "/")], &[("a", "data/up/.."), ("data/up", "..")]]
+        {
+            assert!(extract_links(links).unwrap_err().to_string().contains("points outside"));
+        }
+    }
+
+    #[test]
+    fn a_written_zip_unpacks_within_its_limits() {
+        let folder = tempfile::tempdir().unwrap();
+        let zip = folder.path().join("a.zip");
+        let mut writer = Writer::create(&zip).unwrap();
+        writer.add("bin/run", &b"12345"[..], true).unwrap();
+        writer.finish().unwrap();
+        assert!(extract(&zip, folder.path(), 0, 5).is_err());
+        assert!(extract(&zip, folder.path(), 1, 4).is_err());
+        extract(&zip, folder.path(), 1, 5).unwrap();
+        let run = fs::metadata(folder.path().join("bin/run")).unwrap();
+        assert_eq!((run.len(), run.permissions().mode() & 0o100), (5, 0o100));
+    }
+}

@@ -1,0 +1,161 @@
+//! Reading with a size limit and writing atomically, with errors that name the file.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File, Permissions};
+use std::io::{self, BufWriter, IsTerminal, Read, Write};
+use std::os::unix::fs::{FileTypeExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use anyhow::{Context, Result, ensure};
+use tempfile::NamedTempFile;
+
+use crate::base::units::format_size;
+
+/// Starts the name of every temporary file and folder that minos puts beside a user's files.
+pub const TEMPORARY_PREFIX: &str = ".minos-tmp-";
+
+/// A path as the user would type it: relative where it lies below the current folder.
+pub fn shown(path: &Path) -> String {
+    let relative = std::env::current_dir().ok().and_then(|here| path.strip_prefix(here).ok());
+    match relative {
+        Some(relative) if relative.as_os_str().is_empty() => ".".to_owned(),
+        _ => relative.unwrap_or(path).display().to_string(),
+    }
+}
+
+pub fn open(path: &Path) -> Result<File> {
+    File::open(path).with_context(|| format!("cannot read {}", shown(path)))
+}
+
+/// Reads a whole file, refusing one larger than `limit` bytes.
+pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let (file, mut bytes) = (open(path)?, Vec::new());
+    let unreadable = || format!("cannot read {}", shown(path));
+    let about = file.metadata().with_context(unreadable)?;
+    let size = if about.is_file() { about.len() } else { 0 };
+    // The null device ends at once, and one like /dev/zero never does.
+    let is_device = about.file_type().is_char_device() && !file.is_terminal();
+    if size <= limit {
+        let most = if is_device { 1 } else { limit + 1 };
+        file.take(most).read_to_end(&mut bytes).with_context(unreadable)?;
+    }
+    ensure!(!is_device || bytes.is_empty(), "{} is a device; give a file", shown(path));
+    ensure!(
+        size.max(bytes.len() as u64) <= limit,
+        "{} is larger than the limit of {}; check that it is the right file",
+        shown(path),
+        format_size(limit)
+    );
+    Ok(bytes)
+}
+
+pub fn create_folder(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).with_context(|| format!("cannot create the folder {}", shown(path)))
+}
+
+/// Replaces a file whole or not at all.
+pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    let mut file = AtomicFile::create(path)?;
+    file.write_all(bytes.as_ref())?;
+    file.commit()
+}
+
+/// A file that takes its name only on [`commit`](Self::commit), and vanishes if dropped before.
+/// What a killed run leaves is removed by the next that writes in the same folder.
+pub struct AtomicFile {
+    temporary: BufWriter<NamedTempFile>,
+    path: PathBuf,
+}
+
+impl AtomicFile {
+    /// The folder of `path` must exist.
+    pub fn create(path: &Path) -> Result<Self> {
+        // Write through a link rather than replace it, and keep an existing file's mode.
+        let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let existing = fs::metadata(&path).ok();
+        ensure!(
+            existing.as_ref().is_none_or(fs::Metadata::is_file),
+            "cannot write {}: it is not a regular file; give a file's name",
+            shown(&path)
+        );
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        let folder = folder.unwrap_or(Path::new("."));
+        remove_abandoned(folder);
+        let mode = existing.map_or(Permissions::from_mode(0o666), |file| file.permissions());
+        let temporary =
+            locked_temporary(folder, mode).map_err(|error| cannot_write(&path, error))?;
+        Ok(Self { temporary: BufWriter::new(temporary), path })
+    }
+
+    pub fn commit(self) -> Result<()> {
+        let fail = |error| cannot_write(&self.path, error);
+        let temporary = self.temporary.into_inner().map_err(|error| fail(error.into_error()))?;
+        temporary.persist(&self.path).map_err(|error| fail(error.error))?;
+        Ok(())
+    }
+}
+
+impl Write for AtomicFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.temporary.write(bytes).map_err(|error| cannot_write(&self.path, error))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.temporary.flush().map_err(|error| cannot_write(&self.path, error))
+    }
+}
+
+/// Starts the names of this machine's atomic files. On a shared file system, another machine's
+/// locks may not be seen.
+static OWN_PREFIX: LazyLock<String> = LazyLock::new(|| {
+    let machine = blake3::hash(rustix::system::uname().nodename().to_bytes());
+    format!("{TEMPORARY_PREFIX}{}-", &machine.to_hex()[..8])
+});
+
+/// The lock tells other runs that the file is not abandoned.
+fn locked_temporary(folder: &Path, mode: Permissions) -> io::Result<NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(&*OWN_PREFIX).permissions(mode);
+    loop {
+        let temporary = builder.tempfile_in(folder)?;
+        // Another run may remove it before it is locked. With no locks, none removes anything.
+        if temporary.as_file().lock().is_err() || temporary.path().exists() {
+            return Ok(temporary);
+        }
+    }
+}
+
+/// Looks once in each folder, so that writing many files there stays cheap.
+fn remove_abandoned(folder: &Path) {
+    static SWEPT: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    // Held throughout, since some network file systems do not lock one thread against another.
+    let mut swept = SWEPT.lock().unwrap_or_else(PoisonError::into_inner);
+    if !swept.insert(fs::canonicalize(folder).unwrap_or_else(|_| folder.to_owned())) {
+        return;
+    }
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().as_encoded_bytes().starts_with(OWN_PREFIX.as_bytes())
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
+            && let Ok(file) = File::open(entry.path())
+            && file.try_lock_shared().is_ok()
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+/// Names the user's file in place of the temporary one.
+fn cannot_write(path: &Path, error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot write {}: {}", shown(path), why_unwritten(&error)))
+}
+
+/// The cause of a failed write and its cure, without the name of any temporary file.
+pub fn why_unwritten(error: &io::Error) -> String {
+    match error.kind() {
+        io::ErrorKind::NotFound => "its folder does not exist; create it first".to_owned(),
+        io::ErrorKind::StorageFull => "the disk is full; free some space".to_owned(),
+        io::ErrorKind::QuotaExceeded => "your disk quota is used up; free some space".to_owned(),
+        kind => kind.to_string(),
+    }
+}

@@ -1,0 +1,9 @@
+//! Plumbing that knows nothing of judging: files, text, units, threads and random numbers.
+
+pub mod archive;
+pub mod files;
+pub mod interrupt;
+pub mod parallel;
+pub mod rng;
+pub mod text;
+pub mod units;

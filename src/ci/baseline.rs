@@ -1,0 +1,193 @@
+//! Judges a program against an earlier result, so that only what got worse counts.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use serde::Deserialize;
+
+use super::slowdown::{Usage, Watchdog};
+use super::stored::Stored;
+use crate::base::text::natural_order;
+use crate::base::units::format_number;
+use crate::judge::{Judge, Trial};
+use crate::problem::Case;
+use crate::program::{Built, Program};
+use crate::result::Verdict;
+use crate::result::{CaseResult, Change, ChangeKind, Comparison, Points, Run};
+
+const EXPLAINED: usize = 10;
+
+pub struct Baseline {
+    file: String,
+    cases: HashMap<String, Earlier>,
+    removed: Vec<Change>,
+}
+
+#[derive(Deserialize)]
+struct Saved {
+    cases: Vec<Earlier>,
+}
+
+#[derive(Deserialize)]
+struct Earlier {
+    id: String,
+    verdict: Verdict,
+    cpu_ms: f64,
+    wall_ms: f64,
+    memory_kib: u64,
+    points: Option<Points>,
+}
+
+impl Earlier {
+    /// Whether the program itself failed the case. One that never ran excuses nothing.
+    fn failed(&self) -> bool {
+        self.verdict.is_failure() && !matches!(self.verdict, Verdict::Ce | Verdict::Je)
+    }
+
+    fn usage(&self) -> Usage {
+        Usage { cpu_ms: self.cpu_ms, wall_ms: self.wall_ms, memory_kib: self.memory_kib }
+    }
+}
+
+impl Baseline {
+    pub fn read(path: &Path) -> Result<Self> {
+        let stored = Stored::read(path)?;
+        let Saved { cases: saved } = stored.fields::<Run, _>()?;
+        let file = stored.name;
+        ensure!(!saved.is_empty(), "{file} has no cases; give the result of a whole run");
+        let mut cases = HashMap::with_capacity(saved.len());
+        for mut case in saved {
+            let id = std::mem::take(&mut case.id);
+            ensure!(!cases.contains_key(&id), "{file} has the case {id} twice; save it again");
+            cases.insert(id, case);
+        }
+        Ok(Self { file, cases, removed: Vec::new() })
+    }
+
+    /// A warning, where the baseline says nothing about the cases or excuses them all.
+    pub fn weakness(&self, cases: &[Case]) -> Option<String> {
+        let earlier = || cases.iter().filter_map(|case| self.cases.get(&case.id));
+        let what = match earlier().filter(|earlier| earlier.failed()).count() {
+            0 if earlier().all(|earlier| earlier.verdict != Verdict::Ac) => {
+                "none of these cases ran"
+            }
+            failed if failed == cases.len() => "every one of these cases failed",
+            _ => return None,
+        };
+        Some(format!("{what} in {}; check that it is the right baseline", self.file))
+    }
+
+    /// Whether a result is a failure that the baseline does not excuse.
+    pub fn is_new_failure(&self, case: &CaseResult) -> bool {
+        let is_known = self.cases.get(&case.id).is_some_and(Earlier::failed);
+        case.verdict == Verdict::Je || (case.verdict.is_failure() && !is_known)
+    }
+
+    /// Compares each case, running those that seem slower or larger again. `results` holds one
+    /// for each of `cases`, and gets the better figures.
+    pub fn compare(
+        self,
+        judge: &Judge,
+        built: &Built,
+        cases: &[Case],
+        results: &mut [CaseResult],
+    ) -> Result<Comparison> {
+        let mut changes = match built {
+            Built::Ready(program) => {
+                self.explain_new_failures(judge, program, cases, results)?;
+                self.changes(judge, program, cases, results)?
+            }
+            Built::Failed(_) => Vec::new(),
+        };
+        changes.extend(self.removed);
+        changes.sort_by_key(|change| change.kind);
+        Ok(Comparison { file: self.file, changes })
+    }
+
+    /// Only a run's first failures come with details, and those may all be known ones.
+    fn explain_new_failures(
+        &self,
+        judge: &Judge,
+        program: &Program,
+        cases: &[Case],
+        results: &mut [CaseResult],
+    ) -> Result<()> {
+        let new = cases.iter().zip(results).filter(|(_, now)| self.is_new_failure(now));
+        for (case, now) in new.take(EXPLAINED).filter(|(_, now)| now.detail.is_none()) {
+            let again = judge.trial(program, &Trial::from(case), None)?;
+            if again.verdict == now.verdict {
+                *now = again;
+            }
+        }
+        Ok(())
+    }
+
+    fn changes(
+        &self,
+        judge: &Judge,
+        program: &Program,
+        cases: &[Case],
+        results: &mut [CaseResult],
+    ) -> Result<Vec<Change>> {
+        let mut watchdog = Watchdog::new(judge, program);
+        let mut changes = Vec::new();
+        for (case, now) in cases.iter().zip(results) {
+            let earlier = self.cases.get(&case.id);
+            let mut found = Vec::from_iter(verdict_change(earlier, now));
+            if let Some(earlier) = earlier.filter(|e| [e.verdict, now.verdict] == [Verdict::Ac; 2])
+            {
+                found.extend(score_change(earlier, now));
+                found.extend(watchdog.confirm(case, earlier.usage(), now)?);
+            }
+            let change = |(kind, message)| Change { id: case.id.clone(), kind, message };
+            changes.extend(found.into_iter().map(change));
+        }
+        Ok(changes)
+    }
+
+    /// Notes the baseline's cases that are not among `all` the cases of the problem.
+    pub fn note_removed(&mut self, all: &[Case]) {
+        let present: HashSet<_> = all.iter().map(|case| &case.id).collect();
+        let gone = self.cases.iter().filter(|(id, _)| !present.contains(id));
+        self.removed = gone
+            .map(|(id, earlier)| Change {
+                id: id.clone(),
+                kind: ChangeKind::Removed,
+                message: format!("was {}", earlier.verdict),
+            })
+            .collect();
+        self.removed.sort_by(|a, b| natural_order(&a.id, &b.id));
+    }
+}
+
+fn verdict_change(earlier: Option<&Earlier>, now: &CaseResult) -> Option<(ChangeKind, String)> {
+    let kind = match (now.verdict, earlier) {
+        (Verdict::Skip | Verdict::Je, _) => return None,
+        (Verdict::Ac, None) => ChangeKind::New,
+        (Verdict::Ac, Some(earlier)) if earlier.failed() => ChangeKind::Fixed,
+        (Verdict::Ac, Some(_)) => return None,
+        (_, Some(earlier)) if earlier.failed() => ChangeKind::StillFailing,
+        _ => ChangeKind::NewlyFailing,
+    };
+    let message = match earlier {
+        None if kind == ChangeKind::NewlyFailing => format!("{}, a new case", now.verdict),
+        Some(earlier) if earlier.verdict != now.verdict => {
+            format!("{} → {}", earlier.verdict, now.verdict)
+        }
+        _ => now.verdict.to_string(),
+    };
+    Some((kind, message))
+}
+
+fn score_change(earlier: &Earlier, now: &CaseResult) -> Option<(ChangeKind, String)> {
+    // A case that passes without a share has earned all that it is worth.
+    let whole = Points::Share(1.0);
+    let (before, after) = match (earlier.points.unwrap_or(whole), now.points.unwrap_or(whole)) {
+        (Points::Score(before), Points::Score(after))
+        | (Points::Share(before), Points::Share(after)) => (before, after),
+        _ => return None,
+    };
+    let message = || format!("{} → {}", format_number(before, 6), format_number(after, 6));
+    (after < before - 1e-9 * before.abs().max(1.0)).then(|| (ChangeKind::LowerScore, message()))
+}

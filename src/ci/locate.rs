@@ -1,0 +1,46 @@
+//! Names the files that a CI system should point at.
+
+use std::collections::HashSet;
+use std::env;
+use std::path::{Path, PathBuf};
+
+use crate::base::files;
+use crate::problem::Case;
+use crate::program::Source;
+use crate::result::{Comparison, Context, Run};
+
+const MOST_FILES: usize = 1000;
+
+/// Fills in the files of the program and of the first cases that need attention.
+pub fn add_files(run: &mut Run, source: &Source, cases: &[Case]) {
+    let root = repository_root();
+    let name = |path: &Path| {
+        let below = root.as_ref().and_then(|root| path.strip_prefix(root).ok());
+        below.map_or_else(|| files::shown(path), |below| below.display().to_string())
+    };
+    let wanted = needing_attention(run);
+    let input_files = (cases.iter().filter(|case| wanted.contains(case.id.as_str())))
+        .map(|case| (case.id.clone(), name(&case.input)))
+        .collect();
+    run.context.input_files = input_files;
+    if let Source::Path { path, .. } = source {
+        run.context.program_file = path.canonicalize().ok().map(|path| name(&path));
+    }
+}
+
+fn needing_attention(run: &Run) -> HashSet<&str> {
+    let Context { baseline, repeat, .. } = &run.context;
+    let regressions = baseline.iter().flat_map(Comparison::regressions);
+    let regressed = regressions.map(|change| &change.id);
+    let varying = repeat.iter().flat_map(|repeat| &repeat.varying).map(|case| &case.id);
+    let failed = run.judgement.failures().map(|case| &case.id);
+    regressed.chain(failed).chain(varying).take(MOST_FILES).map(String::as_str).collect()
+}
+
+/// Where CI systems start their paths, whichever folder a step runs in.
+fn repository_root() -> Option<PathBuf> {
+    let here = env::current_dir().ok()?;
+    let checkout = here.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned);
+    let workspace = || ["GITHUB_WORKSPACE", "CI_PROJECT_DIR"].into_iter().find_map(env::var_os);
+    checkout.or_else(|| Path::new(&workspace()?).canonicalize().ok())
+}

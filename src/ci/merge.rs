@@ -1,0 +1,146 @@
+//! Puts the shards of a run together again.
+
+use std::collections::HashMap;
+use std::mem::take;
+
+use anyhow::{Context as _, Result, bail, ensure};
+
+use super::identity;
+use crate::judge::score::Scheme;
+use crate::result::Verdict;
+use crate::result::{CaseResult, Judgement, Mistake, Part, Run, Shard};
+
+/// The run that the shards, each with the name of its file, would have been as one. A result that
+/// is no shard is returned as it is, where it is alone.
+pub fn merge(mut named: Vec<(String, Run)>) -> Result<Run> {
+    if let [(_, Run { context, .. })] = named.as_slice()
+        && context.shard.is_none()
+    {
+        return Ok(named.remove(0).1);
+    }
+    let part = check(&named)?.clone();
+    let mut runs: Vec<_> = named.into_iter().map(|(_, run)| run).collect();
+    runs.sort_by_key(|run| run.context.shard.as_ref().map(|part| part.shard.index));
+    let mistake = shared_mistake(&runs);
+    let cases = interleave(&mut runs, part.total);
+    let mut whole = runs.into_iter().reduce(absorb).context("give at least one result")?;
+    (whole.context.shard, whole.judgement.cases, whole.judgement.mistake) = (None, cases, mistake);
+    if part.fail_fast && whole.context.baseline.is_none() {
+        skip_after_first_failure(&mut whole.judgement.cases);
+    }
+    put_in_case_order(&mut whole);
+    let scheme = serde_json::from_value(part.scheme)
+        .context("cannot read the shards' scoring; merge them with the minos that wrote them")?;
+    let unbuilt = whole.judgement.reason.is_some().then_some(whole.judgement.verdict);
+    rescore(&mut whole.judgement, &scheme);
+    if let Some(verdict) = unbuilt {
+        whole.judgement.verdict = Verdict::of_run([verdict, whole.judgement.verdict]);
+    }
+    Ok(whole)
+}
+
+/// Fails unless the results are all the shards of one run, and returns the first one's part.
+fn check(named: &[(String, Run)]) -> Result<&Part> {
+    let mut parts = Vec::new();
+    for (file, run) in named {
+        let part = run.context.shard.as_ref().with_context(|| {
+            format!("{file} is a whole run and not a shard; give it alone, or give only shards")
+        })?;
+        parts.push((file.as_str(), part, run.judgement.cases.len()));
+    }
+    let &(first_file, first, _) = parts.first().context("give at least one result")?;
+    for &(file, part, _) in &parts {
+        if let Some(name) = identity::difference(&first.identity, &part.identity) {
+            bail!(
+                "{file} is foreign to {first_file}: it ran with another {name}; give the shards of one run"
+            );
+        }
+    }
+    Shard::require_all(&Vec::from_iter(parts.iter().map(|&(file, part, _)| (file, part.shard))))?;
+    for &(file, part, held) in &parts {
+        let Shard { index, count } = part.shard;
+        let due = first.total.saturating_sub(index - 1).div_ceil(count);
+        ensure!(
+            held == due && first.total > 0,
+            "{file} is damaged: it has {held} cases in place of {due}; run that shard again"
+        );
+    }
+    Ok(first)
+}
+
+/// Undoes the dealing of cases to shards.
+fn interleave(runs: &mut [Run], total: usize) -> Vec<CaseResult> {
+    let mut hands: Vec<_> =
+        runs.iter_mut().map(|run| take(&mut run.judgement.cases).into_iter()).collect();
+    let shards = hands.len();
+    (0..total).filter_map(|position| hands[position % shards].next()).collect()
+}
+
+/// Named only where every shard that failed names the same.
+fn shared_mistake(runs: &[Run]) -> Option<Mistake> {
+    let failed = runs.iter().filter(|run| run.judgement.verdict.is_failure());
+    let mut named = failed.map(|run| run.judgement.mistake.as_ref());
+    let Mistake { name, evidence } = named.next()??;
+    (named.all(|other| other.is_some_and(|other| other.name == *name)))
+        .then(|| Mistake { name: name.clone(), evidence: format!("in one shard, {evidence}") })
+}
+
+/// Adds to `whole` what another shard says besides its cases.
+fn absorb(mut whole: Run, Run { context, judgement }: Run) -> Run {
+    let (into, sandbox) = (&mut whole.judgement, judgement.sandbox);
+    into.sandbox.level = into.sandbox.level.min(sandbox.level);
+    let missing: Vec<_> =
+        sandbox.missing.into_iter().filter(|name| !into.sandbox.missing.contains(name)).collect();
+    into.sandbox.missing.extend(missing);
+    add_warnings(into, judgement.warnings);
+    if judgement.reason.is_some() && (into.reason.is_none() || judgement.verdict == Verdict::Je) {
+        into.verdict = judgement.verdict;
+        (into.reason, into.compiler_output) = (judgement.reason, judgement.compiler_output);
+    }
+    whole.context.input_files.extend(context.input_files);
+    if let Some((all, more)) = whole.context.baseline.as_mut().zip(context.baseline) {
+        all.changes.extend(more.changes);
+    }
+    if let Some((all, more)) = whole.context.repeat.as_mut().zip(context.repeat) {
+        all.varying.extend(more.varying);
+    }
+    whole
+}
+
+/// A single run would have stopped there, whatever the other shards went on to do.
+fn skip_after_first_failure(cases: &mut [CaseResult]) {
+    let later = cases.iter_mut().skip_while(|case| !case.verdict.is_failure()).skip(1);
+    for case in later.filter(|case| case.verdict != Verdict::Je) {
+        case.forget_run();
+        case.verdict = Verdict::Skip;
+    }
+}
+
+fn put_in_case_order(Run { context, judgement }: &mut Run) {
+    let places: HashMap<_, _> = judgement.cases.iter().map(|case| &case.id).zip(0..).collect();
+    if let Some(baseline) = &mut context.baseline {
+        baseline.changes.sort_by_key(|change| (change.kind, places.get(&change.id).copied()));
+    }
+    if let Some(repeat) = &mut context.repeat {
+        repeat.varying.sort_by_key(|case| places.get(&case.id).copied());
+    }
+}
+
+fn rescore(judgement: &mut Judgement, scheme: &Scheme) {
+    let scored = scheme.score(&judgement.cases);
+    judgement.verdict = scored.verdict;
+    judgement.score = scored.score;
+    judgement.max_score = scored.max_score;
+    judgement.groups = scored.groups;
+    judgement.reason = judgement.reason.take().or(scored.reason);
+    add_warnings(judgement, scored.warnings);
+}
+
+/// Adds the warnings that are not there yet.
+fn add_warnings(judgement: &mut Judgement, warnings: Vec<String>) {
+    for warning in warnings {
+        if !judgement.warnings.contains(&warning) {
+            judgement.warnings.push(warning);
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Runs each case several times, for steadier figures and to find what is flaky.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::Result;
+
+use crate::base::interrupt;
+use crate::judge::{Judge, Trial};
+use crate::problem::Case;
+use crate::program::Program;
+use crate::result::Verdict;
+use crate::result::{CaseResult, Repeats, Varying};
+
+pub struct Repeater {
+    runs: usize,
+    /// By case id, what varies.
+    varying: Mutex<HashMap<String, String>>,
+}
+
+impl Repeater {
+    pub fn new(runs: usize) -> Self {
+        Self { runs, varying: Mutex::default() }
+    }
+
+    /// The first run that failed, or else the first, with the median figures of those like it.
+    pub fn step(&self, judge: &Judge, program: &Program, case: &Case) -> Result<CaseResult> {
+        let mut outputs = HashSet::new();
+        let mut run = || {
+            interrupt::check()?;
+            let mut output = blake3::Hasher::new();
+            let result = judge.trial(program, &Trial::from(case), Some(&mut output))?;
+            // Where a program was stopped, its output ends at a chance place.
+            if matches!(result.verdict, Verdict::Ac | Verdict::Wa) {
+                outputs.insert(output.finalize());
+            }
+            anyhow::Ok(result)
+        };
+        let mut chosen = run()?;
+        let mut samples = vec![Sample::of(&chosen)];
+        for _ in 1..self.runs {
+            let next = run()?;
+            samples.push(Sample::of(&next));
+            if Verdict::of_run([chosen.verdict, next.verdict]) != chosen.verdict {
+                chosen = next;
+            }
+        }
+        if let Some(message) = variation(&samples, outputs.len()) {
+            let mut varying = self.varying.lock().unwrap_or_else(PoisonError::into_inner);
+            varying.insert(case.id.clone(), message);
+        }
+        samples.retain(|sample| sample.verdict == chosen.verdict);
+        chosen.cpu_ms = median(&samples, |sample| sample.cpu_ms);
+        chosen.wall_ms = median(&samples, |sample| sample.wall_ms);
+        chosen.memory_kib = median(&samples, |sample| sample.memory_kib as f64) as u64;
+        Ok(chosen)
+    }
+
+    pub fn finish(self, cases: &[CaseResult]) -> Repeats {
+        let mut varying = self.varying.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let varying = cases.iter().filter_map(|case| varying.remove_entry(&case.id));
+        let varying = varying.map(|(id, message)| Varying { id, message }).collect();
+        Repeats { runs: self.runs, varying }
+    }
+}
+
+struct Sample {
+    verdict: Verdict,
+    cpu_ms: f64,
+    wall_ms: f64,
+    memory_kib: u64,
+}
+
+impl Sample {
+    fn of(&CaseResult { verdict, cpu_ms, wall_ms, memory_kib, .. }: &CaseResult) -> Self {
+        Self { verdict, cpu_ms, wall_ms, memory_kib }
+    }
+}
+
+fn variation(samples: &[Sample], outputs: usize) -> Option<String> {
+    let mut verdicts = BTreeMap::new();
+    samples.iter().for_each(|sample| *verdicts.entry(sample.verdict).or_insert(0) += 1);
+    if verdicts.len() > 1 {
+        let counts: Vec<_> = verdicts.iter().map(|(verdict, n)| format!("{n} {verdict}")).collect();
+        return Some(format!("verdict varies: {}", counts.join(", ")));
+    }
+    let runs = samples.len();
+    (outputs > 1).then(|| format!("output varies: {outputs} different outputs in {runs} runs"))
+}
+
+/// To the thousandth. `samples` is not empty.
+fn median(samples: &[Sample], figure: impl Fn(&Sample) -> f64) -> f64 {
+    let mut figures: Vec<_> = samples.iter().map(figure).collect();
+    figures.sort_by(f64::total_cmp);
+    let middle = figures[(figures.len() - 1) / 2].midpoint(figures[figures.len() / 2]);
+    (middle * 1000.0).round() / 1000.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_median_ignores_an_outlier() {
+        let sample = |cpu_ms| Sample { verdict: Verdict::Ac, cpu_ms, wall_ms: 0.0, memory_kib: 0 };
+        assert_eq!(median(&[900.0, 1.0, 2.0].map(sample), |sample| sample.cpu_ms), 2.0);
+        assert_eq!(median(&[900.0, 1.0, 2.0, 3.0].map(sample), |sample| sample.cpu_ms), 2.5);
+    }
+}

@@ -1,0 +1,67 @@
+//! Reads results that `--report json` saved.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::base::units::GIB;
+use crate::base::{files, text};
+use crate::result::{Kind, Run, SCHEMA};
+
+const LARGEST_RESULT: u64 = GIB;
+const CURE: &str = "give a file that `--report json=PATH` wrote";
+
+/// A JSON document of a known schema and any kind.
+pub struct Stored {
+    /// The file, as the user would type it.
+    pub name: String,
+    pub kind: String,
+    json: String,
+}
+
+#[derive(Deserialize)]
+struct Envelope {
+    schema: u32,
+    kind: String,
+}
+
+impl Stored {
+    pub fn read(path: &Path) -> Result<Self> {
+        let name = files::shown(path);
+        let size = path.metadata().map_or(0, |file| file.len());
+        ensure!(size <= LARGEST_RESULT, "{name} is larger than the limit of 1 GiB; {CURE}");
+        let json = text::read(path, LARGEST_RESULT)?;
+        ensure!(!json.trim().is_empty(), "{name} is empty; {CURE}");
+        let Envelope { schema, kind } = parse(&name, &json)?;
+        if schema != SCHEMA {
+            bail!(
+                "{name} has schema {schema}, and this minos reads {SCHEMA}; use the minos that wrote it"
+            );
+        }
+        Ok(Self { name, kind, json })
+    }
+
+    /// Reads a document of kind `K` as `T`, which may take only some of its fields.
+    pub fn fields<K: Kind, T: DeserializeOwned>(&self) -> Result<T> {
+        let Self { name, kind, json } = self;
+        ensure!(kind == K::NAME, "{name} holds a {kind} result; give a {} result", K::NAME);
+        parse(name, json)
+    }
+
+    /// Parses twice, since serde would buffer every case to fill flattened fields.
+    pub fn run(&self) -> Result<Run> {
+        let mut run =
+            Run { context: self.fields::<Run, _>()?, judgement: self.fields::<Run, _>()? };
+        run.judgement.fill_groups();
+        Ok(run)
+    }
+}
+
+fn parse<T: DeserializeOwned>(name: &str, json: &str) -> Result<T> {
+    serde_json::from_str(json).map_err(|error| {
+        let error = text::shorten(&error.to_string(), 300);
+        anyhow!("{name} is not a result of minos, or is damaged: {error}; {CURE}")
+    })
+}

@@ -1,0 +1,115 @@
+//! The `--out` folder: one run at a time, and never at the cost of a file that a person made.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use crate::base::files::{self, TEMPORARY_PREFIX, shown};
+use crate::base::interrupt;
+
+pub const FEEDBACK: &str = "feedback";
+/// minos's own part of the folder.
+const STATE: &str = ".minos";
+const LOCK_RETRY: Duration = Duration::from_millis(100);
+
+/// By file name, the hashes of what minos has written there.
+type Ledger = BTreeMap<String, BTreeSet<String>>;
+
+/// Held until dropped.
+pub struct OutFolder {
+    pub root: PathBuf,
+    _lock: File,
+}
+
+impl OutFolder {
+    /// Creates the folder if need be. `on_wait` is called if another run has it.
+    pub fn open(root: &Path, on_wait: impl FnOnce()) -> Result<Self> {
+        files::create_folder(root)?;
+        let root = fs::canonicalize(root)?;
+        files::create_folder(&root.join(STATE))?;
+        let path = root.join(STATE).join("lock");
+        let lock = File::create(&path).with_context(|| format!("cannot write {}", shown(&path)))?;
+        let mut on_wait = Some(on_wait);
+        // Any other error is a file system without locks, as some clusters have.
+        while let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            on_wait.take().into_iter().for_each(|on_wait| on_wait());
+            interrupt::check()?;
+            std::thread::sleep(LOCK_RETRY);
+        }
+        let folder = Self { root, _lock: lock };
+        folder.sweep();
+        Ok(folder)
+    }
+
+    pub fn state(&self) -> PathBuf {
+        self.root.join(STATE)
+    }
+
+    /// Removes what a killed run left.
+    fn sweep(&self) {
+        let folders = [self.root.clone(), self.root.join(FEEDBACK), self.state()];
+        for entry in folders.iter().flat_map(fs::read_dir).flatten().flatten() {
+            if entry.file_name().to_string_lossy().starts_with(TEMPORARY_PREFIX) {
+                let _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
+            }
+        }
+    }
+
+    /// Writes `pages` by name, and removes the earlier ones for which `is_stale` holds. A file
+    /// that a person made or edited is moved aside instead, and the result says so.
+    pub fn publish(
+        &self,
+        pages: &BTreeMap<String, Vec<u8>>,
+        is_stale: impl Fn(&Path) -> bool,
+    ) -> Result<Vec<String>> {
+        let ledger_path = self.state().join("written.json");
+        let stored = fs::read(&ledger_path).unwrap_or_default();
+        let mut ledger: Ledger = serde_json::from_slice(&stored).unwrap_or_default();
+        ledger.retain(|name, _| crate::base::archive::enclosed(name).is_some());
+        // Both the old and the new are ours until every page is in place.
+        for (name, bytes) in pages {
+            ledger.entry(name.clone()).or_default().insert(hash(bytes));
+        }
+        files::write(&ledger_path, serde_json::to_vec(&ledger)?)?;
+        files::create_folder(&self.root.join(FEEDBACK))?;
+
+        let mut warnings = Vec::new();
+        for (name, ours) in &mut ledger {
+            let path = self.root.join(name);
+            let present = path
+                .is_file()
+                .then(|| fs::read(&path).map(|bytes| hash(&bytes)).unwrap_or_default());
+            let is_ours = present.as_ref().is_none_or(|present| ours.contains(present));
+            if let Some(bytes) = pages.get(name) {
+                if !is_ours {
+                    warnings.push(move_aside(&path)?);
+                }
+                *ours = [hash(bytes)].into();
+                if present.is_none_or(|present| !ours.contains(&present)) {
+                    files::write(&path, bytes)?;
+                }
+            } else if is_ours && is_stale(&path) {
+                let _ = fs::remove_file(&path);
+                ours.clear();
+            }
+        }
+        ledger.retain(|_, ours| !ours.is_empty());
+        files::write(&ledger_path, serde_json::to_vec(&ledger)?)?;
+        Ok(warnings)
+    }
+}
+
+fn hash(bytes: &[u8]) -> String {
+    blake3::hash(bytes).to_string()
+}
+
+fn move_aside(path: &Path) -> Result<String> {
+    let extension = path.extension().unwrap_or_default().to_string_lossy();
+    let mut names = (1..).map(|number| path.with_extension(format!("kept-{number}.{extension}")));
+    let kept = names.find(|name| !name.exists()).unwrap_or_default();
+    fs::rename(path, &kept).with_context(|| format!("cannot move {} aside", shown(path)))?;
+    Ok(format!("{} was not as minos left it, so it is kept as {}", shown(path), shown(&kept)))
+}

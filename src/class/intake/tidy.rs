@@ -1,0 +1,152 @@
+//! Undoes what uploading did to a program: wrapper folders, earlier attempts and `.txt` endings.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::names::file_name;
+use super::unpack::{Contents, File, Trouble};
+use super::{is_source, names, rivals};
+use crate::base::archive::DEEPEST_PATH;
+use crate::base::text;
+use crate::program::{self, Languages};
+use crate::result::class::System;
+
+const NAMES_SHOWN: usize = 5;
+const LONGEST_NAME: usize = 255;
+const LONGEST_PATH: usize = 1024;
+
+pub fn tidy(
+    contents: &mut Contents,
+    system: Option<System>,
+    languages: &Languages,
+) -> Result<(), Trouble> {
+    if contents.files.is_empty() {
+        return Err(Trouble::Refused(nothing_usable(&contents.set_aside)));
+    }
+    check_paths(&contents.files)?;
+    unwrap(&mut contents.files);
+    drop_txt_endings(&mut contents.files, languages);
+    if contents.files.len() > 1 || system == Some(System::Canvas) {
+        keep_last_copies(contents, system == Some(System::Canvas), languages);
+    }
+    rivals::settle(contents, system == Some(System::Canvas), languages);
+    // A new name may clash too.
+    check_paths(&contents.files)
+}
+
+/// Refuses what could not be written to a disk.
+fn check_paths(files: &BTreeMap<String, File>) -> Result<(), Trouble> {
+    let fault = |path: &String| {
+        let mut folders = path.match_indices('/').map(|(at, _)| &path[..at]);
+        if folders.clone().count() > DEEPEST_PATH {
+            Some(format!("folders are nested more than the limit of {DEEPEST_PATH} deep"))
+        } else if path.len() > LONGEST_PATH || path.split('/').any(|part| part.len() > LONGEST_NAME)
+        {
+            Some(format!("the name {} is too long", text::shorten(path, 60)))
+        } else {
+            folders
+                .find(|folder| files.contains_key(*folder))
+                .map(|name| format!("{name} is both a file and a folder"))
+        }
+    };
+    files.keys().find_map(fault).map_or(Ok(()), |reason| Err(Trouble::Refused(reason)))
+}
+
+fn nothing_usable(set_aside: &[String]) -> String {
+    if set_aside.is_empty() {
+        return "the submission holds no files".to_owned();
+    }
+    let mut sent = set_aside[..set_aside.len().min(NAMES_SHOWN)].join(", ");
+    if set_aside.len() > NAMES_SHOWN {
+        sent += " and more";
+    }
+    format!("no source code was sent, only {sent}; send source files, loose or in a zip")
+}
+
+/// Removes the folders that hold everything.
+pub fn unwrap(files: &mut BTreeMap<String, File>) {
+    *files = program::unwrapped(std::mem::take(files), |file| &file.bytes);
+}
+
+/// Notepad saves `main.c` as `main.c.txt`. Such a file counts unless other source code is as recent.
+fn drop_txt_endings(files: &mut BTreeMap<String, File>, languages: &Languages) {
+    let sources = files.iter().filter(|(path, _)| is_source(path, languages));
+    let latest = sources.map(|(_, file)| file.sequence).max();
+    let rename = |(path, file): (String, File)| match path.strip_suffix(".txt") {
+        Some(source) if is_source(source, languages) && Some(file.sequence) > latest => {
+            (source.to_owned(), file)
+        }
+        _ => (path, file),
+    };
+    *files = std::mem::take(files).into_iter().map(rename).collect();
+}
+
+/// Of `Main.java` and `Main-1.java`, keeps the later under the first name.
+fn keep_last_copies(contents: &mut Contents, numbers_are_uploads: bool, languages: &Languages) {
+    let mut copies: BTreeMap<String, Vec<(u64, u64, String)>> = BTreeMap::new();
+    for (path, file) in contents.files.iter().filter(|(path, _)| is_source(path, languages)) {
+        let (original, number) = names::without_copy_number(path).unwrap_or((path.clone(), 0));
+        copies.entry(original).or_default().push((file.sequence, number, path.clone()));
+    }
+    let referred_to = referred_to(contents);
+    for (original, mut copies) in copies {
+        copies.sort();
+        // `part-1.c` and `part-2.c` are two files, unless they were uploaded one after the other.
+        let uploads: BTreeSet<u64> = copies.iter().map(|copy| copy.0).collect();
+        let are_copies = copies.len() == 1
+            || contents.files.contains_key(&original)
+            || numbers_are_uploads && uploads.len() == copies.len();
+        if !are_copies
+            || copies
+                .iter()
+                .any(|(.., path)| *path != original && referred_to.contains(file_name(path)))
+        {
+            continue;
+        }
+        let Some((.., last)) = copies.pop() else { continue };
+        for (.., earlier) in copies {
+            contents.files.remove(&earlier);
+            contents.notes.push(superseded(&earlier, &last));
+        }
+        if let Some(file) = contents.files.remove(&last) {
+            contents.files.insert(original, file);
+        }
+    }
+}
+
+/// The numbered files that another names in quotes, as in `#include "part-1.h"` or
+/// `require("./part-1")`.
+fn referred_to(contents: &Contents) -> BTreeSet<String> {
+    let numbered = contents
+        .files
+        .keys()
+        .map(|path| file_name(path))
+        .filter(|name| names::without_copy_number(name).is_some());
+    let mut spellings: BTreeMap<&[u8], &str> = BTreeMap::new();
+    for name in numbered {
+        spellings.insert(name.as_bytes(), name);
+        spellings.insert(name.rsplit_once('.').map_or(name, |(stem, _)| stem).as_bytes(), name);
+    }
+    if spellings.is_empty() {
+        return BTreeSet::new();
+    }
+    let pieces =
+        contents.files.values().flat_map(|file| file.bytes.split(|byte| b"\"'/".contains(byte)));
+    pieces.filter_map(|piece| spellings.get(piece)).map(|&name| name.to_owned()).collect()
+}
+
+/// Of `code.zip` and `code-1.zip`, keeps the later.
+pub fn latest_zips(mut zips: Vec<(String, File)>, notes: &mut Vec<String>) -> Vec<(String, File)> {
+    let numbered = |path: &String| names::without_copy_number(path).unwrap_or((path.clone(), 0));
+    zips.sort_by_cached_key(|(path, zip)| (zip.sequence, numbered(path).1));
+    let mut latest = BTreeMap::new();
+    for (path, zip) in zips {
+        if let Some((earlier, _)) = latest.insert(numbered(&path).0, (path.clone(), zip)) {
+            notes.push(superseded(&earlier, &path));
+        }
+    }
+    latest.into_values().collect()
+}
+
+pub fn superseded(earlier: &str, later: &str) -> String {
+    format!("ignored {earlier}, an earlier attempt than {later}")
+}

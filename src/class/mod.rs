@@ -1,0 +1,146 @@
+//! Grades a class.
+
+mod examiner;
+pub mod folder;
+pub mod intake;
+mod likeness;
+mod merge;
+mod patience;
+pub mod roster;
+mod saved;
+mod similarity;
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::base::parallel;
+use crate::ci::identity::{self, Identity};
+use crate::judge::Judge;
+use crate::judge::score::Scheme;
+use crate::problem::{self, Case};
+use crate::program::Role;
+use crate::result::Shard;
+use crate::result::class::{Class, Student};
+use examiner::{Examined, Examiner};
+use folder::OutFolder;
+use intake::{Contents, Submission, Submissions};
+use likeness::Handout;
+pub use merge::merge;
+use patience::Patience;
+use saved::Saved;
+
+const LONGEST_PAGE_NAME: usize = 50;
+
+pub struct Options<'a> {
+    pub shard: Option<Shard>,
+    /// Whether to judge again what has not changed.
+    pub force: bool,
+    pub starter: &'a [PathBuf],
+}
+
+pub struct Graded {
+    pub class: Class,
+    /// The students whose last result still stood.
+    pub reused: usize,
+}
+
+/// `on_student` hears how many students there are to grade, each time that one is done.
+pub fn grade(
+    judge: &Judge,
+    cases: &[Case],
+    submissions: &Submissions,
+    out: &OutFolder,
+    options: &Options,
+    on_student: &(dyn Fn(usize) + Sync),
+) -> Result<Graded> {
+    let (problem, jobs) = (judge.problem, judge.runner.jobs());
+    let handout = Handout::read(options.starter, &problem.languages)?;
+    let scheme = Scheme::of(problem, cases)?;
+    let mut identity = identity::of_problem(problem, cases)?;
+    let examiner = Examiner {
+        judge,
+        cases,
+        patience: Patience::new(&scheme, cases),
+        saved: Saved { folder: out.state() },
+        conditions: conditions(judge, cases, &identity),
+        scratch: &out.state(),
+    };
+
+    let pages = page_names(&submissions.all);
+    let is_ours = |position| options.shard.is_none_or(|shard| shard.holds(position));
+    let ours =
+        submissions.all.iter().zip(pages).enumerate().filter(|&(position, _)| is_ours(position));
+    let ours: Vec<(&Submission, String)> = ours.map(|(_, student)| student).collect();
+    // All at once, so that a forced run which is interrupted resumes as one.
+    for (submission, _) in ours.iter().filter(|_| options.force) {
+        examiner.saved.forget(&submission.who.id)?;
+    }
+    let graded = parallel::map(jobs, &ours, |_, (submission, page)| {
+        let contents = submissions.contents(submission);
+        let Examined { mut judgement, reused } = examiner.examine(&submission.who.id, &contents)?;
+        let Contents { mut notes, guesses, .. } = contents.unwrap_or_default();
+        judgement
+            .warnings
+            .extend(guesses.iter().map(|guess| format!("{}: {guess}", submission.who.label())));
+        notes.extend(examiner.patience.explain(&judgement.cases));
+        on_student(ours.len());
+        let (who, late) = (submission.who.clone(), submission.late);
+        Ok((Student { who, late, feedback: page.clone(), notes, judgement }, reused))
+    })?;
+    let reused = graded.iter().filter(|(_, reused)| *reused).count();
+    let students: Vec<Student> = graded.into_iter().map(|(student, _)| student).collect();
+
+    let likeness = likeness::compare(submissions, &handout, &problem.languages, jobs)?;
+    identity.insert("set of submissions or starter code".to_owned(), likeness.digest);
+    let warnings = students.iter().flat_map(|student| &student.judgement.warnings);
+    let warnings: BTreeSet<String> = warnings.chain(&submissions.warnings).cloned().collect();
+    let class = Class {
+        problem: problem.name.clone(),
+        identity,
+        shard: options.shard,
+        students,
+        similar: likeness.similar,
+        roster: None,
+        warnings: warnings.into_iter().collect(),
+    };
+    Ok(Graded { class, reused })
+}
+
+/// A digest of all that a result depends on, but for the submission and its compiler.
+fn conditions(judge: &Judge, cases: &[Case], identity: &Identity) -> String {
+    let (problem, builder) = (judge.problem, &judge.builder);
+    let referees: HashSet<_> =
+        cases.iter().flat_map(|case| problem::referees_of(&case.settings)).collect();
+    // Unlike the identity, these cover a checker's compiler.
+    let referees: BTreeSet<_> = referees
+        .into_iter()
+        .map(|source| builder.fingerprint_as(source, Role::Tool).ok())
+        .collect();
+    let wrong = problem.solutions.iter().filter(|solution| solution.mistake.is_some());
+    let mistakes: Vec<_> = wrong
+        .map(|solution| (&solution.mistake, builder.fingerprint(&solution.source).ok()))
+        .collect();
+    let all = (identity, referees, mistakes, judge.runner.sandbox(), &problem.allow_read);
+    blake3::hash(format!("{all:?}").as_bytes()).to_string()
+}
+
+/// Each student's id as a file name that is safe and distinct on every system.
+fn page_names(submissions: &[Submission]) -> Vec<String> {
+    let mut taken = HashSet::new();
+    let name = |submission: &Submission| {
+        let id = &submission.who.id;
+        let safe = |c: char| if c.is_alphanumeric() || "-_.".contains(c) { c } else { '_' };
+        let mut stem: String = id.chars().map(safe).take(LONGEST_PAGE_NAME).collect();
+        if stem.starts_with('.') || !taken.insert(stem.to_lowercase()) {
+            stem = format!(
+                "{}-{}",
+                stem.trim_start_matches('.'),
+                &blake3::hash(id.as_bytes()).to_hex()[..8]
+            );
+        }
+        stem + ".html"
+    };
+    submissions.iter().map(name).collect()
+}

@@ -1,0 +1,179 @@
+//! A CSV file in which single cells can be changed while every other byte stays.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use anyhow::{Result, ensure};
+
+use crate::base::text;
+
+const BOM: &str = "\u{feff}";
+/// The last wins a tie.
+const SEPARATORS: [u8; 4] = *b"|\t;,";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Saved {
+    Utf8 {
+        marked: bool,
+    },
+    Utf16 {
+        marked: bool,
+        little_endian: bool,
+    },
+    /// Kept as it is, so a wrong guess at the encoding cannot harm it.
+    Legacy,
+}
+
+pub struct Sheet {
+    /// The cells' text, trimmed.
+    pub rows: Vec<Vec<String>>,
+    separator: u8,
+    saved: Saved,
+    /// The file in an encoding that extends ASCII, without a byte order mark.
+    bytes: Vec<u8>,
+    /// Where in `bytes` each cell is, with its quotes.
+    places: Vec<Vec<Range<usize>>>,
+}
+
+impl Sheet {
+    pub fn parse(file: &[u8]) -> Result<Self> {
+        ensure!(
+            !file.starts_with(b"PK\x03\x04") && !file.starts_with(b"\xd0\xcf\x11\xe0"),
+            "it is a workbook; save it as CSV"
+        );
+        let saved = how_saved(file);
+        let decoded = text::decode(file);
+        let bytes =
+            if saved == Saved::Legacy { file.to_vec() } else { decoded.clone().into_bytes() };
+        let separator = SEPARATORS
+            .into_iter()
+            .max_by_key(|&separator| regularity(decoded.as_bytes(), separator))
+            .unwrap_or(b',');
+        let cells =
+            |row: Vec<Range<usize>>| row.into_iter().map(|cell| unquote(&decoded[cell])).collect();
+        let rows: Vec<Vec<String>> =
+            split(decoded.as_bytes(), separator)?.into_iter().map(cells).collect();
+        let places = split(&bytes, separator)?;
+        ensure!(
+            rows.iter().map(Vec::len).eq(places.iter().map(Vec::len)),
+            "its encoding is not clear; save it as CSV UTF-8"
+        );
+        Ok(Self { rows, separator, saved, bytes, places })
+    }
+
+    pub fn cell(&self, row: usize, column: usize) -> &str {
+        self.rows[row].get(column).map_or("", String::as_str)
+    }
+
+    /// Whether `text` can be written in this file's encoding.
+    pub fn can_hold(&self, text: &str) -> bool {
+        self.saved != Saved::Legacy || text.is_ascii()
+    }
+
+    /// The file with `values` in `column`, by row. A new column moves those after it along.
+    pub fn with_column(&self, column: usize, is_new: bool, values: &[Option<String>]) -> Vec<u8> {
+        let (mut bytes, mut copied) = (Vec::with_capacity(self.bytes.len()), 0);
+        for (places, value) in self.places.iter().zip(values) {
+            let (Some(value), Some(last)) = (value, places.last()) else { continue };
+            let (replaced, before, after) = match places.get(column) {
+                Some(cell) if is_new => (cell.start..cell.start, 0, 1),
+                Some(cell) => (cell.clone(), 0, 0),
+                None => (last.end..last.end, column + 1 - places.len(), 0),
+            };
+            bytes.extend(&self.bytes[copied..replaced.start]);
+            bytes.extend(std::iter::repeat_n(self.separator, before));
+            bytes.extend(self.quote(value).as_bytes());
+            bytes.extend(std::iter::repeat_n(self.separator, after));
+            copied = replaced.end;
+        }
+        bytes.extend(&self.bytes[copied..]);
+        self.encode(bytes)
+    }
+
+    fn quote(&self, value: &str) -> String {
+        if value.contains([self.separator.into(), '"', '\n', '\r']) {
+            format!("\"{}\"", value.replace('"', "\"\""))
+        } else {
+            value.to_owned()
+        }
+    }
+
+    fn encode(&self, bytes: Vec<u8>) -> Vec<u8> {
+        match self.saved {
+            // Without the mark, Excel reads accents in a legacy encoding.
+            Saved::Utf8 { marked } if marked || !bytes.is_ascii() => {
+                [BOM.as_bytes(), &bytes].concat()
+            }
+            Saved::Utf16 { marked, little_endian } => {
+                let text =
+                    format!("{}{}", if marked { BOM } else { "" }, String::from_utf8_lossy(&bytes));
+                text.encode_utf16()
+                    .flat_map(if little_endian { u16::to_le_bytes } else { u16::to_be_bytes })
+                    .collect()
+            }
+            Saved::Utf8 { .. } | Saved::Legacy => bytes,
+        }
+    }
+}
+
+fn how_saved(file: &[u8]) -> Saved {
+    match (file, file.iter().position(|&byte| byte == 0)) {
+        ([0xff, 0xfe, ..], _) => Saved::Utf16 { marked: true, little_endian: true },
+        ([0xfe, 0xff, ..], _) => Saved::Utf16 { marked: true, little_endian: false },
+        (_, Some(zero)) if zero < 64 => {
+            Saved::Utf16 { marked: false, little_endian: zero % 2 == 1 }
+        }
+        _ if str::from_utf8(file).is_ok() => {
+            Saved::Utf8 { marked: file.starts_with(BOM.as_bytes()) }
+        }
+        _ => Saved::Legacy,
+    }
+}
+
+/// How many rows have the commonest number of cells above one, and that number.
+fn regularity(bytes: &[u8], separator: u8) -> Option<(usize, usize)> {
+    let mut rows_by_width: HashMap<usize, usize> = HashMap::new();
+    for row in split_until_fault(bytes, separator).0.iter().filter(|row| row.len() > 1) {
+        *rows_by_width.entry(row.len()).or_default() += 1;
+    }
+    rows_by_width.into_iter().map(|(width, rows)| (rows, width)).max()
+}
+
+fn split(bytes: &[u8], separator: u8) -> Result<Vec<Vec<Range<usize>>>> {
+    let (rows, is_whole) = split_until_fault(bytes, separator);
+    ensure!(is_whole, "a quote in row {} is never closed; close or remove it", rows.len() + 1);
+    Ok(rows)
+}
+
+/// The `csv` crate does not say where a cell is, which changing one in place needs.
+fn split_until_fault(bytes: &[u8], separator: u8) -> (Vec<Vec<Range<usize>>>, bool) {
+    let (mut rows, mut row, mut start, mut in_quotes) = (Vec::new(), Vec::new(), 0, false);
+    let mut is_quoted = false;
+    for (at, &byte) in bytes.iter().enumerate() {
+        if byte == b'"' && (is_quoted || bytes[start..at].iter().rev().all(|&byte| byte == b' ')) {
+            (is_quoted, in_quotes) = (true, !in_quotes);
+        } else if byte == b'\n' && at == start && at > 0 && bytes[at - 1] == b'\r' {
+            start = at + 1;
+        } else if !in_quotes && (byte == separator || byte == b'\n' || byte == b'\r') {
+            row.push(start..at);
+            (start, is_quoted) = (at + 1, false);
+            if byte != separator {
+                rows.push(std::mem::take(&mut row));
+            }
+        }
+    }
+    if !in_quotes && (start < bytes.len() || !row.is_empty()) {
+        row.push(start..bytes.len());
+        rows.push(row);
+    }
+    (rows, !in_quotes)
+}
+
+fn unquote(cell: &str) -> String {
+    let cell = cell.trim();
+    // Spreadsheets keep leading zeros by writing `="007"`.
+    match cell.trim_start_matches('=').strip_prefix('"').and_then(|cell| cell.strip_suffix('"')) {
+        Some(inside) => inside.replace("\"\"", "\"").trim().to_owned(),
+        None => cell.to_owned(),
+    }
+}

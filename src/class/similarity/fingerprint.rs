@@ -1,0 +1,109 @@
+//! Reduces source code to hashes that renaming, layout and comments do not change.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use super::SourceFile;
+use crate::program::lexer::{self, Kind, Syntax, Token};
+
+/// Tokens in a phrase, the shortest stretch of code that can match.
+const PHRASE: usize = 9;
+/// Of this many phrases in a row, at least one is kept.
+const WINDOW: usize = 4;
+
+/// The words that a program cannot rename, in any of the usual languages.
+static KEYWORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    "and assert async auto await bool boolean break case catch char class continue def default \
+     define defer del do done double elif else enum except extends false False fi finally float \
+     fn for func function global if impl implements in int interface is lambda let long loop \
+     match mut new nil None nonlocal not null or pass raise return self short sizeof struct switch \
+     template then this throw throws trait true True try typedef unsigned var void while with yield"
+        .split_whitespace()
+        .collect()
+});
+
+/// What can be added or left out without changing a program.
+const OPTIONAL: [&str; 11] =
+    ["{", "}", ";", "const", "final", "inline", "private", "protected", "pub", "public", "static"];
+
+/// Words that start a line which every solution has in some order.
+const IMPORTS: [&str; 6] = ["from", "import", "include", "package", "use", "using"];
+
+/// A run of [`PHRASE`] tokens.
+pub struct Phrase {
+    pub hash: u64,
+    /// In bytes.
+    pub range: Range<usize>,
+}
+
+pub fn phrases(file: &SourceFile) -> Vec<Phrase> {
+    let words: Vec<Word> =
+        significant(file).iter().map(|token| Word::of(token, &file.text)).collect();
+    let phrase = |words: &[Word]| Phrase {
+        hash: hash_phrase(words),
+        range: words[0].range.start..words[PHRASE - 1].range.end,
+    };
+    words.windows(PHRASE).map(phrase).collect()
+}
+
+/// Winnowing: the least hash of each window, so that a shared stretch of code gives the same
+/// hashes wherever it stands.
+pub fn winnow(phrases: &[Phrase]) -> impl Iterator<Item = u64> {
+    let windows = phrases.windows(WINDOW.min(phrases.len().max(1)));
+    windows.filter_map(|window| window.iter().map(|phrase| phrase.hash).min())
+}
+
+fn significant(file: &SourceFile) -> Vec<Token> {
+    let syntax = Syntax::of_file(&file.name);
+    let mut kept: Vec<Token> = Vec::new();
+    let (mut previous_end, mut starts_line, mut in_import) = (0, true, false);
+    for token in lexer::tokens(&file.text, syntax) {
+        if file.text[previous_end..token.range.start].contains(['\n', '\r']) {
+            (starts_line, in_import) = (true, false);
+        }
+        previous_end = token.range.end;
+        let text = &file.text[token.range.clone()];
+        if text == "#" {
+            continue;
+        }
+        in_import |= starts_line && IMPORTS.contains(&text);
+        let is_docstring = starts_line && (text.starts_with("\"\"\"") || text.starts_with("'''"));
+        if !(in_import || is_docstring || OPTIONAL.contains(&text)) {
+            kept.push(token);
+        }
+        starts_line = text == ";";
+        in_import &= text != ";";
+    }
+    kept
+}
+
+struct Word {
+    hash: u64,
+    /// Whether the author chose it.
+    is_name: bool,
+    range: Range<usize>,
+}
+
+impl Word {
+    fn of(token: &Token, source: &str) -> Self {
+        let text = &source[token.range.clone()];
+        let is_name = token.kind == Kind::Word && !KEYWORDS.contains(text);
+        // Messages are reworded and quotes swapped too easily to count.
+        let text = if token.kind == Kind::Quoted { "\"" } else { text };
+        Self { hash: text.bytes().map(u64::from).fold(0, mix), is_name, range: token.range.clone() }
+    }
+}
+
+/// A name counts only as the place where it first stands in the phrase. So `a = a + b` matches
+/// `x = x + y`, but not `x = y + z`.
+fn hash_phrase(words: &[Word]) -> u64 {
+    let place = |name: &Word| words.iter().take_while(|word| word.hash != name.hash).count() as u64;
+    words.iter().map(|word| if word.is_name { place(word) } else { word.hash }).fold(0, mix)
+}
+
+/// The same on every machine and in every version of Rust, which shards rely on.
+fn mix(hash: u64, value: u64) -> u64 {
+    let mixed = (hash ^ value).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    mixed ^ (mixed >> 29)
+}

@@ -1,0 +1,5 @@
+//! A problem's inputs: validating, generating, shrinking and explaining them.
+
+pub mod builtin;
+pub mod maze;
+pub mod shrink;

@@ -1,0 +1,99 @@
+//! Compares a program with the `[[solution]]` entries that have a `mistake`.
+
+use std::collections::HashMap;
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use anyhow::Result;
+
+use super::Seen;
+use crate::base::interrupt;
+use crate::base::units::count;
+use crate::judge::{Data, Judge, Trial};
+use crate::program::{Built, Program};
+use crate::result::Verdict;
+use crate::result::{CaseResult, Mistake};
+
+/// A verdict, with a hash of the words of the output where it is a wrong one.
+type Conduct = (Verdict, Option<blake3::Hash>);
+
+/// A class of any size runs each known solution once on each case.
+static CONDUCTS: LazyLock<Mutex<HashMap<blake3::Hash, Conduct>>> = LazyLock::new(Mutex::default);
+
+/// Names a mistake only for the same wrong output: any two programs can crash, be slow or print
+/// nothing on the same cases.
+pub fn name(judge: &Judge, seen: &[Seen]) -> Result<Option<Mistake>> {
+    let telling = seen.iter().filter(|one| conduct(one.result).1.is_some()).count();
+    if telling == 0 {
+        return Ok(None);
+    }
+    // Whether a program is too slow or too large says nothing of what it computes.
+    let compared: Vec<_> = seen
+        .iter()
+        .filter(|one| matches!(one.result.verdict, Verdict::Ac | Verdict::Wa | Verdict::Re))
+        .collect();
+    let mut names = Vec::new();
+    for solution in &judge.problem.solutions {
+        let Some(name) = solution.mistake.as_ref().filter(|name| !names.contains(name)) else {
+            continue;
+        };
+        // A known solution that cannot be built here must not cost anyone their result.
+        if let Ok(Built::Ready(program)) = judge.build(&solution.source)
+            && behaves_alike(judge, &program, &compared)?
+        {
+            names.push(name);
+        }
+    }
+    interrupt::check()?;
+    let [name] = names[..] else { return Ok(None) };
+    let evidence = format!(
+        "matches a known solution on all {}, with the same wrong output on {telling}",
+        count(compared.len(), "case")
+    );
+    Ok(Some(Mistake { name: name.clone(), evidence }))
+}
+
+fn behaves_alike(judge: &Judge, known: &Program, seen: &[&Seen]) -> Result<bool> {
+    for one in seen {
+        let (verdict, words) = known_conduct(judge, known, &one.trial)?;
+        let same_words = one.wrong_output().is_none() || words == conduct(one.result).1;
+        if verdict != one.result.verdict || !same_words {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+fn conduct(result: &CaseResult) -> Conduct {
+    let output = result.detail.as_ref().filter(|_| result.verdict == Verdict::Wa);
+    let words = output.map(|detail| detail.output.trim_ascii()).filter(|words| !words.is_empty());
+    let hash = |words: &[u8]| {
+        let words = words.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+        blake3::hash(&words.collect::<Vec<_>>().join(&b' '))
+    };
+    (result.verdict, words.map(hash))
+}
+
+fn known_conduct(judge: &Judge, known: &Program, trial: &Trial) -> Result<Conduct> {
+    let conducts = || CONDUCTS.lock().unwrap_or_else(PoisonError::into_inner);
+    let key = key(known, trial);
+    if let Some(&conduct) = conducts().get(&key) {
+        return Ok(conduct);
+    }
+    let conduct = conduct(&judge.trial(known, trial, None)?);
+    conducts().insert(key, conduct);
+    Ok(conduct)
+}
+
+/// Files count with their time of change, since `--watch` outlives their contents.
+fn key(known: &Program, trial: &Trial) -> blake3::Hash {
+    let identify = |data: &Data| match data {
+        Data::File(path) => {
+            format!("{path:?} {:?}", path.metadata().and_then(|file| file.modified()))
+        }
+        Data::Bytes(bytes) => blake3::hash(bytes).to_string(),
+    };
+    let data = (identify(&trial.input), trial.answer.as_ref().map(identify));
+    blake3::hash(
+        format!("{:?}", (&known.fingerprint, data, trial.settings, trial.invocation)).as_bytes(),
+    )
+}

@@ -1,0 +1,202 @@
+//! Writes a problem as a Kattis problem package, which needs nothing of minos to run.
+
+mod data;
+mod layout;
+mod scoring;
+mod solutions;
+mod statement;
+mod tool;
+mod validators;
+
+use std::fs::{self, Permissions};
+use std::io::{self, Read};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+
+use crate::base::files::{self, shown};
+use crate::base::text::{self, Cleaned};
+use crate::base::units::{Limits, MIB};
+use crate::base::{archive, interrupt};
+use crate::problem::{self, Case, Problem};
+
+/// Programs for each built-in problem: its name, an input validator and a solution.
+const STANDALONE: [(&str, &str, &str); 1] =
+    [("maze", include_str!("programs/validate_maze.cpp"), include_str!("programs/solve_maze.cpp"))];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Version {
+    /// What Kattis, DOMjudge and problemtools have long read
+    #[default]
+    Legacy,
+    /// The current specification
+    #[value(name = "2025-09")]
+    Stable,
+}
+
+/// A package being written to a temporary folder.
+struct Draft<'a> {
+    problem: &'a Problem,
+    version: Version,
+    root: PathBuf,
+    /// Whether groups have points.
+    scored: bool,
+    warnings: Vec<String>,
+}
+
+/// Writes a zip where `out` ends in `.zip` or `.kpp`, and otherwise a folder, whole or not at
+/// all. Returns what the package could not hold.
+pub fn write(problem: &Problem, version: Version, out: &Path) -> Result<Vec<String>> {
+    ensure!(
+        problem.package.is_none(),
+        "{} is a Kattis package already; copy it",
+        shown(&problem.root)
+    );
+    let cases = problem::select(problem, None)?;
+    problem::require_answers(&cases)?;
+    let out = std::path::absolute(out)?;
+    let cannot_write = || format!("cannot write {}", shown(&out));
+    let staging = tempfile::Builder::new()
+        .prefix(files::TEMPORARY_PREFIX)
+        .permissions(Permissions::from_mode(0o777))
+        .tempdir_in(out.parent().unwrap_or(&out))
+        .with_context(cannot_write)?;
+    let has_points = |case: &Case| {
+        problem.groups.iter().any(|group| group.name == case.group && group.points > Some(0.0))
+    };
+    let mut draft = Draft {
+        problem,
+        version,
+        root: staging.path().to_owned(),
+        scored: cases.iter().any(has_points),
+        warnings: Vec::new(),
+    };
+    draft.fill(&cases)?;
+    if out.extension().is_some_and(|extension| extension == "zip" || extension == "kpp") {
+        let mut zip = archive::Writer::create(&out)?;
+        zip.add_path("", &draft.root)?;
+        zip.finish()?;
+    } else {
+        fs::rename(&draft.root, &out).with_context(cannot_write)?;
+    }
+    Ok(draft.warnings)
+}
+
+impl Draft<'_> {
+    fn fill(&mut self, cases: &[Case]) -> Result<()> {
+        let folders = layout::arrange(self.problem, cases, self.version, self.scored);
+        self.cases(&folders)?;
+        self.groups(&folders)?;
+        self.input_validators()?;
+        self.output_validator()?;
+        self.solutions(&folders)?;
+        self.statement()?;
+        for language in self.problem.languages.changed() {
+            self.warn(format!(
+                "a package cannot hold [language.{language}], so the other system's own flags and time apply"
+            ));
+        }
+        self.metadata(cases)
+    }
+
+    fn metadata(&mut self, cases: &[Case]) -> Result<()> {
+        let Limits { time, memory, output } = self.loosest_limits(cases);
+        let mut keys = json!({
+            "name": self.problem.name,
+            "uuid": uuid(&self.problem.name),
+            "limits": { "memory": memory.div_ceil(MIB), "output": output.div_ceil(MIB) },
+        });
+        let seconds = time.as_secs_f64();
+        let mut kinds = vec![if self.scored { "scoring" } else { "pass-fail" }];
+        if self.version == Version::Legacy {
+            keys["type"] = json!(kinds[0]);
+            keys["validation"] = json!(self.legacy_validation());
+            // The margin that `minos verify` asks for, so that a derived limit is about ours.
+            keys["limits"]["time_multiplier"] = json!(2);
+            if self.scored {
+                keys["grading"] = json!({ "show_test_data_groups": true });
+            }
+            self.put("domjudge-problem.ini", format!("timelimit='{seconds}'\n").as_bytes())?;
+        } else {
+            kinds.extend(self.problem.settings.interactor.as_ref().map(|_| "interactive"));
+            keys["problem_format_version"] = json!("2025-09");
+            keys["type"] = if kinds.len() == 1 { json!(kinds[0]) } else { json!(kinds) };
+            keys["limits"]["time_limit"] = json!(seconds);
+            if seconds.fract() != 0.0 {
+                keys["limits"]["time_resolution"] = json!(seconds);
+            }
+        }
+        self.put_yaml("problem.yaml", &keys)
+    }
+
+    fn loosest_limits(&mut self, cases: &[Case]) -> Limits {
+        let all = || cases.iter().map(|case| case.settings.limits);
+        let looser = |a: Limits, b: Limits| Limits {
+            time: a.time.max(b.time),
+            memory: a.memory.max(b.memory),
+            output: a.output.max(b.output),
+        };
+        let loosest = all().reduce(looser).unwrap_or(self.problem.settings.limits);
+        if all().any(|limits| limits != loosest) {
+            self.warn("a package has one set of limits, so every group gets the loosest");
+        }
+        loosest
+    }
+
+    fn standalone(&self) -> Option<(&'static str, &'static str)> {
+        let name = self.problem.builtin?.name();
+        STANDALONE
+            .iter()
+            .find(|programs| programs.0 == name)
+            .map(|programs| (programs.1, programs.2))
+    }
+
+    fn warn(&mut self, warning: impl Into<String>) {
+        self.warnings.push(warning.into());
+    }
+
+    fn put(&self, name: &str, content: impl Read) -> Result<()> {
+        self.create(name, content, false)
+    }
+
+    fn put_yaml(&self, name: &str, keys: &Value) -> Result<()> {
+        self.put(name, serde_saphyr::to_string(keys)?.as_bytes())
+    }
+
+    fn create(&self, name: &str, mut content: impl Read, executable: bool) -> Result<()> {
+        interrupt::check()?;
+        let path = self.root.join(name);
+        files::create_folder(path.parent().unwrap_or(&path))?;
+        io::copy(&mut content, &mut archive::create(&path, executable)?)
+            .with_context(|| format!("cannot write the package's {name}"))?;
+        Ok(())
+    }
+
+    /// Copies a file or a folder. Unless `verbatim`, text saved on Windows comes out clean.
+    fn copy(&self, from: &Path, name: &str, verbatim: bool) -> Result<()> {
+        let walk = walkdir::WalkDir::new(from).follow_links(true).into_iter();
+        for entry in
+            walk.filter_entry(|entry| entry.depth() == 0 || !text::is_junk(entry.file_name()))
+        {
+            let entry = entry.with_context(|| format!("cannot read {}", shown(from)))?;
+            if !entry.file_type().is_dir() {
+                let name = format!("{name}/{}", entry.path().strip_prefix(from)?.display());
+                let file = files::open(entry.path())?;
+                let executable = file.metadata()?.permissions().mode() & 0o100 != 0;
+                let content: Box<dyn Read> =
+                    if verbatim { Box::new(file) } else { Box::new(Cleaned::new(file)) };
+                self.create(name.trim_end_matches('/'), content, executable)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// From the name, so that a system knows a later export for the same problem. Version 8 is for
+/// identifiers made in one's own way.
+fn uuid(name: &str) -> String {
+    let hex = blake3::hash(name.as_bytes()).to_hex();
+    format!("{}-{}-8{}-8{}-{}", &hex[..8], &hex[8..12], &hex[12..15], &hex[15..18], &hex[18..30])
+}

@@ -1,0 +1,161 @@
+//! The statement, with Markdown turned into the LaTeX that a legacy package needs.
+
+use std::path::{Component, Path};
+
+use anyhow::Result;
+use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+
+use super::{Draft, Version};
+use crate::base::text;
+use crate::base::units::MIB;
+
+const LARGEST: u64 = 4 * MIB;
+
+impl Draft<'_> {
+    pub(super) fn statement(&mut self) -> Result<()> {
+        let legacy = self.version == Version::Legacy;
+        let folder = if legacy { "problem_statement" } else { "statement" };
+        let markdown = match &self.problem.statement {
+            Some(path) => match path.extension().and_then(|extension| extension.to_str()) {
+                Some(kind @ ("tex" | "pdf")) => {
+                    return self.copy(path, &format!("{folder}/problem.en.{kind}"), kind == "pdf");
+                }
+                _ => text::read(path, LARGEST)?.replace("\r\n", "\n"),
+            },
+            None => {
+                self.warn("the package's statement is empty; write statement.md");
+                String::new()
+            }
+        };
+        let body = without_title(&markdown);
+        self.pictures(body, folder)?;
+        match legacy {
+            true => self.put(
+                &format!("{folder}/problem.en.tex"),
+                latex(&self.problem.name, body).as_bytes(),
+            ),
+            false => self.put(&format!("{folder}/problem.en.md"), body.as_bytes()),
+        }
+    }
+
+    fn pictures(&mut self, markdown: &str, folder: &str) -> Result<()> {
+        let beside =
+            self.problem.statement.as_deref().and_then(Path::parent).unwrap_or(&self.problem.root);
+        for event in events(markdown) {
+            let Event::Start(Tag::Image { dest_url, .. }) = event else { continue };
+            let leads_down = Path::new(&*dest_url)
+                .components()
+                .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+            let picture = beside.join(&*dest_url);
+            if leads_down && picture.is_file() {
+                self.copy(&picture, &format!("{folder}/{dest_url}"), true)?;
+            } else {
+                self.warn(format!(
+                    "the picture {dest_url} is left out; put it beside the statement"
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn events(markdown: &str) -> Parser<'_> {
+    Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_MATH)
+}
+
+/// A package has its title in `problem.yaml`.
+fn without_title(markdown: &str) -> &str {
+    match events(markdown).into_offset_iter().next() {
+        Some((Event::Start(Tag::Heading { level: HeadingLevel::H1, .. }), title)) => {
+            markdown[title.end..].trim_start_matches('\n')
+        }
+        _ => markdown,
+    }
+}
+
+fn latex(name: &str, markdown: &str) -> String {
+    let mut latex = format!("\\problemname{{{}}}\n\n", escaped(name));
+    let (mut in_code, mut in_picture, mut first_cell) = (false, false, false);
+    for event in events(markdown) {
+        match &event {
+            Event::Start(Tag::CodeBlock(_)) | Event::End(TagEnd::CodeBlock) => in_code = !in_code,
+            Event::Start(Tag::Image { .. }) | Event::End(TagEnd::Image) => in_picture = !in_picture,
+            Event::Start(Tag::TableHead | Tag::TableRow) => first_cell = true,
+            _ => {}
+        }
+        latex += &match event {
+            Event::Text(_) if in_picture => continue,
+            Event::Text(code) if in_code => code.replace("\\end{verbatim}", "\\end {verbatim}"),
+            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => escaped(&text),
+            Event::Code(code) => format!("\\texttt{{{}}}", escaped(&code)),
+            Event::InlineMath(formula) => format!("${formula}$"),
+            Event::DisplayMath(formula) => format!("\\[{formula}\\]"),
+            Event::Start(Tag::TableCell) if !std::mem::take(&mut first_cell) => " & ".to_owned(),
+            Event::Start(tag) => opening(&tag),
+            Event::End(tag) => closing(tag).to_owned(),
+            Event::HardBreak => "\\\\\n".to_owned(),
+            _ => "\n".to_owned(),
+        };
+    }
+    latex
+}
+
+fn opening(tag: &Tag) -> String {
+    let fixed = match tag {
+        Tag::Table(columns) => {
+            return format!("\\begin{{tabular}}{{{}}}\n", "l".repeat(columns.len()));
+        }
+        Tag::Image { dest_url, .. } => {
+            return format!(
+                "\\includegraphics[width=0.6\\textwidth]{{{}}}",
+                dest_url.replace(['{', '}', '\\', '%'], "")
+            );
+        }
+        Tag::Heading { level: HeadingLevel::H1 | HeadingLevel::H2, .. } => "\\section*{",
+        Tag::Heading { .. } => "\\subsection*{",
+        Tag::CodeBlock(_) => "\\begin{verbatim}\n",
+        Tag::BlockQuote(_) => "\\begin{quote}\n",
+        Tag::List(Some(_)) => "\\begin{enumerate}\n",
+        Tag::List(None) => "\\begin{itemize}\n",
+        Tag::Item => "\\item ",
+        Tag::Emphasis => "\\emph{",
+        Tag::Strong => "\\textbf{",
+        _ => "",
+    };
+    fixed.to_owned()
+}
+
+fn closing(tag: TagEnd) -> &'static str {
+    match tag {
+        TagEnd::Heading(_) => "}\n\n",
+        TagEnd::CodeBlock => "\\end{verbatim}\n\n",
+        TagEnd::BlockQuote(_) => "\\end{quote}\n\n",
+        TagEnd::List(true) => "\\end{enumerate}\n\n",
+        TagEnd::List(false) => "\\end{itemize}\n\n",
+        TagEnd::Table => "\\end{tabular}\n\n",
+        TagEnd::TableHead => " \\\\\n\\hline\n",
+        TagEnd::TableRow => " \\\\\n",
+        TagEnd::Emphasis | TagEnd::Strong => "}",
+        TagEnd::Paragraph => "\n\n",
+        TagEnd::Item => "\n",
+        _ => "",
+    }
+}
+
+fn escaped(text: &str) -> String {
+    let escape = |letter| match letter {
+        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{letter}"),
+        // At the start of a row or an item, a bare bracket would open an argument.
+        '[' => "{[}".to_owned(),
+        '\\' => "\\textbackslash{}".to_owned(),
+        '^' => "\\textasciicircum{}".to_owned(),
+        '~' => "\\textasciitilde{}".to_owned(),
+        '<' | '>' | '|' => format!("${letter}$"),
+        '≤' => "$\\le$".to_owned(),
+        '≥' => "$\\ge$".to_owned(),
+        '≠' => "$\\ne$".to_owned(),
+        '−' => "$-$".to_owned(),
+        _ => letter.to_string(),
+    };
+    text.chars().map(escape).collect()
+}

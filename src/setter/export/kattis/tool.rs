@@ -1,0 +1,139 @@
+//! Ships one of the setter's programs with the shell commands that build and start it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, bail, ensure};
+
+use super::Draft;
+use crate::base::files::shown;
+use crate::base::text::shell_word;
+use crate::program::{Role, Source};
+
+/// Each language with its build command, if it has one, and the command that starts `{main}`.
+const COMMANDS: [(&str, &str, &str); 8] = [
+    ("c", "cc -O2 -I. -o program {sources} -lm", "{folder}/program"),
+    (
+        "cpp",
+        "c++ -O2 -std=gnu++17 -I. -o program {sources} ||\n    c++ -O2 -std=gnu++20 -I. -o program {sources}",
+        "{folder}/program",
+    ),
+    ("rust", "rustc -O --edition 2021 -o program {main}", "{folder}/program"),
+    ("go", "go build -o program {sources}", "{folder}/program"),
+    ("python", "", "python3 {folder}/{main}"),
+    ("javascript", "", "node {folder}/{main}"),
+    ("java", "", "java {folder}/{main}"),
+    ("shell", "", "bash {folder}/{main}"),
+];
+
+pub struct Tool {
+    /// Lines for a `build` script that runs in the folder above the tool's.
+    pub build: String,
+    /// A shell function, named after the tool's role, for a script that has set `$here`.
+    pub function: String,
+}
+
+impl Draft<'_> {
+    /// Copies the program to `folder/role`. `args` follow those that the function is given.
+    pub(super) fn tool(
+        &self,
+        source: &Source,
+        folder: &str,
+        role: &str,
+        args: &[String],
+    ) -> Result<Tool> {
+        let Source::Path { path, .. } = source else {
+            bail!(
+                "the {role} `{}` is a command, which a package cannot hold; name its source file in judge.toml",
+                source.name()
+            )
+        };
+        let inside = format!("{folder}/{role}");
+        if path.is_dir() {
+            self.copy(path, &inside, false)?;
+        } else {
+            self.copy(
+                path,
+                &format!("{inside}/{}", path.file_name().unwrap_or_default().display()),
+                false,
+            )?;
+            for (file, name) in self.helpers(path, Role::Tool)? {
+                self.copy(&file, &format!("{inside}/{name}"), false)?;
+            }
+        }
+        let (build, start) = self.commands(path, role)?;
+        let start = start.replace("{folder}", &format!("\"$here\"/{role}"));
+        let args: String = args.iter().map(|arg| format!(" {}", shell_word(arg))).collect();
+        Ok(Tool {
+            build: if build.is_empty() { build } else { format!("cd {role}\n{build}\ncd ..\n") },
+            function: format!("{role}() {{ {start} \"$@\"{args}; }}\n"),
+        })
+    }
+
+    /// The files that a source file includes or imports, each with its path from beside it.
+    pub(super) fn helpers(&self, path: &Path, role: Role) -> Result<Vec<(PathBuf, String)>> {
+        let beside = path.canonicalize()?.with_file_name("");
+        let named = |file: PathBuf| {
+            let name = file.strip_prefix(&beside).map(|name| name.display().to_string());
+            let name = name.map_err(|_| {
+                anyhow!(
+                    "{} uses {}, which lies outside its folder; move that beside it",
+                    shown(path),
+                    shown(&file)
+                )
+            })?;
+            Ok((file, name))
+        };
+        Source::path(path)
+            .origins(&self.problem.languages, role)
+            .into_iter()
+            .skip(1)
+            .map(named)
+            .collect()
+    }
+
+    fn commands(&self, path: &Path, role: &str) -> Result<(String, String)> {
+        if path.join("build").is_file() {
+            return Ok((
+                "chmod +x build\n./build\nchmod +x run".to_owned(),
+                "{folder}/run".to_owned(),
+            ));
+        } else if path.join("run").is_file() {
+            return Ok(("chmod +x run".to_owned(), "{folder}/run".to_owned()));
+        }
+        let mut files: Vec<PathBuf> = match path.is_dir() {
+            true => path.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?,
+            false => vec![path.to_owned()],
+        };
+        let language_of = |file: &PathBuf| self.problem.languages.of_file(file);
+        files.retain(|file| language_of(file).is_some());
+        files.sort();
+        let is_main = |file: &&PathBuf| {
+            file.file_stem()
+                .is_some_and(|stem| stem.eq_ignore_ascii_case("main") || stem == "__main__")
+        };
+        let main = files.iter().find(is_main).or(files.first());
+        let commands = main.and_then(|main| {
+            Some((main, COMMANDS.iter().find(|row| Some(row.0) == language_of(main))?))
+        });
+        let Some((main, (_, build, start))) = commands else {
+            bail!(
+                "cannot tell how another system would build the {role} {}; make it a folder with `build` and `run` scripts",
+                shown(path)
+            )
+        };
+        ensure!(
+            files.len() == 1 || is_main(&main) || build.contains("{sources}"),
+            "cannot tell which file starts the {role} {}; call that one main",
+            shown(path)
+        );
+        let word = |file: &PathBuf| {
+            shell_word(&format!("./{}", file.file_name().unwrap_or_default().display()))
+        };
+        let sources: Vec<String> =
+            files.iter().filter(|file| language_of(file) == language_of(main)).map(word).collect();
+        let fill = |command: &str| {
+            command.replace("{sources}", &sources.join(" ")).replace("{main}", &word(main))
+        };
+        Ok((fill(build), fill(start)))
+    }
+}

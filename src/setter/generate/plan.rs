@@ -1,0 +1,87 @@
+//! Lists the cases that the groups of `judge.toml` ask for.
+
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+
+use super::MOST_CASES;
+use crate::base::{rng, text};
+use crate::problem::{Case, Generator, Problem};
+
+/// Where one generated input comes from.
+#[derive(Clone)]
+pub struct Origin<'a> {
+    pub generator: &'a Generator,
+    pub seed: u64,
+    /// Its number among the cases of its entry, from 1.
+    pub index: usize,
+}
+
+impl Origin<'_> {
+    /// The command, or the built-in generator's keys.
+    pub fn describe(&self) -> String {
+        match self.generator {
+            Generator::Builtin(keys) => {
+                let keys: Vec<_> =
+                    keys.iter().map(|(key, value)| format!("{key} = {value}")).collect();
+                format!("{{ {} }}", keys.join(", "))
+            }
+            Generator::Program { source, args } => {
+                let args = fill_in(args, self.seed, self.index);
+                let words = std::iter::once(source.name()).chain(args);
+                words.map(|word| text::shell_word(&word)).collect::<Vec<_>>().join(" ")
+            }
+        }
+    }
+}
+
+/// Puts the values of `{seed}` and `{index}` into a generator's arguments.
+pub fn fill_in(args: &[String], seed: u64, index: usize) -> Vec<String> {
+    let (seed, index) = (seed.to_string(), index.to_string());
+    args.iter().map(|arg| arg.replace("{seed}", &seed).replace("{index}", &index)).collect()
+}
+
+/// Every planned case, in the order of the plan. A case's seed depends only on its group's name
+/// and its place there, so that a change to one group or entry leaves the others' data alone.
+pub fn origins(problem: &Problem, seed: u64) -> Result<Vec<(Case, Origin<'_>)>> {
+    let mut planned = Vec::with_capacity(planned_count(problem)?);
+    for group in &problem.groups {
+        let total = group.generate.iter().map(|recipe| recipe.count).sum();
+        let origins = group.generate.iter().enumerate().flat_map(|(entry, recipe)| {
+            let entry_seed = rng::derive(seed, &group.name, entry as u64);
+            (1..=recipe.count).map(move |index| Origin {
+                generator: &recipe.generator,
+                // 31 bits, which `atoi`, `Integer.parseInt` and NumPy all take.
+                seed: rng::derive(entry_seed, "case", index as u64) >> 33,
+                index,
+            })
+        });
+        planned.extend(origins.enumerate().map(|(position, origin)| {
+            let id = format!("{}/{}", group.name, case_name(position, total));
+            let case = Case {
+                input: problem.cases_dir.join(format!("{id}.in")),
+                id,
+                group: group.name.clone(),
+                answer: None,
+                side: None,
+                settings: Arc::clone(&group.settings),
+                invocation: None,
+            };
+            (case, origin)
+        }));
+    }
+    Ok(planned)
+}
+
+/// Fails where the plan is too large to list.
+pub fn planned_count(problem: &Problem) -> Result<usize> {
+    let recipes = problem.groups.iter().flat_map(|group| &group.generate);
+    let count = recipes.map(|recipe| recipe.count).sum();
+    ensure!(count <= MOST_CASES, "the plan has more than {MOST_CASES} cases; lower `count`");
+    Ok(count)
+}
+
+/// `01` for position 0, with enough digits that any tool sorts the cases right.
+pub fn case_name(position: usize, total: usize) -> String {
+    format!("{:0width$}", position + 1, width = total.to_string().len().max(2))
+}

@@ -1,0 +1,153 @@
+//! Brings a problem's case folder into line with its plan.
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::{Result, ensure};
+
+use super::folder::Folder;
+use super::maker::{Made, Maker};
+use super::memo::Memo;
+use super::plan::planned_count;
+use super::{Digest, Options, Origin, Summary, origins};
+use crate::base::{files, parallel, rng};
+use crate::judge::Judge;
+use crate::problem::{Case, Checker, Problem, Protocol};
+
+const MANIFEST: &str = ".minos-generated";
+
+/// No more cases are started after this many have failed.
+const MOST_FAILURES: usize = 20;
+
+/// A case, with its origin unless a person wrote it.
+type Task<'a> = (Case, Option<Origin<'a>>);
+
+/// Makes the planned inputs, and the answers that they and the hand-written inputs need. A case
+/// that fails is left as it was, and does not hold up the others.
+pub fn update(judge: &Judge, options: &Options) -> Result<Summary> {
+    let problem = judge.problem;
+    let planned = planned_count(problem)?;
+    ensure!(
+        planned > 0 || problem.cases_dir.exists(),
+        "there is nothing to generate; give a group a `generate` list, or put inputs in {}",
+        files::shown(&problem.cases_dir)
+    );
+    let folder = Folder::open(&problem.cases_dir, MANIFEST, options.check)?;
+    let seed = problem.seed.or(folder.seed()).unwrap_or_else(rng::fresh_seed);
+    let drawn_seed = (problem.seed.is_none() && planned > 0).then_some(seed);
+    let tasks = tasks(problem, &folder, seed)?;
+    let memo = if options.check { Memo::blank } else { Memo::load }(&problem.cases_dir);
+    let made = make_all(&Maker::new(judge, &folder, &memo, options.check)?, &tasks, options)?;
+
+    let mut summary = Summary { cases: tasks.len(), drawn_seed, ..Summary::default() };
+    summary.warnings = repeats(&tasks, &made);
+    let mut pairs = Vec::new();
+    for made in made {
+        match made {
+            Some(Made::Whole { pair, .. }) => pairs.push(pair),
+            Some(Made::Failed { failure, .. }) => summary.failures.push(failure),
+            None => summary.skipped += 1,
+        }
+    }
+    summary.differences = folder.finish(pairs, &wanted(problem, &tasks), drawn_seed)?;
+    if !options.check {
+        memo.save();
+    } else if !summary.differences.is_empty() {
+        // A generator may depend on something that no fingerprint covers. Make the cure work.
+        memo.forget();
+    }
+    Ok(summary)
+}
+
+/// The planned cases, and then those that are there besides and are not leftovers of minos's own.
+fn tasks<'a>(problem: &'a Problem, folder: &Folder, seed: u64) -> Result<Vec<Task<'a>>> {
+    let stored = problem.cases()?;
+    let mut by_input: HashMap<&PathBuf, &Case> =
+        stored.iter().map(|case| (&case.input, case)).collect();
+    let mut tasks: Vec<Task> = (origins(problem, seed)?.into_iter())
+        .map(|(case, origin)| (by_input.remove(&case.input).cloned().unwrap_or(case), Some(origin)))
+        .collect();
+    for case in stored.iter().filter(|case| by_input.contains_key(&case.input)) {
+        let is_leftover = folder.has_record_of(&case.input)
+            && folder.inspect(&case.input, false)?.is_own()
+            && !folder.inspect(&answer_path(case), false)?.is_a_persons();
+        if !is_leftover {
+            tasks.push((case.clone(), None));
+        }
+    }
+    Ok(tasks)
+}
+
+/// Of interactive cases, only those do whose checker reads what a testlib interactor wrote.
+pub fn gets_answer(problem: &Problem, case: &Case) -> bool {
+    case.settings.interactor.as_ref().is_none_or(|interactor| {
+        interactor.protocol == Protocol::Testlib
+            && matches!(case.settings.checker, Checker::Programs(_))
+            && problem.reference.is_some()
+    })
+}
+
+pub fn answer_path(case: &Case) -> PathBuf {
+    case.answer.clone().unwrap_or_else(|| case.answer_path())
+}
+
+/// `None` stands for a case that was not started.
+fn make_all(maker: &Maker, tasks: &[Task], options: &Options) -> Result<Vec<Option<Made>>> {
+    let failures = AtomicUsize::new(0);
+    parallel::map(options.jobs, tasks, |_, (case, origin)| {
+        if failures.load(Ordering::Relaxed) >= MOST_FAILURES {
+            return Ok(None);
+        }
+        let made = maker.make(case, origin.as_ref())?;
+        if let Made::Failed { is_slow, .. } = made {
+            failures.fetch_add(if is_slow { MOST_FAILURES } else { 1 }, Ordering::Relaxed);
+        }
+        (options.on_case)(tasks.len());
+        Ok(Some(made))
+    })
+}
+
+/// The files that are not stale, whoever wrote them.
+fn wanted(problem: &Problem, tasks: &[Task]) -> HashSet<PathBuf> {
+    let inputs =
+        tasks.iter().filter(|(_, origin)| origin.is_some()).map(|(case, _)| case.input.clone());
+    let answered = tasks.iter().filter(|(case, _)| gets_answer(problem, case));
+    inputs.chain(answered.map(|(case, _)| answer_path(case))).collect()
+}
+
+/// One warning for each set of cases that have the same input.
+fn repeats(tasks: &[Task], made: &[Option<Made>]) -> Vec<String> {
+    let inputs = made.iter().map(|made| match made {
+        Some(Made::Whole { input, .. }) => *input,
+        _ => None,
+    });
+    let cases = tasks.iter().map(|(case, _)| case);
+    let warn = |same: Vec<usize>| {
+        let generator = |index: usize| tasks[index].1.as_ref().map(|origin| origin.generator);
+        let of_one_entry =
+            generator(same[0]).zip(generator(same[1])).is_some_and(|(a, b)| std::ptr::eq(a, b));
+        let cause = if of_one_entry {
+            "; check that the generator is given {seed} and uses it"
+        } else {
+            ""
+        };
+        let ids: Vec<_> = same.iter().map(|&index| tasks[index].0.id.as_str()).collect();
+        format!("{} are duplicates, with the same input{cause}", crate::base::text::some_of(&ids))
+    };
+    duplicates(cases.zip(inputs)).into_iter().map(warn).collect()
+}
+
+/// The positions of the cases that are run alike on the same input, in sets of two or more.
+pub fn duplicates<'a>(cases: impl Iterator<Item = (&'a Case, Option<Digest>)>) -> Vec<Vec<usize>> {
+    let mut sets: HashMap<_, Vec<usize>> = HashMap::new();
+    for (position, (case, input)) in cases.enumerate() {
+        if let Some(input) = input {
+            let call = format!("{:?} {:?}", case.invocation, case.settings.referee_args);
+            sets.entry((input, call)).or_default().push(position);
+        }
+    }
+    let mut sets: Vec<_> = sets.into_values().filter(|set| set.len() > 1).collect();
+    sets.sort_unstable();
+    sets
+}

@@ -1,0 +1,7 @@
+//! A problem setter's jobs.
+
+pub mod export;
+pub mod generate;
+pub mod mutate;
+pub mod stress;
+pub mod verify;

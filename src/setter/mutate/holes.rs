@@ -1,0 +1,145 @@
+//! Looks for an input that proves a surviving mutant wrong, and saves such inputs as cases.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::{Options, cover};
+use crate::base::units::count;
+use crate::base::{parallel, text};
+use crate::judge::Judge;
+use crate::program::{Program, Source};
+use crate::result::mutation::Proof;
+use crate::setter::stress::{self, Budget, Counterexample, Overrides, Stresser};
+
+/// For each mutant. It is only a backstop, so that load seldom changes the result.
+const SEARCH_TIME: Duration = Duration::from_secs(20);
+const SHRINK_TIME: Duration = Duration::from_secs(30);
+const INPUTS_TRIED: u64 = 300;
+/// For a built-in problem, which packs many items into one input.
+const ITEMS_TRIED: u64 = 100_000;
+const LONGEST_INPUT_SHOWN: usize = 4096;
+pub const SEARCH_STEPS: usize = 100;
+pub const SAVED_GROUP: &str = "holes";
+
+pub struct Hunt<'a> {
+    judge: &'a Judge<'a>,
+    stresser: Stresser<'a>,
+    seed: u64,
+}
+
+pub struct Hole<'a> {
+    mutant: &'a Program,
+    shrunk: Counterexample,
+    /// With no validator, only what a generator made is fit to be a case.
+    generated: Option<Counterexample>,
+    /// The solution, if it fails on the input too.
+    also_fails: Option<&'a str>,
+}
+
+impl Hole<'_> {
+    pub fn proof(&self) -> Proof {
+        let Counterexample { input, result, .. } = &self.shrunk;
+        Proof {
+            verdict: result.verdict,
+            message: result.message.clone(),
+            input: text::shorten(&String::from_utf8_lossy(input), LONGEST_INPUT_SHOWN),
+            figure: result.detail.as_ref().and_then(|detail| detail.figure.clone()),
+        }
+    }
+
+    fn case(&self) -> &Counterexample {
+        self.generated.as_ref().unwrap_or(&self.shrunk)
+    }
+}
+
+impl<'a> Hunt<'a> {
+    /// `right` makes the answers where the problem has no reference. Fails with no generator.
+    pub fn new(judge: &'a Judge<'a>, options: &Options, right: &Source) -> Result<Self> {
+        let reference = judge.problem.reference.is_none().then(|| right.clone());
+        let stresser =
+            Stresser::new(judge, &Overrides { generator: options.generator.clone(), reference })?;
+        Ok(Self { judge, stresser, seed: options.seed })
+    }
+
+    /// The hole that each mutant proves, if any, and what limits the result. Each mutant comes
+    /// with its solution. `progress` gets how far the search is, out of [`SEARCH_STEPS`].
+    pub fn holes<'p>(
+        &self,
+        mutants: &[(&'p Program, &'p Program)],
+        progress: &(dyn Fn(usize) + Sync),
+    ) -> Result<(Vec<Option<Hole<'p>>>, Vec<String>)> {
+        let (unit, jobs) = (self.stresser.unit(), self.judge.runner.jobs());
+        let tries = if unit == "input" { INPUTS_TRIED } else { ITEMS_TRIED };
+        let time = SEARCH_TIME * (mutants.len() as u32 + 2);
+        let budget = Budget { seed: self.seed, time, tries: Some(tries), jobs };
+        let done = AtomicU64::new(0);
+        let advance = |more| {
+            progress(
+                ((done.fetch_add(more, Ordering::Relaxed) + more) * SEARCH_STEPS as u64 / tries)
+                    as usize,
+            )
+        };
+        let programs: Vec<&Program> = mutants.iter().map(|&(mutant, _)| mutant).collect();
+        let (found, tried) = self.stresser.search_together(&programs, &budget, &advance)?;
+        let holes = parallel::map(jobs, &found, |index, found| match found {
+            Some(found) => self.confirm(mutants[index], found.clone()),
+            None => Ok(None),
+        })?;
+        let mut notes = notes(holes.iter().flatten());
+        if holes.iter().any(Option::is_none) {
+            notes.push(format!("the undecided were tried on {}", count(tried as usize, unit)));
+        }
+        Ok((holes, notes))
+    }
+
+    fn confirm<'p>(
+        &self,
+        (mutant, solution): (&'p Program, &'p Program),
+        found: Counterexample,
+    ) -> Result<Option<Hole<'p>>> {
+        // A failure that does not come again proves nothing, and no case would close it.
+        if !self.stresser.fails(mutant, &found)? {
+            return Ok(None);
+        }
+        let also_fails = self.stresser.fails(solution, &found)?.then_some(solution.name.as_str());
+        let generated = (!self.stresser.keeps_inputs_valid()).then(|| found.clone());
+        let shrunk = self.stresser.shrink(mutant, found, SHRINK_TIME)?;
+        Ok(Some(Hole { mutant, shrunk, generated, also_fails }))
+    }
+
+    /// Adds the fewest of the holes' inputs on which every one of the mutants fails.
+    pub fn save(&self, holes: &[&Hole]) -> Result<Vec<PathBuf>> {
+        let mut inputs: Vec<&Counterexample> = holes.iter().map(|hole| hole.case()).collect();
+        inputs.sort_by_key(|case| (case.input.len(), &case.input));
+        inputs.dedup_by_key(|case| &case.input);
+        let closed = parallel::map(self.judge.runner.jobs(), &inputs, |_, case| {
+            let mut closed = BTreeSet::new();
+            for (index, hole) in holes.iter().enumerate() {
+                if hole.case().input == case.input || self.stresser.fails(hole.mutant, case)? {
+                    closed.insert(index);
+                }
+            }
+            Ok(closed)
+        })?;
+        cover::fewest(&closed)
+            .into_iter()
+            .map(|index| stress::save(self.judge.problem, SAVED_GROUP, inputs[index]))
+            .collect()
+    }
+}
+
+fn notes<'a>(mut holes: impl Iterator<Item = &'a Hole<'a>> + Clone) -> Vec<String> {
+    let wrong: BTreeSet<&str> = holes.clone().filter_map(|hole| hole.also_fails).collect();
+    let mut notes: Vec<String> = wrong
+        .iter()
+        .map(|name| format!("{name} is itself wrong on such an input; try `minos stress` on it"))
+        .collect();
+    if holes.any(|hole| hole.generated.is_some()) {
+        notes.push("with no validator a shrunk input may not be valid, so --save keeps inputs as they were generated".to_owned());
+    }
+    notes
+}

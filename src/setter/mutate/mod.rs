@@ -1,0 +1,137 @@
+//! Measures a problem's data by how many slightly wrong solutions it catches.
+
+mod changes;
+mod cover;
+mod holes;
+mod subject;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::base::{files, parallel};
+use crate::judge::Judge;
+use crate::problem::{self, Case, Problem};
+use crate::program::{Program, Source};
+use crate::result::Verdict;
+use crate::result::mutation::Mutation;
+pub use holes::SAVED_GROUP;
+use holes::{Hole, Hunt, SEARCH_STEPS};
+use subject::{Fate, Mutant, Subject};
+
+pub struct Options {
+    /// Right solutions to change. With none, the first that the problem has as source.
+    pub programs: Vec<Source>,
+    /// In place of the problem's own generators.
+    pub generator: Option<(Source, Vec<String>)>,
+    pub seed: u64,
+    /// Whether to add the fewest cases that close the holes.
+    pub save: bool,
+}
+
+/// `on_progress` gets the steps done and the steps in all.
+pub fn run(
+    judge: &Judge,
+    cases: &[Case],
+    options: &Options,
+    on_progress: &(dyn Fn(usize, usize) + Sync),
+) -> Result<Mutation> {
+    problem::require_answers(cases)?;
+    let programs = if options.programs.is_empty() {
+        vec![first_right(judge)?]
+    } else {
+        options.programs.clone()
+    };
+    let prepare = |source| {
+        Subject::new(judge, source, cases, options.seed)
+            .with_context(|| format!("cannot mutate {}", source.name()))
+    };
+    let subjects: Vec<Subject> = programs.iter().map(prepare).collect::<Result<_>>()?;
+    let mutants: Vec<_> = subjects.iter().flat_map(Subject::mutants).collect();
+
+    let (done, steps) = (AtomicUsize::new(0), mutants.len() + SEARCH_STEPS);
+    let fates = parallel::map(judge.runner.jobs(), &mutants, |_, mutant| {
+        let fate = mutant.judge(judge)?;
+        on_progress(done.fetch_add(1, Ordering::Relaxed) + 1, steps);
+        Ok(fate)
+    })?;
+    let survived = mutants.iter().zip(&fates).filter_map(|(mutant, fate)| match fate {
+        Fate::Survived(program) => Some((mutant, &**program)),
+        _ => None,
+    });
+    let survivors: Vec<_> = survived.collect();
+    let caught = fates.iter().filter(|fate| matches!(fate, Fate::Caught)).count();
+    let mut mutation = Mutation {
+        total: caught + survivors.len(),
+        caught,
+        undecided: survivors.len(),
+        programs: programs.iter().map(Source::name).collect(),
+        survivors: survivors.iter().map(|(mutant, _)| mutant.survivor()).collect(),
+        notes: subjects.iter().filter_map(Subject::note).collect(),
+        ..Mutation::default()
+    };
+    ensure!(
+        mutation.total > 0,
+        "no mutant of {} compiles; name another solution after --mutate",
+        programs[0].name()
+    );
+    match Hunt::new(judge, options, &programs[0]) {
+        _ if survivors.is_empty() => {}
+        Ok(hunt) => {
+            let progress = |searched| on_progress(mutants.len() + searched, steps);
+            decide(&hunt, &survivors, options.save, &progress, &mut mutation)?;
+        }
+        Err(why) => mutation.notes.push(format!("no search was made for failing inputs: {why:#}")),
+    }
+    Ok(mutation)
+}
+
+/// Turns the survivors for which a failing input is found from undecided into holes.
+fn decide(
+    hunt: &Hunt,
+    survivors: &[(&Mutant, &Program)],
+    save: bool,
+    progress: &(dyn Fn(usize) + Sync),
+    mutation: &mut Mutation,
+) -> Result<()> {
+    let pairs: Vec<_> =
+        survivors.iter().map(|&(mutant, program)| (program, &mutant.subject.program)).collect();
+    let (found, notes) = hunt.holes(&pairs, progress)?;
+    for (survivor, hole) in mutation.survivors.iter_mut().zip(&found) {
+        survivor.proof = hole.as_ref().map(Hole::proof);
+    }
+    let holes: Vec<&Hole> = found.iter().flatten().collect();
+    mutation.holes = holes.len();
+    mutation.undecided -= holes.len();
+    mutation.notes.extend(notes);
+    if save {
+        mutation.saved = hunt.save(&holes)?.iter().map(|path| files::shown(path)).collect();
+    }
+    Ok(())
+}
+
+fn first_right(judge: &Judge) -> Result<Source> {
+    let has_source = |source: &&Source| {
+        judge.builder.editable(source).is_ok() && judge.builder.can_build(source).is_ok()
+    };
+    match right_solutions(judge.problem).find(has_source) {
+        Some(source) => Ok(source.clone()),
+        None => bail!(
+            "there is no right solution with source code to mutate; name one after --mutate, \
+             or add a [[solution]] with expect = \"AC\" to judge.toml"
+        ),
+    }
+}
+
+fn right_solutions(problem: &Problem) -> impl Iterator<Item = &Source> {
+    let is_right = |solution: &&problem::Solution| {
+        let must_pass = |expected: &problem::Expectation| {
+            expected.scope.name().is_empty() && expected.permitted.iter().eq([&Verdict::Ac])
+        };
+        solution.expectations.iter().any(must_pass)
+    };
+    problem
+        .reference
+        .iter()
+        .chain(problem.solutions.iter().filter(is_right).map(|solution| &solution.source))
+}

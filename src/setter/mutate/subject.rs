@@ -1,0 +1,136 @@
+//! A right solution, and its mutants on the problem's cases.
+
+use std::cmp::Reverse;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::{Result, bail, ensure};
+
+use super::changes::{self, Change};
+use crate::base::rng::Rng;
+use crate::base::{files, parallel};
+use crate::judge::Judge;
+use crate::problem::Case;
+use crate::program::{Built, Editable, Program, Source};
+use crate::result::CaseResult;
+use crate::result::Verdict;
+use crate::result::mutation::Survivor;
+
+const MOST_MUTANTS: usize = 500;
+
+pub struct Subject<'a> {
+    source: &'a Source,
+    editable: Editable,
+    pub program: Program,
+    /// The quickest first, each with the number of mutants that it has caught.
+    cases: Vec<(&'a Case, AtomicUsize)>,
+    /// Each with the index of its file.
+    changes: Vec<(usize, Change)>,
+    possible: usize,
+}
+
+pub struct Mutant<'a> {
+    pub subject: &'a Subject<'a>,
+    file: &'a str,
+    text: &'a str,
+    change: &'a Change,
+}
+
+pub enum Fate {
+    NotCompiled,
+    Caught,
+    Survived(Box<Program>),
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(judge: &Judge, source: &'a Source, cases: &'a [Case], seed: u64) -> Result<Self> {
+        let editable = judge.builder.editable(source)?;
+        let program = match judge.builder.build_edited(&editable, None)? {
+            Built::Ready(program) => program,
+            Built::Failed(failure) => bail!(failure.reason),
+        };
+        let mut timed = parallel::map(judge.runner.jobs(), cases, |index, case| {
+            let result = judged(judge, &program, case)?;
+            ensure!(
+                result.verdict == Verdict::Ac,
+                "it gets {} on {}, and must be a right solution",
+                result.verdict,
+                case.id
+            );
+            Ok((result.cpu_ms, index))
+        })?;
+        timed.sort_by(|a, b| a.0.total_cmp(&b.0));
+
+        let in_file = |(index, (name, text))| {
+            changes::of(name, text).into_iter().map(move |change| (index, change))
+        };
+        let all: Vec<(usize, Change)> = editable.files().enumerate().flat_map(in_file).collect();
+        ensure!(!all.is_empty(), "it has no comparison, constant, operator or statement to change");
+        let mut chosen: Vec<usize> = (0..all.len()).collect();
+        Rng::new(seed).shuffle(&mut chosen);
+        chosen.truncate(MOST_MUTANTS);
+        chosen.sort_unstable();
+        Ok(Self {
+            source,
+            editable,
+            program,
+            cases: timed
+                .into_iter()
+                .map(|(_, index)| (&cases[index], AtomicUsize::new(0)))
+                .collect(),
+            changes: chosen.into_iter().map(|index| all[index].clone()).collect(),
+            possible: all.len(),
+        })
+    }
+
+    pub fn mutants(&self) -> Vec<Mutant<'_>> {
+        let files: Vec<_> = self.editable.files().collect();
+        let changes = self.changes.iter().map(|(index, change)| (files[*index], change));
+        changes.map(|((file, text), change)| Mutant { subject: self, file, text, change }).collect()
+    }
+
+    pub fn note(&self) -> Option<String> {
+        (self.possible > MOST_MUTANTS).then(|| {
+            let (name, possible) = (self.source.name(), self.possible);
+            format!(
+                "{name} has {possible} possible changes, of which the seed chose {MOST_MUTANTS}"
+            )
+        })
+    }
+}
+
+impl Mutant<'_> {
+    pub fn judge(&self, judge: &Judge) -> Result<Fate> {
+        let edit = (self.file, self.change.applied_to(self.text));
+        let Built::Ready(program) =
+            judge.builder.build_edited(&self.subject.editable, Some(edit))?
+        else {
+            return Ok(Fate::NotCompiled);
+        };
+        let mut cases: Vec<_> = self.subject.cases.iter().collect();
+        cases.sort_by_cached_key(|(_, catches)| Reverse(catches.load(Ordering::Relaxed)));
+        for (case, catches) in cases {
+            if judged(judge, &program, case)?.verdict.is_failure() {
+                catches.fetch_add(1, Ordering::Relaxed);
+                return Ok(Fate::Caught);
+            }
+        }
+        Ok(Fate::Survived(Box::new(program)))
+    }
+
+    pub fn survivor(&self) -> Survivor {
+        let (line, before, after) = self.change.line_in(self.text);
+        let file = match self.subject.source {
+            Source::Path { path, .. } if path.is_dir() => files::shown(&path.join(self.file)),
+            source if self.file == self.subject.program.name => source.name(),
+            _ => self.file.to_owned(),
+        };
+        Survivor { file, line, before, after, proof: None }
+    }
+}
+
+/// A judge error must not count as a catch.
+fn judged(judge: &Judge, program: &Program, case: &Case) -> Result<CaseResult> {
+    let result = judge.trial(program, &case.into(), None)?;
+    ensure!(result.verdict != Verdict::Je, "judge error on {}: {}", case.id, result.message);
+    Ok(result)
+}

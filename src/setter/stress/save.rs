@@ -1,0 +1,56 @@
+//! Adds a counterexample to the case folder.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use super::Counterexample;
+use crate::base::files;
+use crate::problem::Problem;
+
+/// The folder below which a new case is found and counted.
+pub fn home(problem: &Problem) -> Result<PathBuf> {
+    let Some(package) = problem.package.as_ref().filter(|_| !problem.foreign_cases) else {
+        return Ok(problem.cases_dir.clone());
+    };
+    ensure!(!package.origin.is_file(), "--save cannot add cases to a zip; unpack it first");
+    ensure!(
+        !package.is_scored(),
+        "--save cannot tell which group of a scored package a case belongs in; leave it out, and add the input by hand"
+    );
+    Ok(problem.cases_dir.join("secret"))
+}
+
+/// What to do so that the cases saved in the group `name` count for the score, if they do not.
+pub fn lack_of_points(problem: &Problem, name: &str) -> Option<String> {
+    let mut scored = problem.groups.iter().filter(|group| group.points.is_some()).peekable();
+    (scored.peek().is_some() && scored.all(|group| group.name != name)).then(|| {
+        format!(
+            "the group `{name}` has no points; give it some, or move its cases to a group that has"
+        )
+    })
+}
+
+/// Writes `FOLDER/NAME.in` and `.ans`, and returns the first. The name comes from the input, so
+/// saving twice makes one case. A file that holds anything else is left alone.
+pub fn save(problem: &Problem, folder: &str, example: &Counterexample) -> Result<PathBuf> {
+    let folder = home(problem)?.join(folder);
+    files::create_folder(&folder)?;
+    let hash = blake3::hash(&example.input).to_hex();
+    let mut name = hash[..8].to_owned();
+    for copy in 2.. {
+        // The answer goes first, so that an interruption leaves no input without one.
+        let pair = [("ans", &example.answer), ("in", &example.input)]
+            .map(|(extension, bytes)| (folder.join(format!("{name}.{extension}")), bytes));
+        let is_free = |(path, bytes): &(PathBuf, &Vec<u8>)| {
+            path.symlink_metadata().is_err() || fs::read(path).is_ok_and(|held| held == **bytes)
+        };
+        if pair.iter().all(is_free) {
+            pair.iter().try_for_each(|(path, bytes)| files::write(path, bytes))?;
+            break;
+        }
+        name = format!("{}-{copy}", &hash[..8]);
+    }
+    Ok(folder.join(format!("{name}.in")))
+}

@@ -1,0 +1,40 @@
+//! Checks that there are cases, that each has an answer, and that no two are the same.
+
+use anyhow::Result;
+
+use super::{Findings, Subject};
+use crate::base::files::shown;
+use crate::base::{parallel, text};
+use crate::problem;
+use crate::setter::generate::{Digest, duplicates};
+
+pub fn check(subject: &Subject, findings: &mut Findings) -> Result<()> {
+    let (problem, cases) = (subject.judge.problem, subject.cases);
+    if cases.is_empty() {
+        findings.error(format!("there are no cases in {}", shown(&problem.cases_dir)));
+        findings.is_incomplete |= problem.groups.iter().all(|group| group.generate.is_empty());
+    }
+    if let Err(missing) = problem::require_answers(cases) {
+        findings.error(missing.to_string());
+    }
+    let digest = if problem.verbatim { Digest::of_file } else { Digest::of_cleaned_file };
+    let digests = parallel::map(subject.jobs(), cases, |_, case| digest(&case.input).map(Some))?;
+    let describe = |same: Vec<usize>| {
+        let ids: Vec<_> = same.iter().map(|&index| &cases[index].id).collect();
+        format!("{} are duplicates, with the same input; keep one", text::some_of(&ids))
+    };
+    // A package repeats a case on purpose, by linking to it or copying it into another subtask.
+    let is_repeat = |index: usize, same: &[usize]| {
+        let is_alone_in_group =
+            || same.iter().all(|&other| other == index || cases[other].group != cases[index].group);
+        problem.package.as_ref().is_some_and(|package| {
+            cases[index].input.is_symlink() || package.is_scored() && is_alone_in_group()
+        })
+    };
+    let sets = duplicates(cases.iter().zip(digests)).into_iter().filter_map(|same| {
+        let same: Vec<usize> = same.iter().copied().filter(|&at| !is_repeat(at, &same)).collect();
+        (same.len() > 1).then_some(same)
+    });
+    findings.add_all(findings.unless_package(), "sets of duplicates", sets.map(describe));
+    Ok(())
+}

@@ -1,0 +1,235 @@
+//! Judges the reference and the known solutions, and holds each to what is expected of it.
+
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::Result;
+
+use super::{Findings, Subject, tools};
+use crate::base::units::format_number;
+use crate::base::{parallel, text};
+use crate::judge::Plan;
+use crate::problem::{Case, Expectation, Problem, Scope, Scoring, Solution};
+use crate::program::{Built, Role, Source};
+use crate::result::Verdict;
+use crate::result::verification::{GroupVerdict, Severity, SolutionResult};
+use crate::result::{CaseResult, GroupResult, Judgement};
+
+pub struct Run {
+    pub solution: Solution,
+    pub built: Built,
+    pub judgement: Judgement,
+}
+
+pub fn check(subject: &Subject, findings: &mut Findings) -> Result<Vec<Run>> {
+    let judge = subject.judge;
+    let can_be_judged = |case: &&Case| case.answer.is_some() || case.settings.interactor.is_some();
+    let cases: Vec<Case> = subject.cases.iter().filter(can_be_judged).cloned().collect();
+    let solutions = with_reference(judge.problem);
+    if !solutions.iter().any(Solution::is_right) {
+        findings.warning(
+            "there is no reference or right solution, so the answers are unchecked".to_owned(),
+        );
+    }
+    if cases.is_empty() {
+        return Ok(Vec::new());
+    }
+    let builds = parallel::map(subject.jobs(), &solutions, |_, solution| {
+        (subject.progress)("building", solutions.len());
+        let role =
+            if is_reference(judge.problem, solution) { Role::Tool } else { Role::Submission };
+        Ok(tools::build_one(judge, &solution.source, role))
+    })?;
+    let mut runs = Vec::new();
+    for (solution, built) in solutions.into_iter().zip(builds) {
+        let is_reference = is_reference(judge.problem, &solution);
+        match built {
+            // That was reported when the tools were built.
+            Err(_) | Ok(Built::Failed(_)) if is_reference => {}
+            Err(error) => tools::cannot_run(&solution.name, &solution.source, &error, findings),
+            Ok(built) => {
+                let run = Run::new(subject, &cases, solution, built)?;
+                if is_reference {
+                    run.report_as_reference(findings)
+                } else {
+                    run.report(findings)
+                }
+                // A package states its own bounds on scores.
+                if judge.problem.package.is_none() {
+                    run.odd_score().into_iter().for_each(|warning| findings.warning(warning));
+                }
+                run.judgement.warnings.iter().for_each(|warning| findings.warning(warning.clone()));
+                runs.push(run);
+            }
+        }
+    }
+    Ok(runs)
+}
+
+fn is_reference(problem: &Problem, solution: &Solution) -> bool {
+    problem.reference.as_ref() == Some(&solution.source) && solution.is_right()
+}
+
+fn with_reference(problem: &Problem) -> Vec<Solution> {
+    let is_listed = problem.solutions.iter().any(|known| is_reference(problem, known));
+    let reference = problem.reference.iter().filter(|_| !is_listed).map(|source| Solution {
+        name: match source {
+            Source::Path { .. } => source.name(),
+            Source::Command(_) => "reference".to_owned(),
+        },
+        source: source.clone(),
+        expectations: vec![Expectation::of_run(Scope::default(), &[Verdict::Ac])],
+        mistake: None,
+    });
+    reference.chain(problem.solutions.iter().cloned()).collect()
+}
+
+/// Waiting out the limit on every case is slow. With `impatient`, a group is left at its first
+/// TLE, once it is known that more than one case catches the solution.
+fn judge(
+    subject: &Subject,
+    cases: &[Case],
+    name: &str,
+    built: &Built,
+    impatient: bool,
+) -> Result<Judgement> {
+    let timed_out = Mutex::new(Vec::new());
+    let groups = || timed_out.lock().unwrap_or_else(PoisonError::into_inner);
+    let on_case = |case: &CaseResult| {
+        (subject.progress)(name, cases.len());
+        if impatient && case.verdict == Verdict::Tle {
+            groups().push(case.group.clone());
+        }
+    };
+    let skip = |case: &Case| {
+        let groups = groups();
+        groups.len() > 1 && groups.contains(&case.group)
+    };
+    subject.judge.run(built, cases, &Plan { skip: Some(&skip), ..Plan::default() }, &on_case)
+}
+
+impl Run {
+    fn new(subject: &Subject, cases: &[Case], solution: Solution, built: Built) -> Result<Self> {
+        let is_too_slow = solution.expectations.iter().all(|wish| wish.first_failure_decides)
+            && solution.expectations.iter().any(|wish| wish.required.contains(&Verdict::Tle));
+        let judgement = judge(subject, cases, &solution.name, &built, is_too_slow)?;
+        let mut run = Self { solution, built, judgement };
+        if run.has_skipped() && !run.shortfalls().is_empty() {
+            run.judgement = judge(subject, cases, &run.solution.name, &run.built, false)?;
+        }
+        Ok(run)
+    }
+
+    fn has_skipped(&self) -> bool {
+        self.judgement.verdict != Verdict::Ce
+            && self.judgement.cases.iter().any(|case| case.verdict == Verdict::Skip)
+    }
+
+    fn failures(&self) -> impl Iterator<Item = &CaseResult> {
+        self.judgement.cases.iter().filter(|case| case.verdict.is_failure())
+    }
+
+    fn shortfalls(&self) -> Vec<String> {
+        self.solution.expectations.iter().filter_map(|wish| wish.unmet(&self.judgement)).collect()
+    }
+
+    fn only_caught_by(&self) -> Option<&str> {
+        let mut failures = self.failures();
+        let only = failures.next().filter(|_| failures.next().is_none())?;
+        let is_one_of_many = self.judgement.cases.len() > 1 && only.verdict != Verdict::Je;
+        (is_one_of_many && !self.solution.is_right()).then_some(&only.id)
+    }
+
+    /// A score that belies the verdict.
+    fn odd_score(&self) -> Option<String> {
+        let (name, Judgement { verdict, score, max_score, .. }) =
+            (&self.solution.name, &self.judgement);
+        let score = score.filter(|_| *max_score > 0.0 && !self.has_skipped())?;
+        match (*verdict == Verdict::Ac, score >= *max_score) {
+            (true, false) if self.solution.is_right() => Some(format!(
+                "{name} is right, yet scores only {} of {}; check the checker's scores and `max_score`",
+                format_number(score, 6),
+                format_number(*max_score, 2)
+            )),
+            (false, true) if !self.solution.is_right() => Some(format!(
+                "{name} gets {verdict}, yet earns full marks; add a case that catches it to a group with points"
+            )),
+            _ => None,
+        }
+    }
+
+    fn report(&self, findings: &mut Findings) {
+        let name = &self.solution.name;
+        for shortfall in self.shortfalls() {
+            let blamed =
+                self.failures().find(|case| shortfall.ends_with(&format!(" on {}", case.id)));
+            let what = match (&self.built, blamed) {
+                (Built::Failed(failure), _) if failure.reason.contains(&shortfall) => {
+                    tools::why(failure)
+                }
+                (Built::Failed(failure), _) => format!("{shortfall}: {}", tools::why(failure)),
+                (_, Some(case)) => format!("{shortfall}: {}", case.message),
+                _ => shortfall,
+            };
+            findings.error(format!("{name}: {what}"));
+        }
+        if let Some(case) = self.only_caught_by() {
+            findings.warning(format!("only one case, {case}, catches {name}; add more like it"));
+        }
+    }
+
+    fn report_as_reference(&self, findings: &mut Findings) {
+        let (wrong, failed): (Vec<_>, Vec<_>) =
+            self.failures().partition(|case| case.verdict == Verdict::Wa);
+        let disagreements = wrong.iter().map(|case| {
+            format!(
+                "the reference gets WA on {}, so it or the answer is wrong: {}",
+                case.id, case.message
+            )
+        });
+        findings.add_all(
+            Severity::Error,
+            "answers that the reference disagrees with",
+            disagreements,
+        );
+        if let Some(first) = failed.first() {
+            let ids: Vec<_> = failed.iter().map(|case| &case.id).collect();
+            let (ids, verdict) = (text::some_of(&ids), first.verdict);
+            findings.error(format!("the reference gets {verdict} on {ids}: {}", first.message));
+        }
+    }
+
+    fn group_verdict(&self, group: &GroupResult) -> GroupVerdict {
+        let folder = format!("{}/", group.name);
+        let cases = self
+            .judgement
+            .cases
+            .iter()
+            .filter(|case| case.group == group.name || case.id.starts_with(&folder));
+        GroupVerdict {
+            name: group.name.clone(),
+            verdict: if self.judgement.verdict == Verdict::Ce {
+                Verdict::Ce
+            } else {
+                group.verdict
+            },
+            failed: cases.clone().filter(|case| case.verdict.is_failure()).count(),
+            skipped: cases.filter(|case| case.verdict == Verdict::Skip).count(),
+        }
+    }
+
+    pub fn to_result(&self, problem: &Problem) -> SolutionResult {
+        let failure_settles_group = problem.groups.iter().any(|group| group.points.is_some())
+            && problem.groups.iter().all(|group| group.scoring == Scoring::All);
+        let expected: Vec<_> =
+            self.solution.expectations.iter().map(Expectation::describe).collect();
+        SolutionResult {
+            expected: expected.join(", "),
+            verdict: self.judgement.verdict,
+            as_expected: self.shortfalls().is_empty(),
+            score: self.judgement.score.filter(|_| failure_settles_group || !self.has_skipped()),
+            only_caught_by: self.only_caught_by().map(str::to_owned),
+            groups: self.judgement.groups.iter().map(|group| self.group_verdict(group)).collect(),
+            name: self.solution.name.clone(),
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Checks that each time limit lies well between the right solutions and the too slow ones.
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::solutions::Run;
+use super::{Findings, Subject};
+use crate::base::units::{format_millis, format_number, millis};
+use crate::judge::Trial;
+use crate::problem::{Case, Expectation, Settings};
+use crate::program::Built;
+use crate::result::CaseResult;
+use crate::result::Verdict;
+use crate::result::verification::{Measured, Timing};
+
+/// The least ratio of the limit to a right solution's time, and of a too slow one's to the limit.
+const MARGINS: (f64, f64) = (2.0, 1.5);
+
+/// A case that ran out of time is run again with this many times the limit, to see by how much.
+const STRETCH: f64 = 3.0;
+const MOST_STRETCHED_CASES: usize = 3;
+
+/// Where there is room, a suggested limit is at least this, for slow machines and languages.
+const COMFORTABLE_MS: f64 = 1000.0;
+
+pub fn check(subject: &Subject, runs: &[Run], findings: &mut Findings) -> Result<Vec<Timing>> {
+    let cases: HashMap<&str, &Case> =
+        subject.cases.iter().map(|case| (case.id.as_str(), case)).collect();
+    let mut by_limit: BTreeMap<Duration, (Vec<Measured>, Vec<Measured>)> = BTreeMap::new();
+    for run in runs {
+        let wishes = &run.solution.expectations;
+        let timed_out = run.judgement.cases.iter().any(|case| case.verdict == Verdict::Tle);
+        let is_too_slow = |wish: &Expectation| {
+            wish.required.contains(&Verdict::Tle) && (timed_out || wish.required.len() == 1)
+        };
+        let must_pass = |wish: &Expectation| wish.permitted.iter().eq([&Verdict::Ac]);
+        for (limit, slowest) in slowest_by_limit(subject, run, &cases, must_pass)? {
+            by_limit.entry(limit).or_default().0.push(slowest);
+        }
+        if wishes.iter().any(is_too_slow) {
+            // It need only be too slow under one of the limits.
+            let excess = |(limit, slowest): &(Duration, Measured)| slowest.cpu_ms / millis(*limit);
+            let slowest = slowest_by_limit(subject, run, &cases, is_too_slow)?.into_iter();
+            if let Some((limit, slowest)) = slowest.max_by(|a, b| excess(a).total_cmp(&excess(b))) {
+                by_limit.entry(limit).or_default().1.push(slowest);
+            }
+        }
+    }
+    let margins = subject.judge.problem.time_margins().unwrap_or(MARGINS);
+    let by_time = |a: &Measured, b: &Measured| a.cpu_ms.total_cmp(&b.cpu_ms);
+    let timings = by_limit.into_iter().map(|(limit, (right, too_slow))| {
+        let (right, too_slow) =
+            (right.into_iter().max_by(by_time), too_slow.into_iter().min_by(by_time));
+        let timing = Timing {
+            limit_ms: millis(limit),
+            suggested_ms: suggest(right.as_ref(), too_slow.as_ref(), margins),
+            slowest_right: right,
+            fastest_too_slow: too_slow,
+        };
+        report(&timing, margins, findings);
+        timing
+    });
+    Ok(timings.collect())
+}
+
+/// The slowest of the cases that the chosen expectations cover, under each time limit.
+fn slowest_by_limit(
+    subject: &Subject,
+    run: &Run,
+    cases: &HashMap<&str, &Case>,
+    chosen: impl Fn(&Expectation) -> bool,
+) -> Result<BTreeMap<Duration, Measured>> {
+    let wishes: Vec<_> = run.solution.expectations.iter().filter(|wish| chosen(wish)).collect();
+    let mut slowest: BTreeMap<Duration, Measured> = BTreeMap::new();
+    let mut stretched = 0;
+    for result in run
+        .judgement
+        .cases
+        .iter()
+        .filter(|result| wishes.iter().any(|wish| wish.covers(&result.id)))
+    {
+        let Some(case) = cases.get(result.id.as_str()) else { continue };
+        let measured = match result.verdict {
+            Verdict::Skip | Verdict::Ce | Verdict::Je => continue,
+            Verdict::Tle if stretched < MOST_STRETCHED_CASES => {
+                let measured = stretch(subject, run, case, result)?;
+                stretched += if measured.stopped { MOST_STRETCHED_CASES } else { 1 };
+                measured
+            }
+            _ => measure(run, case.settings.limits.time, result),
+        };
+        let known = slowest.entry(case.settings.limits.time).or_insert_with(|| measured.clone());
+        if measured.cpu_ms > known.cpu_ms {
+            *known = measured;
+        }
+    }
+    Ok(slowest)
+}
+
+fn stretch(subject: &Subject, run: &Run, case: &Case, first: &CaseResult) -> Result<Measured> {
+    let mut settings = Settings::clone(&case.settings);
+    let margin = subject.judge.problem.time_margins().unwrap_or(MARGINS).1;
+    settings.limits.time = settings.limits.time.mul_f64(STRETCH.max(margin));
+    // A program that waits and does not work would only wait longer.
+    let was_waiting = first.cpu_ms < first.time_limit_ms / 2.0;
+    let result = match &run.built {
+        Built::Ready(program) if !was_waiting => subject.judge.trial(
+            program,
+            &Trial { settings: &settings, ..Trial::from(case) },
+            None,
+        )?,
+        _ => first.clone(),
+    };
+    Ok(measure(run, settings.limits.time, &result))
+}
+
+fn measure(run: &Run, limit: Duration, result: &CaseResult) -> Measured {
+    let stopped = result.verdict == Verdict::Tle;
+    let share = if stopped { 1.0 } else { result.cpu_ms / result.time_limit_ms };
+    let (solution, case) = (run.solution.name.clone(), result.id.clone());
+    Measured { solution, case, cpu_ms: millis(limit.mul_f64(share)), stopped }
+}
+
+/// A round limit that keeps both margins, with half as much again over the right one if it can.
+fn suggest(
+    right: Option<&Measured>,
+    too_slow: Option<&Measured>,
+    margins: (f64, f64),
+) -> Option<f64> {
+    let least = right.filter(|right| !right.stopped)?.cpu_ms * margins.0;
+    let most = too_slow.map_or(f64::INFINITY, |slow| slow.cpu_ms / margins.1);
+    let round = (1..8)
+        .flat_map(|power| [1.0, 1.5, 2.0, 3.0, 4.0, 5.0, 7.0].map(|step| step * 10f64.powi(power)));
+    let mut fitting = round.filter(|limit| (least..=most).contains(limit));
+    let largest = fitting.clone().next_back();
+    fitting.find(|&limit| limit >= COMFORTABLE_MS.max(least * 1.5)).or(largest)
+}
+
+fn report(timing: &Timing, margins: (f64, f64), findings: &mut Findings) {
+    let limit = format_millis(timing.limit_ms);
+    let cure = match timing.suggested_ms {
+        Some(suggested) => format!("a limit of {} leaves a margin", format_millis(suggested)),
+        None if timing.fastest_too_slow.is_some() => {
+            "no limit leaves a margin on both sides, so make the largest cases harder".to_owned()
+        }
+        None => "raise the limit".to_owned(),
+    };
+    let takes = |run: &Measured| {
+        let over = if run.stopped { "over " } else { "" };
+        format!("{} takes {over}{} on {}", run.solution, format_millis(run.cpu_ms), run.case)
+    };
+    if let Some(right) =
+        timing.slowest_right.as_ref().filter(|right| right.cpu_ms * margins.0 > timing.limit_ms)
+    {
+        let (takes, margin) = (takes(right), format_number(margins.0, 2));
+        findings.warning(format!("the time limit of {limit} is tight: {takes}, and the limit should be {margin} times that; {cure}"));
+    }
+    if let Some(slow) =
+        timing.fastest_too_slow.as_ref().filter(|slow| slow.cpu_ms < timing.limit_ms * margins.1)
+    {
+        let (takes, margin) = (takes(slow), format_number(margins.1, 2));
+        findings.warning(format!("the time limit of {limit} is loose: {takes}, and should need {margin} times the limit; {cure}"));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_suggestion_keeps_both_margins() {
+        let run = |cpu_ms| Measured {
+            solution: String::new(),
+            case: String::new(),
+            cpu_ms,
+            stopped: false,
+        };
+        let suggested =
+            |right, slow: Option<f64>| suggest(Some(&run(right)), slow.map(run).as_ref(), MARGINS);
+        assert_eq!(suggested(3.0, None), Some(1000.0));
+        assert_eq!(suggested(600.0, None), Some(2000.0));
+        assert_eq!(suggested(20.0, Some(500.0)), Some(300.0));
+        assert_eq!(suggested(400.0, Some(1000.0)), None);
+    }
+}

@@ -1,0 +1,115 @@
+//! Checks that every input is valid, and that the validator would notice if one were not.
+
+use std::ops::Range;
+
+use anyhow::Result;
+
+use super::{Findings, Subject, samples};
+use crate::base::units::MIB;
+use crate::base::{files, parallel, text};
+use crate::judge::Data;
+use crate::problem::Case;
+use crate::result::verification::Severity;
+
+/// A larger input is not used as a sample to damage.
+const LARGEST_SAMPLE: u64 = 16 * MIB;
+
+/// `None` where an input has nothing that the damage applies to.
+type Damage = fn(&[u8]) -> Option<Vec<u8>>;
+
+const DAMAGES: [(&str, Damage); 9] = [
+    ("an empty input", |_| Some(Vec::new())),
+    ("random text", |_| Some(b"q7 ?x! zz\n@@ 3.f -\n".to_vec())),
+    ("binary junk", |_| Some(vec![0xff, 0, 0x80, 1, 0xfe, 0x1b, 0, b'\n'])),
+    ("an input cut off halfway", |input| {
+        let half = input[..input.len() / 2].trim_ascii_end();
+        Some(half[..half.len().checked_sub(1)?].to_vec())
+    }),
+    ("junk after the end", |input| Some([input, b"? junk !\n"].concat())),
+    ("a word in place of a number", |input| replace(input, last_number(input)?, b"x")),
+    ("a number far too large", |input| replace(input, last_number(input)?, &[b'9'; 400])),
+    ("a space at the end of a line", |input| {
+        let end = input.iter().position(|&byte| byte == b'\n')?;
+        replace(input, end..end, b" ")
+    }),
+    ("blank lines at the end", |input| Some([input, b"\n\n"].concat())),
+];
+
+pub fn check(subject: &Subject, findings: &mut Findings) -> Result<()> {
+    let Subject { judge, cases, progress } = *subject;
+    if !judge.has_validator() {
+        let cure = if judge.problem.package.is_some() {
+            ""
+        } else {
+            "; add validator = \"validate.py\" to judge.toml"
+        };
+        findings.warning(format!("there is no validator, so the inputs are unchecked{cure}"));
+        return Ok(());
+    }
+    let reasons = parallel::map(subject.jobs(), cases, |_, case| {
+        progress("validating", cases.len());
+        Ok(judge
+            .validate(Data::File(&case.input), Some(case))
+            .unwrap_or_else(|error| Some(format!("{error:#}"))))
+    })?;
+    let invalid = cases.iter().zip(&reasons).filter_map(|(case, reason)| {
+        Some(format!("the input {} is invalid: {}", files::shown(&case.input), reason.as_ref()?))
+    });
+    findings.add_all(Severity::Error, "invalid inputs", invalid);
+    let valid = cases.iter().zip(&reasons).filter(|(_, reason)| reason.is_none());
+    try_damaged(subject, &samples(valid.map(|(case, _)| case)), findings)
+}
+
+/// A damage may leave some inputs valid, so it counts only if it passes on every sample.
+fn try_damaged(subject: &Subject, samples: &[&Case], findings: &mut Findings) -> Result<()> {
+    let read = |case: &Case| {
+        let bytes = files::read(&case.input, LARGEST_SAMPLE).ok()?;
+        let mut input = Vec::new();
+        std::io::copy(&mut text::Cleaned::new(bytes.as_slice()), &mut input).ok()?;
+        Some(if subject.judge.problem.verbatim { bytes } else { input })
+    };
+    let inputs: Vec<_> = samples.iter().filter_map(|&case| Some((case, read(case)?))).collect();
+    let passes = parallel::map(subject.jobs(), &DAMAGES, |_, (_, damage)| {
+        let mut passed = None;
+        for (case, input) in &inputs {
+            if let Some(damaged) = damage(input).filter(|damaged| damaged != input) {
+                // A validator that chokes on an input has not accepted it.
+                if !matches!(subject.judge.validate(Data::Bytes(&damaged), Some(case)), Ok(None)) {
+                    return Ok(Some(false));
+                }
+                passed = Some(true);
+            }
+        }
+        Ok(passed)
+    })?;
+    let accepted = DAMAGES.iter().zip(&passes).filter(|(_, passed)| **passed == Some(true));
+    let accepted = accepted.map(|((name, _), _)| *name).collect::<Vec<_>>().join(", ");
+    if accepted.is_empty() {
+        return Ok(());
+    }
+    if passes.contains(&Some(false)) {
+        findings.warning(format!("the validator accepts damaged inputs: {accepted}"));
+    } else {
+        let message = "the validator accepts every damaged input, even an empty one and random \
+                       text; to reject an input, exit with a status other than 0 and 42";
+        findings.add(findings.unless_package(), message.to_owned());
+    }
+    Ok(())
+}
+
+/// The last token that is all digits. The first is often a count, on which a validator may spend
+/// all its time.
+fn last_number(input: &[u8]) -> Option<Range<usize>> {
+    let mut end = input.len();
+    for token in input.rsplit(u8::is_ascii_whitespace) {
+        if !token.is_empty() && token.iter().all(u8::is_ascii_digit) {
+            return Some(end - token.len()..end);
+        }
+        end = end.saturating_sub(token.len() + 1);
+    }
+    None
+}
+
+fn replace(input: &[u8], part: Range<usize>, with: &[u8]) -> Option<Vec<u8>> {
+    Some([input.get(..part.start)?, with, input.get(part.end..)?].concat())
+}

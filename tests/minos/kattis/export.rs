@@ -1,0 +1,217 @@
+use serde_json::Value;
+
+use super::{column, figures};
+use crate::support::Folder;
+
+const VERSIONS: [&str; 2] = ["legacy", "2025-09"];
+
+fn problem(keys: &str, ids: &str) -> Folder {
+    let folder = Folder::new();
+    folder
+        .write("judge.toml", format!("format = 1\nreference = 'echo.sh'\n{keys}"))
+        .write("echo.sh", "cat\n");
+    for (id, number) in ids.split(' ').zip(1..) {
+        folder.case(id, format!("{number}\nx\n"), format!("{number}\nx\n"));
+    }
+    folder
+}
+
+fn judge(folder: &Folder, problem: &str, script: &str) -> Value {
+    folder.minos(&["judge", "-p", problem, "--report", "json", "--", "sh", "-c", script]).json()
+}
+
+/// Exports in each version, and compares what each script gets there with what it gets here.
+fn round_trip(folder: &Folder, scripts: &[&str]) -> Vec<Value> {
+    let own: Vec<Value> = scripts.iter().map(|script| judge(folder, ".", script)).collect();
+    for (version, out) in [("legacy", "old"), ("legacy", "old.zip"), ("2025-09", "new")] {
+        folder.minos(&["export", "kattis", "--format", version, "--out", out]).exits(0);
+        for (script, own) in scripts.iter().zip(&own) {
+            let back = judge(folder, out, script);
+            assert_eq!(
+                (&back["verdict"], figures(&back)),
+                (&own["verdict"], figures(own)),
+                "{out}: {script}"
+            );
+            assert_eq!(back["cases"][0]["time_limit_ms"], own["cases"][0]["time_limit_ms"]);
+        }
+    }
+    own
+}
+
+#[test]
+fn groups_points_and_requirements_survive() {
+    let groups = "limits.time = '1.5s'\ngroup = [
+        { name = 'z small', points = 10 },
+        { name = 'mid', points = 30, scoring = 'each', requires = ['z small'] },
+        { name = 'big', points = 50, requires = ['z small', 'sample'] },
+    ]";
+    let folder = problem(groups, "sample/1 mid/2 mid/10 big/x/1 loose");
+    folder.case("z small/é", "6\r\nx\r\n", "6\r\nx\r\n");
+    let own = round_trip(&folder, &["cat", "tr 1 0", "tr 2 0", "tr 4 0", "tr 5 0", "tr 6 0"]);
+    let scores: Vec<f64> = own.iter().map(|result| figures(result)[0]).collect();
+    assert_eq!(scores, [90.0, 40.0, 75.0, 40.0, 90.0, 0.0]);
+}
+
+#[test]
+fn limits_that_a_package_cannot_hold_are_named() {
+    let keys = "language.python.time_factor = 3\ngroup = [{ name = 'b', limits.time = '5s' }]";
+    let exported = problem(keys, "a/1 b/1").minos(&["export", "kattis", "--out", "old"]);
+    exported.exits(0).says("every group gets the loosest").says("cannot hold [language.python]");
+}
+
+#[test]
+fn each_comparison_gives_the_same_verdicts() {
+    let scripts = ["sed 's/$/ /'; echo", "xargs", "tr x X", "sed 's/1/1.001/'"];
+    let checkers = [
+        ("", "AC WA WA WA"),
+        ("checker.ignore_case = true", "AC WA AC WA"),
+        ("checker.kind = 'exact'", "WA WA WA WA"),
+        ("checker.tolerance = 0.01", "AC AC WA AC"),
+    ];
+    for (keys, verdicts) in checkers {
+        let own = round_trip(&problem(keys, "1"), &scripts);
+        let own: Vec<&str> = own.iter().map(|result| result["verdict"].as_str().unwrap()).collect();
+        assert_eq!(own.join(" "), verdicts);
+    }
+}
+
+#[test]
+fn a_testlib_checker_and_its_header_get_an_adapter() {
+    let checker = r#"#include "lib/codes.h"
+        #include <stdio.h>
+        int main(int argc, char **argv) {
+            int got = 0, want = 0;
+            fscanf(fopen(argv[2], "r"), "%d", &got);
+            fscanf(fopen(argv[3], "r"), "%d", &want);
+            if (got == 9) return fputs("points 0.5", stderr), POINTS;
+            return got == want ? 0 : 1;
+        }"#;
+    let folder = problem(
+        "checker = { program = 'check.c', protocol = 'testlib' }\ngroup = [{ name = 'a', points = 40, scoring = 'each' }]",
+        "sample/1 a/1 a/2",
+    );
+    folder.write("check.c", checker).write("lib/codes.h", "#define POINTS 7\n");
+    round_trip(&folder, &["head -n 1", "tr 2 0"]);
+    for problem in [".", "old", "new"] {
+        assert_eq!(figures(&judge(&folder, problem, "tr 2 9")), [30.0, 40.0], "{problem}");
+    }
+}
+
+#[test]
+fn the_templates_with_a_checker_or_interactor_work_after_export() {
+    for template in ["checker", "interactive"] {
+        let folder = Folder::new();
+        folder.minos(&["init", ".", "--template", template]).exits(0);
+        folder.minos(&["generate"]).exits(0);
+        folder.minos(&["export", "kattis", "--format", "2025-09", "--out", "package"]).exits(0);
+        let solution = folder
+            .path("package/submissions/accepted")
+            .read_dir()
+            .unwrap()
+            .next()
+            .unwrap()
+            .unwrap()
+            .path();
+        let result = folder
+            .minos(&["judge", "-p", "package", "--report", "json", solution.to_str().unwrap()])
+            .exits(0)
+            .json();
+        assert!(column(&result, "id").iter().any(|id| id.starts_with("secret/")), "{template}");
+    }
+}
+
+#[test]
+fn solutions_are_filed_by_their_expected_verdict() {
+    let solutions = "validator = 'valid.sh'\nsolution = [
+        { path = 'a/zero.sh', expect = 'WA' },
+        { path = 'b/zero.sh', expect = { sample = 'AC', big = 'WA' } },
+        { path = 'crash.sh', expect = 'RE' },
+        { path = 'either.sh', expect = ['WA', 'RE'] },
+    ]";
+    let folder = problem(solutions, "sample/1 big/1");
+    folder
+        .write("a/zero.sh", "echo 0")
+        .write("b/zero.sh", "tr 2 0")
+        .write("crash.sh", "exit 1")
+        .write("either.sh", "true");
+    folder.write("valid.sh", "grep -q '^x$'");
+    for version in VERSIONS {
+        let exported = folder.minos(&["export", "kattis", "--format", version, "--out", version]);
+        assert_eq!(exported.exits(0).stderr.contains("either.sh is left out"), version == "legacy");
+        for file in [
+            "accepted/echo.sh",
+            "wrong_answer/zero.sh",
+            "wrong_answer/zero-1/zero.sh",
+            "run_time_error/crash.sh",
+        ] {
+            assert!(folder.path(&format!("{version}/submissions/{file}")).is_file(), "{file}");
+        }
+        folder.minos(&["verify", "-p", version]).exits(0);
+    }
+    assert!(folder.path("2025-09/submissions/rejected/either.sh").is_file());
+}
+
+#[test]
+fn the_maze_stands_alone() {
+    let folder = Folder::new();
+    folder.write("judge.toml", "format = 1\nbuiltin = 'maze'\nseed = 1\n[[group]]\nname = 'a'\ngenerate = [{ kind = 'open-border', mazes = 200 }, { kind = 'unsolvable', mazes = 200 }]");
+    folder.minos(&["generate"]).exits(0);
+    folder.minos(&["export", "kattis", "--out", "package"]).exits(0);
+    folder.minos(&["verify", "-p", "package"]).exits(0).says("builtin.cpp");
+    let input = "package/data/secret/a/01.in";
+    folder.write(input, folder.read(input) + "\n");
+    folder.minos(&["verify", "-p", "package"]).exits(1).says("a row is ten of");
+}
+
+#[test]
+fn a_markdown_statement_becomes_latex_in_which_text_stays_text() {
+    let folder = problem("name = 'A & B'", "1");
+    folder.write(
+        "statement.md",
+        "# A & B\n\n## Input\n\n`#` is 5% of \\\\input{x}, $n \\le 9$.\n\n```\n#_\n```\n",
+    );
+    folder.minos(&["export", "kattis", "--out", "package"]).exits(0);
+    let latex = "\\problemname{A \\& B}\n\n\\section*{Input}\n\n\\texttt{\\#} is 5\\% of \\textbackslash{}input\\{x\\}, $n \\le 9$.\n\n\\begin{verbatim}\n#_\n\\end{verbatim}\n\n";
+    assert_eq!(folder.read("package/problem_statement/problem.en.tex"), latex);
+}
+
+#[test]
+fn a_refused_export_changes_nothing() {
+    let folder = problem("", "1");
+    folder
+        .write("taken/mine.txt", "mine")
+        .minos(&["export", "kattis", "--out", "taken"])
+        .exits(2)
+        .says("exists already");
+    folder
+        .write("cases/1.toml", "args = ['x']")
+        .minos(&["export", "kattis", "--out", "out/package"])
+        .exits(2)
+        .says("--format 2025-09");
+    assert_eq!(folder.path("out").read_dir().unwrap().count(), 0);
+    assert_eq!(folder.read("taken/mine.txt"), "mine");
+}
+
+#[test]
+fn a_solution_goes_with_its_helpers_and_a_package_takes_new_cases() {
+    if !crate::support::have("python3") {
+        return;
+    }
+    let folder = problem("solution = [{ path = 'a.c' }]", "sample/1 a/1");
+    folder.write("judge.toml", folder.read("judge.toml").replace("echo.sh", "echo.py"));
+    folder.write("echo.py", "import lib\nlib.echo()").write("gen.sh", "echo $1");
+    folder.write("lib.py", "def echo(): print(open(0).read(), end='')");
+    folder.write("a.c", "#include \"a.h\"");
+    folder.write("a.h", "int main(void) { for (int c; (c = getchar()) >= 0;) putchar(c); }");
+    for version in VERSIONS {
+        folder.minos(&["export", "kattis", "--format", version, "--out", version]).exits(0);
+        let found = folder.minos(&["verify", "-p", version, "--report", "json"]).json();
+        assert_eq!([0, 1].map(|at| &found["solutions"][at]["verdict"]), ["AC", "AC"]);
+        let stress = ["stress", "gen.sh", "--generator", "gen.sh {seed}", "--save", "-p", version];
+        folder
+            .minos(&[&stress[..], &["--reference", "echo.sh"]].concat())
+            .exits(1)
+            .says("data/secret/stress/");
+        folder.minos(&["judge", "echo.sh", "-p", version]).exits(0).says("3 of 3 cases");
+    }
+}

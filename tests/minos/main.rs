@@ -1,0 +1,19 @@
+//! The integration tests. They run the real binary on real programs, with a module for each area.
+
+mod ci;
+mod cli;
+mod compare;
+mod generate;
+mod grade;
+mod judge;
+mod kattis;
+mod languages;
+mod maze;
+mod mutate;
+mod problem;
+mod reliability;
+mod reports;
+mod sandbox;
+mod setter;
+mod stress;
+mod support;

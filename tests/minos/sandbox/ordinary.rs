@@ -1,0 +1,31 @@
+//! Ordinary programs do not notice the sandbox.
+
+use std::path::Path;
+
+use super::place::everywhere;
+use crate::support::skip;
+
+#[test]
+fn everyday_calls_work_and_each_case_starts_afresh() {
+    everywhere(|site| {
+        site.case("1", "1\n", "2\n").case("2", "2\n", "4\n").case("3", "3\n", "6\n");
+        let script =
+            r#"mkdir ../temporary && TMPDIR=$PWD/../temporary ../minos "$@" && rmdir ../temporary"#;
+        site.shell(script, &["judge", "../programs/ordinary.c", "-j1"]).exits(0);
+    });
+}
+
+#[test]
+fn python_can_copy_files_and_use_a_process_pool() {
+    if !Path::new("/usr/bin/python3").exists() && !skip("the system has no python3") {
+        return;
+    }
+    everywhere(|site| {
+        let program = "import multiprocessing, shutil, subprocess, tempfile\n\
+            with tempfile.TemporaryDirectory() as folder:\n    shutil.copy2(__file__, folder)\n\
+            subprocess.run(['true'], check=True, start_new_session=True)\n\
+            with multiprocessing.get_context('fork').Pool(2) as pool:\n    print(sum(pool.map(abs, [-1, -2])))\n";
+        site.case("1", "", "3\n").folder.write("problem/pool.py", program);
+        site.minos(&["judge", "pool.py"]).exits(0);
+    });
+}

@@ -1,0 +1,80 @@
+//! Networks, sockets, processes and variables outside the sandbox. Every target is the test's own.
+
+use std::fs::{Permissions, set_permissions};
+use std::net::{TcpListener, UdpSocket};
+use std::os::linux::net::SocketAddrExt;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::net::{SocketAddr, UnixDatagram, UnixListener};
+
+use super::place::everywhere;
+
+#[test]
+fn there_is_no_network() {
+    everywhere(|site| {
+        let (tcp, udp) =
+            (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+        site.blocks(&format!("tcp {}", tcp.local_addr().unwrap().port()), &[]);
+        site.blocks(&format!("udp {}", udp.local_addr().unwrap().port()), &[]);
+    });
+}
+
+#[test]
+fn the_hosts_sockets_are_out_of_reach() {
+    everywhere(|site| {
+        let (stream, datagram) = (site.path("stream"), site.path("datagram"));
+        let _listeners = (
+            UnixListener::bind(&stream).unwrap(),
+            UnixDatagram::bind(&datagram).unwrap(),
+            UnixListener::bind_addr(&SocketAddr::from_abstract_name(&stream).unwrap()).unwrap(),
+        );
+        for (kind, path) in [("unix", &stream), ("abstract", &stream), ("datagram", &datagram)] {
+            set_permissions(path, Permissions::from_mode(0o777)).unwrap();
+            site.blocks(&format!("{kind} {path}"), &[]);
+        }
+    });
+}
+
+#[test]
+fn other_processes_cannot_be_signalled_traced_or_limited() {
+    let only_children_may_be_traced = std::fs::read_to_string("/proc/sys/kernel/yama/ptrace_scope")
+        .is_ok_and(|scope| scope.trim() != "0");
+    everywhere(|site| {
+        site.blocks("limit $$", &[]);
+        if !only_children_may_be_traced {
+            site.blocks("trace $$", &[]);
+        }
+        if !site
+            .minos(&["judge", "--report", "json", "--", "true"])
+            .stdout
+            .contains("signal isolation")
+        {
+            site.blocks("signal $$", &[]);
+        }
+    });
+}
+
+#[test]
+fn the_callers_variables_are_gone() {
+    everywhere(|site| site.blocks("variable SECRET_TOKEN", &[]));
+}
+
+/// After its first few runs, a launcher starts programs from a process that stays beside them.
+#[test]
+fn later_cases_are_confined_as_the_first_is() {
+    everywhere(|site| {
+        let script = format!(
+            "for status in $(grep -ls \"^PPid:.$PPID\\$\" /proc/[0-9]*/status); do
+                sibling=$(basename $(dirname $status))
+                [ $sibling = $$ ] || ! kill -0 $sibling || echo reached
+            done
+            cat {} {} || echo confined",
+            site.path("home/diary"),
+            site.path("problem/cases/0.ans")
+        );
+        for id in 0..6 {
+            site.case(&id.to_string(), &script, "confined\n");
+        }
+        site.minos(&["judge", "-j1", "--time-limit", "20s", "--", "sh"]).exits(0);
+        site.minos(&["judge", "-j1", "--sandbox", "off", "--", "sh"]).exits(1);
+    });
+}
