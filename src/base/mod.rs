@@ -1,6 +1,7 @@
 //! Plumbing that knows nothing of judging: files, text, units, threads and random numbers.
 
 pub mod archive;
+pub mod digest;
 pub mod files;
 pub mod interrupt;
 pub mod parallel;
