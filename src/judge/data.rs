@@ -1,6 +1,6 @@
 //! Inputs and answers, read as the clean files that they were meant to be.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Judge, Trial};
 use crate::base::files;
-use crate::base::text::Cleaned;
+use crate::base::text::{Cleaned, NUL_HINT};
 use crate::base::units::{GIB, format_size};
 use crate::compare::Mode;
 use crate::problem::Checker;
@@ -25,14 +25,29 @@ pub enum Data<'a> {
     Bytes(&'a [u8]),
 }
 
-/// The files that were mended as they were read, with how.
+/// What was noticed about files as they were read.
 #[derive(Default)]
-pub struct Repairs(Mutex<BTreeMap<PathBuf, String>>);
+pub struct Repairs {
+    /// The files that were mended, with how.
+    mended: Mutex<BTreeMap<PathBuf, String>>,
+    with_nul: Mutex<BTreeSet<PathBuf>>,
+}
 
 impl Repairs {
-    /// One warning for them all.
-    pub fn warning(&self) -> Option<String> {
-        let repairs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+    /// Binary data is ordinary, so NUL is mentioned only as a possible cause of a failure.
+    pub fn warnings(&self, any_failed: bool) -> impl Iterator<Item = String> + use<> {
+        let with_nul = self.with_nul.lock().unwrap_or_else(PoisonError::into_inner);
+        let nul = with_nul.first().filter(|_| any_failed).map(|first| {
+            format!(
+                "{} was taken for binary data: it {NUL_HINT} if it is text",
+                files::shown(first)
+            )
+        });
+        self.mended_warning().into_iter().chain(nul)
+    }
+
+    fn mended_warning(&self) -> Option<String> {
+        let repairs = self.mended.lock().unwrap_or_else(PoisonError::into_inner);
         let (first, how) = repairs.first_key_value()?;
         let first = files::shown(first);
         Some(match repairs.len() - 1 {
@@ -70,8 +85,11 @@ impl BufRead for Mended<'_> {
 impl Drop for Mended<'_> {
     fn drop(&mut self) {
         if let Some(how) = self.reader.repairs() {
-            let mut repairs = self.repairs.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut repairs = self.repairs.mended.lock().unwrap_or_else(PoisonError::into_inner);
             repairs.insert(self.path.to_owned(), how);
+        } else if self.reader.has_nul() {
+            let mut with_nul = self.repairs.with_nul.lock().unwrap_or_else(PoisonError::into_inner);
+            with_nul.insert(self.path.to_owned());
         }
     }
 }

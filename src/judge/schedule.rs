@@ -140,7 +140,11 @@ impl Judge<'_> {
             reason: scored.reason,
             compiler_output: None,
             mistake: None,
-            warnings: self.repairs.warning().into_iter().chain(scored.warnings).collect(),
+            warnings: self
+                .repairs
+                .warnings(results.iter().any(|case| case.verdict.is_failure()))
+                .chain(scored.warnings)
+                .collect(),
             groups: scored.groups,
             cases: results,
         })

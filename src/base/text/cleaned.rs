@@ -1,57 +1,70 @@
 //! Streams a file that was saved on another system as the clean file would be.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, BufReader, Chain, Cursor, Read};
 
-use encoding_rs::Decoder;
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use memchr::memchr;
 
-use super::encoding::{self, HEAD, UTF8_BOM};
-
+/// How much of a file's start decides whether it is text.
+const HEAD: u64 = 8192;
 const CHUNK: usize = 64 * 1024;
 
-/// A reader that drops a byte order mark, turns UTF-16 into UTF-8 and line ends into LF.
-/// Binary data passes untouched.
+type Decoder<R> = DecodeReaderBytes<Chain<Cursor<Vec<u8>>, R>, Vec<u8>>;
+
+/// A reader that obeys and drops a byte order mark, and turns line ends into LF.
+/// Binary data, which has a control character in its head, passes untouched.
 pub struct Cleaned<R> {
-    source: R,
-    /// `None` until the head has been read.
-    form: Option<Form>,
-    /// Decoded, but with its line ends still to be mended.
-    pending: Vec<u8>,
-    ready: Vec<u8>,
-    consumed: usize,
-    ended: bool,
+    source: BufReader<Decoder<R>>,
+    /// The encoding that the byte order mark names.
+    marked: Option<&'static Encoding>,
+    is_binary: bool,
+    has_nul: bool,
     /// Whether a lone CR ends a line, which it does only in a file with no LF.
     cr_ends_lines: bool,
-    had_bom: bool,
     had_crlf: bool,
-}
-
-enum Form {
-    Binary,
-    Text,
-    Utf16(Decoder),
+    /// How many of the source's buffered bytes are known to need no change.
+    unchanged: usize,
+    /// CRs that were taken from the source, and had no LF after them.
+    lone_crs: usize,
 }
 
 impl<R: Read> Cleaned<R> {
-    pub fn new(source: R) -> Self {
+    pub fn new(mut source: R) -> Self {
+        let mut head = Vec::with_capacity(512);
+        // A source that fails here keeps what it gave, and fails again when it is read.
+        let _ = source.by_ref().take(HEAD).read_to_end(&mut head);
+        let text = UTF_8.decode(&head).0;
+        let is_binary = text.bytes().any(is_binary_control);
+        let has_nul = is_binary && text.contains('\0');
+        let cr_ends_lines = !is_binary && !text.contains('\n') && text.trim_end().contains('\r');
+        let marked = Encoding::for_bom(&head).filter(|_| !is_binary).map(|(marked, _)| marked);
+        let decoder = DecodeReaderBytesBuilder::new()
+            .bom_sniffing(!is_binary)
+            .strip_bom(!is_binary)
+            .build(Cursor::new(head).chain(source));
         Self {
-            source,
-            form: None,
-            pending: Vec::new(),
-            ready: Vec::new(),
-            consumed: 0,
-            ended: false,
-            cr_ends_lines: false,
-            had_bom: false,
+            source: BufReader::with_capacity(CHUNK, decoder),
+            marked,
+            is_binary,
+            has_nul,
+            cr_ends_lines,
             had_crlf: false,
+            unchanged: 0,
+            lone_crs: 0,
         }
+    }
+
+    /// Whether the file was left alone and holds NUL, as UTF-16 with no byte order mark does.
+    pub fn has_nul(&self) -> bool {
+        self.has_nul
     }
 
     /// What was mended in the part read so far, such as `CRLF line ends`.
     pub fn repairs(&self) -> Option<String> {
         let repairs = [
-            (matches!(self.form, Some(Form::Utf16(_))), "UTF-16 encoding"),
-            (self.had_bom, "a byte order mark"),
+            (self.marked.is_some_and(|marked| marked != UTF_8), "UTF-16 encoding"),
+            (self.marked == Some(UTF_8), "a byte order mark"),
             (self.had_crlf, "CRLF line ends"),
             (self.cr_ends_lines, "CR line ends"),
         ];
@@ -60,107 +73,60 @@ impl<R: Read> Cleaned<R> {
         (!made.is_empty()).then(|| made.join(" and "))
     }
 
-    fn refill(&mut self) -> io::Result<()> {
-        let is_head = self.form.is_none();
-        let wanted = if is_head { HEAD } else { CHUNK };
-        let mut raw = Vec::with_capacity(if is_head { 512 } else { CHUNK });
-        self.ended = self.source.by_ref().take(wanted as u64).read_to_end(&mut raw)? < wanted;
-        if is_head {
-            self.recognise(&mut raw);
+    /// Takes a run of CRs, since converting a file twice gives CR CR LF, and finds the next one.
+    fn advance(&mut self) -> io::Result<()> {
+        while !self.is_binary && self.source.fill_buf()?.first() == Some(&b'\r') {
+            self.source.consume(1);
+            self.lone_crs += 1;
         }
-        match &mut self.form {
-            Some(Form::Utf16(decoder)) => {
-                // One unit becomes at most three bytes, and the decoder may hold two units back.
-                let mut text = String::with_capacity(raw.len() * 2 + 16);
-                let _ = decoder.decode_to_string(&raw, &mut text, self.ended);
-                self.pending.extend_from_slice(text.as_bytes());
-            }
-            Some(Form::Text) => self.pending.append(&mut raw),
-            _ => {
-                self.ready = raw;
-                return Ok(());
-            }
+        let rest = self.source.fill_buf()?;
+        if self.lone_crs > 0 && rest.first() == Some(&b'\n') {
+            (self.lone_crs, self.had_crlf) = (0, true);
         }
-        if is_head {
-            self.cr_ends_lines =
-                !self.pending.contains(&b'\n') && self.pending.trim_ascii_end().contains(&b'\r');
-        }
-        self.mend_line_ends();
+        self.unchanged = memchr(b'\r', rest).filter(|_| !self.is_binary).unwrap_or(rest.len());
         Ok(())
     }
+}
 
-    fn recognise(&mut self, head: &mut Vec<u8>) {
-        self.form = Some(if let Some(utf16) = encoding::utf16(head) {
-            Form::Utf16(utf16.new_decoder_with_bom_removal())
-        } else if encoding::is_binary(head) {
-            Form::Binary
-        } else {
-            while head.starts_with(UTF8_BOM) {
-                head.drain(..UTF8_BOM.len());
-                self.had_bom = true;
-            }
-            Form::Text
-        });
-    }
-
-    /// Moves `pending` to `ready`, but for a last CR whose LF may be still to come.
-    fn mend_line_ends(&mut self) {
-        let mut rest = self.pending.as_slice();
-        while let Some(at) = memchr(b'\r', rest) {
-            self.ready.extend_from_slice(&rest[..at]);
-            rest = &rest[at..];
-            match rest {
-                // Converting a file twice gives CR CR LF.
-                [_, b'\n', ..] | [_, b'\r', b'\n', ..] => self.had_crlf = true,
-                [_] | [_, b'\r'] if !self.ended => {
-                    self.pending = rest.to_vec();
-                    return;
-                }
-                _ => self.ready.push(if self.cr_ends_lines { b'\n' } else { b'\r' }),
-            }
-            rest = &rest[1..];
-        }
-        self.ready.extend_from_slice(rest);
-        self.pending.clear();
-    }
-
-    /// Reads plain text straight into `buffer`, up to its first CR.
-    fn read_directly(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.source.read(buffer)?;
-        self.ended = length == 0;
-        let clean = memchr(b'\r', &buffer[..length]).unwrap_or(length);
-        self.pending.extend_from_slice(&buffer[clean..length]);
-        Ok(clean)
-    }
+/// Leaves out the controls that text does hold: bell to carriage return, Ctrl-Z and escape.
+fn is_binary_control(byte: u8) -> bool {
+    matches!(byte, 0..=6 | 0x0e..=0x19 | 0x1c..=0x1f)
 }
 
 impl<R: Read> BufRead for Cleaned<R> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        while self.consumed == self.ready.len() && !self.ended {
-            self.ready.clear();
-            self.consumed = 0;
-            self.refill()?;
+        if self.unchanged == 0 && self.lone_crs == 0 {
+            self.advance()?;
         }
-        Ok(&self.ready[self.consumed..])
+        Ok(match self.lone_crs {
+            0 => &self.source.buffer()[..self.unchanged],
+            _ if self.cr_ends_lines => b"\n",
+            _ => b"\r",
+        })
     }
 
     fn consume(&mut self, amount: usize) {
-        self.consumed = (self.consumed + amount).min(self.ready.len());
+        if self.lone_crs > 0 {
+            self.lone_crs -= amount;
+        } else {
+            self.unchanged -= amount;
+            self.source.consume(amount);
+        }
     }
 }
 
 impl<R: Read> Read for Cleaned<R> {
+    /// Takes all that is buffered, so that a copy of a CRLF file is not written line by line.
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let drained = self.consumed == self.ready.len() && self.pending.is_empty();
-        if drained && !self.ended && buffer.len() >= HEAD && matches!(self.form, Some(Form::Text)) {
-            let length = self.read_directly(buffer)?;
-            if length > 0 {
-                return Ok(length);
+        let mut filled = 0;
+        loop {
+            let length = self.fill_buf()?.read(&mut buffer[filled..])?;
+            self.consume(length);
+            filled += length;
+            if length == 0 || self.source.buffer().is_empty() {
+                return Ok(filled);
             }
         }
-        let length = self.fill_buf()?.read(buffer)?;
-        self.consume(length);
-        Ok(length)
     }
 }
 
@@ -193,12 +159,17 @@ mod tests {
     fn repairs_are_named() {
         let repairs = clean(b"\xef\xbb\xbf1\r\n").1;
         assert_eq!(repairs.as_deref(), Some("a byte order mark and CRLF line ends"));
-        assert_eq!(clean(b"7\0\n\0"), (b"7\n".to_vec(), Some("UTF-16 encoding".to_owned())));
+        assert_eq!(
+            clean(b"\xff\xfe7\0\n\0"),
+            (b"7\n".to_vec(), Some("UTF-16 encoding".to_owned()))
+        );
     }
 
     #[test]
     fn binary_data_and_a_cr_within_a_line_are_untouched() {
-        for bytes in [&b"\x89PNG\r\n\x1a\n\0\0\0\r"[..], b"\xff\xfe\x01\0\r\n", b"A\0", b"1\r2\n"] {
+        for bytes in
+            [&b"\x89PNG\r\n\x1a\n\0\0\0\r"[..], b"\xff\xfe\x01\0\r\n", b"7\0\n\0", b"1\r2\n"]
+        {
             assert_eq!(clean(bytes), (bytes.to_vec(), None));
         }
     }

@@ -3,10 +3,9 @@
 mod cleaned;
 mod encoding;
 mod escape;
-mod legacy;
 mod names;
 
 pub use cleaned::Cleaned;
-pub use encoding::{decode, read};
+pub use encoding::{NUL_HINT, decode, read};
 pub use escape::{inert, inert_block, shorten, visible};
 pub use names::{VENV_MARK, is_junk, is_part_of_venv, natural_order, shell_word, some_of};

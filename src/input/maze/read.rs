@@ -175,6 +175,7 @@ impl Reader {
     fn foreign(&self) -> Result<(), ParseError> {
         let advice = match self.undecoded[..] {
             [b'0'..=b'9'] if self.maze.cells == 0 => ", with no count or size before it",
+            [0] => "; if the file is UTF-16 with no byte order mark, save it as UTF-8",
             [0xe2, 0x80, 0xa6] | [0x85] => "; an editor may have joined three dots into one sign",
             _ => "",
         };

@@ -16,3 +16,27 @@ fn they_are_judged_as_clean_files_with_one_warning() {
     let ran = folder.minos(&["judge", "--report", "json", "--", "tr", "\\r", "x"]);
     assert_eq!(ran.exits(0).json()["warnings"].as_array().unwrap().len(), 1);
 }
+
+#[test]
+fn binary_inputs_arrive_whole() {
+    let folder = Folder::new();
+    let arrays = [
+        [65, 66, 67, 68, 69, 70, 71, 72],
+        [10, 13, 10, 40, 50, 60, 70, 80],
+        [0xfeff, 1, 2, 3, 4, 5, 6, 7],
+    ];
+    for (index, numbers) in arrays.into_iter().enumerate() {
+        folder.case(&index.to_string(), numbers.map(u16::to_le_bytes).concat(), "16\n");
+    }
+    folder.minos(&["judge", "--", "wc", "-c"]).exits(0);
+}
+
+#[test]
+fn utf_16_with_no_mark_is_named_as_the_cause() {
+    let unmarked: Vec<u8> = "3 4\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (input, answer) in [(&unmarked[..], &b"3 4\n"[..]), (b"3 4\n", &unmarked)] {
+        let folder = Folder::new();
+        folder.case("1", input, answer);
+        folder.minos(&["judge", "--", "cat"]).exits(1).says("UTF-16 with no byte order mark");
+    }
+}

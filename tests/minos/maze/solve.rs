@@ -82,11 +82,13 @@ fn pasted_forms_read_as_the_clean_one() {
         windows.clone(),
     ];
     let little = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let big = clean.encode_utf16().flat_map(u16::to_be_bytes).collect();
+    let big = windows.encode_utf16().flat_map(u16::to_be_bytes).collect();
     for form in forms.map(String::into_bytes).into_iter().chain([little, big]) {
         let ran = solve(form.clone());
         assert_eq!((&*ran.stdout, &*ran.stderr), ("16\n30\n", ""), "{}", form.escape_ascii());
     }
+    let unmarked: Vec<u8> = clean.encode_utf16().flat_map(u16::to_be_bytes).collect();
+    solve(unmarked).exits(2).says("UTF-16 with no byte order mark");
 }
 
 #[test]

@@ -104,7 +104,7 @@ impl Builtin for MazeProblem {
 
 /// Reads an input in any encoding.
 fn read(input: &[u8]) -> Result<Vec<Maze>, ParseError> {
-    maze::read::parse_bytes(input).or_else(|_| maze::parse(&crate::base::text::decode(input)))
+    maze::parse(&crate::base::text::decode(input))
 }
 
 /// The mazes of a case, if it is a case of this problem.
