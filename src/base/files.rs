@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
 
 use crate::base::units::format_size;
 
@@ -106,6 +106,40 @@ impl Write for AtomicFile {
     }
 }
 
+/// A folder that vanishes when dropped, unless it was renamed. What a killed run leaves is removed
+/// by the next that writes in the same place.
+pub struct TemporaryFolder {
+    folder: TempDir,
+    _lock: File,
+}
+
+impl TemporaryFolder {
+    /// One that can be renamed to `path`, which must be absolute.
+    pub fn beside(path: &Path) -> io::Result<Self> {
+        let place = path.parent().unwrap_or(path);
+        remove_abandoned(place);
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(&*OWN_PREFIX).permissions(Permissions::from_mode(0o777));
+        loop {
+            let folder = builder.tempdir_in(place).map_err(|error| cannot_write(path, error))?;
+            match File::open(folder.path()) {
+                Ok(lock) if lock.lock().is_err() || folder.path().exists() => {
+                    return Ok(Self { folder, _lock: lock });
+                }
+                Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                    return Err(cannot_write(path, error));
+                }
+                // Another run removed it before it was locked.
+                _ => {}
+            }
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+}
+
 /// Starts the names of this machine's atomic files. On a shared file system, another machine's
 /// locks may not be seen.
 static OWN_PREFIX: LazyLock<String> = LazyLock::new(|| {
@@ -136,11 +170,11 @@ fn remove_abandoned(folder: &Path) {
     }
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         if entry.file_name().as_encoded_bytes().starts_with(OWN_PREFIX.as_bytes())
-            && entry.file_type().is_ok_and(|kind| kind.is_file())
+            && entry.file_type().is_ok_and(|kind| kind.is_file() || kind.is_dir())
             && let Ok(file) = File::open(entry.path())
             && file.try_lock_shared().is_ok()
         {
-            let _ = fs::remove_file(entry.path());
+            let _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
         }
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::problem_flags::ProblemFlags;
+use super::run_flags::RunFlags;
 use super::{Exit, Terminal};
 use crate::base::files::{self, shown};
 use crate::base::text;
@@ -45,7 +46,10 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     let problem = args.problem.load(terminal)?;
     make_room(&args.out)?;
     let warnings = match args.system {
-        System::Kattis => kattis::write(&problem, args.format.unwrap_or_default(), &args.out)?,
+        System::Kattis => {
+            let runner = RunFlags::default().runner()?;
+            kattis::write(&problem, &runner, args.format.unwrap_or_default(), &args.out)?
+        }
         System::Gradescope => {
             ensure!(args.format.is_none(), "--format is for `minos export kattis`; drop it");
             let on_disk = ProblemFlags {

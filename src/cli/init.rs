@@ -2,23 +2,21 @@
 
 mod template;
 
-use std::fs::{self, Permissions};
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
+use walkdir::WalkDir;
 
 use super::run_flags::RunFlags;
 use super::{Exit, Terminal};
-use crate::base::files::{self, TEMPORARY_PREFIX, shown};
+use crate::base::files::{self, shown};
 use crate::base::units::count;
 use crate::base::{interrupt, text};
 use crate::judge::Judge;
 use crate::problem;
 use crate::report::table::Table;
 use crate::setter::generate::{self, Options};
-use template::{CONFIG, File, Template};
+use template::{File, Template};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,12 +43,14 @@ pub struct Args {
 
 pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     let (folder, files) = (&args.folder, args.template.files());
+    let missing = missing(folder, &files)?;
     // The template's reference must not answer inputs that were there before it.
-    let had_cases =
-        folder.join("cases").read_dir().is_ok_and(|mut entries| entries.next().is_some());
-    for (name, contents) in missing(folder, &files)? {
+    let is_resumed = missing.is_empty() && folder.join("cases").join(generate::MANIFEST).exists();
+    let had_cases = !is_resumed && has_other_cases(folder, &files);
+    for (name, contents) in missing {
         let path = folder.join(name);
-        create(&path, contents).with_context(|| format!("cannot write {}", shown(&path)))?;
+        files::create_folder(path.parent().unwrap_or(folder))?;
+        files::write(&path, contents)?;
     }
     let mut made = count(files.len(), "file");
     match (!had_cases).then(|| generate_cases(folder, &args.run)) {
@@ -79,7 +79,7 @@ fn missing<'a>(folder: &Path, files: &'a [File]) -> Result<Vec<&'a File>> {
         files.iter().partition(|(name, _)| folder.join(name).symlink_metadata().is_ok());
     let is_in_the_way = |(name, contents): &&File| {
         let stored = files::read(&folder.join(name), contents.len() as u64);
-        *name == CONFIG || !stored.is_ok_and(|stored| stored == contents.as_bytes())
+        !stored.is_ok_and(|stored| stored == contents.as_bytes())
     };
     let in_the_way = present.into_iter().rev().filter(is_in_the_way);
     let in_the_way: Vec<_> = in_the_way.map(|(name, _)| shown(&folder.join(name))).collect();
@@ -91,15 +91,12 @@ fn missing<'a>(folder: &Path, files: &'a [File]) -> Result<Vec<&'a File>> {
     Ok(missing)
 }
 
-fn create(path: &Path, contents: &str) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)?;
-    let mut file = (tempfile::Builder::new().prefix(TEMPORARY_PREFIX))
-        .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(folder)?;
-    file.write_all(contents.as_bytes())?;
-    file.persist_noclobber(path)?;
-    Ok(())
+fn has_other_cases(folder: &Path, files: &[File]) -> bool {
+    let walk = WalkDir::new(folder.join("cases")).into_iter();
+    walk.filter_entry(|entry| !text::is_junk(entry.file_name())).flatten().any(|entry| {
+        !entry.file_type().is_dir()
+            && files.iter().all(|(name, _)| folder.join(name) != entry.path())
+    })
 }
 
 fn generate_cases(folder: &Path, run: &RunFlags) -> Result<usize> {

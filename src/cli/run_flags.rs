@@ -8,7 +8,7 @@ use crate::runner::{Runner, SandboxMode};
 
 const MOST_JOBS: i64 = 1024;
 
-#[derive(Clone, clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Running")]
 pub struct RunFlags {
     /// How many programs run at once [default: the cores available]

@@ -9,6 +9,7 @@ mod details;
 mod explain;
 mod interact;
 pub mod mistake;
+mod protocol;
 mod referee;
 mod schedule;
 pub mod score;

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 
 def reject(reason: str) -> NoReturn:
-    Path(sys.argv[3], "judgemessage.txt").write_text(reason)
+    Path(sys.argv[3], "teammessage.txt").write_text(reason)
     sys.exit(43)
 
 

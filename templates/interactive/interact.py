@@ -14,7 +14,7 @@ MOST_TRIES = 2000
 
 
 def reject(reason: str) -> NoReturn:
-    Path(sys.argv[3], "judgemessage.txt").write_text(reason)
+    Path(sys.argv[3], "teammessage.txt").write_text(reason)
     sys.exit(43)
 
 

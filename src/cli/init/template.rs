@@ -3,8 +3,6 @@
 /// A path below the problem's folder, and its text.
 pub type File = (&'static str, String);
 
-pub const CONFIG: &str = "judge.toml";
-
 macro_rules! embed {
     ($folder:literal: $($name:literal),+ $(,)?) => {
         vec![$(($name, include_str!(concat!("../../../", $folder, $name)).to_owned())),+]

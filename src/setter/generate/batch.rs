@@ -105,7 +105,7 @@ impl Batch {
                 let [input_path, answer_path] = paths(run.start + pairs.len());
                 let input = folder.inspect(&input_path, false)?.against(input.finish()?);
                 let answer = folder.inspect(&answer_path, false)?.against(answer.finish()?);
-                pairs.push(Pair { input: Some(input), answer: Some(answer) }.without_parting());
+                pairs.push(Pair { input: Some(input), answer: Some(answer) }.without_mismatch());
             }
             Ok(())
         })?;

@@ -11,9 +11,10 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use tempfile::{NamedTempFile, TempDir};
 
-use super::ledger::{Draft, Entry, Pair, Stored};
+use super::Difference;
+use super::ledger::{Draft, Pair, PlannedFile, Stored};
 use super::manifest::Manifest;
-use super::{Difference, Digest};
+use crate::base::digest::Hasher;
 use crate::base::files::{self, TEMPORARY_PREFIX, shown};
 use crate::base::interrupt;
 
@@ -63,7 +64,7 @@ impl Folder {
         let file = (tempfile::Builder::new().permissions(Permissions::from_mode(0o666)))
             .tempfile_in(&self.drafts)
             .map_err(|error| self.cannot_write(error))?;
-        Ok(Drafting { folder: self, file: BufWriter::new(file), hasher: blake3::Hasher::new() })
+        Ok(Drafting { folder: self, file: BufWriter::new(file), hasher: Hasher::default() })
     }
 
     /// Moves the drafts into place, and removes the files of minos's own that are not `wanted`.
@@ -127,7 +128,7 @@ impl Folder {
             }
             let is_input = path.extension().is_some_and(|extension| extension == "in");
             let partner = path.with_extension(if is_input { "ans" } else { "in" });
-            if !self.inspect(&partner, false)?.is_a_persons() {
+            if !self.inspect(&partner, false)?.is_hand_written() {
                 stale.push(path);
             }
         }
@@ -161,21 +162,21 @@ fn cannot_write_in(folder: &Path, error: io::Error) -> io::Error {
 pub struct Drafting<'a> {
     folder: &'a Folder,
     file: BufWriter<NamedTempFile>,
-    hasher: blake3::Hasher,
+    hasher: Hasher,
 }
 
 impl Drafting<'_> {
-    pub fn finish(mut self) -> Result<Draft> {
+    pub fn finish(self) -> Result<Draft> {
         let file = (self.file.into_inner())
             .map_err(|error| self.folder.cannot_write(error.into_error()))?;
-        Ok(Draft { digest: Digest::from(&mut self.hasher), file: Some(file.into_temp_path()) })
+        Ok(Draft { digest: self.hasher.digest(), file: Some(file.into_temp_path()) })
     }
 }
 
 impl Write for Drafting<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let length = self.file.write(bytes).map_err(|error| self.folder.cannot_write(error))?;
-        self.hasher.update(&bytes[..length]);
+        self.hasher.write_all(&bytes[..length])?;
         Ok(length)
     }
 
@@ -186,14 +187,14 @@ impl Write for Drafting<'_> {
 
 /// The input goes first and comes back last, so that it never stands beside another's answer.
 fn install(Pair { input, answer }: Pair) -> Result<()> {
-    let is_new = |entry: &Entry| entry.draft.file.is_some();
+    let is_new = |entry: &PlannedFile| entry.draft.file.is_some();
     if let Some(input) = &input
         && input.difference == Some(Difference::Outdated)
         && answer.as_ref().is_some_and(is_new)
     {
         remove(&input.path)?;
     }
-    for Entry { path, draft, .. } in answer.into_iter().chain(input) {
+    for PlannedFile { path, draft, .. } in answer.into_iter().chain(input) {
         if let (Some(file), Some(folder)) = (draft.file, path.parent()) {
             files::create_folder(folder)?;
             // A group's folder may be a link to another file system.

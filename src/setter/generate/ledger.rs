@@ -3,11 +3,19 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use tempfile::TempPath;
 
 use super::manifest::Manifest;
 use super::{Difference, Digest};
+use crate::base::files;
+use crate::base::text::Cleaned;
+
+/// The same for a file and for its copy as Windows or git's `autocrlf` saves it.
+pub fn cleaned_digest(path: &Path) -> Result<Digest> {
+    Digest::of_reader(Cleaned::new(files::open(path)?))
+        .with_context(|| format!("cannot read {}", files::shown(path)))
+}
 
 /// The contents that the plan gives a file.
 pub struct Draft {
@@ -40,8 +48,7 @@ impl Stored {
             (Ok(file), Some(recorded), Some(digest))
                 if file.is_file()
                     && (recorded.contains(&digest)
-                        || (!bytes_matter
-                            && recorded.contains(&Digest::of_cleaned_file(path)?))) =>
+                        || (!bytes_matter && recorded.contains(&cleaned_digest(path)?))) =>
             {
                 Difference::Outdated
             }
@@ -63,20 +70,20 @@ impl Stored {
         self.otherwise == Difference::Outdated
     }
 
-    pub fn is_a_persons(&self) -> bool {
+    pub fn is_hand_written(&self) -> bool {
         self.otherwise.is_kept()
     }
 
     /// What it takes to give this file the contents of `draft`.
-    pub fn against(&self, draft: Draft) -> Entry {
+    pub fn against(&self, draft: Draft) -> PlannedFile {
         let difference = (!self.holds(draft.digest)).then_some(self.otherwise);
         let file = draft.file.filter(|_| difference.is_some_and(|found| !found.is_kept()));
-        Entry { path: self.path.clone(), difference, draft: Draft { file, ..draft } }
+        PlannedFile { path: self.path.clone(), difference, draft: Draft { file, ..draft } }
     }
 }
 
 /// One file of the plan.
-pub struct Entry {
+pub struct PlannedFile {
     pub path: PathBuf,
     pub difference: Option<Difference>,
     /// Has a file only where that is to be moved into place.
@@ -86,22 +93,23 @@ pub struct Entry {
 /// The files of one case that the plan has a say in.
 #[derive(Default)]
 pub struct Pair {
-    pub input: Option<Entry>,
-    pub answer: Option<Entry>,
+    pub input: Option<PlannedFile>,
+    pub answer: Option<PlannedFile>,
 }
 
 impl Pair {
     /// Leaves a case as it is where a person's file would get a partner that it was not made for.
-    pub fn without_parting(self) -> Self {
-        let is_kept = |entry: &Entry| entry.difference.is_some_and(Difference::is_kept);
+    pub fn without_mismatch(self) -> Self {
+        let is_kept = |entry: &PlannedFile| entry.difference.is_some_and(Difference::is_kept);
         if !self.entries().any(is_kept) {
             return self;
         }
-        let unless_new = |entry: Option<Entry>| entry.filter(|entry| entry.draft.file.is_none());
+        let unless_new =
+            |entry: Option<PlannedFile>| entry.filter(|entry| entry.draft.file.is_none());
         Self { input: unless_new(self.input), answer: unless_new(self.answer) }
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+    pub fn entries(&self) -> impl Iterator<Item = &PlannedFile> {
         self.input.iter().chain(&self.answer)
     }
 }

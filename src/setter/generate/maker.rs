@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::folder::Folder;
-use super::ledger::{Draft, Entry, Pair, Stored};
+use super::ledger::{Draft, Pair, PlannedFile, Stored};
 use super::memo::Memo;
+use super::plan::{answer_path, gets_answer};
 use super::tools::{Attempt, Fault};
-use super::update::{answer_path, gets_answer};
 use super::{Digest, Failure, Origin, Tools};
 use crate::compare::{Mode, Rules};
 use crate::judge::Judge;
@@ -71,7 +71,7 @@ impl<'a> Maker<'a> {
             Err(fault) => return failed(fault, false),
         };
         let input = match &entry {
-            Some(Entry { draft: Draft { digest, file: Some(file) }, .. }) => {
+            Some(PlannedFile { draft: Draft { digest, file: Some(file) }, .. }) => {
                 Input { path: file, digest: Some(*digest), origin, is_new: true }
             }
             kept => {
@@ -89,7 +89,7 @@ impl<'a> Maker<'a> {
             Ok(answer) => {
                 let pair = Pair { input: entry, answer };
                 // An input that a person has edited still gets its answer.
-                let pair = if is_generated { pair.without_parting() } else { pair };
+                let pair = if is_generated { pair.without_mismatch() } else { pair };
                 Ok(Made::Whole { pair, input: digest })
             }
         }
@@ -110,8 +110,11 @@ impl<'a> Maker<'a> {
                 let digests =
                     named_files.map(|path| Digest::of_file(&path)).collect::<Result<Vec<_>>>()?;
                 let fingerprints = self.generators.get(source).into_iter().chain(&digests);
-                Some(Digest::of_parts(
-                    fingerprints.map(Digest::to_string).chain(args.iter().cloned()),
+                Some(Digest::of(
+                    fingerprints
+                        .map(Digest::to_string)
+                        .chain(args.iter().cloned())
+                        .collect::<Vec<_>>(),
                 ))
             }
         };
@@ -139,13 +142,13 @@ impl<'a> Maker<'a> {
     }
 
     /// `None` where the answer is none of the plan's business.
-    fn answer(&self, case: &Case, input: &Input) -> Attempt<Option<Entry>> {
+    fn answer(&self, case: &Case, input: &Input) -> Attempt<Option<PlannedFile>> {
         if !gets_answer(self.tools.judge.problem, case) {
             return Ok(Ok(None));
         }
         let stored = self.inspect(case, &answer_path(case))?;
         let is_settled = match self.tools.judge.problem.reference {
-            Some(_) => input.origin.is_none() && stored.is_a_persons(),
+            Some(_) => input.origin.is_none() && stored.is_hand_written(),
             None => !input.is_new && !stored.is_missing(),
         };
         if is_settled {
@@ -183,5 +186,5 @@ impl<'a> Maker<'a> {
 /// `None` where more than the program and the input decide the result.
 fn key(step: &str, program: Digest, case: &Case, input: &Input) -> Option<Digest> {
     let digest = input.digest.filter(|_| case.invocation.is_none())?;
-    Some(Digest::of_parts([step, &program.to_string(), &digest.to_string()]))
+    Some(Digest::of((step, program, digest)))
 }

@@ -5,7 +5,6 @@
 //! person wrote or edited is never replaced or removed.
 
 mod batch;
-mod digest;
 mod folder;
 mod ledger;
 mod maker;
@@ -18,10 +17,12 @@ mod update;
 use std::path::PathBuf;
 
 pub use batch::Batch;
-pub use digest::Digest;
+pub use ledger::cleaned_digest;
 pub use plan::{Origin, fill_in, origins};
 pub use tools::Tools;
-pub use update::{duplicates, update};
+pub use update::{MANIFEST, duplicates, update};
+
+use crate::base::digest::Digest;
 
 /// The most cases that one run makes.
 pub const MOST_CASES: usize = 1_000_000;

@@ -1,12 +1,13 @@
 //! Lists the cases that the groups of `judge.toml` ask for.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
 use super::MOST_CASES;
 use crate::base::{rng, text};
-use crate::problem::{Case, Generator, Problem};
+use crate::problem::{Case, Checker, Generator, Problem, Protocol};
 
 /// Where one generated input comes from.
 #[derive(Clone)]
@@ -84,4 +85,17 @@ pub fn planned_count(problem: &Problem) -> Result<usize> {
 /// `01` for position 0, with enough digits that any tool sorts the cases right.
 pub fn case_name(position: usize, total: usize) -> String {
     format!("{:0width$}", position + 1, width = total.to_string().len().max(2))
+}
+
+/// Of interactive cases, only those do whose checker reads what a testlib interactor wrote.
+pub fn gets_answer(problem: &Problem, case: &Case) -> bool {
+    case.settings.interactor.as_ref().is_none_or(|interactor| {
+        interactor.protocol == Protocol::Testlib
+            && matches!(case.settings.checker, Checker::Programs(_))
+            && problem.reference.is_some()
+    })
+}
+
+pub fn answer_path(case: &Case) -> PathBuf {
+    case.answer.clone().unwrap_or_else(|| case.answer_path())
 }

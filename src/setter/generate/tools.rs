@@ -125,7 +125,7 @@ impl Tools<'_> {
                     .extend(scripts.flat_map(|script| builder.fingerprint_as(&script, Role::Tool)));
             }
         }
-        Ok(Digest::of_parts(parts))
+        Ok(Digest::of(parts))
     }
 }
 

@@ -9,13 +9,13 @@ use anyhow::{Result, ensure};
 use super::folder::Folder;
 use super::maker::{Made, Maker};
 use super::memo::Memo;
-use super::plan::planned_count;
+use super::plan::{answer_path, gets_answer, planned_count};
 use super::{Digest, Options, Origin, Summary, origins};
 use crate::base::{files, parallel, rng};
 use crate::judge::Judge;
-use crate::problem::{Case, Checker, Problem, Protocol};
+use crate::problem::{Case, Problem};
 
-const MANIFEST: &str = ".minos-generated";
+pub const MANIFEST: &str = ".minos-generated";
 
 /// No more cases are started after this many have failed.
 const MOST_FAILURES: usize = 20;
@@ -71,25 +71,12 @@ fn tasks<'a>(problem: &'a Problem, folder: &Folder, seed: u64) -> Result<Vec<Tas
     for case in stored.iter().filter(|case| by_input.contains_key(&case.input)) {
         let is_leftover = folder.has_record_of(&case.input)
             && folder.inspect(&case.input, false)?.is_own()
-            && !folder.inspect(&answer_path(case), false)?.is_a_persons();
+            && !folder.inspect(&answer_path(case), false)?.is_hand_written();
         if !is_leftover {
             tasks.push((case.clone(), None));
         }
     }
     Ok(tasks)
-}
-
-/// Of interactive cases, only those do whose checker reads what a testlib interactor wrote.
-pub fn gets_answer(problem: &Problem, case: &Case) -> bool {
-    case.settings.interactor.as_ref().is_none_or(|interactor| {
-        interactor.protocol == Protocol::Testlib
-            && matches!(case.settings.checker, Checker::Programs(_))
-            && problem.reference.is_some()
-    })
-}
-
-pub fn answer_path(case: &Case) -> PathBuf {
-    case.answer.clone().unwrap_or_else(|| case.answer_path())
 }
 
 /// `None` stands for a case that was not started.

@@ -3,10 +3,11 @@
 use anyhow::Result;
 
 use super::{Findings, Subject};
+use crate::base::digest::Digest;
 use crate::base::files::shown;
 use crate::base::{parallel, text};
 use crate::problem;
-use crate::setter::generate::{Digest, duplicates};
+use crate::setter::generate::{cleaned_digest, duplicates};
 
 pub fn check(subject: &Subject, findings: &mut Findings) -> Result<()> {
     let (problem, cases) = (subject.judge.problem, subject.cases);
@@ -17,7 +18,7 @@ pub fn check(subject: &Subject, findings: &mut Findings) -> Result<()> {
     if let Err(missing) = problem::require_answers(cases) {
         findings.error(missing.to_string());
     }
-    let digest = if problem.verbatim { Digest::of_file } else { Digest::of_cleaned_file };
+    let digest = if problem.verbatim { Digest::of_file } else { cleaned_digest };
     let digests = parallel::map(subject.jobs(), cases, |_, case| digest(&case.input).map(Some))?;
     let describe = |same: Vec<usize>| {
         let ids: Vec<_> = same.iter().map(|&index| &cases[index].id).collect();

@@ -6,11 +6,12 @@ use std::time::{Duration, UNIX_EPOCH};
 use anyhow::Result;
 
 use super::{Findings, Subject};
+use crate::base::digest::{Digest, Hasher};
 use crate::base::files::shown;
 use crate::base::{parallel, rng};
 use crate::problem::Generator;
 use crate::result::verification::Severity;
-use crate::setter::generate::{self, Difference, Digest, Options, Origin, Tools};
+use crate::setter::generate::{self, Difference, Options, Origin, Tools};
 
 /// How often a generator is run again with the same seed, and with other seeds.
 const REPEATS: u64 = 2;
@@ -46,9 +47,9 @@ fn wait_for_next_second() {
 
 /// Of the input, unless the generator fails.
 fn digest(subject: &Subject, origin: &Origin) -> Result<Option<Digest>> {
-    let mut hasher = blake3::Hasher::new();
+    let mut hasher = Hasher::default();
     let made = Tools { judge: subject.judge }.generate(origin, &mut hasher)?;
-    Ok(made.ok().map(|()| Digest::from(&mut hasher)))
+    Ok(made.ok().map(|()| hasher.digest()))
 }
 
 /// `first` is what the generator made a moment ago.

@@ -1,7 +1,7 @@
 use serde_json::Value;
 
 use super::{column, figures};
-use crate::support::Folder;
+use crate::support::{Folder, MINOS};
 
 const VERSIONS: [&str; 2] = ["legacy", "2025-09"];
 
@@ -213,5 +213,91 @@ fn a_solution_goes_with_its_helpers_and_a_package_takes_new_cases() {
             .exits(1)
             .says("data/secret/stress/");
         folder.minos(&["judge", "echo.sh", "-p", version]).exits(0).says("3 of 3 cases");
+    }
+}
+
+#[test]
+fn a_solution_with_half_the_points_is_partially_accepted_and_scores() {
+    let keys = "validator = 'valid.sh'
+        group = [{ name = 'a', points = 50 }, { name = 'b', points = 50, scoring = 'each' }]
+        solution = [{ path = 'half.sh', expect = 'WA' }, { path = 'none.sh', expect = 'WA' }]";
+    let folder = problem(keys, "sample/1 a/1 b/1 b/2");
+    folder.write("half.sh", "tr 2 0").write("none.sh", "tr 234 0").write("valid.sh", "grep -q x");
+    for version in VERSIONS {
+        folder.minos(&["export", "kattis", "--format", version, "--out", version]).exits(0);
+        for file in ["partially_accepted/half.sh", "wrong_answer/none.sh"] {
+            assert!(folder.path(&format!("{version}/submissions/{file}")).is_file(), "{file}");
+        }
+        folder.minos(&["verify", "-p", version]).exits(0);
+        for (script, score) in [("tr 2 0", 50.0), ("tr 123 0", 25.0)] {
+            let result = judge(&folder, version, script);
+            assert_eq!(figures(&result), [score, 100.0]);
+            assert_eq!(result["warnings"], serde_json::json!([]));
+        }
+    }
+}
+
+/// What testlib.h prints and how it exits for each call, with the score that it means.
+const TESTLIB_ENDINGS: [(&str, u8, Option<f64>); 13] = [
+    ("ok fine", 0, Some(100.0)),
+    ("partially correct (0) nothing", 0, Some(0.0)),
+    ("partially correct (1) a little", 1, Some(1.0)),
+    ("partially correct (3) a little", 3, Some(3.0)),
+    ("partially correct (7) 0.9 points ", 7, Some(7.0)),
+    ("partially correct (50) half", 50, Some(50.0)),
+    ("partially correct (50) half, under TESTSYS", 100, Some(50.0)),
+    ("points 0.25 of 3 points ", 7, Some(25.0)),
+    ("points points_info=0.5 half", 7, Some(50.0)),
+    ("points points_info=a1 no number", 7, None),
+    ("wrong answer found partially correct (100) ", 1, Some(0.0)),
+    ("wrong answer found partially correct (1) ", 1, Some(0.0)),
+    ("FAIL no answer", 3, None),
+];
+
+#[test]
+fn debug_output_changes_no_testlib_verdict_here_or_in_a_package_with_no_points() {
+    let folder = problem("checker = { program = 'check.sh', protocol = 'testlib' }", "1");
+    // The output holds the exit status, and then what to print.
+    let checker = "# quitp\n{ read status; cat >&2; } < \"$2\"; exit $status";
+    folder.write("check.sh", checker);
+    for version in VERSIONS {
+        let exported = folder.minos(&["export", "kattis", "--format", version, "--out", version]);
+        exported.exits(0).says("share 100 points");
+    }
+    for (message, status, score) in TESTLIB_ENDINGS {
+        for debug in ["", "echo ok so far", "printf n=3", "seq 20000"] {
+            let script = format!("echo {status}\n{debug}\necho '{message}'");
+            for problem in [".", if debug.is_empty() { "legacy" } else { "2025-09" }] {
+                let got = judge(&folder, problem, &script)["score"].as_f64();
+                assert_eq!(got, score, "{problem}: {script}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_validator_holds_no_folder() {
+    let folder = problem("validator = 'valid'", "1");
+    folder.write("valid/run", "#!/bin/sh\nsh \"$(dirname \"$0\")/my lib/x.sh\"");
+    folder.write("valid/my lib/x.sh", "grep -q x").write("valid/my_lib/x.sh", "false");
+    folder.minos(&["export", "kattis", "--out", "package"]).exits(0);
+    let files = folder.path("package/input_validators/validator1").read_dir().unwrap();
+    assert!(files.flatten().all(|file| file.path().is_file()));
+    folder.minos(&["verify", "-p", "package"]).exits(0);
+}
+
+#[test]
+fn a_killed_export_finishes_when_run_again() {
+    for out in ["out/package", "out/package.zip"] {
+        let folder = problem("", "1");
+        folder.case("2", "1\n".repeat(100_000), "1\n");
+        let export = ["export", "kattis", "--out", out];
+        // A limit on the size of files kills it in the middle of a write.
+        let mut limited = std::process::Command::new("sh");
+        limited.args(["-c", "ulimit -c 0; ulimit -S -f 64; exec \"$@\"", "sh", MINOS]);
+        assert_eq!(limited.args(export).current_dir(folder.root()).status().unwrap().code(), None);
+        assert_eq!(folder.path("out").read_dir().unwrap().count(), 1);
+        folder.minos(&export).exits(0);
+        assert_eq!(folder.path("out").read_dir().unwrap().count(), 1);
     }
 }

@@ -64,3 +64,24 @@ fn inputs_that_were_there_get_no_answers_from_the_template() {
     folder.write("cases/mine.in", "2 5\n1 1\n").minos(&["init", "--template", "basic"]).exits(0);
     assert!(!folder.path("cases/mine.ans").exists());
 }
+
+#[test]
+fn an_interrupted_init_finishes_when_run_again() {
+    let shipped = std::fs::read_to_string(repository("cases/.minos-generated")).unwrap();
+    let folder = Folder::new();
+    folder.minos(&["init"]).exits(0);
+    let generated: Vec<_> = shipped.lines().filter_map(|line| line.split_once(' ')).collect();
+    let mut lost: Vec<String> =
+        generated.iter().map(|(_, name)| format!("cases/{}", name.trim())).collect();
+    lost.retain(|name| folder.path(name).is_file());
+    assert!(!lost.is_empty());
+    // Killed while moving cases into place, while making them, and while writing the template.
+    for more in ["", "cases/.minos-generated", "judge.toml"] {
+        lost.extend((!more.is_empty()).then(|| more.to_owned()));
+        lost.iter().for_each(|name| std::fs::remove_file(folder.path(name)).unwrap());
+        folder.write("cases/.minos-tmp-drafts-x/1", "");
+        folder.minos(&["init"]).exits(0).never_says("warning");
+        assert_eq!(folder.read("cases/.minos-generated"), shipped);
+        assert!(!folder.path("cases/.minos-tmp-drafts-x").exists());
+    }
+}

@@ -5,8 +5,8 @@ use std::io;
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::layout::Folder;
-use super::{Draft, Version};
+use super::layout::{Folder, plain_name};
+use super::{Draft, Version, files_below};
 use crate::compare::Mode;
 use crate::problem::{Case, Checker, Invocation};
 
@@ -55,7 +55,16 @@ impl Draft<'_> {
             self.put_yaml(&format!("{base}.yaml"), &json!({ "args": args }))?;
         }
         files.iter().try_for_each(|(from, name)| {
-            self.copy(from, &format!("{base}.files/{}", name.display()), true)
+            let name = name.display().to_string();
+            for (_, below) in files_below(from)? {
+                let path = format!("{name}/{below}");
+                ensure!(
+                    path.split('/').all(|part| plain_name(part) == part),
+                    "the case {id} has the file {}, which a package would ignore; use only letters, digits, `_`, `.` and `-` in its name, and neither of the last two first",
+                    path.trim_end_matches('/')
+                );
+            }
+            self.copy(from, &format!("{base}.files/{name}"), true)
         })
     }
 }

@@ -3,17 +3,22 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Version;
-use crate::problem::{Case, Group, Problem, Scoring};
+use crate::problem::{Case, Problem, Scoring};
 
-const LONGEST_NAME: usize = 200;
+pub const LONGEST_NAME: usize = 200;
 
 /// One group of the problem, as a folder of the package.
+#[derive(Default)]
 pub struct Folder<'a> {
     /// Below `data/`.
     pub path: String,
     /// The group's name in the problem.
     pub name: &'a str,
-    pub group: Option<&'a Group>,
+    pub points: f64,
+    /// Whether each case earns its share of the points.
+    pub is_proportional: bool,
+    pub requires: &'a [String],
+    pub hidden: bool,
     /// Each with its file name, without the extension.
     pub cases: Vec<(String, &'a Case)>,
     /// Where the cases lie: in `path`, unless that must hold the cases that it requires too.
@@ -21,22 +26,9 @@ pub struct Folder<'a> {
 }
 
 impl Folder<'_> {
-    pub fn points(&self) -> f64 {
-        self.group.and_then(|group| group.points).unwrap_or(0.0)
-    }
-
-    pub fn requires(&self) -> &[String] {
-        self.group.map_or(&[], |group| &group.requires)
-    }
-
-    pub fn is_proportional(&self) -> bool {
-        self.points() > 0.0 && self.group.is_some_and(|group| group.scoring == Scoring::Each)
-    }
-
     fn is_sample(&self) -> bool {
-        let is_hidden = self.group.is_some_and(|group| group.settings.hidden);
         let is_named_so = ["sample", "samples"].contains(&self.name);
-        is_named_so && !is_hidden && self.points() == 0.0 && self.requires().is_empty()
+        is_named_so && !self.hidden && self.points == 0.0 && self.requires.is_empty()
     }
 }
 
@@ -65,11 +57,32 @@ pub fn arrange<'a>(
     for folder in &mut folders {
         let is_nested = scored
             && version == Version::Legacy
-            && folder.is_proportional()
-            && !folder.requires().is_empty();
+            && folder.is_proportional
+            && !folder.requires.is_empty();
         folder.cases_path = format!("{}{}", folder.path, if is_nested { "/own" } else { "" });
     }
     folders
+}
+
+/// Joins the secret folders into one whose cases share 100 points, as they do in a problem in
+/// which no group has points.
+pub fn with_shared_points(folders: Vec<Folder>) -> Vec<Folder> {
+    let (mut sample, secret): (Vec<_>, Vec<_>) =
+        folders.into_iter().partition(|folder| folder.path == "sample");
+    let cases: Vec<&Case> =
+        secret.iter().flat_map(|folder| &folder.cases).map(|case| case.1).collect();
+    let ids: Vec<&str> = cases.iter().map(|case| case.id.as_str()).collect();
+    let path = "secret/all".to_owned();
+    sample.extend((!cases.is_empty()).then(|| Folder {
+        cases_path: path.clone(),
+        path,
+        points: 100.0,
+        is_proportional: true,
+        hidden: secret.iter().any(|folder| folder.hidden),
+        cases: package_names(&ids, ".in").into_iter().zip(cases).collect(),
+        ..Folder::default()
+    }));
+    sample
 }
 
 fn by_group<'a>(problem: &'a Problem, cases: &'a [Case]) -> Vec<Folder<'a>> {
@@ -81,12 +94,17 @@ fn by_group<'a>(problem: &'a Problem, cases: &'a [Case]) -> Vec<Folder<'a>> {
             .iter()
             .map(|case| case.id.split_once('/').map_or(&*case.id, |(_, stem)| stem))
             .collect();
+        let group = problem.groups.iter().find(|group| group.name == name);
+        let points = group.and_then(|group| group.points).unwrap_or(0.0);
         Some(Folder {
-            path: String::new(),
-            cases_path: String::new(),
             name,
-            group: problem.groups.iter().find(|group| group.name == name),
+            points,
+            is_proportional: points > 0.0
+                && group.is_some_and(|group| group.scoring == Scoring::Each),
+            requires: group.map_or(&[], |group| &group.requires),
+            hidden: members.iter().any(|case| case.settings.hidden),
             cases: package_names(&stems, ".in").into_iter().zip(members).collect(),
+            ..Folder::default()
         })
     };
     cases.iter().map(|case| case.group.as_str()).filter_map(folder).collect()
@@ -97,9 +115,8 @@ fn required_first(mut waiting: Vec<Folder>) -> Vec<Folder> {
     let mut unplaced: HashSet<&str> = waiting.iter().map(|folder| folder.name).collect();
     let mut ordered = Vec::new();
     while !waiting.is_empty() {
-        let is_ready = |folder: &Folder| {
-            !folder.requires().iter().any(|name| unplaced.contains(name.as_str()))
-        };
+        let is_ready =
+            |folder: &Folder| !folder.requires.iter().any(|name| unplaced.contains(name.as_str()));
         let next = waiting.remove(waiting.iter().position(is_ready).unwrap_or(0));
         unplaced.remove(next.name);
         ordered.push(next);

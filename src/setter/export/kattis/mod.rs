@@ -8,7 +8,7 @@ mod statement;
 mod tool;
 mod validators;
 
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -21,6 +21,7 @@ use crate::base::text::{self, Cleaned};
 use crate::base::units::{Limits, MIB};
 use crate::base::{archive, interrupt};
 use crate::problem::{self, Case, Problem};
+use crate::runner::Runner;
 
 /// Programs for each built-in problem: its name, an input validator and a solution.
 const STANDALONE: [(&str, &str, &str); 1] =
@@ -39,16 +40,22 @@ pub enum Version {
 /// A package being written to a temporary folder.
 struct Draft<'a> {
     problem: &'a Problem,
+    runner: &'a Runner,
     version: Version,
     root: PathBuf,
-    /// Whether groups have points.
+    /// Whether the package is a scoring problem.
     scored: bool,
     warnings: Vec<String>,
 }
 
 /// Writes a zip where `out` ends in `.zip` or `.kpp`, and otherwise a folder, whole or not at
 /// all. Returns what the package could not hold.
-pub fn write(problem: &Problem, version: Version, out: &Path) -> Result<Vec<String>> {
+pub fn write(
+    problem: &Problem,
+    runner: &Runner,
+    version: Version,
+    out: &Path,
+) -> Result<Vec<String>> {
     ensure!(
         problem.package.is_none(),
         "{} is a Kattis package already; copy it",
@@ -58,16 +65,13 @@ pub fn write(problem: &Problem, version: Version, out: &Path) -> Result<Vec<Stri
     problem::require_answers(&cases)?;
     let out = std::path::absolute(out)?;
     let cannot_write = || format!("cannot write {}", shown(&out));
-    let staging = tempfile::Builder::new()
-        .prefix(files::TEMPORARY_PREFIX)
-        .permissions(Permissions::from_mode(0o777))
-        .tempdir_in(out.parent().unwrap_or(&out))
-        .with_context(cannot_write)?;
+    let staging = files::TemporaryFolder::beside(&out)?;
     let has_points = |case: &Case| {
         problem.groups.iter().any(|group| group.name == case.group && group.points > Some(0.0))
     };
     let mut draft = Draft {
         problem,
+        runner,
         version,
         root: staging.path().to_owned(),
         scored: cases.iter().any(has_points),
@@ -86,12 +90,17 @@ pub fn write(problem: &Problem, version: Version, out: &Path) -> Result<Vec<Stri
 
 impl Draft<'_> {
     fn fill(&mut self, cases: &[Case]) -> Result<()> {
-        let folders = layout::arrange(self.problem, cases, self.version, self.scored);
+        let mut folders = layout::arrange(self.problem, cases, self.version, self.scored);
+        if !self.scored && self.gives_partial_points()? {
+            self.warn("the checker gives partial points, so the package is a scoring problem in which the secret cases share 100 points");
+            self.scored = true;
+            folders = layout::with_shared_points(folders);
+        }
         self.cases(&folders)?;
         self.groups(&folders)?;
         self.input_validators()?;
         self.output_validator()?;
-        self.solutions(&folders)?;
+        self.solutions(&folders, cases)?;
         self.statement()?;
         for language in self.problem.languages.changed() {
             self.warn(format!(
@@ -176,22 +185,30 @@ impl Draft<'_> {
 
     /// Copies a file or a folder. Unless `verbatim`, text saved on Windows comes out clean.
     fn copy(&self, from: &Path, name: &str, verbatim: bool) -> Result<()> {
-        let walk = walkdir::WalkDir::new(from).follow_links(true).into_iter();
-        for entry in
-            walk.filter_entry(|entry| entry.depth() == 0 || !text::is_junk(entry.file_name()))
-        {
-            let entry = entry.with_context(|| format!("cannot read {}", shown(from)))?;
-            if !entry.file_type().is_dir() {
-                let name = format!("{name}/{}", entry.path().strip_prefix(from)?.display());
-                let file = files::open(entry.path())?;
-                let executable = file.metadata()?.permissions().mode() & 0o100 != 0;
-                let content: Box<dyn Read> =
-                    if verbatim { Box::new(file) } else { Box::new(Cleaned::new(file)) };
-                self.create(name.trim_end_matches('/'), content, executable)?;
-            }
+        for (path, below) in files_below(from)? {
+            let file = files::open(&path)?;
+            let executable = file.metadata()?.permissions().mode() & 0o100 != 0;
+            let content: Box<dyn Read> =
+                if verbatim { Box::new(file) } else { Box::new(Cleaned::new(file)) };
+            self.create(format!("{name}/{below}").trim_end_matches('/'), content, executable)?;
         }
         Ok(())
     }
+}
+
+/// Each file with its path below `top`, which is empty if `top` is the file itself.
+fn files_below(top: &Path) -> Result<Vec<(PathBuf, String)>> {
+    let walk = walkdir::WalkDir::new(top).follow_links(true).sort_by_file_name().into_iter();
+    let mut found = Vec::new();
+    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !text::is_junk(entry.file_name()))
+    {
+        let entry = entry.with_context(|| format!("cannot read {}", shown(top)))?;
+        if !entry.file_type().is_dir() {
+            let below = entry.path().strip_prefix(top)?.display().to_string();
+            found.push((entry.into_path(), below));
+        }
+    }
+    Ok(found)
 }
 
 /// From the name, so that a system knows a later export for the same problem. Version 8 is for

@@ -11,24 +11,25 @@ use super::{Draft, Version};
 use crate::base::files;
 use crate::base::units::format_number;
 
+/// Without this flag a legacy group in which one member fails is rejected, and its score ignored.
+const KEEP_SCORE: &str = "accept_if_any_accepted";
+
 type ByName<'a> = HashMap<&'a str, &'a Folder<'a>>;
 
 impl Draft<'_> {
     pub(super) fn groups(&mut self, folders: &[Folder]) -> Result<()> {
         let by_name: ByName = folders.iter().map(|folder| (folder.name, folder)).collect();
-        let total: f64 = folders.iter().map(Folder::points).sum();
+        let total: f64 = folders.iter().map(|folder| folder.points).sum();
         let flags = self.comparison_flags();
-        if !self.scored && folders.iter().any(|folder| !folder.requires().is_empty()) {
+        if !self.scored && folders.iter().any(|folder| !folder.requires.is_empty()) {
             self.warn("`requires` is left out, since no group has points");
         }
         match self.version {
             Version::Legacy if self.scored => {
-                let whole = legacy_keys("sum", total, None, &flags);
+                let whole = legacy_keys("sum ignore_sample", total, None, &flags);
                 self.put_yaml("data/testdata.yaml", &whole)?;
-                self.put_yaml("data/secret/testdata.yaml", &whole)?;
-                self.warn(
-                    "a run that fails a case is rejected, as in minos, and Kattis then ignores its score; for partial scores there, use --format 2025-09, or add accept_if_any_accepted to grader_flags in data/secret/testdata.yaml",
-                );
+                let secret = legacy_keys(&format!("sum {KEEP_SCORE}"), total, None, &flags);
+                self.put_yaml("data/secret/testdata.yaml", &secret)?;
                 folders.iter().try_for_each(|folder| self.legacy_group(folder, &by_name))
             }
             Version::Legacy if flags.is_empty() => Ok(()),
@@ -54,7 +55,7 @@ impl Draft<'_> {
 
     /// The legacy format has no dependencies, so a group also holds the cases that it requires.
     fn legacy_group(&self, folder: &Folder, by_name: &ByName) -> Result<()> {
-        let points = folder.points();
+        let points = folder.points;
         let put = |path: &str, aggregate: &str, whole: bool| {
             let mut flags = self.comparison_flags();
             if self.is_refereed() {
@@ -66,7 +67,8 @@ impl Draft<'_> {
                 &legacy_keys(aggregate, points, Some(points), &flags),
             )
         };
-        put(&folder.cases_path, if folder.is_proportional() { "avg" } else { "min" }, false)?;
+        let average = format!("avg {KEEP_SCORE}");
+        put(&folder.cases_path, if folder.is_proportional { &average } else { "min" }, false)?;
         if folder.cases_path != folder.path {
             put(&folder.path, "min", false)?;
         }
@@ -92,7 +94,7 @@ impl Draft<'_> {
     }
 
     fn stable_group(&mut self, folder: &Folder, by_name: &ByName) -> Result<()> {
-        let (name, points) = (folder.name, folder.points());
+        let (name, points) = (folder.name, folder.points);
         let mut args = self.comparison_flags();
         if folder.path == "sample" {
             return self.stable_settings("sample", json!({}), &args);
@@ -102,9 +104,9 @@ impl Draft<'_> {
             "the group `{name}` has {points} points, but 2025-09 has only whole ones; round them, or use --format legacy"
         );
         let is_required =
-            by_name.values().any(|other| other.requires().iter().any(|required| required == name));
+            by_name.values().any(|other| other.requires.iter().any(|required| required == name));
         let may_be_partial = self.is_refereed() && points > 0.0;
-        let aggregation = match (folder.is_proportional(), may_be_partial && !is_required) {
+        let aggregation = match (folder.is_proportional, may_be_partial && !is_required) {
             (true, _) => "sum",
             (false, true) => "min",
             (false, false) => "pass-fail",
@@ -119,14 +121,14 @@ impl Draft<'_> {
         }
         let mut keys = json!({ "max_score": points as u64, "score_aggregation": aggregation });
         let required: Vec<&str> = folder
-            .requires()
+            .requires
             .iter()
             .filter_map(|name| Some(by_name.get(name.as_str())?.path.as_str()))
             .collect();
         if !required.is_empty() {
             keys["require_pass"] = json!(required);
         }
-        if !folder.group.is_some_and(|group| group.settings.hidden) {
+        if !folder.hidden {
             keys["full_feedback"] = json!(true);
         }
         self.stable_settings(&folder.path, keys, &args)
@@ -163,11 +165,11 @@ fn legacy_keys(aggregate: &str, most: f64, case_worth: Option<f64>, flags: &[Str
 fn all_required<'a>(folder: &'a Folder, by_name: &ByName<'a>) -> Vec<&'a Folder<'a>> {
     let mut names: BTreeSet<&str> = BTreeSet::new();
     let mut waiting: Vec<&String> =
-        folder.requires().iter().filter(|_| folder.points() > 0.0).collect();
+        folder.requires.iter().filter(|_| folder.points > 0.0).collect();
     while let Some(name) = waiting.pop() {
         if names.insert(name) {
             waiting.extend(
-                by_name.get(name.as_str()).into_iter().flat_map(|required| required.requires()),
+                by_name.get(name.as_str()).into_iter().flat_map(|required| required.requires),
             );
         }
     }

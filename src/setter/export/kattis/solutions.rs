@@ -1,6 +1,6 @@
-//! The known solutions, each in the folder of its expected verdict.
+//! The known solutions, each in the folder of its score or its expected verdict.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use anyhow::Result;
@@ -8,27 +8,43 @@ use serde_json::{Map, Value, json};
 
 use super::layout::{Folder, plain_name};
 use super::{Draft, Version};
-use crate::problem::{Expectation, Solution};
+use crate::judge::{Judge, Plan};
+use crate::problem::{Case, Expectation, Solution};
 use crate::program::{Role, Source};
-use crate::result::Verdict;
+use crate::result::{CaseResult, Judgement, Points, Verdict};
 
 /// The format's failing verdicts, each with its folder.
 const FAILURES: [(&str, &str); 3] =
     [("WA", "wrong_answer"), ("TLE", "time_limit_exceeded"), ("RTE", "run_time_error")];
 
 impl Draft<'_> {
-    pub(super) fn solutions(&mut self, folders: &[Folder]) -> Result<()> {
+    pub(super) fn solutions(&mut self, folders: &[Folder], cases: &[Case]) -> Result<()> {
         let problem = self.problem;
+        let judge = Judge::new(problem, self.runner, &[])?;
         let mut rules = Map::new();
         for solution in &problem.solutions {
             let Source::Path { path, .. } = &solution.source else { continue };
-            let Some(folder) = self.folder_for(solution, folders) else {
+            let mut folder = self.folder_for(solution, folders);
+            if self.scored && folder != Some("accepted") {
+                match judge.build(&solution.source) {
+                    Ok(built) => {
+                        let judgement = judge.run(&built, cases, &Plan::default(), &|_| ())?;
+                        folder = self.folder_by_score(&judgement, folders, folder);
+                    }
+                    Err(error) => self.warn(format!(
+                        "{} is filed by its verdict, since its score cannot be found here: {error:#}",
+                        solution.name
+                    )),
+                }
+            }
+            let Some(folder) = folder else {
                 let expected: Vec<String> =
                     solution.expectations.iter().map(Expectation::describe).collect();
                 self.warn(format!(
-                    "{} is left out: no folder of this format stands for {}",
+                    "{} is left out: no folder of this format stands for {}{}",
                     solution.name,
-                    expected.join(", ")
+                    expected.join(", "),
+                    if self.scored { " with its score" } else { "" }
                 ));
                 continue;
             };
@@ -59,6 +75,36 @@ impl Draft<'_> {
             self.put_yaml("submissions/submissions.yaml", &Value::Object(rules))?;
         }
         Ok(())
+    }
+
+    /// A legacy grader accepts every run that passes a group, whatever else it fails.
+    fn folder_by_score(
+        &self,
+        judgement: &Judgement,
+        folders: &[Folder],
+        by_verdict: Option<&'static str>,
+    ) -> Option<&'static str> {
+        let results: HashMap<&str, &CaseResult> =
+            judgement.cases.iter().map(|result| (result.id.as_str(), result)).collect();
+        let scores = |(_, case): &(String, &Case)| {
+            results.get(case.id.as_str()).is_some_and(|result| {
+                result.verdict == Verdict::Ac
+                    || matches!(result.points, Some(Points::Share(share)) if share > 0.0)
+            })
+        };
+        let secret = || folders.iter().filter(|folder| folder.path != "sample");
+        let legacy = self.version == Version::Legacy;
+        let passes_free_group =
+            secret().any(|folder| folder.points == 0.0 && folder.cases.iter().all(scores));
+        let has_points =
+            judgement.score > Some(0.0) && secret().any(|folder| folder.cases.iter().any(scores));
+        if judgement.score >= Some(judgement.max_score) {
+            by_verdict.filter(|_| !legacy)
+        } else if has_points || (legacy && passes_free_group) {
+            Some("partially_accepted")
+        } else {
+            by_verdict
+        }
     }
 
     fn folder_for(&self, solution: &Solution, folders: &[Folder]) -> Option<&'static str> {

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::Draft;
+use super::layout::{LONGEST_NAME, plain_name};
+use super::{Draft, files_below};
 use crate::base::files::shown;
 use crate::base::text::shell_word;
 use crate::program::{Role, Source};
@@ -26,14 +27,15 @@ const COMMANDS: [(&str, &str, &str); 8] = [
 ];
 
 pub struct Tool {
-    /// Lines for a `build` script that runs in the folder above the tool's.
+    /// Lines for a `build` script that runs in the validator's folder.
     pub build: String,
     /// A shell function, named after the tool's role, for a script that has set `$here`.
     pub function: String,
 }
 
 impl Draft<'_> {
-    /// Copies the program to `folder/role`. `args` follow those that the function is given.
+    /// Copies the program's files into `folder`. BAPCtools takes no nested folder, so they get flat
+    /// names there, and the build puts them back under `role/`. `args` follow the function's own.
     pub(super) fn tool(
         &self,
         source: &Source,
@@ -47,26 +49,33 @@ impl Draft<'_> {
                 source.name()
             )
         };
-        let inside = format!("{folder}/{role}");
-        if path.is_dir() {
-            self.copy(path, &inside, false)?;
-        } else {
-            self.copy(
-                path,
-                &format!("{inside}/{}", path.file_name().unwrap_or_default().display()),
-                false,
-            )?;
-            for (file, name) in self.helpers(path, Role::Tool)? {
-                self.copy(&file, &format!("{inside}/{name}"), false)?;
-            }
+        let mut build = String::new();
+        for (file, name) in self.files_of(path)? {
+            let flat = |copy: usize| plain_name(&format!("{role}{}-{name}", "_".repeat(copy)));
+            let is_free = |flat: &String| !self.root.join(folder).join(flat).exists();
+            let flat = (0..LONGEST_NAME).map(flat).find(is_free).context("too many like names")?;
+            self.copy(&file, &format!("{folder}/{flat}"), false)?;
+            let place = format!("{role}/{name}");
+            let above = place.rsplit_once('/').map_or(role, |(above, _)| above);
+            build +=
+                &format!("mkdir -p {}\ncp -f {flat} {}\n", shell_word(above), shell_word(&place));
         }
-        let (build, start) = self.commands(path, role)?;
+        let (compile, start) = self.commands(path, role)?;
+        if !compile.is_empty() {
+            build += &format!("cd {role}\n{compile}\ncd ..\n");
+        }
         let start = start.replace("{folder}", &format!("\"$here\"/{role}"));
         let args: String = args.iter().map(|arg| format!(" {}", shell_word(arg))).collect();
-        Ok(Tool {
-            build: if build.is_empty() { build } else { format!("cd {role}\n{build}\ncd ..\n") },
-            function: format!("{role}() {{ {start} \"$@\"{args}; }}\n"),
-        })
+        Ok(Tool { build, function: format!("{role}() {{ {start} \"$@\"{args}; }}\n") })
+    }
+
+    /// All files of one of the setter's programs, each with its path within the program.
+    pub(super) fn files_of(&self, path: &Path) -> Result<Vec<(PathBuf, String)>> {
+        if path.is_dir() {
+            return files_below(path);
+        }
+        let name = path.file_name().unwrap_or_default().display().to_string();
+        Ok([vec![(path.to_owned(), name)], self.helpers(path, Role::Tool)?].concat())
     }
 
     /// The files that a source file includes or imports, each with its path from beside it.

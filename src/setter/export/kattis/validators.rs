@@ -1,14 +1,29 @@
 //! Input and output validators that speak the package format's protocol.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 
 use super::tool::Tool;
 use super::{Draft, Version};
+use crate::base::text;
+use crate::base::units::MIB;
 use crate::compare::{Mode, Rules};
 use crate::problem::{Checker, Protocol, Referee};
+use crate::program::Source;
 
 const LINES: &str = include_str!("programs/lines.cpp");
 const ADAPTER: &str = include_str!("programs/adapter.sh");
+/// testlib's calls, its messages as a script writes them, and the Kattis protocol's files.
+const SCORING_WORDS: [&str; 7] = [
+    "quitp",
+    "_pc(",
+    "\"points ",
+    "'points ",
+    "partially correct",
+    "score.txt",
+    "score_multiplier.txt",
+];
 /// A validator of minos may accept with 0 too.
 const ACCEPT_ZERO: &str = "\nvalidator\ncase $? in 0 | 42) exit 42 ;; *) exit 43 ;; esac\n";
 
@@ -29,6 +44,27 @@ impl Draft<'_> {
     /// Whether a program of the setter's gives the verdicts.
     pub(super) fn is_refereed(&self) -> bool {
         self.rules().is_none()
+    }
+
+    /// Whether a checker or interactor has a scale, or its source names a way to give a score.
+    pub(super) fn gives_partial_points(&self) -> Result<bool> {
+        let settings = &self.problem.settings;
+        let checkers = match &settings.checker {
+            Checker::Programs(programs) => programs.as_slice(),
+            Checker::Compare(_) => &[],
+        };
+        for referee in checkers.iter().chain(&settings.interactor) {
+            let Source::Path { path, .. } = &referee.source else { continue };
+            let scores = |(file, name): &(PathBuf, String)| {
+                let source = text::read(file, 4 * MIB).unwrap_or_default();
+                !name.ends_with("testlib.h")
+                    && SCORING_WORDS.iter().any(|word| source.contains(word))
+            };
+            if self.problem.checker_max_score.is_some() || self.files_of(path)?.iter().any(scores) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn rules(&self) -> Option<Rules> {

@@ -8,7 +8,8 @@ share=1
 # Prints the first number as a share of the second, and fails unless that is from 0 to 1.
 share_of() {
     awk -v points="$1" -v full="$2" 'BEGIN {
-        if (points !~ /[0-9]/ || points + 0 < 0 || points + 0 > full + 0) exit 1
+        if (points !~ /^[-+]?[0-9]*\.?[0-9]*([eE][-+]?[0-9]+)?$/ || points !~ /[0-9]/) exit 1
+        if (points + 0 < 0 || points + 0 > full + 0) exit 1
         printf "%.12g", points / full
     }'
 }
@@ -24,23 +25,47 @@ kattis() {
     rm -f "$feedback/score.txt" "$feedback/score_multiplier.txt"
 }
 
+# Prints `percent N` for _pc(N), `points N` for quitp and quitpi, or `crash`. testlib's message
+# follows whatever else the checker has printed, and may quote the output. _pc(N) exits with N or
+# N + 50, so its status alone does not tell it from another verdict.
+read_testlib() {
+    LC_ALL=C awk -v code="$1" '
+        BEGIN { words = code == 7 ? "points " : "wrong answer |wrong output format |unexpected eof |FAIL " }
+        {
+            other = code ~ /^[123478]$/ ? match($0, words) : 0
+            if (!seen && match($0, /partially correct \([0-9.]+\)/) && (!other || RSTART < other)) {
+                n = substr($0, RSTART + 19, RLENGTH - 20)
+                if (n % 256 == code || (n + 50) % 256 == code || NR + RSTART == 2) {
+                    percent = n
+                    exit
+                }
+            }
+            if (NR == 1) points = $1
+            if (other == 1 || (other && !seen)) split(substr($0, other + 7), after, " ")
+            if (other) { seen = 1; points = after[1] }
+            # Runtimes exit with 1 or 2 after an uncaught error, which is no wrong answer.
+            if (!seen && /^(Traceback \(most|Exception in thread "|Node\.js v|goroutine 1 \[)/) crash = 1
+        }
+        END {
+            sub(/^points_info=/, "", points)
+            if (percent != "") print "percent", percent
+            else if (code == 7) print "points", points
+            else if (crash && code ~ /^[12]$/) print "crash"
+        }' "$2"
+}
+
 testlib() {
-    message=$feedback/judgemessage.txt
-    "$1" "$input" "$output" "$answer" 2>"$message"
+    "$1" "$input" "$output" "$answer" 2>"$feedback/judgemessage.txt"
     code=$?
-    percent=$(sed -n '1s/^partially correct (\([0-9]*\)).*/\1/p' "$message")
+    said=$(read_testlib "$code" "$feedback/judgemessage.txt")
     status=42
-    if [ -n "$percent" ]; then
-        share=$(share_of "$percent" 100) || share=1
-    elif [ "$code" = 7 ]; then
-        points=$(awk 'NR == 1 { p = $1 } $1 == "points" { p = $2 } END { print p }' "$message")
-        share=$(share_of "$points" "$full_marks") || status=1
-    elif [ "$code" != 0 ]; then
-        case $code in 1 | 2 | 4 | 8) status=43 ;; *) status=1 ;; esac
-        # Runtimes exit with 1 or 2 after an uncaught error, which is no wrong answer.
-        grep -qE '^(Traceback \(most|Exception in thread "|Node\.js v|goroutine 1 \[)' "$message" &&
-            ! head -n 1 "$message" | grep -q '^wrong ' && status=1
-    fi
+    case $code:$said in
+        *:percent\ *) share=$(share_of "${said#* }" 100) || share=1 ;;
+        7:*) share=$(share_of "${said#* }" "$full_marks") || status=1 ;;
+        0:) ;;
+        [1248]:) status=43 ;;
+        *) status=1 ;;
+    esac
     # This format has a score only for an accepted output.
     if [ "$status" = 42 ] && [ "$share" != 1 ]; then
         if [ "$share" = 0 ] || [ -z "$score_file" ] || [ -n "$whole" ]; then status=43; fi

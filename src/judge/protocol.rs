@@ -1,0 +1,137 @@
+//! Reads the verdict of a checker or interactor from its exit status and what it wrote.
+//!
+//! An `Err` says how it broke its protocol, in words that follow its name.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::Path;
+
+use super::classify::{self, Ruling};
+use crate::base::text;
+use crate::result::{Points, Verdict};
+
+const LONGEST_MESSAGE: usize = 1000;
+const FEEDBACK_READ: u64 = 16 << 10;
+
+/// The exit statuses with which testlib rejects an output or fails.
+pub const TESTLIB_FAILURES: [i32; 5] = [1, 2, 3, 4, 8];
+/// How testlib's message starts with those statuses.
+const FAILURE_WORDS: [&str; 4] =
+    ["wrong answer ", "wrong output format ", "unexpected eof ", "FAIL "];
+const PARTIAL: &str = "partially correct (";
+
+pub fn kattis(code: i32, feedback: &Path, stderr: &str) -> Result<Ruling, String> {
+    let read = |name| {
+        let mut bytes = Vec::new();
+        open_plain(&feedback.join(name))?.take(FEEDBACK_READ).read_to_end(&mut bytes).ok()?;
+        Some(one_line(&text::decode(&bytes)))
+    };
+    let mut messages: Vec<String> =
+        ["judgemessage.txt", "teammessage.txt"].into_iter().filter_map(read).collect();
+    messages.retain(|message| !message.is_empty());
+    messages.dedup();
+    let message = messages.join("; ");
+    let number = |name| {
+        let parse = |text: String| {
+            number(&text).ok_or_else(|| format!("wrote {text:?} in {name}, which is not a score"))
+        };
+        read(name).map(parse).transpose()
+    };
+    match code {
+        42 => {
+            let points = match (number("score.txt")?, number("score_multiplier.txt")?) {
+                (Some(_), Some(_)) => {
+                    return Err("wrote both score.txt and score_multiplier.txt".to_owned());
+                }
+                (score, share) => score.map(Points::Score).or(share.map(Points::Share)),
+            };
+            Ok(Ruling { points, ..Ruling::new(Verdict::Ac, message) })
+        }
+        43 if message.is_empty() => Ok(Ruling::new(Verdict::Wa, one_line(stderr))),
+        43 => Ok(Ruling::new(Verdict::Wa, message)),
+        _ => Err(format!(
+            "exited with status {code}, where the Kattis protocol has 42 to accept and 43 to reject"
+        )),
+    }
+}
+
+/// testlib's message follows whatever else the checker has printed, and may quote the output.
+/// The exported `adapter.sh` has the same rules.
+pub fn testlib(code: i32, stderr: &str, full_marks: f64) -> Result<Ruling, String> {
+    let partial = |share: f64, message: &str| {
+        let verdict = if share >= 1.0 { Verdict::Ac } else { Verdict::Wa };
+        let points = Some(Points::Share(share.clamp(0.0, 1.0)));
+        Ok(Ruling { points, ..Ruling::new(verdict, one_line(message)) })
+    };
+    // Where the message of a call other than `_pc` starts, if it has testlib's words.
+    let start = match code {
+        0 => last_line_starting(stderr, "ok "),
+        7 => last_line_starting(stderr, "points ").or_else(|| stderr.find("points ")),
+        _ if !TESTLIB_FAILURES.contains(&code) => None,
+        _ => FAILURE_WORDS.iter().filter_map(|words| stderr.find(words)).min(),
+    };
+    if let Some((at, percent)) = percent(code, stderr)
+        && start.is_none_or(|start| at < start || code == 0)
+    {
+        return partial(percent / 100.0, &stderr[at..]);
+    }
+    let message = &stderr[start.unwrap_or(0)..];
+    let after = |words| one_line(message.strip_prefix(words).unwrap_or(message));
+    match code {
+        0 => Ok(Ruling::new(Verdict::Ac, after("ok"))),
+        1 | 2 if classify::reports_crash(&stderr[..start.unwrap_or(stderr.len())]) => {
+            Err("crashed".to_owned())
+        }
+        1 | 2 | 4 | 8 => Ok(Ruling::new(Verdict::Wa, after("wrong answer "))),
+        3 => Err("reported a failure of its own".to_owned()),
+        7 => partial(points(&after("points "), full_marks)? / full_marks, message),
+        _ => Err(format!("exited with status {code}, which the testlib protocol does not have")),
+    }
+}
+
+/// The N of `_pc(N)`, and where its message starts. That exits with N, or with N + 50 in some
+/// builds, so the status alone cannot tell it from another verdict.
+fn percent(code: i32, stderr: &str) -> Option<(usize, f64)> {
+    stderr.match_indices(PARTIAL).find_map(|(at, _)| {
+        let percent = number(stderr[at + PARTIAL.len()..].split_once(')')?.0)?;
+        let fits = [percent, percent + 50.0].iter().any(|status| status % 256.0 == f64::from(code));
+        (fits || at == 0).then_some((at, percent))
+    })
+}
+
+/// The number given to `quitp`, or to `quitpi` as its text.
+fn points(message: &str, full_marks: f64) -> Result<f64, String> {
+    let word = message.split(' ').next().unwrap_or_default();
+    let info = word.strip_prefix("points_info=");
+    match number(info.unwrap_or(word)) {
+        Some(points) if (0.0..=full_marks).contains(&points) => Ok(points),
+        Some(points) => Err(format!(
+            "gave {points} points, where full marks are {full_marks}; set `max_score` under [checker] to its scale"
+        )),
+        None if info.is_some() => {
+            Err("gave `quitpi` no number; call `quitp` with the points".to_owned())
+        }
+        None => Err("exited with status 7 but gave no points".to_owned()),
+    }
+}
+
+fn last_line_starting(text: &str, start: &str) -> Option<usize> {
+    let mut places = text.rmatch_indices(start).map(|(at, _)| at);
+    places.find(|&at| at == 0 || text[..at].ends_with('\n'))
+}
+
+fn number(text: &str) -> Option<f64> {
+    text.trim().parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+pub fn one_line(text: &str) -> String {
+    text::shorten(&text.split_whitespace().collect::<Vec<_>>().join(" "), LONGEST_MESSAGE)
+}
+
+/// Opens a file that a checker or interactor wrote, unless it is a link or a pipe.
+pub fn open_plain(path: &Path) -> Option<File> {
+    fs::symlink_metadata(path)
+        .ok()
+        .filter(fs::Metadata::is_file)
+        .and_then(|_| File::open(path).ok())
+}
