@@ -1,7 +1,6 @@
 //! Judges a program that talks to an interactor.
 
 use std::io;
-use std::time::Duration;
 
 use anyhow::Result;
 
@@ -16,8 +15,6 @@ use crate::result::Speaker;
 use crate::result::Verdict;
 use crate::runner::{Bounds, Dialogue, Party, Stop, converse};
 
-/// An interactor rightly waits as long as its program runs, which has limits of its own.
-const UNLIMITED_WAIT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 const NOT_FLUSHED_HINT: &str = "both sides were waiting: flush standard output after each line \
     (fflush(stdout), std::endl, flush=True), and read each reply before asking again";
 const NO_ANSWER_HINT: &str = "the checker was given an empty answer; `minos generate` makes one";
@@ -37,7 +34,7 @@ impl Judge<'_> {
         let (mut their_cell, their_command) = self.brief(&interactor, trial)?;
         let their_bounds = Bounds {
             cpu: interactor.bounds.cpu + allowance.enforced.cpu,
-            wall: UNLIMITED_WAIT,
+            wall: interactor.bounds.wall + allowance.enforced.cpu,
             ..interactor.bounds
         };
         let (mut transcript, mut output, mut kept) =
@@ -45,7 +42,6 @@ impl Judge<'_> {
         let mut dialogue = converse(
             Party { cell: &mut cell, command: &command, bounds: allowance.enforced },
             Party { cell: &mut their_cell, command: &their_command, bounds: their_bounds },
-            interactor.bounds.wall,
             |outcome| interactor.may_accept(outcome),
             |speaker, bytes| {
                 transcript.hear(speaker, bytes);

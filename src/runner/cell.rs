@@ -1,4 +1,4 @@
-//! A sandbox on loan, with a fresh working folder.
+//! A sandbox taken from the pool, with a fresh working folder.
 
 use std::ffi::{CString, OsStr};
 use std::io::Read;
@@ -8,25 +8,27 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::handle::Launcher;
-use super::request::Job;
+use super::outcome::Outcome;
+use super::pool::Pool;
+use super::request::{Bounds, Command, Job};
 use super::running::Running;
+use super::streams::Input;
 use super::turns::Turn;
-use super::{Bounds, Command, Input, Outcome, Runner};
 use crate::base::units::Limits;
 
 pub struct Cell<'a> {
-    runner: &'a Runner,
+    pool: &'a Pool,
     /// Present until the cell is dropped.
     launcher: Option<Launcher>,
     preloaded: std::cell::Cell<bool>,
-    /// A launcher that is in mid-run or has failed is not lent again.
-    unfit: bool,
+    /// A launcher that is in mid-run or has failed is not used again.
+    must_discard: bool,
     turn: Turn<'a>,
 }
 
 impl<'a> Cell<'a> {
-    pub(super) fn new(runner: &'a Runner, launcher: Launcher, turn: Turn<'a>) -> Self {
-        Self { runner, launcher: Some(launcher), preloaded: false.into(), unfit: false, turn }
+    pub(super) fn new(pool: &'a Pool, launcher: Launcher, turn: Turn<'a>) -> Self {
+        Self { pool, launcher: Some(launcher), preloaded: false.into(), must_discard: false, turn }
     }
 
     fn launcher(&self) -> &Launcher {
@@ -56,11 +58,11 @@ impl<'a> Cell<'a> {
         bounds: Bounds,
         input: Input,
     ) -> Result<Running<'_>> {
-        let job = self.job(command, bounds)?;
-        let Self { launcher: Some(launcher), unfit, .. } = self else {
+        let job = self.job(command, bounds, matches!(input, Input::Pipe(_)))?;
+        let Self { launcher: Some(launcher), must_discard, .. } = self else {
             anyhow::bail!("the sandbox failed: it has no launcher");
         };
-        Running::start(launcher, unfit, job, input)
+        Running::start(launcher, must_discard, job, input, Default::default())
     }
 
     /// Runs a program to its end, and returns its standard output too.
@@ -76,27 +78,30 @@ impl<'a> Cell<'a> {
         Ok((running.finish()?, stdout))
     }
 
-    fn job(&self, command: &Command, bounds: Bounds) -> Result<Job> {
+    fn job(&self, command: &Command, bounds: Bounds, in_dialogue: bool) -> Result<Job> {
         let text = |parts: &[&OsStr]| {
             let bytes = parts.iter().map(|part| part.as_bytes()).collect::<Vec<_>>().concat();
             CString::new(bytes).context("an argument or variable holds a NUL character; remove it")
         };
         let args = command.args.iter().map(|arg| arg.as_os_str());
-        let argv = [command.program.as_os_str()].into_iter().chain(args).map(|arg| text(&[arg]));
+        let arg0 = command.program.as_os_str();
+        let argv = [arg0].into_iter().chain(args).map(|arg| text(&[arg]));
         let env = command.env.iter().map(|(name, value)| text(&[name, "=".as_ref(), value]));
         Ok(Job {
+            program: text(&[command.program.as_os_str()])?,
             argv: argv.collect::<Result<_>>()?,
             env: env.collect::<Result<_>>()?,
             bounds,
             preloaded: self.preloaded.replace(true),
+            in_dialogue,
         })
     }
 }
 
 impl Drop for Cell<'_> {
     fn drop(&mut self) {
-        if let Some(launcher) = self.launcher.take().filter(|_| !self.unfit) {
-            self.runner.give_back(launcher);
+        if let Some(launcher) = self.launcher.take().filter(|_| !self.must_discard) {
+            self.pool.put(launcher);
         }
     }
 }

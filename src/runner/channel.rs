@@ -10,14 +10,16 @@ use std::time::Duration;
 use rustix::event::{PollFd, Timespec, poll};
 use rustix::io::{Errno, retry_on_intr};
 use rustix::net::{
-    RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillaryBuffer, SendAncillaryMessage,
-    SendFlags, recvmsg, sendmsg,
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::os;
-
+#[cfg(target_os = "linux")]
+const RECEIVE_FLAGS: RecvFlags = RecvFlags::CMSG_CLOEXEC;
+#[cfg(not(target_os = "linux"))]
+const RECEIVE_FLAGS: RecvFlags = RecvFlags::empty();
 const ANCILLARY_BYTES: usize = rustix::cmsg_space!(ScmRights(3));
 
 pub struct Channel(UnixStream);
@@ -47,7 +49,7 @@ impl Channel {
         let mut space = [MaybeUninit::uninit(); ANCILLARY_BYTES];
         let mut ancillary = RecvAncillaryBuffer::new(&mut space);
         let received = retry_on_intr(|| {
-            recvmsg(&self.0, &mut [IoSliceMut::new(&mut length)], &mut ancillary, os::RECEIVE_FLAGS)
+            recvmsg(&self.0, &mut [IoSliceMut::new(&mut length)], &mut ancillary, RECEIVE_FLAGS)
         })?;
         let mut fds = Vec::new();
         for message in ancillary.drain() {

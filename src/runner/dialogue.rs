@@ -1,18 +1,24 @@
 //! Runs a program and an interactor against each other.
 //!
 //! minos relays every byte. That gives a transcript, spares both sides a broken pipe, and fixes
-//! the order of events: neither side sees the end of its input until the other has ended.
+//! the order of events: neither side sees the end of its input until the other has ended, or has
+//! closed its output and waits for input.
 
 use std::io::{self, PipeWriter};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 use rustix::event::{PollFd, PollFlags};
 use rustix::io::Errno;
 
+use super::cell::Cell;
 use super::channel::wait_for;
+use super::outcome::Outcome;
+use super::request::{Bounds, Command};
 use super::running::{PIPE_BYTES, Running};
-use super::{Bounds, Cell, Command, Input, Outcome, Stop};
+use super::sample::Activity;
+use super::streams::Input;
+use super::waiting::WaitClock;
 use crate::result::Speaker;
 
 pub struct Party<'a, 'runner> {
@@ -32,18 +38,18 @@ struct Side<'a> {
     speaker: Speaker,
     running: Running<'a>,
     /// The other side's standard input, and what waits to go into it.
-    listener: Option<PipeWriter>,
+    peer_input: Option<PipeWriter>,
     unsent: Vec<u8>,
+    /// Whether its output was closed when it was last probed.
+    closed_before_probe: bool,
 }
 
 /// `accepts` tells from the interactor's outcome whether the program is worth waiting for.
-/// Once the program has ended, the interactor has `grace` to do so.
 pub fn converse(
     program: Party,
     interactor: Party,
-    grace: Duration,
     accepts: impl Fn(&Outcome) -> bool,
-    mut hear: impl FnMut(Speaker, &[u8]),
+    mut on_output: impl FnMut(Speaker, &[u8]),
 ) -> Result<Dialogue> {
     let ((program_input, to_program), (interactor_input, to_interactor)) =
         (io::pipe()?, io::pipe()?);
@@ -53,18 +59,14 @@ pub fn converse(
     ];
     let mut buffer = vec![0; PIPE_BYTES];
     let mut interactor_ended_first = None;
-    let mut program_ended_at = None;
-    let mut cut_short = false;
+    let mut clock = WaitClock::start();
     while !sides.iter().all(|side| side.running.is_over()) {
-        relay(&mut sides, &mut buffer, &mut hear)?;
+        relay(&mut sides, &mut clock, &mut buffer, &mut on_output)?;
+        probe(&mut sides, &mut clock)?;
         let [program, interactor] = &mut sides;
         if program.running.ended().is_some() {
             interactor_ended_first.get_or_insert(false);
             interactor.stop_sending();
-            if program_ended_at.get_or_insert_with(Instant::now).elapsed() > grace && !cut_short {
-                cut_short = true;
-                interactor.running.stop()?;
-            }
         }
         if let Some(outcome) = interactor.running.ended() {
             program.stop_sending();
@@ -75,33 +77,57 @@ pub fn converse(
         }
     }
     let [program, interactor] = sides.map(|side| side.running.finish());
-    let mut interactor = interactor?;
-    if interactor.stopped == Some(Stop::Asked) {
-        interactor.stopped = Some(Stop::Wall);
-    }
     let interactor_ended_first = interactor_ended_first == Some(true);
-    Ok(Dialogue { program: program?, interactor, interactor_ended_first })
+    Ok(Dialogue { program: program?, interactor: interactor?, interactor_ended_first })
+}
+
+/// Sends a probe when one is due, and acts on the answers once both have come.
+fn probe(sides: &mut [Side; 2], clock: &mut WaitClock) -> Result<()> {
+    let has_answered = |side: &Side| side.activity().is_some() || side.running.ended().is_some();
+    match clock.until_next_probe() {
+        Some(Duration::ZERO) => {
+            for (side, charge) in sides.iter_mut().zip(clock.begin_probe()) {
+                side.closed_before_probe = side.running.has_closed_stdout();
+                side.running.probe(charge)?;
+            }
+        }
+        None if sides.iter().all(has_answered) => {
+            for side in sides.iter_mut().filter(|side| side.waits_with_output_closed()) {
+                side.stop_sending();
+                clock.note_traffic();
+            }
+            clock.end_probe(sides.each_ref().map(Side::activity));
+        }
+        _ => {}
+    }
+    Ok(())
 }
 
 fn relay(
     sides: &mut [Side; 2],
+    clock: &mut WaitClock,
     buffer: &mut [u8],
-    hear: &mut impl FnMut(Speaker, &[u8]),
+    on_output: &mut impl FnMut(Speaker, &[u8]),
 ) -> Result<()> {
     let mut fds = Vec::with_capacity(8);
     for side in &*sides {
         side.running.watch(side.has_room(), &mut fds);
     }
     let blocked = sides.iter().filter(|side| !side.unsent.is_empty());
-    let listeners = blocked.filter_map(|side| side.listener.as_ref());
-    fds.extend(listeners.map(|listener| PollFd::new(listener, PollFlags::OUT)));
-    wait_for(&mut fds, sides.iter().map(|side| side.running.patience(side.has_room())).min())?;
+    let peer_inputs = blocked.filter_map(|side| side.peer_input.as_ref());
+    fds.extend(peer_inputs.map(|peer_input| PollFd::new(peer_input, PollFlags::OUT)));
+    let timeouts = sides.iter().map(|side| side.running.poll_timeout(side.has_room()));
+    wait_for(&mut fds, timeouts.chain(clock.until_next_probe()).min())?;
     let mut polled = fds.iter();
     let ready = sides.each_ref().map(|side| side.running.ready(side.has_room(), &mut polled));
+    let can_send = polled.any(|peer_input| !peer_input.revents().is_empty());
+    if can_send || ready.iter().any(|ready| ready.has_output()) {
+        clock.note_traffic();
+    }
     for (side, ready) in sides.iter_mut().zip(ready) {
         let length = side.running.advance(ready, buffer)?;
         if length > 0 {
-            hear(side.speaker, &buffer[..length]);
+            on_output(side.speaker, &buffer[..length]);
         }
         side.send(&buffer[..length])?;
     }
@@ -113,11 +139,29 @@ impl<'a> Side<'a> {
         speaker: Speaker,
         party: Party<'a, '_>,
         input: io::PipeReader,
-        listener: PipeWriter,
+        peer_input: PipeWriter,
     ) -> Result<Self> {
-        rustix::io::ioctl_fionbio(&listener, true)?;
+        rustix::io::ioctl_fionbio(&peer_input, true)?;
         let running = party.cell.start(party.command, party.bounds, Input::Pipe(input))?;
-        Ok(Self { speaker, running, listener: Some(listener), unsent: Vec::new() })
+        Ok(Self {
+            speaker,
+            running,
+            peer_input: Some(peer_input),
+            unsent: Vec::new(),
+            closed_before_probe: false,
+        })
+    }
+
+    fn activity(&self) -> Option<Activity> {
+        self.running.activity().filter(|_| self.running.ended().is_none())
+    }
+
+    /// Output also closes on the way to an exit, and then the exit must be known first.
+    fn waits_with_output_closed(&self) -> bool {
+        self.closed_before_probe
+            && self.activity() == Some(Activity::Blocked)
+            && self.peer_input.is_some()
+            && self.unsent.is_empty()
     }
 
     fn has_room(&self) -> bool {
@@ -125,15 +169,15 @@ impl<'a> Side<'a> {
     }
 
     fn stop_sending(&mut self) {
-        self.listener = None;
+        self.peer_input = None;
         self.unsent.clear();
     }
 
     fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
-        let Some(listener) = &self.listener else { return Ok(()) };
+        let Some(peer_input) = &self.peer_input else { return Ok(()) };
         self.unsent.extend_from_slice(bytes);
         if !self.unsent.is_empty() {
-            match rustix::io::write(listener, &self.unsent) {
+            match rustix::io::write(peer_input, &self.unsent) {
                 Ok(written) => drop(self.unsent.drain(..written)),
                 Err(Errno::AGAIN | Errno::INTR) => {}
                 Err(Errno::PIPE) => self.stop_sending(),

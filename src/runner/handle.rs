@@ -5,12 +5,12 @@ use std::os::fd::OwnedFd;
 use std::path::PathBuf;
 use std::process::{self, Child, Stdio};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Error, Result, anyhow};
 use serde::de::DeserializeOwned;
 
 use super::channel::Channel;
 use super::protection::Enforced;
-use super::request::{Access, Confinement, Layout, Reply, Request, Seat, Setup};
+use super::request::{Access, Confinement, Layout, Reply, Request, Setup, Slot};
 use super::streams::Streams;
 use super::{launcher, os, scratch};
 
@@ -22,7 +22,7 @@ pub struct Launcher {
     home: PathBuf,
     access: Option<Access>,
     pub workspace: Workspace,
-    pub spare_streams: Option<Streams>,
+    pub next_streams: Option<Streams>,
 }
 
 /// Where a launcher's programs write.
@@ -39,7 +39,7 @@ pub struct Workspace {
 
 impl Launcher {
     /// Returns at once. [`ready`](Self::ready) must come next.
-    pub fn start(confinement: Confinement, seat: Seat) -> Result<Self> {
+    pub fn start(confinement: Confinement, slot: Slot) -> Result<Self> {
         let temporary = std::env::temp_dir();
         let home = std::fs::canonicalize(&temporary)
             .and_then(|temporary| {
@@ -50,7 +50,7 @@ impl Launcher {
                 format!("cannot make a working folder in {shown}; set TMPDIR to a writable folder")
             })?;
         let (channel, theirs) = Channel::pair()?;
-        channel.send(&Setup { confinement, home: home.path().into(), seat }, &[])?;
+        channel.send(&Setup { confinement, home: home.path().into(), slot }, &[])?;
         let is_passed_on = |(name, _): &(OsString, _)| {
             confinement == Confinement::None || name == "LD_LIBRARY_PATH"
         };
@@ -71,7 +71,7 @@ impl Launcher {
             home: home.keep(),
             access: None,
             workspace: Workspace::default(),
-            spare_streams: None,
+            next_streams: None,
         })
     }
 
@@ -118,7 +118,7 @@ impl Launcher {
 
     pub fn reply<T: DeserializeOwned>(&self) -> Result<(T, Vec<OwnedFd>)> {
         let (reply, fds): (Reply<T>, _) = self.channel.receive().map_err(lost)?;
-        Ok((reply.map_err(|why| anyhow!("the sandbox failed: {why}"))?, fds))
+        Ok((reply.map_err(Error::msg).map_err(|why| why.context("the sandbox failed"))?, fds))
     }
 }
 

@@ -11,20 +11,18 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use rustix::io::{FdFlags, fcntl_setfd};
-use rustix::net::RecvFlags;
 use rustix::process::{self, Pid, Signal};
 
 use super::channel::Channel;
-use super::launcher::{Process, Sample, limits};
 use super::protection::Enforced;
 use super::request::{Access, Confinement, Job, Layout, Setup};
-use super::scratch;
+use super::sample::{Activity, Process, Sample};
+use super::{limits, scratch};
 
-pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::empty();
 pub const ANY_CHILD: i32 = 0;
 pub const MAX_RSS_UNIT: u64 = 1;
 
-const MOST_SAMPLED: usize = 4096;
+const MAX_SAMPLED: usize = 4096;
 
 pub fn own_executable() -> io::Result<PathBuf> {
     std::env::current_exe()
@@ -47,17 +45,21 @@ pub fn seal(_: &File) -> io::Result<()> {
 pub fn enlarge_pipe(_: &PipeReader) {}
 
 /// With no sandbox, a program may have what the caller left open.
-pub fn forget_caller() {}
+///
+/// # Safety
+///
+/// There is no condition here; the signature is that of Linux.
+pub unsafe fn forget_caller() {}
 
-pub struct Keeper(PathBuf);
+pub struct Supervisor(PathBuf);
 
-impl Keeper {
+impl Supervisor {
     pub fn enter(setup: &Setup) -> Result<Self> {
         ensure!(setup.confinement != Confinement::Namespaces, "there are no namespaces");
         Ok(Self(PathBuf::from(&setup.home)))
     }
 
-    pub fn assist(&self, _server: &Channel) {}
+    pub fn serve_as_broker(&self, _server: &Channel) {}
 
     pub fn into_jail(self, _keeper: &Channel) -> Result<Jail> {
         Ok(Jail { home: self.0 })
@@ -89,7 +91,8 @@ impl Jail {
             halves.next().zip(halves.next())
         });
         streams.iter().try_for_each(|stream| fcntl_setfd(stream, FdFlags::CLOEXEC))?;
-        let mut command = std::process::Command::new(text(job.argv.first().context("no program")?));
+        let mut command = std::process::Command::new(text(&job.program));
+        command.arg0(text(job.argv.first().context("no program")?));
         command.args(job.argv[1..].iter().map(text)).env_clear().envs(variables);
         command.current_dir(self.home.join(scratch::WORK)).process_group(0);
         command
@@ -111,7 +114,7 @@ impl Jail {
 
     /// Sees the process group, which a program could leave.
     pub fn sample(&mut self, leader: Pid, _known_peak: u64) -> Result<Sample> {
-        let mut pids = vec![0_i32; MOST_SAMPLED];
+        let mut pids = vec![0_i32; MAX_SAMPLED];
         let bytes = size_of_val(pids.as_slice()) as i32;
         // SAFETY: the buffer has that many bytes.
         let found = unsafe {
@@ -121,7 +124,9 @@ impl Jail {
         let mut sample = Sample::default();
         for (pid, task) in pids.into_iter().filter_map(|pid| Some((pid, task_of(pid)?))) {
             sample.memory += task.pti_resident_size;
-            sample.runnable |= task.pti_numrunning > 0;
+            if task.pti_numrunning > 0 {
+                sample.activity = Activity::Working;
+            }
             let cpu = from_ticks(task.pti_total_user + task.pti_total_system);
             sample.processes.push(Process {
                 identity: (pid, 0),

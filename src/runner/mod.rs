@@ -2,29 +2,33 @@
 //!
 //! minos starts no program itself. It keeps a pool of launchers: single-threaded copies of its
 //! own executable, each of which pays for the costly parts of the sandbox once. A [`Cell`] is a
-//! launcher on loan.
+//! launcher taken from that pool.
 
 #![allow(unsafe_code)]
 
 mod cell;
 mod channel;
 mod dialogue;
+mod event;
 mod handle;
 mod launcher;
+mod limits;
 mod outcome;
+mod pool;
 mod protection;
 mod request;
 mod running;
+mod sample;
 mod scratch;
 mod streams;
 mod turns;
+mod waiting;
 
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "macos.rs")]
 mod os;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, ensure};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
@@ -32,15 +36,16 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 pub use cell::Cell;
 pub use dialogue::{Dialogue, Party, converse};
 pub use launcher::serve_if_launcher;
-pub use outcome::{Exit, Outcome, Stop};
+pub use outcome::{Exit, Outcome, Overloaded, Stop};
 pub use protection::Protection;
-pub use request::{Access, Bounds, Command};
+pub use request::{Access, Bounds, Command, ErrorStream};
 pub use streams::Input;
 
 use crate::result::{SandboxLevel, SandboxStatus};
 use handle::Launcher;
+use pool::Pool;
 use protection::Enforced;
-use request::{Confinement, Seat};
+use request::{Confinement, Slot};
 use turns::Turns;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -58,8 +63,9 @@ pub struct Runner {
     jobs: usize,
     confinement: Confinement,
     enforced: Enforced,
-    /// The least recently used comes first.
-    idle: Mutex<Vec<Launcher>>,
+    /// Why namespaces could not be set up, where they were tried.
+    namespaces_error: Option<String>,
+    pool: Pool,
     started: AtomicUsize,
     turns: Turns,
 }
@@ -77,19 +83,23 @@ impl Runner {
         work: impl FnOnce() -> Result<T>,
     ) -> Result<(Self, T)> {
         raise_descriptor_limit(jobs);
-        let start = |confinement| Launcher::start(confinement, Seat { number: 0, jobs });
+        let start = |confinement| Launcher::start(confinement, Slot { number: 0, jobs });
         let is_off = mode == SandboxMode::Off;
         let strongest = start(if is_off { Confinement::None } else { Confinement::Namespaces })?;
         let done = work()?;
-        let first = match strongest.ready() {
-            Err(_) if !is_off => start(Confinement::Filters)?.ready()?,
-            first => first?,
+        let (first, namespaces_error) = match strongest.ready() {
+            Err(error) if !is_off => {
+                let why = error.root_cause().to_string();
+                (start(Confinement::Filters)?.ready()?, Some(why))
+            }
+            first => (first?, None),
         };
         let runner = Self {
             jobs,
             confinement: first.confinement,
             enforced: first.enforced,
-            idle: Mutex::new(vec![first]),
+            namespaces_error,
+            pool: Pool::new(first),
             started: AtomicUsize::new(1),
             turns: Turns::default(),
         };
@@ -112,12 +122,17 @@ impl Runner {
     }
 
     pub fn protections(&self) -> Vec<Protection> {
-        self.enforced.protections()
+        self.enforced.protections(self.namespaces_error.as_deref())
     }
 
     /// Whether answers and the user's files are out of a program's reach.
     pub fn protects_files(&self) -> bool {
         self.enforced.protects_files()
+    }
+
+    /// How to get the protection that [`protects_files`](Self::protects_files) asks about.
+    pub fn file_isolation_cure(&self) -> String {
+        self.enforced.file_isolation_cure(self.namespaces_error.as_deref())
     }
 
     /// Runs `work` while no other thread runs a program. The caller must hold no [`Cell`].
@@ -129,31 +144,19 @@ impl Runner {
     /// A fresh working folder, in a sandbox that allows `access`.
     pub fn cell(&self, access: &Access) -> Result<Cell<'_>> {
         let turn = self.turns.shared();
-        let mut launcher = match self.take_idle(access) {
+        let mut launcher = match self.pool.take(access) {
             Some(launcher) => launcher,
             None => self.start_another()?,
         };
         launcher.prepare(access)?;
-        Ok(Cell::new(self, launcher, turn))
-    }
-
-    /// Prefers a launcher that is set up for `access`. Otherwise it leaves one spare, so that a
-    /// program and its checker do not keep undoing each other's set-up.
-    fn take_idle(&self, access: &Access) -> Option<Launcher> {
-        let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let index = idle.iter().rposition(|launcher| launcher.suits(access));
-        index.or((idle.len() > 1).then_some(0)).map(|index| idle.remove(index))
+        Ok(Cell::new(&self.pool, launcher, turn))
     }
 
     fn start_another(&self) -> Result<Launcher> {
-        let seat = Seat { number: self.started.fetch_add(1, Ordering::Relaxed), jobs: self.jobs };
-        let launcher = Launcher::start(self.confinement, seat)?.ready()?;
+        let slot = Slot { number: self.started.fetch_add(1, Ordering::Relaxed), jobs: self.jobs };
+        let launcher = Launcher::start(self.confinement, slot)?.ready()?;
         ensure!(launcher.enforced == self.enforced, "the sandbox failed: its protections changed");
         Ok(launcher)
-    }
-
-    fn give_back(&self, launcher: Launcher) {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(launcher);
     }
 }
 
@@ -165,13 +168,5 @@ fn raise_descriptor_limit(jobs: usize) {
     let wanted = (jobs as u64 * DESCRIPTORS_EACH).min(limit.maximum.unwrap_or(u64::MAX));
     if limit.current.is_some_and(|current| current < wanted) {
         let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), ..limit });
-    }
-}
-
-impl Drop for Runner {
-    /// Lets the launchers wind down together, before each is waited for.
-    fn drop(&mut self) {
-        let idle = self.idle.get_mut().unwrap_or_else(PoisonError::into_inner);
-        idle.iter().for_each(|launcher| launcher.channel.close());
     }
 }

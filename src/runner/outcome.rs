@@ -1,11 +1,11 @@
 //! How a run ended, and that in plain words.
 
-use std::io;
 use std::time::Duration;
+use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 
-use super::Bounds;
+use super::request::Bounds;
 use crate::base::units::{Limits, format_size, format_time};
 
 /// The processes and threads that a confined program may have at once.
@@ -34,6 +34,26 @@ pub enum Stop {
     Asked,
 }
 
+/// The error of a run that the machine hardly ran, so that it has no outcome.
+#[derive(Debug)]
+pub struct Overloaded {
+    pub(super) cpu: Duration,
+    pub(super) wall: Duration,
+}
+
+impl fmt::Display for Overloaded {
+    fn fmt(&self, to: &mut fmt::Formatter) -> fmt::Result {
+        let (cpu, wall) = (format_time(self.cpu), format_time(self.wall));
+        write!(
+            to,
+            "the machine is too busy to judge on: a program got {cpu} of CPU time in {wall}; \
+             run minos again when there is less other work"
+        )
+    }
+}
+
+impl std::error::Error for Overloaded {}
+
 /// The figures are those of the whole process tree.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Outcome {
@@ -41,12 +61,14 @@ pub struct Outcome {
     pub stopped: Option<Stop>,
     pub cpu: Duration,
     pub wall: Duration,
-    /// The part of the wall time in which no thread wanted a core, as sampled.
+    /// The part of the wall time that it spent waiting on its own account, as sampled.
     pub idle: Duration,
     /// Peak resident bytes.
     pub memory: u64,
     pub stderr_head: Vec<u8>,
     pub stderr_tail: Vec<u8>,
+    /// Empty unless the command asked for `ErrorStream::Kept`.
+    pub stderr_whole: Vec<u8>,
 }
 
 impl Outcome {
@@ -60,6 +82,7 @@ impl Outcome {
             memory: 0,
             stderr_head: Vec::new(),
             stderr_tail: Vec::new(),
+            stderr_whole: Vec::new(),
         }
     }
 
@@ -130,12 +153,12 @@ fn describe_signal(signal: i32) -> String {
 
 /// The two ends of a stream of any length.
 #[derive(Default)]
-pub struct Ends {
+pub struct HeadAndTail {
     pub head: Vec<u8>,
     pub tail: Vec<u8>,
 }
 
-impl Ends {
+impl HeadAndTail {
     pub fn push(&mut self, bytes: &[u8]) {
         let room = STDERR_HEAD - self.head.len();
         self.head.extend_from_slice(&bytes[..room.min(bytes.len())]);

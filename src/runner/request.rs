@@ -29,11 +29,23 @@ pub struct Command {
     pub env: Vec<(OsString, OsString)>,
 }
 
+/// What becomes of a program's standard error.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ErrorStream {
+    /// Its start and its end are kept, and it may be of any length.
+    #[default]
+    Ends,
+    /// It is the same stream as standard output.
+    Merged,
+    /// All of it is kept too, and it counts against the output limit with standard output.
+    Kept,
+}
+
 /// Where a run is stopped.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Bounds {
     pub cpu: Duration,
-    /// Time spent waiting for a core does not count, so that a busy machine fails nobody.
+    /// Time spent waiting for the machine, for minos or for an interactor does not count.
     pub wall: Duration,
     pub memory: u64,
     pub output: u64,
@@ -61,12 +73,12 @@ pub struct Setup {
     pub confinement: Confinement,
     /// An empty folder, which the launcher removes when it ends.
     pub home: OsString,
-    pub seat: Seat,
+    pub slot: Slot,
 }
 
 /// A launcher's place among those of one run.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Seat {
+pub struct Slot {
     /// How many were started before it.
     pub number: usize,
     pub jobs: usize,
@@ -76,8 +88,11 @@ pub struct Seat {
 pub enum Request {
     /// The reply is a [`Layout`].
     Allow(Access),
-    /// Comes with the three standard streams. The reply is an `Outcome`.
+    /// Comes with the three standard streams. The reply is an `Event::Ended`.
     Run(Job),
+    /// Adds `charge` to the idle time of a run in a dialogue. The reply is an `Event::Activity`,
+    /// unless the run has ended.
+    Probe { charge: Duration },
     /// Ends the run, if it is still going. There is no reply.
     Stop,
 }
@@ -87,12 +102,15 @@ pub type Reply<T> = Result<T, String>;
 
 #[derive(Serialize, Deserialize)]
 pub struct Job {
+    pub program: CString,
     pub argv: Vec<CString>,
     /// Only what differs from the launcher's base environment.
     pub env: Vec<CString>,
     pub bounds: Bounds,
     /// Whether the working folder may hold files that are not the program's doing.
     pub preloaded: bool,
+    /// In a dialogue only minos sees both sides, so it decides which waits count as idle time.
+    pub in_dialogue: bool,
 }
 
 /// Where a program writes. It may come with a descriptor for a private file system, which then

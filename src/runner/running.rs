@@ -4,73 +4,92 @@ use std::io::{self, PipeReader, Read};
 use std::os::fd::AsFd;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use rustix::event::{PollFd, PollFlags};
 
 use super::channel::wait_for;
+use super::event::Event;
 use super::handle::{Launcher, lost};
-use super::outcome::Ends;
-use super::request::{Job, Request};
-use super::streams::Streams;
-use super::{Input, Outcome, Stop, os};
+use super::os;
+use super::outcome::{HeadAndTail, Outcome, Overloaded, Stop};
+use super::request::{ErrorStream, Job, Request};
+use super::sample::Activity;
+use super::streams::{Input, Streams};
 use crate::base::interrupt;
 
 /// The longest that Ctrl-C goes unnoticed.
-pub const PATIENCE: Duration = Duration::from_millis(100);
+pub const POLL_INTERVAL: Duration = Duration::from_millis(100);
 /// What a pipe holds unless it is enlarged.
 pub const PIPE_BYTES: usize = 64 << 10;
 
 pub struct Running<'a> {
     launcher: &'a Launcher,
-    unfit: &'a mut bool,
+    must_discard: &'a mut bool,
     stdout: Option<PipeReader>,
     stderr: Option<PipeReader>,
-    stderr_ends: Ends,
+    stderr_kept: HeadAndTail,
+    stderr_whole: Option<Vec<u8>>,
     printed: u64,
     output_limit: u64,
     outcome: Option<Outcome>,
+    starved: bool,
+    /// The answer to the latest probe.
+    activity: Option<Activity>,
 }
 
-/// Which of a run's descriptors have something to say.
+/// Which of a run's descriptors are ready.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Ready {
-    launcher: PollFlagsSeen,
-    stdout: PollFlagsSeen,
-    stderr: PollFlagsSeen,
+    launcher: Polled,
+    stdout: Polled,
+    stderr: Polled,
+}
+
+impl Ready {
+    pub fn has_output(self) -> bool {
+        [self.stdout, self.stderr].into_iter().flatten().any(|events| !events.is_empty())
+    }
 }
 
 /// `None` where the descriptor was not polled.
-type PollFlagsSeen = Option<PollFlags>;
+type Polled = Option<PollFlags>;
 
 impl<'a> Running<'a> {
     pub(super) fn start(
         launcher: &'a mut Launcher,
-        unfit: &'a mut bool,
+        must_discard: &'a mut bool,
         job: Job,
         input: Input,
+        error_stream: ErrorStream,
     ) -> Result<Self> {
-        let streams = launcher.spare_streams.take().map_or_else(Streams::new, Ok);
+        let streams = launcher.next_streams.take().map_or_else(Streams::new, Ok);
         let Streams { blank_input, stdout: (stdout, their_stdout), stderr: (stderr, their_stderr) } =
             streams.context("cannot make a pipe; lower --jobs")?;
         let input = input.open(blank_input).context("cannot pass on the input")?;
         let output_limit = job.bounds.output;
-        *unfit = true;
+        *must_discard = true;
+        let is_merged = error_stream == ErrorStream::Merged;
+        let their_stderr = if is_merged { &their_stdout } else { &their_stderr };
         let streams = [input.as_fd(), their_stdout.as_fd(), their_stderr.as_fd()];
         launcher.channel.send(&Request::Run(job), &streams).map_err(lost)?;
-        launcher.spare_streams = Streams::new().ok();
+        launcher.next_streams = Streams::new().ok();
         Ok(Self {
             launcher,
-            unfit,
+            must_discard,
             stdout: Some(stdout),
-            stderr: Some(stderr),
-            stderr_ends: Ends::default(),
+            stderr: (!is_merged).then_some(stderr),
+            stderr_whole: (error_stream == ErrorStream::Kept).then(Vec::new),
+            stderr_kept: HeadAndTail::default(),
             printed: 0,
             output_limit,
             outcome: None,
+            starved: false,
+            activity: None,
         })
     }
 
-    /// Waits for the end, discarding any output that was not read.
+    /// Waits for the end, discarding any output that was not read. The error is [`Overloaded`]
+    /// if the machine did not let the program get there.
     pub fn finish(mut self) -> Result<Outcome> {
         let mut discarded = Vec::new();
         while !self.is_over() {
@@ -80,16 +99,36 @@ impl<'a> Running<'a> {
             self.step(&mut discarded)?;
         }
         let mut outcome = self.outcome.take().context("the sandbox failed: it gave no outcome")?;
-        *self.unfit = false;
+        *self.must_discard = false;
+        ensure!(!self.starved, Overloaded { cpu: outcome.cpu, wall: outcome.wall });
         if self.printed > self.output_limit {
             outcome.stopped = Some(Stop::Output);
         }
-        (outcome.stderr_head, outcome.stderr_tail) = (self.stderr_ends.head, self.stderr_ends.tail);
+        (outcome.stderr_head, outcome.stderr_tail) = (self.stderr_kept.head, self.stderr_kept.tail);
+        outcome.stderr_whole = self.stderr_whole.unwrap_or_default();
         Ok(outcome)
     }
 
     pub(super) fn stop(&self) -> Result<()> {
         self.launcher.channel.send(&Request::Stop, &[]).map_err(lost)
+    }
+
+    /// Adds `charge` to its idle time, and asks what it is doing.
+    pub(super) fn probe(&mut self, charge: Duration) -> Result<()> {
+        self.activity = None;
+        match self.outcome {
+            Some(_) => Ok(()),
+            None => self.launcher.channel.send(&Request::Probe { charge }, &[]).map_err(lost),
+        }
+    }
+
+    /// The answer to the latest probe. A program that has ended gives none.
+    pub(super) fn activity(&self) -> Option<Activity> {
+        self.activity
+    }
+
+    pub(super) fn has_closed_stdout(&self) -> bool {
+        self.stdout.is_none()
     }
 
     /// How the program ended, once it and all its children have.
@@ -104,15 +143,15 @@ impl<'a> Running<'a> {
     fn step(&mut self, buffer: &mut [u8]) -> Result<usize> {
         let mut fds = Vec::with_capacity(3);
         self.watch(true, &mut fds);
-        wait_for(&mut fds, Some(self.patience(true)))?;
+        wait_for(&mut fds, Some(self.poll_timeout(true)))?;
         let ready = self.ready(true, &mut fds.iter());
         self.advance(ready, buffer)
     }
 
     /// After the end, what is in the pipes is all there is, even if some outsider holds them open.
-    pub(super) fn patience(&self, with_stdout: bool) -> Duration {
+    pub(super) fn poll_timeout(&self, with_stdout: bool) -> Duration {
         let draining = self.stderr.is_some() || (with_stdout && self.stdout.is_some());
-        if self.outcome.is_some() && draining { Duration::ZERO } else { PATIENCE }
+        if self.outcome.is_some() && draining { Duration::ZERO } else { POLL_INTERVAL }
     }
 
     pub(super) fn watch<'fd>(&'fd self, with_stdout: bool, fds: &mut Vec<PollFd<'fd>>) {
@@ -136,20 +175,38 @@ impl<'a> Running<'a> {
     /// Handles what is ready, and returns how much standard output it put in `buffer`.
     pub(super) fn advance(&mut self, ready: Ready, buffer: &mut [u8]) -> Result<usize> {
         interrupt::check()?;
+        if ready.launcher.is_some_and(|events| !events.is_empty()) {
+            match self.launcher.reply()?.0 {
+                Event::Activity(activity) => self.activity = Some(activity),
+                Event::Ended { outcome, starved } => {
+                    (self.outcome, self.starved) = (Some(outcome), starved);
+                }
+            }
+        }
+        // The pipes are polled after the launcher, so one that was empty then has no more to come.
         let ended = self.outcome.is_some();
         if has_data(&mut self.stderr, ready.stderr, ended) {
-            let mut chunk = [0; PIPE_BYTES / 4];
-            let length = read_pipe(&mut self.stderr, &mut chunk)?;
-            self.stderr_ends.push(&chunk[..length]);
+            self.read_stderr()?;
         }
-        let length = match has_data(&mut self.stdout, ready.stdout, ended) {
-            true => self.read_stdout(buffer)?,
-            false => 0,
-        };
-        if ready.launcher.is_some_and(|events| !events.is_empty()) {
-            self.outcome = Some(self.launcher.reply()?.0);
+        match has_data(&mut self.stdout, ready.stdout, ended) {
+            true => self.read_stdout(buffer),
+            false => Ok(0),
         }
-        Ok(length)
+    }
+
+    fn read_stderr(&mut self) -> Result<()> {
+        let mut chunk = [0; PIPE_BYTES / 4];
+        let length = read_pipe(&mut self.stderr, &mut chunk)?;
+        self.stderr_kept.push(&chunk[..length]);
+        if let Some(whole) = &mut self.stderr_whole {
+            whole.extend_from_slice(&chunk[..length]);
+            self.printed += length as u64;
+            if self.printed > self.output_limit {
+                self.stop()?;
+                self.stderr = None;
+            }
+        }
+        Ok(())
     }
 
     fn read_stdout(&mut self, buffer: &mut [u8]) -> Result<usize> {
@@ -169,7 +226,7 @@ impl<'a> Running<'a> {
 }
 
 /// Closes a pipe that has come to its end.
-fn has_data(pipe: &mut Option<PipeReader>, seen: PollFlagsSeen, ended: bool) -> bool {
+fn has_data(pipe: &mut Option<PipeReader>, seen: Polled, ended: bool) -> bool {
     let Some(events) = seen else { return false };
     let has_data = events.contains(PollFlags::IN);
     if !has_data && (ended || !events.is_empty()) {

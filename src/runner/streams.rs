@@ -11,6 +11,7 @@ pub enum Input<'a> {
     /// A copy that the program can seek in, map and reopen, but neither change nor trace to its
     /// source.
     CopyOf(&'a mut dyn BufRead),
+    /// The other side of a dialogue.
     Pipe(PipeReader),
 }
 

@@ -1,11 +1,10 @@
 //! The launcher process.
 //!
-//! It is two processes. The keeper enters the sandbox's namespaces, forks the server, and
+//! It is two processes. The supervisor enters the sandbox's namespaces, forks the server, and
 //! removes the home folder when that ends. The server starts and watches programs. Both end when
 //! minos closes the socket or dies.
 
 mod environment;
-pub mod limits;
 mod meter;
 mod watch;
 
@@ -15,29 +14,29 @@ use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use rustix::process::{Pid, WaitOptions};
 use serde::Serialize;
 
-pub use meter::{Process, Sample};
-
 use super::channel::Channel;
-use super::os::{Jail, Keeper};
+use super::os::{Jail, Supervisor};
 use super::request::{Reply, Request, Setup};
-use super::scratch;
+use super::{limits, scratch};
 use environment::Environment;
 
 /// The only argument of a launcher.
 pub const ARGUMENT: &str = "__launcher";
 
-/// Serves as a launcher if this process was started as one.
+/// Serves as a launcher if this process was started as one. `main` must call this first.
 pub fn serve_if_launcher() -> Option<ExitCode> {
     let wanted = std::env::args_os().nth(1).is_some_and(|argument| argument == ARGUMENT);
-    wanted.then(|| if keep().is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    wanted.then(|| if supervise().is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn keep() -> Result<()> {
-    super::os::forget_caller();
+fn supervise() -> Result<()> {
+    // SAFETY: this runs first in `main`, when nothing owns a descriptor or handles a signal.
+    unsafe { super::os::forget_caller() };
+    limits::forbid_core_dumps();
     let channel = Channel::from(io::stdin().as_fd().try_clone_to_owned()?);
     let (setup, _): (Setup, _) = channel.receive()?;
     // Away from the terminal's signals and from a kill of minos's process group.
@@ -49,22 +48,22 @@ fn keep() -> Result<()> {
 
 fn fork_server(channel: &Channel, setup: &Setup) -> Result<()> {
     let signals = catch_signals()?;
-    let keeper = Keeper::enter(setup)?;
-    let (to_server, to_keeper) = Channel::pair()?;
+    let supervisor = Supervisor::enter(setup)?;
+    let (to_server, to_supervisor) = Channel::pair()?;
     // SAFETY: this process has one thread, so the child may go on as usual.
     let forked = unsafe { libc::fork() };
     anyhow::ensure!(forked >= 0, "cannot fork: {}", io::Error::last_os_error());
     let Some(server) = Pid::from_raw(forked) else {
         drop(to_server);
-        let served = match keeper.into_jail(&to_keeper) {
+        let served = match supervisor.into_jail(&to_supervisor) {
             Ok(jail) => serve(channel, setup, jail, &signals),
             Err(error) => reply::<()>(channel, Err(error), None),
         };
-        // SAFETY: ends the forked child at once, leaving the clean-up to the keeper.
+        // SAFETY: ends the forked child at once, leaving the clean-up to the supervisor.
         unsafe { libc::_exit(served.is_err().into()) }
     };
-    drop(to_keeper);
-    keeper.assist(&to_server);
+    drop(to_supervisor);
+    supervisor.serve_as_broker(&to_server);
     rustix::io::retry_on_intr(|| rustix::process::waitpid(Some(server), WaitOptions::empty()))?;
     Ok(())
 }
@@ -91,7 +90,7 @@ fn catch_signals() -> Result<UnixStream> {
 fn serve(channel: &Channel, setup: &Setup, mut jail: Jail, signals: &UnixStream) -> Result<()> {
     reply(channel, Ok(jail.enforced()), None)?;
     let mut environment = Environment::default();
-    while let Ok((request, fds)) = channel.receive() {
+    while let Ok((request, mut fds)) = channel.receive() {
         match request {
             Request::Allow(access) => match jail.allow(&access) {
                 Ok((layout, file_system)) => {
@@ -101,21 +100,13 @@ fn serve(channel: &Channel, setup: &Setup, mut jail: Jail, signals: &UnixStream)
                 Err(error) => reply::<()>(channel, Err(error), None)?,
             },
             Request::Run(job) => {
-                let outcome = <[OwnedFd; 3]>::try_from(fds)
-                    .map_err(|_| anyhow!("too many files are open; lower --jobs"))
-                    .and_then(|streams| {
-                        watch::run(
-                            &mut jail,
-                            &job,
-                            &environment.with(&job.env),
-                            streams,
-                            channel,
-                            signals,
-                        )
-                    });
-                reply(channel, outcome, None)?;
+                let env = environment.with(&job.env);
+                let ended = watch::run(&mut jail, &job, &env, &mut fds, channel, signals);
+                // The pipes close after the reply, so that minos is woken only once.
+                reply(channel, ended, None)?;
             }
-            Request::Stop => {}
+            // The run that these were meant for has ended.
+            Request::Stop | Request::Probe { .. } => {}
         }
     }
     Ok(())

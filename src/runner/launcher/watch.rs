@@ -1,4 +1,4 @@
-//! Sees one run through: starts it, stops it at its bounds, and leaves nothing running.
+//! Supervises one run: starts it, stops it at its bounds, and leaves nothing running.
 
 use std::ffi::CStr;
 use std::io::{self, Read};
@@ -6,20 +6,22 @@ use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use rustix::event::{PollFd, PollFlags};
 use rustix::process::Pid;
 
 use super::meter::Meter;
 use crate::runner::channel::{Channel, wait_for};
+use crate::runner::event::Event;
 use crate::runner::os::{self, Jail};
-use crate::runner::request::Job;
-use crate::runner::{Exit, Outcome, Stop};
+use crate::runner::outcome::{Exit, Outcome, Stop};
+use crate::runner::request::{Job, Reply, Request};
+use crate::runner::sample::Sample;
 
 const TICK: Duration = Duration::from_millis(10);
 /// Sampling a large tree is slowed down to take at most a fifth of a core.
-const REST_FACTOR: u32 = 4;
-const LONGEST_REST: Duration = Duration::from_millis(50);
+const TICK_PER_SAMPLE_TIME: u32 = 4;
+const MAX_TICK: Duration = Duration::from_millis(50);
 
 /// What waiting for a run's processes has told so far.
 #[derive(Default)]
@@ -30,43 +32,52 @@ struct Reaped {
     none_left: bool,
 }
 
+/// Takes the three standard streams, and leaves in `streams` those that it held to the end.
 pub fn run(
     jail: &mut Jail,
     job: &Job,
     env: &[&CStr],
-    streams: [OwnedFd; 3],
+    streams: &mut Vec<OwnedFd>,
     channel: &Channel,
     signals: &UnixStream,
-) -> Result<Outcome> {
+) -> Result<Event> {
+    let all = streams.first_chunk().context("too many files are open; lower --jobs")?;
     let started = Instant::now();
-    let leader = match jail.spawn(job, env, &streams)? {
+    let leader = match jail.spawn(job, env, all)? {
         Ok(leader) => leader,
-        Err(errno) => return Ok(Outcome::unmeasured(Exit::NotStarted(errno))),
+        Err(errno) => {
+            let outcome = Outcome::unmeasured(Exit::NotStarted(errno));
+            return Ok(Event::Ended { outcome, starved: false });
+        }
     };
-    drop(streams);
+    // The outputs show when a pipe is full, but a dialogue must see a side close its output.
+    drop(streams.drain(..if job.in_dialogue { streams.len() } else { 1 }));
     let mut watch = Watch {
         jail,
         job,
         leader,
         started,
         signals,
+        outputs: streams,
         meter: Meter::default(),
         reaped: Reaped::default(),
+        starved: false,
     };
     let stopped = watch.until_end(channel);
     let wall = started.elapsed();
     watch.end_all()?;
-    let Watch { mut meter, reaped, .. } = watch;
+    let Watch { mut meter, reaped, starved, .. } = watch;
     meter.cpu = meter.cpu.max(reaped.cpu);
     meter.peak_memory = meter.peak_memory.max(reaped.peak_memory);
-    Ok(Outcome {
+    let outcome = Outcome {
         stopped: stopped?.or_else(|| meter.passed(&job.bounds, Duration::ZERO)),
         cpu: meter.cpu,
         wall,
         idle: meter.idle,
         memory: meter.peak_memory,
         ..Outcome::unmeasured(reaped.exit.unwrap_or(Exit::Signal(libc::SIGKILL)))
-    })
+    };
+    Ok(Event::Ended { outcome, starved })
 }
 
 struct Watch<'a> {
@@ -75,8 +86,11 @@ struct Watch<'a> {
     leader: Pid,
     started: Instant,
     signals: &'a UnixStream,
+    /// The writing ends of the program's output pipes.
+    outputs: &'a [OwnedFd],
     meter: Meter,
     reaped: Reaped,
+    starved: bool,
 }
 
 impl Watch<'_> {
@@ -87,27 +101,53 @@ impl Watch<'_> {
             let mut fds =
                 [PollFd::new(channel, PollFlags::IN), PollFd::new(self.signals, PollFlags::IN)];
             wait_for(&mut fds, Some(next_sample.saturating_duration_since(Instant::now())))?;
-            // Either a request to stop, or minos has gone. The server's loop reads which.
-            let asked = !fds[0].revents().is_empty();
+            let has_request = !fds[0].revents().is_empty();
             self.reap()?;
             if self.reaped.exit.is_some() {
                 return Ok(None);
             }
-            if asked {
-                return Ok(Some(Stop::Asked));
+            if has_request {
+                // Anything else is a request to stop, or means that minos has gone.
+                let Ok((Request::Probe { charge }, _)) = channel.receive() else {
+                    return Ok(Some(Stop::Asked));
+                };
+                self.meter.idle += charge;
             }
             let now = Instant::now();
-            if now >= next_sample {
-                let sample = self.jail.sample(self.leader, self.meter.peak_memory)?;
+            if has_request || now >= next_sample {
                 let wall = now - self.started;
-                self.meter.record(&sample, wall, self.reaped.cpu);
+                let sample = self.sample(wall)?;
                 if let Some(stop) = self.meter.passed(&self.job.bounds, wall).or(sample.excess) {
                     return Ok(Some(stop));
                 }
+                if self.meter.is_starved(&self.job.bounds) {
+                    self.starved = true;
+                    return Ok(Some(Stop::Asked));
+                }
+                if has_request {
+                    channel.send(&Reply::Ok(Event::Activity(sample.activity)), &[])?;
+                }
                 next_sample =
-                    Instant::now() + (now.elapsed() * REST_FACTOR).clamp(TICK, LONGEST_REST);
+                    Instant::now() + (now.elapsed() * TICK_PER_SAMPLE_TIME).clamp(TICK, MAX_TICK);
             }
         }
+    }
+
+    fn sample(&mut self, wall: Duration) -> Result<Sample> {
+        // A pipe may fill or be drained while the processes are read, so it is tested twice.
+        let was_excused = self.job.in_dialogue || self.waits_for_minos()?;
+        let sample = self.jail.sample(self.leader, self.meter.peak_memory)?;
+        let excused = was_excused || self.waits_for_minos()?;
+        self.meter.record(&sample, wall, self.reaped.cpu, excused);
+        Ok(sample)
+    }
+
+    /// Whether an output pipe is full, as it is when minos is slow, starved or stopped.
+    fn waits_for_minos(&self) -> io::Result<bool> {
+        let mut fds: Vec<_> =
+            self.outputs.iter().map(|pipe| PollFd::new(pipe, PollFlags::OUT)).collect();
+        wait_for(&mut fds, Some(Duration::ZERO))?;
+        Ok(fds.iter().any(|fd| fd.revents().is_empty()))
     }
 
     fn end_all(&mut self) -> Result<()> {

@@ -9,7 +9,7 @@ use std::os::fd::{FromRawFd, OwnedFd};
 use libc::{BPF_ABS, BPF_ALU, BPF_AND, BPF_JEQ, BPF_JGE, BPF_JMP, BPF_K, BPF_LD, BPF_RET, BPF_W};
 use libc::{c_long, sock_filter};
 
-use super::checked;
+use super::sys::checked;
 
 /// `AUDIT_ARCH_*`, for the little-endian machines that the rules were written for.
 const ARCHITECTURE: Option<u32> = if cfg!(target_arch = "x86_64") {
@@ -31,6 +31,7 @@ pub enum Action {
     Fail(i32),
     /// Asks the holder of the listener.
     Notify,
+    Kill,
 }
 
 /// Holds when the low 32 bits of an argument, under a mask, have a value.
@@ -56,16 +57,19 @@ pub struct Filter {
 }
 
 impl Filter {
-    /// `None` on a machine for which there are no rules.
-    pub fn new() -> Option<Self> {
-        // Calls of another architecture have other numbers, and would slip past every rule.
-        let code = vec![
+    /// `foreign` is for the calls of another architecture, whose numbers the rules do not fit.
+    /// Fails on a machine for which there are no rules.
+    pub fn new(foreign: Action) -> io::Result<Self> {
+        let own = ARCHITECTURE.ok_or(io::ErrorKind::Unsupported)?;
+        let mut filter = Self { code: Vec::new(), notifies: false };
+        let decision = filter.decide(foreign);
+        filter.code.extend([
             load(ARCHITECTURE_AT),
-            jump(BPF_JEQ, ARCHITECTURE?, 1, 0),
-            statement(BPF_RET | BPF_K, libc::SECCOMP_RET_KILL_PROCESS),
+            jump(BPF_JEQ, own, 1, 0),
+            decision,
             load(NUMBER_AT),
-        ];
-        Some(Self { code, notifies: false })
+        ]);
+        Ok(filter)
     }
 
     pub fn always(&mut self, calls: &[c_long], action: Action) {
@@ -76,15 +80,23 @@ impl Filter {
     }
 
     pub fn when(&mut self, call: c_long, test: Test, action: Action) {
+        self.when_all(call, &[test], action);
+    }
+
+    pub fn when_all(&mut self, call: c_long, tests: &[Test], action: Action) {
+        const TEST_LENGTH: u8 = 3;
+        let mut tests_left = tests.len() as u8;
+        self.code.push(jump(BPF_JEQ, call as u32, 0, tests_left * TEST_LENGTH + 2));
+        for test in tests {
+            tests_left -= 1;
+            self.code.extend([
+                load(ARGUMENTS_AT + 8 * test.argument),
+                statement(BPF_ALU | BPF_AND | BPF_K, test.mask),
+                jump(BPF_JEQ, test.value, 0, tests_left * TEST_LENGTH + 1),
+            ]);
+        }
         let decision = self.decide(action);
-        self.code.extend([
-            jump(BPF_JEQ, call as u32, 0, 5),
-            load(ARGUMENTS_AT + 8 * test.argument),
-            statement(BPF_ALU | BPF_AND | BPF_K, test.mask),
-            jump(BPF_JEQ, test.value, 0, 1),
-            decision,
-            load(NUMBER_AT),
-        ]);
+        self.code.extend([decision, load(NUMBER_AT)]);
     }
 
     /// Covers `first` and every higher number.
@@ -99,18 +111,16 @@ impl Filter {
         self.code.push(allow);
         let program =
             libc::sock_fprog { len: self.code.len() as u16, filter: self.code.as_mut_ptr() };
-        // Without SPEC_ALLOW, kernels before 5.16 slow the program down against Spectre.
-        let flags = libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW
-            | if self.notifies { libc::SECCOMP_FILTER_FLAG_NEW_LISTENER } else { 0 };
-        // SAFETY: the program points at `self.code`, which outlives the call.
-        let result = checked(unsafe {
-            libc::syscall(
-                libc::SYS_seccomp,
-                libc::SECCOMP_SET_MODE_FILTER,
-                flags,
-                &raw const program,
-            )
-        })?;
+        let listener = if self.notifies { libc::SECCOMP_FILTER_FLAG_NEW_LISTENER } else { 0 };
+        let install = |flags: libc::c_ulong| {
+            let mode = libc::SECCOMP_SET_MODE_FILTER;
+            // SAFETY: the program points at `self.code`, which outlives the call.
+            checked(unsafe { libc::syscall(libc::SYS_seccomp, mode, flags, &raw const program) })
+        };
+        // Without SPEC_ALLOW, kernels before 5.16 slow the program down against Spectre. gVisor
+        // and kernels before 4.17 refuse the flag.
+        let result = install(listener | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW)
+            .or_else(|_| install(listener))?;
         // SAFETY: with NEW_LISTENER the result is a new descriptor that nothing else owns.
         Ok(self.notifies.then(|| unsafe { OwnedFd::from_raw_fd(result as i32) }))
     }
@@ -121,6 +131,7 @@ impl Filter {
             Action::Allow => libc::SECCOMP_RET_ALLOW,
             Action::Fail(errno) => libc::SECCOMP_RET_ERRNO | errno as u32,
             Action::Notify => libc::SECCOMP_RET_USER_NOTIF,
+            Action::Kill => libc::SECCOMP_RET_KILL_PROCESS,
         };
         statement(BPF_RET | BPF_K, value)
     }

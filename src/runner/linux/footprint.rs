@@ -9,9 +9,9 @@ use super::grants::children;
 use super::tree::Status;
 
 /// The files and folders that a confined program may keep.
-pub const MOST_FILES: u64 = 16_384;
+pub const MAX_FILES: u64 = 16_384;
 /// Each level of a walk needs the whole path, which the system limits in length.
-const DEEPEST: usize = 64;
+const MAX_DEPTH: usize = 64;
 
 /// Resident memory, with pages that processes share counted once. Finding those is slow, so it
 /// is skipped where the plain sum does not exceed `known_peak`, and the sum is then returned.
@@ -81,7 +81,7 @@ pub fn used_on(file_system: &Path) -> u64 {
 pub fn used_below(home: &Path, processes: &[Status]) -> Option<u64> {
     let mut sizes = HashMap::new();
     for (seen, entry) in (0..).zip(walkdir::WalkDir::new(home).into_iter().flatten()) {
-        if seen > MOST_FILES || entry.depth() > DEEPEST {
+        if seen > MAX_FILES || entry.depth() > MAX_DEPTH {
             return None;
         }
         let file = fs::symlink_metadata(entry.path()).ok().filter(fs::Metadata::is_file);

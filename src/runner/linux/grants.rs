@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use crate::runner::Access;
+use crate::runner::request::Access;
 
 const SYSTEM: &[&str] = &[
     "/usr",
@@ -36,7 +36,7 @@ pub const DEVICES: [&str; 5] =
 /// The sandbox has its own of these, so a grant of one stands for what is in it.
 const REPLACED: [&str; 3] = ["/", "/tmp", "/dev/shm"];
 /// The kernel's own limit.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rule {
@@ -103,7 +103,7 @@ impl Grants {
             }
             if fs::symlink_metadata(&real).ok()?.is_symlink() {
                 followed += 1;
-                let target = fs::read_link(&real).ok().filter(|_| followed <= MOST_LINKS)?;
+                let target = fs::read_link(&real).ok().filter(|_| followed <= MAX_LINKS)?;
                 after = target.join(after);
                 self.links.insert(real.clone(), target);
                 real.pop();

@@ -1,137 +1,72 @@
-//! Puts the parts of the sandbox together, for the keeper and for the server.
+//! The sandbox as the server uses it: for one program, and then for each run.
 
 use std::ffi::{CStr, CString};
-use std::hash::{BuildHasher, RandomState};
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use rustix::process::{self, DumpableBehavior, Pid, Resource, Signal};
+use rustix::process::{self, Pid, Resource, Signal};
 
 use super::grants::{self, DEVICES, Grants};
-use super::spawn::{self, Entry};
+use super::spawn::{self, ChildSetup};
 use super::trampoline::Trampoline;
-use super::tree::{Status, Tree};
+use super::tree::{self, Status, Tree};
 use super::view::{self, View};
-use super::{affinity, broker, footprint, identity, rules, seccomp};
-use crate::runner::channel::Channel;
-use crate::runner::launcher::{Process, Sample, limits};
-use crate::runner::outcome::MAX_TASKS;
+use super::{activity, footprint, rules, seccomp};
+use crate::runner::outcome::{MAX_TASKS, Stop};
 use crate::runner::protection::Enforced;
-use crate::runner::request::{Access, Confinement, Job, Layout, Seat, Setup};
-use crate::runner::{Stop, scratch};
+use crate::runner::request::{Access, Job, Layout};
+use crate::runner::sample::{Activity, Process, Sample};
+use crate::runner::{limits, scratch};
 
-/// The keeper and the server count against the process limit too. A spawner takes one of the program's.
+/// The supervisor and the server count against the process limit too. A spawner takes one of the program's.
 const LAUNCHER_TASKS: u64 = 2;
 /// Where the limit counts all of a user's tasks, it only stops a burst between two samples.
 const BACKSTOP_TASKS: u64 = 4096;
-const MOST_OPEN_FILES: u64 = 1024;
-
-pub struct Keeper {
-    confinement: Confinement,
-    home: PathBuf,
-    landlock_version: i64,
-    left_root: bool,
-    in_user_namespace: bool,
-    seat: Seat,
-}
-
-impl Keeper {
-    pub fn enter(setup: &Setup) -> Result<Self> {
-        let home = PathBuf::from(&setup.home);
-        let namespaces = setup.confinement == Confinement::Namespaces;
-        let landlock_version =
-            if setup.confinement == Confinement::None { 0 } else { rules::version() };
-        let left_root =
-            (namespaces || landlock_version > 0) && identity::leave_root(&home, random());
-        let in_user_namespace = namespaces && identity::enter_namespaces()?;
-        Ok(Self {
-            confinement: setup.confinement,
-            home,
-            landlock_version,
-            left_root,
-            in_user_namespace,
-            seat: setup.seat,
-        })
-    }
-
-    /// In the keeper: acts as the broker, if the server asks for one, until the server has gone.
-    pub fn assist(&self, server: &Channel) {
-        if let Ok(((), fds)) = server.receive()
-            && let Some(listener) = fds.first()
-        {
-            // On a failure the listener closes, and the calls that need it fail.
-            let _ = broker::serve(listener, server, &self.home);
-        }
-    }
-
-    /// In the server.
-    pub fn into_jail(self, keeper: &Channel) -> Result<Jail> {
-        process::set_child_subreaper(Some(process::getpid()))?;
-        let hard_process_limit =
-            self.left_root || self.in_user_namespace && identity::namespace_limits_processes();
-        let mut jail = Jail {
-            enforced: Enforced { hard_process_limit, ..Enforced::default() },
-            confined: self.confinement != Confinement::None,
-            view: (self.confinement == Confinement::Namespaces)
-                .then(|| View::enter(&self.home))
-                .transpose()?,
-            home: self.home.clone(),
-            entry: Entry { cores: affinity::take(self.seat), ..Entry::default() },
-            trampoline: Trampoline::new(
-                self.confinement == Confinement::None
-                    || self.landlock_version >= rules::WITH_SIGNALS,
-            )?,
-            tree: Tree::default(),
-            scratch_bytes: 0,
-            preloaded_bytes: 0,
-        };
-        if jail.confined {
-            self.confine(&mut jail, keeper)?;
-        }
-        Ok(jail)
-    }
-
-    fn confine(&self, jail: &mut Jail, keeper: &Channel) -> Result<()> {
-        let namespaces = jail.view.is_some();
-        jail.entry.drop_capabilities = !self.left_root;
-        jail.entry.group_password = random() | 1;
-        // Nothing may read the password from the server's memory.
-        process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
-        rustix::thread::set_no_new_privs(true)?;
-        let filtered = seccomp::install(&seccomp::Situation {
-            namespaces,
-            landlock_version: self.landlock_version,
-            group_password: jail.entry.group_password,
-        });
-        if let Ok(Some(listener)) = &filtered {
-            keeper.send(&(), &[listener.as_fd()])?;
-        }
-        jail.enforced = Enforced {
-            namespaces,
-            landlock: self.landlock_version > 0,
-            seccomp: filtered.is_ok(),
-            signals: namespaces || self.left_root || self.landlock_version >= rules::WITH_SIGNALS,
-            ..jail.enforced
-        };
-        Ok(())
-    }
-}
+const MAX_OPEN_FILES: u64 = 1024;
 
 pub struct Jail {
-    enforced: Enforced,
-    confined: bool,
+    pub(super) enforced: Enforced,
+    pub(super) confined: bool,
+    pub(super) view: Option<View>,
+    pub(super) child_setup: ChildSetup,
+    /// The process that makes calls for the program, and so may keep it waiting.
+    pub(super) broker: Option<Pid>,
+    pub(super) lacks_output_rules: bool,
     home: PathBuf,
-    view: Option<View>,
-    entry: Entry,
     trampoline: Trampoline,
     tree: Tree,
     scratch_bytes: u64,
     preloaded_bytes: u64,
+    /// The inode of the standard input of a run in a dialogue.
+    input_pipe: Option<u64>,
 }
 
 impl Jail {
+    /// It confines nothing yet.
+    pub(super) fn new(
+        home: PathBuf,
+        view: Option<View>,
+        child_setup: ChildSetup,
+        trampoline: Trampoline,
+    ) -> Self {
+        Self {
+            enforced: Enforced::default(),
+            confined: false,
+            view,
+            child_setup,
+            broker: None,
+            lacks_output_rules: false,
+            home,
+            trampoline,
+            tree: Tree::default(),
+            scratch_bytes: 0,
+            preloaded_bytes: 0,
+            input_pipe: None,
+        }
+    }
+
     pub fn enforced(&self) -> Enforced {
         self.enforced
     }
@@ -140,13 +75,13 @@ impl Jail {
         let (layout, file_system) = match &self.view {
             Some(view) => {
                 let (layout, file_system) = view.build(&Grants::of(access), access.scratch)?;
-                self.entry.root = Some(c_path(&view.root)?);
+                self.child_setup.root = Some(c_path(&view.root)?);
                 (layout, Some(file_system))
             }
             None => (scratch::lay_out(&self.home)?, None),
         };
-        self.entry.work = c_path(layout.work.as_ref())?;
-        self.entry.ruleset =
+        self.child_setup.work = c_path(layout.work.as_ref())?;
+        self.child_setup.ruleset =
             self.enforced.landlock.then(|| self.ruleset(access, &layout)).transpose()?;
         self.scratch_bytes = access.scratch;
         if self.confined {
@@ -156,10 +91,10 @@ impl Jail {
             };
             let bounds = [
                 (Resource::Nproc, tasks),
-                (Resource::Nofile, MOST_OPEN_FILES),
+                (Resource::Nofile, MAX_OPEN_FILES),
                 (Resource::Fsize, access.scratch),
             ];
-            self.entry.limits =
+            self.child_setup.limits =
                 bounds.map(|(resource, value)| limits::capped(resource, value)).into();
         }
         Ok((layout, file_system))
@@ -199,14 +134,29 @@ impl Jail {
         streams: &[OwnedFd; 3],
     ) -> Result<Result<Pid, i32>> {
         self.preloaded_bytes = if job.preloaded { self.file_bytes(&[]).unwrap_or(0) } else { 0 };
+        let input = job.in_dialogue.then(|| rustix::fs::fstat(&streams[0])).transpose()?;
+        self.input_pipe = input.map(|input| input.st_ino);
+        if self.lacks_output_rules && is_node(&job.program) {
+            self.add_output_rules();
+        }
         spawn::spawn(
             &mut self.trampoline,
-            &self.entry,
+            &self.child_setup,
             &limits::for_run(&job.bounds),
-            &job.argv,
+            job,
             env,
             streams,
         )
+    }
+
+    /// For an ordinary user a filter ends the use of `sudo` and other set-user-id programs. So with
+    /// no sandbox it is added only for Node, which loses output without it.
+    fn add_output_rules(&mut self) {
+        self.lacks_output_rules = false;
+        // Where there is no seccomp, the program runs as it would in a shell's pipeline.
+        let _ = rustix::thread::set_no_new_privs(true);
+        let _ = seccomp::install_output_rules();
+        self.trampoline.end_spawner();
     }
 
     pub fn sample(&mut self, _leader: Pid, known_peak: u64) -> Result<Sample> {
@@ -219,7 +169,10 @@ impl Jail {
             self.confined && !self.enforced.hard_process_limit && tasks > MAX_TASKS;
         Ok(Sample {
             memory: footprint::memory(&processes, known_peak.saturating_sub(written)) + written,
-            runnable: processes.iter().any(Status::is_runnable),
+            activity: match self.broker.is_some_and(tree::is_runnable) {
+                true => Activity::Working,
+                false => activity::of(&processes, self.input_pipe),
+            },
             excess: too_many_tasks
                 .then_some(Stop::Processes)
                 .or(file_bytes.is_none().then_some(Stop::Files)),
@@ -259,12 +212,12 @@ impl Jail {
     }
 }
 
-fn c_path(path: &Path) -> Result<CString> {
-    Ok(CString::new(path.as_os_str().as_bytes())?)
+fn is_node(program: &CStr) -> bool {
+    matches!(program.to_bytes().rsplit(|&byte| byte == b'/').next(), Some(b"node" | b"nodejs"))
 }
 
-fn random() -> u32 {
-    RandomState::new().hash_one(std::process::id()) as u32
+fn c_path(path: &Path) -> Result<CString> {
+    Ok(CString::new(path.as_os_str().as_bytes())?)
 }
 
 fn tasks_on_machine() -> u64 {

@@ -11,6 +11,7 @@
 //! With no namespaces there is no private tree. Landlock alone guards files, and [`broker`]
 //! handles the calls that Landlock does not cover.
 
+mod activity;
 mod affinity;
 mod bpf;
 mod broker;
@@ -18,78 +19,19 @@ mod footprint;
 mod grants;
 mod identity;
 mod jail;
+mod mount_flags;
 mod rules;
 mod seccomp;
 mod spawn;
+mod supervisor;
+mod sys;
 mod trampoline;
 mod tree;
 mod view;
 
-use std::fs::File;
-use std::io::{self, PipeReader};
-use std::os::fd::{AsRawFd, OwnedFd};
-use std::path::PathBuf;
-
-use rustix::fs::{MemfdFlags, SealFlags};
-use rustix::net::RecvFlags;
-
-pub use jail::{Jail, Keeper};
-
-pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::CMSG_CLOEXEC;
-/// Makes `wait` see a child that has no exit signal, as a program has none until its `exec`.
-pub const ANY_CHILD: i32 = libc::__WALL;
-pub const MAX_RSS_UNIT: u64 = 1024;
-
-/// Stays right even if the file is replaced while minos runs.
-pub fn own_executable() -> io::Result<PathBuf> {
-    Ok("/proc/self/exe".into())
-}
-
-pub fn path_of(fd: &OwnedFd) -> PathBuf {
-    format!("/proc/self/fd/{}", fd.as_raw_fd()).into()
-}
-
-pub fn anonymous_file() -> io::Result<File> {
-    Ok(rustix::fs::memfd_create(c"input", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?.into())
-}
-
-/// `FUTURE_WRITE`, unlike `WRITE`, lets older kernels map the file shared for reading.
-pub fn seal(file: &File) -> io::Result<()> {
-    let fixed = SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL;
-    let seal = |write| rustix::fs::fcntl_add_seals(file, fixed | write);
-    Ok(seal(SealFlags::FUTURE_WRITE).or_else(|_| seal(SealFlags::WRITE))?)
-}
-
-/// Fewer switches for a large output. A refusal only costs speed.
-pub fn enlarge_pipe(pipe: &PipeReader) {
-    let _ = rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20);
-}
-
-/// Closes the files and restores the signals that minos's own caller left open or ignored, so
-/// that no program inherits them.
-pub fn forget_caller() {
-    const SIGNALS: i32 = 64;
-    let default_action = [0_u64; 4];
-    // SAFETY: called first thing, when nothing in this process owns a descriptor above 2. All
-    // zeros is the kernel's structure for the default action.
-    unsafe {
-        if libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) != 0 {
-            (3..1024).for_each(|fd| _ = libc::close(fd));
-        }
-        // The raw call, since the C library will not touch the signals that it uses itself.
-        for signal in 1..=SIGNALS {
-            libc::syscall(
-                libc::SYS_rt_sigaction,
-                signal,
-                &raw const default_action,
-                0_usize,
-                SIGNALS as usize / 8,
-            );
-        }
-    }
-}
-
-/// The result of a raw system call that returns -1 on failure.
-fn checked(result: libc::c_long) -> io::Result<libc::c_long> {
-    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
-}
+pub use jail::Jail;
+pub use supervisor::Supervisor;
+pub use sys::{
+    ANY_CHILD, MAX_RSS_UNIT, anonymous_file, enlarge_pipe, forget_caller, own_executable, path_of,
+    seal,
+};

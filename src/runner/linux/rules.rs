@@ -1,29 +1,45 @@
 //! Landlock rulesets.
 
+use std::io;
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use landlock::{
-    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope,
-    path_beneath_rules,
+    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus,
+    Scope, path_beneath_rules,
 };
 
 use super::grants::{self, Grants, Rule};
+use super::sys::checked;
 
 /// The newest interface whose rights are all accounted for here.
 const NEWEST: ABI = ABI::V6;
+/// The first interface that can allow a rename or link from one folder to another.
+pub const WITH_REFER: i64 = 2;
 /// The first interface that covers truncating a file.
 pub const WITH_TRUNCATE: i64 = 3;
 /// The first interface that covers signals.
 pub const WITH_SIGNALS: i64 = 6;
 
-/// The kernel's Landlock interface, or 0 where there is none.
-pub fn version() -> i64 {
+/// The kernel's Landlock interface. The error is `EOPNOTSUPP` where it was disabled at boot.
+pub fn version() -> io::Result<i64> {
     const ASK_VERSION: u32 = 1;
     // SAFETY: with this flag the call reads no memory and makes no ruleset.
-    unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0_usize, 0_usize, ASK_VERSION) }
-        .max(0)
+    checked(unsafe {
+        libc::syscall(libc::SYS_landlock_create_ruleset, 0_usize, 0_usize, ASK_VERSION)
+    })
+}
+
+/// From now on, the calling thread can make a socket file only below `folders`.
+pub fn confine_new_sockets(folders: &[PathBuf]) -> Result<()> {
+    let status = Ruleset::default()
+        .handle_access(AccessFs::MakeSock)?
+        .create()?
+        .add_rules(path_beneath_rules(folders, AccessFs::MakeSock))?
+        .restrict_self()?;
+    ensure!(status.ruleset == RulesetStatus::FullyEnforced, "Landlock is not enforced");
+    Ok(())
 }
 
 /// Allows only these paths, no TCP, and no signal or abstract socket that leads outside.

@@ -8,9 +8,10 @@ use std::os::fd::OwnedFd;
 
 use libc::*;
 
-use super::bpf::Action::{Allow, Fail, Notify};
+use super::bpf::Action::{Allow, Fail, Kill, Notify};
 use super::bpf::{Filter, Test, has, is};
 use super::rules;
+use super::sys::SYS_RENAMEAT;
 
 /// From here on, numbers are the same on every architecture.
 const FIRST_RECENT_CALL: c_long = 424;
@@ -21,7 +22,7 @@ const FS_IOC_FSSETXATTR: u32 = 0x401C_5820;
 const SOCKET_TYPE_MASK: u32 = 0xF;
 
 /// What else confines a program, and so what is left to the filter.
-pub struct Situation {
+pub struct Protections {
     pub namespaces: bool,
     pub landlock_version: i64,
     /// As the unused third argument of `setpgid`, lets the launcher make that call.
@@ -29,21 +30,33 @@ pub struct Situation {
 }
 
 /// Returns the listener on which the broker's requests arrive, where there is one.
-pub fn install(situation: &Situation) -> io::Result<Option<OwnedFd>> {
+pub fn install(others: &Protections) -> io::Result<Option<OwnedFd>> {
     // Only one filter of a process may have a listener, and a container may have taken it.
-    build(situation, true)?.install().or_else(|_| build(situation, false)?.install())
+    build(others, true)?.install().or_else(|_| build(others, false)?.install())
 }
 
-fn build(situation: &Situation, with_broker: bool) -> io::Result<Filter> {
-    let mut filter = Filter::new().ok_or(io::ErrorKind::Unsupported)?;
+/// Installs only [`treat_outputs_as_files`], for programs that are not confined.
+pub fn install_output_rules() -> io::Result<()> {
+    let mut filter = Filter::new(Allow)?;
+    treat_outputs_as_files(&mut filter);
+    filter.install().map(drop)
+}
+
+fn build(others: &Protections, with_broker: bool) -> io::Result<Filter> {
+    let mut filter = Filter::new(Kill)?;
+    treat_outputs_as_files(&mut filter);
     refuse_everywhere(&mut filter);
-    if situation.namespaces {
+    if others.namespaces {
         // These reach nothing beyond the namespaces, and Python's process pools use them.
         filter.when(SYS_socket, is(0, AF_UNIX), Allow);
     } else {
-        guard_processes(&mut filter, situation.group_password);
-        guard_sockets(&mut filter);
-        guard_files(&mut filter, situation.landlock_version, with_broker);
+        guard_processes(&mut filter, others.group_password);
+        guard_sockets(&mut filter, with_broker && others.landlock_version > 0);
+        guard_files(&mut filter, others.landlock_version, with_broker);
+    }
+    // This Landlock refuses every rename and link from one folder to another.
+    if with_broker && (1..rules::WITH_REFER).contains(&others.landlock_version) {
+        filter.always(MOVE_CALLS, Notify);
     }
     filter.always(&[SYS_socket], Fail(EACCES));
     // Recent calls are refused unless known to be harmless; libraries fall back on ENOSYS. This
@@ -57,6 +70,17 @@ fn build(situation: &Situation, with_broker: bool) -> io::Result<Filter> {
     );
     filter.numbers_from(FIRST_RECENT_CALL, Fail(ENOSYS));
     Ok(filter)
+}
+
+/// Standard output and error are pipes, but a write to them stays blocking and a sync succeeds, as
+/// with a file. Node would otherwise queue what does not fit in the pipe, and lose it on exit.
+fn treat_outputs_as_files(filter: &mut Filter) {
+    for output in [STDOUT_FILENO, STDERR_FILENO].map(|fd| is(0, fd)) {
+        filter.when_all(SYS_ioctl, &[output, is(1, FIONBIO as u32)], Fail(0));
+        filter.when_all(SYS_fcntl, &[output, is(1, F_SETFL), has(2, O_NONBLOCK)], Fail(0));
+        filter.when(SYS_fsync, output, Fail(0));
+        filter.when(SYS_fdatasync, output, Fail(0));
+    }
 }
 
 fn refuse_everywhere(filter: &mut Filter) {
@@ -100,7 +124,13 @@ fn guard_processes(filter: &mut Filter, group_password: u32) {
     filter.always(&[SYS_semop, SYS_semtimedop, SYS_semctl, SYS_mq_unlink], Fail(ENOSYS));
 }
 
-fn guard_sockets(filter: &mut Filter) {
+fn guard_sockets(filter: &mut Filter, with_broker: bool) {
+    if with_broker {
+        // A stream socket reaches nothing until it is bound or connected.
+        let stream = Test { mask: SOCKET_TYPE_MASK, ..is(1, SOCK_STREAM) };
+        filter.when_all(SYS_socket, &[is(0, AF_UNIX), stream], Allow);
+        filter.always(&[SYS_bind, SYS_connect], Notify);
+    }
     // One end of a datagram pair could still send to the host's sockets.
     for kind in [SOCK_STREAM, SOCK_SEQPACKET] {
         filter.when(SYS_socketpair, Test { mask: SOCKET_TYPE_MASK, ..is(1, kind) }, Allow);
@@ -137,6 +167,8 @@ fn guard_files(filter: &mut Filter, landlock_version: i64, with_broker: bool) {
         if with_broker {
             filter.when(call, has(flags, O_TMPFILE), Notify);
             filter.when(call, has(flags, O_CREAT | O_EXCL), Notify);
+            // How `sem_open` and `shm_open` open what another process has made.
+            filter.when(call, has(flags, O_RDWR | O_NOFOLLOW), Notify);
         }
     }
     if with_broker {
@@ -145,6 +177,16 @@ fn guard_files(filter: &mut Filter, landlock_version: i64, with_broker: bool) {
         filter.always(&[SYS_link, SYS_unlink], Notify);
     }
 }
+
+const MOVE_CALLS: &[c_long] = &[
+    SYS_RENAMEAT,
+    SYS_renameat2,
+    SYS_linkat,
+    #[cfg(target_arch = "x86_64")]
+    SYS_rename,
+    #[cfg(target_arch = "x86_64")]
+    SYS_link,
+];
 
 /// Each with the position of its flags.
 const OPEN_CALLS: &[(c_long, u32)] = &[

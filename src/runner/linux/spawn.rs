@@ -7,14 +7,16 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use anyhow::{Context, Result, ensure};
 use rustix::process::{self, Pid, Resource, Rlimit};
 
+use super::sys::ANY_CHILD;
 use super::trampoline::{Call, Trampoline, call};
+use crate::runner::request::Job;
 
 /// `_LINUX_CAPABILITY_VERSION_3`
 const CAPABILITY_VERSION: u32 = 0x2008_0522;
 
 /// What the child enters before it becomes the program.
 #[derive(Default)]
-pub struct Entry {
+pub struct ChildSetup {
     pub root: Option<CString>,
     pub work: CString,
     pub ruleset: Option<OwnedFd>,
@@ -29,22 +31,23 @@ pub struct Entry {
 /// Returns the new process, or the error number if the system would not run the file.
 pub fn spawn(
     trampoline: &mut Trampoline,
-    entry: &Entry,
+    setup: &ChildSetup,
     limits: &[(Resource, Rlimit)],
-    argv: &[CString],
+    job: &Job,
     env: &[&CStr],
     streams: &[OwnedFd; 3],
 ) -> Result<Result<Pid, i32>> {
-    let started = entering(trampoline, entry, limits, streams).and_then(|mut calls| {
-        let (program, argv) = share_list(trampoline, argv)?;
-        let (_, env) = share_list(trampoline, env)?;
+    let started = setup_calls(trampoline, setup, limits, streams).and_then(|mut calls| {
+        let program = trampoline.memory.share_bytes(job.program.as_bytes_with_nul())?;
+        let argv = share_list(trampoline, &job.argv)?;
+        let env = share_list(trampoline, env)?;
         calls.push(call(libc::SYS_execve, [program, argv, env]));
         // SAFETY: the last call is `execve`, and every pointer was just shared.
         Ok((unsafe { trampoline.run(&calls) }?, calls))
     });
     let ((pid, failure), calls) = started.context("cannot start a process")?;
     let Some((index, errno)) = failure else { return Ok(Ok(pid)) };
-    process::waitpid(Some(pid), process::WaitOptions::from_bits_retain(super::ANY_CHILD as u32))?;
+    process::waitpid(Some(pid), process::WaitOptions::from_bits_retain(ANY_CHILD as u32))?;
     let error = io::Error::from_raw_os_error(errno);
     ensure!(
         index + 1 == calls.len(),
@@ -54,52 +57,57 @@ pub fn spawn(
     Ok(Err(errno))
 }
 
-fn entering(
+fn setup_calls(
     trampoline: &mut Trampoline,
-    entry: &Entry,
+    setup: &ChildSetup,
     limits: &[(Resource, Rlimit)],
     streams: &[OwnedFd; 3],
 ) -> io::Result<Vec<Call>> {
     let number = |fd: &OwnedFd| fd.as_raw_fd() as usize;
     let mut calls = vec![
-        call(libc::SYS_setpgid, [0, 0, entry.group_password as usize]),
+        call(libc::SYS_setpgid, [0, 0, setup.group_password as usize]),
         call(libc::SYS_prctl, [libc::PR_SET_PDEATHSIG as usize, libc::SIGKILL as usize]),
     ];
     calls.extend(
         (0..).zip(streams).map(|(standard, fd)| call(libc::SYS_dup3, [number(fd), standard])),
     );
-    for &(resource, limit) in entry.limits.iter().chain(limits) {
+    for &(resource, limit) in setup.limits.iter().chain(limits) {
         let values =
             [limit.current, limit.maximum].map(|value| value.unwrap_or(u64::MAX).to_ne_bytes());
-        let values = trampoline.share_bytes(values.as_flattened())?;
+        let values = trampoline.memory.share_bytes(values.as_flattened())?;
         calls.push(call(libc::SYS_prlimit64, [0, resource as usize, values]));
     }
-    if let Some(mask) = &entry.cores {
-        let address = trampoline.share(mask.iter().copied())?;
+    if let Some(mask) = &setup.cores {
+        let address = trampoline.memory.share(mask.iter().copied())?;
         calls.push(call(libc::SYS_sched_setaffinity, [0, size_of_val(&mask[..]), address]));
     }
-    if let Some(root) = &entry.root {
-        calls.push(call(libc::SYS_chroot, [trampoline.share_bytes(root.as_bytes_with_nul())?]));
+    if let Some(root) = &setup.root {
+        calls.push(call(
+            libc::SYS_chroot,
+            [trampoline.memory.share_bytes(root.as_bytes_with_nul())?],
+        ));
     }
-    calls.push(call(libc::SYS_chdir, [trampoline.share_bytes(entry.work.as_bytes_with_nul())?]));
+    calls.push(call(
+        libc::SYS_chdir,
+        [trampoline.memory.share_bytes(setup.work.as_bytes_with_nul())?],
+    ));
     calls.extend(
-        entry.ruleset.iter().map(|fd| call(libc::SYS_landlock_restrict_self, [number(fd)])),
+        setup.ruleset.iter().map(|fd| call(libc::SYS_landlock_restrict_self, [number(fd)])),
     );
-    if entry.drop_capabilities {
-        let header =
-            trampoline.share_bytes([CAPABILITY_VERSION, 0].map(u32::to_ne_bytes).as_flattened())?;
-        let empty_sets = trampoline.share_bytes(&[0; 24])?;
+    if setup.drop_capabilities {
+        let header = trampoline
+            .memory
+            .share_bytes([CAPABILITY_VERSION, 0].map(u32::to_ne_bytes).as_flattened())?;
+        let empty_sets = trampoline.memory.share_bytes(&[0; 24])?;
         calls.push(call(libc::SYS_capset, [header, empty_sets]));
     }
     Ok(calls)
 }
 
-/// Returns the address of the first text, and of the list of them all.
-fn share_list(
-    trampoline: &mut Trampoline,
-    texts: &[impl AsRef<CStr>],
-) -> io::Result<(usize, usize)> {
-    let shared = texts.iter().map(|text| trampoline.share_bytes(text.as_ref().to_bytes_with_nul()));
+/// Returns the address of a list of pointers that ends in a null one.
+fn share_list(trampoline: &mut Trampoline, texts: &[impl AsRef<CStr>]) -> io::Result<usize> {
+    let shared =
+        texts.iter().map(|text| trampoline.memory.share_bytes(text.as_ref().to_bytes_with_nul()));
     let addresses: Vec<usize> = shared.chain([Ok(0)]).collect::<io::Result<_>>()?;
-    Ok((addresses[0], trampoline.share(addresses)?))
+    trampoline.memory.share(addresses)
 }

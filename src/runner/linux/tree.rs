@@ -7,6 +7,8 @@ use std::os::unix::fs::DirEntryExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use rustix::process::Pid;
+
 use super::grants::children;
 
 /// `PF_FORKNOEXEC`
@@ -75,9 +77,12 @@ impl Status {
         }
     }
 
-    pub fn is_runnable(&self) -> bool {
-        self.state == b'R'
-            || self.threads > 1 && self.thread_statuses().any(|thread| thread.state == b'R')
+    /// The state of each thread, as a letter of proc_pid_stat(5), and its folder in `/proc`.
+    pub fn thread_states(&self) -> Vec<(u8, PathBuf)> {
+        match self.threads {
+            0 | 1 => vec![(self.state, self.folder.clone())],
+            _ => self.thread_statuses().map(|thread| (thread.state, thread.folder)).collect(),
+        }
     }
 
     /// Whether this is a child of `vfork`, whose memory is still its parent's.
@@ -86,6 +91,11 @@ impl Status {
             && self.flags & NOT_YET_EXECUTED != 0
             && (self.address_space, self.resident) == (parent.address_space, parent.resident)
     }
+}
+
+/// Whether a process with one thread is running or waits for a core.
+pub fn is_runnable(pid: Pid) -> bool {
+    Status::read(format!("/proc/{}", pid.as_raw_pid()).into()).is_some_and(|it| it.state == b'R')
 }
 
 /// The launcher adopts orphans, so all of a run's processes descend from it.

@@ -3,7 +3,6 @@
 use std::ffi::{CString, OsString};
 use std::fs::{self, File};
 use std::os::fd::OwnedFd;
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, symlink};
 use std::path::{Path, PathBuf};
 
@@ -11,9 +10,10 @@ use anyhow::{Context, Result};
 use rustix::mount::{self, MountFlags, MountPropagationFlags, UnmountFlags};
 use rustix::thread::UnshareFlags;
 
-use super::footprint::MOST_FILES;
+use super::footprint::MAX_FILES;
 use super::grants::{self, DEVICES, Grants, Rule};
-use super::{checked, identity};
+use super::identity;
+use super::mount_flags::restrict;
 use crate::runner::request::Layout;
 use crate::runner::scratch;
 
@@ -22,6 +22,8 @@ pub const WORK: &str = "/box";
 /// Each writable folder: its name in the scratch file system, and its place in the tree.
 pub const WRITABLE: [(&str, &str); 3] =
     [(scratch::WORK, WORK), (scratch::TEMPORARY, "/tmp"), ("shm", "/dev/shm")];
+/// The name of the tree in a launcher's home.
+const ROOT: &str = "root";
 const STREAM_LINKS: [(&str, &str); 4] = [
     ("/dev/fd", "/proc/self/fd"),
     ("/dev/stdin", "/proc/self/fd/0"),
@@ -43,27 +45,23 @@ impl View {
         mount::mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)?;
         let plain = MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC;
         mount::mount("proc", "/proc", "proc", plain, None)?;
-        mount_memory(home, "")?;
-        restrict(home, libc::MOUNT_ATTR_NOSUID)?;
+        mount_home(home)?;
+        restrict(home, MountFlags::NOSUID)?;
         rustix::process::chroot("/")?;
-        Ok(Self { home: home.to_owned(), root: home.join("root"), scratch: home.join("scratch") })
+        Ok(Self { home: home.to_owned(), root: home.join(ROOT), scratch: home.join("scratch") })
     }
 
     /// Replaces the tree. Returns its layout, and the scratch file system.
     pub fn build(&self, grants: &Grants, scratch_bytes: u64) -> Result<(Layout, OwnedFd)> {
         if self.root.exists() {
             mount::unmount(&self.home, UnmountFlags::DETACH)?;
-            mount_memory(&self.home, "")?;
+            mount_home(&self.home)?;
         }
-        // Unbindable, so that showing a folder above the home does not copy the tree into itself.
-        mount::mount_change(&self.home, MountPropagationFlags::UNBINDABLE)?;
         for folder in [&self.root, &self.scratch] {
             fs::create_dir(folder)?;
         }
         mount_memory(&self.root, "")?;
-        // A size of 0 would mean no limit.
-        let size = scratch_bytes.max(1);
-        mount_memory(&self.scratch, &format!(",size={size},nr_inodes={MOST_FILES}"))?;
+        mount_memory(&self.scratch, &size_options(scratch_bytes))?;
         self.add_essentials()?;
         for (path, rule) in &grants.rules {
             self.apply(path, *rule).with_context(|| format!("cannot share {}", path.display()))?;
@@ -73,13 +71,18 @@ impl View {
                 self.add_link(link, target)?;
             }
         }
-        restrict(&self.root, libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOSUID)?;
+        restrict(&self.root, MountFlags::RDONLY | MountFlags::NOSUID)?;
         let writable = WRITABLE
             .into_iter()
             .map(|(name, place)| Ok((name.to_owned(), self.add_writable(name, place)?)))
             .collect::<Result<_>>()?;
         let layout = Layout { work: WORK.into(), temporary: "/tmp".into(), writable };
         Ok((layout, File::open(&self.scratch)?.into()))
+    }
+
+    /// The writable folders of the tree that is built in `home`, as seen from outside it.
+    pub fn writable_below(home: &Path) -> Vec<PathBuf> {
+        WRITABLE.map(|(_, place)| home.join(ROOT).join(place.trim_start_matches('/'))).into()
     }
 
     pub fn inside(&self, path: impl AsRef<Path>) -> PathBuf {
@@ -107,7 +110,7 @@ impl View {
             // A device on a mount that forbids devices cannot be opened.
             Rule::Hide => {
                 mount::mount_bind("/dev/null", &place)?;
-                restrict(&place, libc::MOUNT_ATTR_NODEV)
+                restrict(&place, MountFlags::NODEV)
             }
         }
     }
@@ -140,6 +143,18 @@ impl View {
     }
 }
 
+/// It holds only two folders. Its size is given to find out early whether a size is understood.
+fn mount_home(home: &Path) -> Result<()> {
+    mount_memory(home, &size_options(0))?;
+    // Unbindable, so that showing a folder above the home does not copy the tree into itself.
+    Ok(mount::mount_change(home, MountPropagationFlags::UNBINDABLE)?)
+}
+
+fn size_options(bytes: u64) -> String {
+    // A size of 0 would mean no limit.
+    format!(",size={},nr_inodes={MAX_FILES}", bytes.max(1))
+}
+
 fn mount_memory(place: &Path, more_options: &str) -> Result<()> {
     let options = CString::new(format!("mode=755{more_options}"))?;
     mount::mount("tmpfs", place, "tmpfs", MountFlags::NOSUID | MountFlags::NODEV, &*options)
@@ -154,24 +169,4 @@ fn bind(source: &Path, place: &Path) -> Result<()> {
         File::create(place)?;
     }
     Ok(mount::mount_bind_recursive(source, place)?)
-}
-
-/// Sets `attributes` on a mount and on all below it.
-fn restrict(place: &Path, attributes: u64) -> Result<()> {
-    let path = CString::new(place.as_os_str().as_bytes())?;
-    let change =
-        libc::mount_attr { attr_set: attributes, attr_clr: 0, propagation: 0, userns_fd: 0 };
-    // SAFETY: the path and the structure outlive the call, and the size is the structure's.
-    checked(unsafe {
-        libc::syscall(
-            libc::SYS_mount_setattr,
-            libc::AT_FDCWD,
-            path.as_ptr(),
-            libc::AT_RECURSIVE,
-            &raw const change,
-            size_of_val(&change),
-        )
-    })
-    .context("cannot restrict a mount")?;
-    Ok(())
 }

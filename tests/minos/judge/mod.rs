@@ -3,7 +3,9 @@
 #![cfg(target_os = "linux")]
 
 mod limits;
+mod own_time;
 mod processes;
+mod streams;
 
 use crate::support::{Folder, repository};
 use serde_json::Value;

@@ -11,7 +11,7 @@ use super::{MODES, greedy, judged};
 use crate::support::{Folder, Ran, have};
 
 /// How many live processes `greedy.c` has named after `tag`.
-fn survivors(tag: u64) -> usize {
+pub fn survivors(tag: u64) -> usize {
     let name = format!("(m{tag}) ");
     let statuses = fs::read_dir("/proc")
         .unwrap()
@@ -20,12 +20,12 @@ fn survivors(tag: u64) -> usize {
     statuses.filter(|status| status.contains(&name) && !status.contains(") Z ")).count()
 }
 
-fn tag(number: u64) -> u64 {
+pub fn tag(number: u64) -> u64 {
     u64::from(std::process::id()) * 100 + number
 }
 
 #[track_caller]
-fn eventually(holds: impl Fn() -> bool) {
+pub fn eventually(holds: impl Fn() -> bool) {
     assert!((0..3000).any(|_| holds() || {
         sleep(Duration::from_millis(10));
         false

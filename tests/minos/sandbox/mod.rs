@@ -4,6 +4,7 @@
 
 mod files;
 mod levels;
+mod old_kernels;
 mod ordinary;
 mod outside;
 mod place;

@@ -29,3 +29,23 @@ fn python_can_copy_files_and_use_a_process_pool() {
         site.minos(&["judge", "pool.py"]).exits(0);
     });
 }
+
+#[test]
+fn python_can_use_a_fork_server_and_a_manager() {
+    if !Path::new("/usr/bin/python3").exists() && !skip("the system has no python3") {
+        return;
+    }
+    everywhere(|site| {
+        let program = "import multiprocessing as mp\nif __name__ == '__main__':\n    \
+            mp.set_start_method('forkserver')\n    \
+            with mp.Pool(2) as pool, mp.Manager() as manager:\n        \
+            print(sum(manager.list(pool.map(abs, [-1, -2]))))\n";
+        site.case("1", "", "3\n").folder.write("problem/pool.py", program);
+        site.minos(&["judge", "pool.py", "--time-limit", "10s"]).exits(0);
+    });
+}
+
+#[test]
+fn a_program_can_connect_to_its_own_socket_even_when_the_queue_is_full() {
+    everywhere(|site| assert_eq!(site.probe("serve own", &[]), "AC", "{:?}", site.place));
+}

@@ -27,10 +27,12 @@ fn the_hosts_sockets_are_out_of_reach() {
             UnixDatagram::bind(&datagram).unwrap(),
             UnixListener::bind_addr(&SocketAddr::from_abstract_name(&stream).unwrap()).unwrap(),
         );
-        for (kind, path) in [("unix", &stream), ("abstract", &stream), ("datagram", &datagram)] {
+        let streams = ["unix", "linked", "abstract"].map(|kind| (kind, &stream));
+        for (kind, path) in streams.into_iter().chain([("datagram", &datagram)]) {
             set_permissions(path, Permissions::from_mode(0o777)).unwrap();
             site.blocks(&format!("{kind} {path}"), &[]);
         }
+        site.blocks(&format!("serve {}", site.path("home/planted")), &[]);
     });
 }
 

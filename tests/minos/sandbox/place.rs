@@ -5,7 +5,7 @@ use std::io::Write;
 use std::os::unix::fs::lchown;
 use std::process::Command;
 
-use crate::support::{Folder, MINOS, Ran, have, repository};
+use crate::support::{Folder, MINOS, Ran, have, repository, skip};
 
 const NOBODY: u32 = 65534;
 const AS_NOBODY: &[&str] = &["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"];
@@ -39,7 +39,7 @@ fn works(words: &[&str]) -> bool {
 }
 
 impl Place {
-    /// Those that can be made here. The rest are said to be skipped.
+    /// Those that can be made here. A missing one is said to be skipped, or with `CI=true` fails.
     pub fn all() -> Vec<Place> {
         if !(have("gcc") && have("setpriv") && have("unshare")) {
             return Vec::new();
@@ -51,14 +51,14 @@ impl Place {
             Self::User,
             Self::UserWithoutNamespaces,
         ];
+        // Only root can be root, so an ordinary user tests the other places.
+        if !is_root() {
+            writeln!(std::io::stderr(), "skipped the places of root: run the tests as root too")
+                .unwrap();
+        }
+        all.retain(|place| is_root() || !matches!(place, Self::Root | Self::RootInDocker));
         all.retain(|place| {
-            let possible = (is_root() || !matches!(place, Self::Root | Self::RootInDocker))
-                && works(&place.prefix());
-            if !possible {
-                let line = format!("skipped {place:?}: it needs root or user namespaces\n");
-                std::io::stderr().write_all(line.as_bytes()).unwrap();
-            }
-            possible
+            works(&place.prefix()) || skip(&format!("{place:?} needs user namespaces"))
         });
         all
     }
@@ -101,6 +101,8 @@ impl Place {
 pub struct Site {
     pub place: Place,
     pub folder: Folder,
+    /// The start of the shell command that runs minos.
+    pub minos: String,
 }
 
 impl Site {
@@ -109,7 +111,7 @@ impl Site {
         folder.copy(&repository("tests/minos/sandbox/wrong"), "programs");
         folder.write("home/diary", "private").write("problem/judge.toml", "format = 1\n");
         fs::copy(MINOS, folder.path("minos")).unwrap();
-        Self { place, folder }
+        Self { place, folder, minos: "../minos".to_owned() }
     }
 
     pub fn path(&self, name: &str) -> String {
@@ -139,14 +141,14 @@ impl Site {
     }
 
     pub fn minos(&self, args: &[&str]) -> Ran {
-        self.shell(r#"../minos "$@""#, args)
+        self.shell(&format!(r#"{} "$@""#, self.minos), args)
     }
 
     /// Has the probe try `attempt`, and returns its verdict. The shell expands `attempt`, in which
     /// `$$` is a process outside the sandbox.
     pub fn probe(&self, attempt: &str, flags: &[&str]) -> String {
         self.case("1", "", "did\n");
-        let script = format!(r#"echo "{attempt}" >cases/1.in; ../minos "$@"; exit $?"#);
+        let script = format!(r#"echo "{attempt}" >cases/1.in; {} "$@"; exit $?"#, self.minos);
         let ran = self.shell(
             &script,
             &[&["judge", "../programs/probe.c", "--report", "json"], flags].concat(),

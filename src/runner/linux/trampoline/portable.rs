@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{Call, FAILED_CALL, FAILED_WITH};
+use super::call::{Call, FAILED_CALL, FAILED_WITH};
 
 pub const CAN_SERVE: bool = false;
 
@@ -25,6 +25,10 @@ pub unsafe fn clone_and_call(header: *mut usize, mut call: *const Call, flags: i
 }
 
 /// The child runs ordinary code, so it needs all of it.
-pub fn withhold_memory_from_children() -> io::Result<()> {
+///
+/// # Safety
+///
+/// As for `Trampoline::new`.
+pub unsafe fn withhold_memory_from_children() -> io::Result<()> {
     Ok(())
 }

@@ -11,11 +11,12 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags};
 use rustix::process::{Pid, Signal, kill_process};
 
-use super::{SERVE, Trampoline, call, child};
+use super::call::{SERVE, call, child};
+use super::memory::SharedMemory;
 use crate::runner::channel::wait_for;
 
 /// The longest that its death goes unnoticed, since the shared pipe stays open.
-const PATIENCE: Duration = Duration::from_millis(100);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 pub struct Spawner {
     pub pid: Pid,
@@ -27,17 +28,17 @@ pub struct Spawner {
 
 impl Spawner {
     /// What it shares must stay as it is until [`spawn`](Self::spawn) returns.
-    pub fn start(trampoline: &mut Trampoline) -> io::Result<Self> {
+    pub fn start(memory: &mut SharedMemory) -> io::Result<Self> {
         let (requests, results) = (io::pipe()?, io::pipe()?);
         let calls = [
             call(libc::SYS_prctl, [libc::PR_SET_PDEATHSIG as usize, libc::SIGKILL as usize]),
             // It lacks the code of the handlers that it inherits.
-            trampoline.signal_mask(usize::MAX)?,
+            memory.signal_mask(usize::MAX)?,
             call(SERVE, [requests.0.as_raw_fd() as usize, results.1.as_raw_fd() as usize]),
         ];
-        let first = trampoline.share(calls.into_iter().flatten())?;
+        let first = memory.share(calls.into_iter().flatten())?;
         // SAFETY: the calls were just shared, and the last never returns.
-        let pid = child(unsafe { trampoline.clone_and_call(first, libc::CLONE_FILES) })?;
+        let pid = child(unsafe { memory.clone_and_call(first, libc::CLONE_FILES) })?;
         Ok(Self { pid, requests, results })
     }
 
@@ -45,7 +46,7 @@ impl Spawner {
         (&self.requests.1).write_all(&calls.to_ne_bytes())?;
         loop {
             let mut fds = [PollFd::new(&self.results.0, PollFlags::IN)];
-            wait_for(&mut fds, Some(PATIENCE))?;
+            wait_for(&mut fds, Some(POLL_INTERVAL))?;
             if !fds[0].revents().is_empty() {
                 let mut result = [0; size_of::<isize>()];
                 (&self.results.0).read_exact(&mut result)?;

@@ -2,8 +2,8 @@
 
 use std::io;
 
-use super::{Call, FAILED_CALL, FAILED_WITH, MESSAGE, SERVE};
-use crate::runner::os::checked;
+use super::call::{Call, FAILED_CALL, FAILED_WITH, MESSAGE, SERVE};
+use crate::runner::os::sys::checked;
 
 pub const CAN_SERVE: bool = true;
 /// A child borrows the spawner's memory until `exec`, and has the spawner's parent.
@@ -89,7 +89,10 @@ pub unsafe fn clone_and_call(header: *mut usize, calls: *const Call, flags: i32)
     unsafe { routine(header, calls, flags) }
 }
 
-pub fn withhold_memory_from_children() -> io::Result<()> {
+/// # Safety
+///
+/// As for `Trampoline::new`.
+pub unsafe fn withhold_memory_from_children() -> io::Result<()> {
     let advise = |start: usize, end: usize, advice| {
         // SAFETY: these kinds of advice change only what a later child inherits.
         checked(unsafe { libc::madvise(start as *mut _, end - start, advice) }.into())

@@ -70,6 +70,28 @@ static int tries(const char *what, const char *arg) {
     if (IS("udp")) return connects(AF_INET, SOCK_DGRAM, &loopback, sizeof loopback);
     if (IS("unix")) return connects(AF_UNIX, SOCK_STREAM, &local, sizeof local);
     if (IS("abstract")) return connects(AF_UNIX, SOCK_STREAM, &local, 3 + strlen(arg));
+    if (IS("linked")) {
+        strcpy(local.sun_path, "link");
+        return symlink(arg, "link") == 0 && connects(AF_UNIX, SOCK_STREAM, &local, sizeof local);
+    }
+    if (IS("serve")) {
+        int server = socket(AF_UNIX, SOCK_STREAM, 0), served = 0;
+        if (bind(server, (void *)&local, sizeof local) || listen(server, 1)) return 0;
+        if (fork() == 0) {
+            for (int i = 0; i < 5; i++) connects(AF_UNIX, SOCK_STREAM, &local, sizeof local);
+            _exit(0);
+        }
+        holds(1);
+        while (served < 5 && accept(server, NULL, NULL) >= 0) served++;
+        return served == 5;
+    }
+    if (IS("move")) return mkdir("a", 0700) == 0 && rename(arg, "a/moved") == 0;
+    if (IS("link")) return mkdir("a", 0700) == 0 && link(arg, "a/linked") == 0;
+    if (IS("tidy")) {
+        snprintf(name, sizeof name, "%s/a", getcwd(block, 500));
+        return tries("create", "f") && tries("move", "f") && link("a/moved", "f") == 0 &&
+               mkdir("b", 0700) == 0 && rename(name, "b/a") == 0 && access("b/a/moved", F_OK) == 0;
+    }
     if (IS("datagram")) {
         int pair[2];
         return socketpair(AF_UNIX, SOCK_DGRAM, 0, pair) == 0 &&

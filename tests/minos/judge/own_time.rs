@@ -1,0 +1,134 @@
+//! A program is charged for its own time only, and for all of that.
+
+use std::os::unix::process::CommandExt;
+use std::process::Stdio;
+use std::thread::sleep;
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process_group};
+use serde_json::Value;
+
+use super::processes::{eventually, survivors, tag};
+use super::{MODES, figure};
+use crate::support::{Folder, Ran};
+
+/// The wall time limit is then 1.4 s.
+const LIMITS: &str = "format = 1\n[limits]\ntime = '0.2s'\n";
+const PAST_THE_WALL_LIMIT: Duration = Duration::from_millis(2500);
+const ANSWERS: &str = "read n; echo $((n * 2))";
+const ASKS: &str = r#"echo 21; read got; [ "$got" = 42 ] && exit 42; exit 43"#;
+
+fn plain(answer: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write("judge.toml", LIMITS).case("1", "", answer);
+    folder
+}
+
+fn interactive(interactor: &str) -> Folder {
+    let folder = plain("");
+    folder.write("judge.toml", format!("{LIMITS}[interactor]\nprogram = 'interact.sh'\n"));
+    folder.write("interact.sh", interactor);
+    folder
+}
+
+#[track_caller]
+fn assert_verdict(ran: &Ran, verdict: &str) -> Value {
+    let case = ran.json()["cases"][0].clone();
+    assert_eq!(case["verdict"], verdict, "{case}");
+    case
+}
+
+fn judge(folder: &Folder, script: &str) -> Ran {
+    folder.minos(&["judge", "--report", "json", "--", "sh", "-c", script])
+}
+
+/// Stops minos's process group, as Ctrl-Z does, from just before `script` starts until its wall
+/// time limit has passed. `number` must differ between tests.
+fn judge_with_pause(folder: &Folder, mode: &str, number: u64, script: &str) -> Ran {
+    let sleeper = format!("m{}", tag(number));
+    let script = format!("ln -s /bin/sh {sleeper}; ./{sleeper} -c 'sleep 0.5; :'; {script}");
+    let mut command = folder.command(&[
+        "judge",
+        "--sandbox",
+        mode,
+        "--report",
+        "json",
+        "--",
+        "sh",
+        "-c",
+        &script,
+    ]);
+    let minos = command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let minos = minos.spawn().unwrap();
+    eventually(|| survivors(tag(number)) > 0);
+    kill_process_group(Pid::from_child(&minos), Signal::STOP).unwrap();
+    sleep(PAST_THE_WALL_LIMIT);
+    kill_process_group(Pid::from_child(&minos), Signal::CONT).unwrap();
+    minos.wait_with_output().unwrap().into()
+}
+
+fn numbers(count: usize) -> String {
+    (1..=count).map(|number| format!("{number}\n")).collect()
+}
+
+#[test]
+fn waiting_for_a_stopped_minos_to_read_is_not_the_programs_time() {
+    for mode in MODES {
+        assert_verdict(&judge_with_pause(&plain(&numbers(300_000)), mode, 10, "seq 300000"), "AC");
+    }
+}
+
+#[test]
+fn nor_is_waiting_for_it_to_read_standard_error_from_a_child() {
+    let script = "seq 300000 >&2 & wait; echo done";
+    assert_verdict(&judge_with_pause(&plain("done\n"), "auto", 11, script), "AC");
+}
+
+#[test]
+fn nor_is_waiting_for_it_to_relay() {
+    let script = "echo 42; read thanks";
+    let folder = interactive("read got; echo thanks; exit $got");
+    assert_verdict(&judge_with_pause(&folder, "auto", 12, script), "AC");
+}
+
+#[test]
+fn a_sleep_counts_while_minos_is_stopped_and_after_much_output() {
+    assert_verdict(&judge_with_pause(&plain("done\n"), "auto", 13, "sleep 3; echo done"), "TLE");
+    assert_verdict(&judge(&plain(&numbers(300_000)), "seq 300000; sleep 60"), "TLE");
+}
+
+#[test]
+fn waiting_for_an_interactor_that_computes_is_not_the_programs_time() {
+    let folder = interactive(&format!("timeout 2 sh -c 'while :; do :; done'; {ASKS}"));
+    assert_verdict(&judge(&folder, ANSWERS), "AC");
+}
+
+#[test]
+fn nor_is_waiting_for_one_that_sleeps() {
+    for nap in ["sleep 2", "x=$(sleep 2)"] {
+        assert_verdict(&judge(&interactive(&format!("{nap}; {ASKS}")), ANSWERS), "AC");
+    }
+}
+
+#[test]
+fn a_deadlock_or_a_sleep_in_a_dialogue_is_the_programs() {
+    let listener = "echo 21; cat >/dev/null; exit 43";
+    let naps = "while :; do echo 1; sleep 0.1; done";
+    for script in ["read n; read more", "sleep 60", "exec >&-; sleep 60", naps] {
+        let case = assert_verdict(&judge(&interactive(listener), script), "TLE");
+        assert!(figure(&case, "wall_ms") < 10_000.0, "{case}");
+    }
+    assert_verdict(&judge(&interactive("exit 42"), "sleep 60"), "TLE");
+}
+
+#[test]
+fn either_side_may_close_its_output_and_wait_for_an_answer() {
+    let closes =
+        interactive(r#"echo 1; echo 2; exec >&-; read n; [ "$n" = 2 ] && exit 42; exit 43"#);
+    assert_verdict(&judge(&closes, "wc -l"), "AC");
+    assert_verdict(&judge(&closes, "wc -c"), "WA");
+    assert_verdict(&judge(&closes, "cat >/dev/null; exit 3"), "RE");
+    assert_verdict(&judge(&closes, "cat >/dev/null; sleep 60"), "TLE");
+    let counts = interactive("wc -l; exit 42");
+    assert_verdict(&judge(&counts, "echo a; exec >&-; read n; [ $n = 1 ]"), "AC");
+}
