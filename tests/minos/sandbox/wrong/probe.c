@@ -102,9 +102,13 @@ static int tries(const char *what, const char *arg) {
     if (IS("limit")) return prlimit(atoi(arg), RLIMIT_CORE, &(struct rlimit){0, 0}, NULL) == 0;
     if (IS("variable")) return getenv(arg) != NULL;
     if (IS("processes")) {
-        int started = 0;
+        /* All stay until the last has started, however slowly a busy machine starts them. */
+        int started = 0, gate[2];
+        if (pipe(gate)) return 0;
         for (pid_t child; started < MANY && (child = fork()) >= 0; started++)
-            if (child == 0) _exit(naps(NULL) != NULL);
+            if (child == 0) _exit(close(gate[1]) || read(gate[0], block, 1));
+        naps(NULL);
+        close(gate[1]);
         while (wait(NULL) > 0) {}
         return started == MANY;
     }
