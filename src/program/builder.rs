@@ -2,21 +2,27 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use super::cache::{self, Entry};
+use super::cache::{self, Cached};
+use super::command;
 use super::compile::{Compiler, Refusal};
-use super::digest::Digest;
+use super::failure::BuildFailure;
 use super::job::Job;
 use super::language::Language;
-use super::plan::{Plan, Recipe, Request};
-use super::runnable::{Launch, Program};
-use super::toolchain::Tools;
-use super::tree::{self, Reader, Unusable};
-use super::{BuildFailure, Built, Languages, Role, Source, code_in, command};
+use super::plan::{Plan, Planner};
+use super::reach::Reach;
+use super::reader::Reader;
+use super::recipe::Recipe;
+use super::runnable::{Built, Launch, Program};
+use super::source::{Role, Source};
+use super::table::Languages;
+use super::toolchain::{self, Tools};
+use super::tree::{self, Unusable};
+use crate::base::digest::{Digest, Hasher};
 use crate::runner::Runner;
 
 const SAMPLE_TIME: Duration = Duration::from_secs(120);
@@ -24,13 +30,12 @@ const SAMPLE_TIME: Duration = Duration::from_secs(120);
 pub struct Builder<'a> {
     pub(super) runner: &'a Runner,
     pub(super) languages: Languages,
-    pub(super) read: Vec<PathBuf>,
-    hide: Vec<PathBuf>,
-    /// Changes with the code in `read`, which any program may include or import.
-    allowed_code: OnceLock<String>,
-    pub(super) tools: Tools,
+    pub(super) reach: Reach,
+    /// Where the relative paths in the problem's flags start.
+    root: PathBuf,
+    tools: Tools,
     /// By language: the compiler's own cache, for those that have one.
-    primed: Mutex<HashMap<String, Arc<Entry>>>,
+    primed: Mutex<HashMap<String, Arc<Cached>>>,
     /// The languages whose sample has compiled in this run.
     proven: Mutex<Vec<String>>,
 }
@@ -49,18 +54,20 @@ impl<'a> Builder<'a> {
         read: Vec<PathBuf>,
         hide: Vec<PathBuf>,
     ) -> Self {
-        let tools = Tools::new(hide.clone());
-        let languages = languages.clone();
         Self {
             runner,
-            languages,
-            read,
-            hide,
-            allowed_code: OnceLock::new(),
-            tools,
+            languages: languages.clone(),
+            root: ".".into(),
+            tools: Tools::new(hide.clone()),
+            reach: Reach::new(read, hide, !runner.protects_files()),
             primed: Mutex::default(),
             proven: Mutex::default(),
         }
+    }
+
+    /// Relative paths in the languages' flags start at `root`, and not in the current folder.
+    pub fn with_root(self, root: &Path) -> Self {
+        Self { root: root.to_owned(), ..self }
     }
 
     /// A missing file or compiler is an error. Call it while holding no cell.
@@ -71,7 +78,8 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Changes with a submission's content, flags and compiler. Nothing is built.
+    /// Changes with a submission's content, flags and compiler, and with any file that it is allowed
+    /// to read. Nothing is built.
     pub fn fingerprint(&self, source: &Source) -> Result<String> {
         self.fingerprint_as(source, Role::Submission)
     }
@@ -80,32 +88,10 @@ impl<'a> Builder<'a> {
     pub fn fingerprint_as(&self, source: &Source, role: Role) -> Result<String> {
         let own = match self.prepare(source, role)? {
             Prepared::Done(Built::Ready(program)) => program.fingerprint,
-            Prepared::Done(Built::Failed(failure)) => Digest::default().value(failure).finish(),
-            Prepared::ToBuild(job) => job.fingerprint(),
+            Prepared::Done(Built::Failed(failure)) => failure.reason,
+            Prepared::ToBuild(job) => job.fingerprint().to_string(),
         };
-        Ok(Digest::default().value((own, self.allowed_code())).finish())
-    }
-
-    fn allowed_code(&self) -> &str {
-        self.allowed_code.get_or_init(|| {
-            let mut digest = Digest::default();
-            for file in code_in(&self.read, &self.languages) {
-                if !self.is_hidden(&file) {
-                    digest.value(&file).stamp(&file);
-                }
-            }
-            digest.finish()
-        })
-    }
-
-    /// The nearest rule above a file decides.
-    fn is_hidden(&self, file: &Path) -> bool {
-        let real = file.canonicalize().unwrap_or_else(|_| file.to_owned());
-        let is_allowed = |above: &Path| {
-            self.read.iter().any(|path| path.canonicalize().is_ok_and(|path| path == above))
-        };
-        let hidden = real.ancestors().position(|above| self.hide.iter().any(|path| path == above));
-        hidden.is_some_and(|steps| !real.ancestors().take(steps).any(is_allowed))
+        Ok(Digest::of((own, self.reach.digest())).to_string())
     }
 
     /// Why a setter's program cannot be tried here: its language is unknown or not installed.
@@ -118,8 +104,10 @@ impl<'a> Builder<'a> {
 
     fn prepare(&self, source: &Source, role: Role) -> Result<Prepared> {
         let prepared = match source {
-            Source::Command(words) => command::program(source.name(), words, &self.tools)
-                .map(|program| Prepared::Done(Built::Ready(program))),
+            Source::Command(words) => {
+                command::program(source.name(), &words.iter().cloned().collect(), &self.tools)
+                    .map(|program| Prepared::Done(Built::Ready(program)))
+            }
             Source::Path { path, .. } => self.plan(source, role).and_then(|plan| match plan {
                 Plan::InPlace(real) => {
                     Ok(Prepared::Done(Built::Ready(self.in_place(source.name(), real, path))))
@@ -129,11 +117,7 @@ impl<'a> Builder<'a> {
         };
         prepared.or_else(|error| {
             let Unusable(reason) = error.downcast()?;
-            Ok(Prepared::Done(Built::Failed(BuildFailure {
-                language: None,
-                reason,
-                output: String::new(),
-            })))
+            Ok(Prepared::Done(Built::Failed(BuildFailure { reason, ..BuildFailure::default() })))
         })
     }
 
@@ -141,56 +125,58 @@ impl<'a> Builder<'a> {
         let Source::Path { path, language, entry, overlays } = source else {
             bail!("`{}` is a command, and has no source files", source.name());
         };
-        let (language, entry) = (language.as_deref(), entry.as_deref());
-        Request { languages: &self.languages, language, entry, overlays, role, hide: &self.hide }
+        let (language, entry, overlays) = (language.clone(), entry.clone(), overlays.clone());
+        let build = &super::source::Build { language, entry, overlays, ..Default::default() };
+        Planner { languages: &self.languages, build, role, reach: &self.reach }
             .plan(path, &mut Reader::new(&self.languages))
     }
 
     pub(super) fn job(&self, recipe: Recipe) -> Result<Job> {
-        Job::new(recipe, &self.tools, &self.languages)
+        Job::new(recipe, &self.tools, &self.languages, &self.root)
     }
 
     fn in_place(&self, name: String, real: PathBuf, given: &Path) -> Program {
         // A system program may be one of many names for one file, and act by its name.
-        let path = if super::toolchain::is_system(given) { given.to_owned() } else { real };
+        let path = if toolchain::is_system(given) { given.to_owned() } else { real };
         Program {
             name,
             language: None,
             time_factor: 1.0,
-            fingerprint: Digest::default().content(&path).finish(),
+            fingerprint: Hasher::default().value(&path).stamp(&path).digest().to_string(),
             read: self.tools.at(path.clone()).read,
             links: Vec::new(),
             launch: Box::new(Launch::literal(path, Vec::new())),
-            build: None,
+            code: None,
         }
     }
 
     pub(super) fn finish(&self, job: Job, name: String) -> Result<Built> {
         // What was built with more in reach must not stand in for a confined build.
-        let reach = (self.runner.protects_files(), &self.read, self.allowed_code());
-        let key = job.digest().value(reach).finish();
-        let entry = match cache::find(&key) {
+        let key = Digest::of((job.digest(), self.runner.protects_files(), self.reach.digest()));
+        let entry_point = Some(job.recipe.entry_point.clone());
+        let entry = match cache::find(key) {
             Some(entry) => entry,
-            None => match self.compile(&job, &key)? {
+            None => match self.compile(&job, key)? {
                 Ok(entry) => entry,
                 Err(Refusal { reason, output, is_certain, .. }) => {
                     let language =
                         Some(job.recipe.language.name.clone()).filter(|name| !name.is_empty());
-                    let failure = BuildFailure { language, reason, output };
+                    let failure =
+                        BuildFailure { language, reason, output, entry: entry_point.clone() };
                     if !is_certain {
                         return Ok(Built::Failed(failure));
                     }
-                    cache::store(&key, Some(failure), |_| Ok(()))?
+                    cache::store(key, Some(failure), |_| Ok(()))?
                 }
             },
         };
         Ok(match &entry.failure {
-            Some(failure) => Built::Failed(failure.clone()),
+            Some(failure) => Built::Failed(BuildFailure { entry: entry_point, ..failure.clone() }),
             None => Built::Ready(job.into_program(name, entry)),
         })
     }
 
-    fn compile(&self, job: &Job, key: &str) -> Result<Result<Entry, Refusal>> {
+    fn compile(&self, job: &Job, key: Digest) -> Result<Result<Cached, Refusal>> {
         let language = &job.recipe.language;
         if language.compile.is_empty() {
             return cache::store(key, None, |folder| tree::write(&job.recipe.tree, folder, 0o755))
@@ -208,8 +194,8 @@ impl<'a> Builder<'a> {
         Ok(result)
     }
 
-    fn compiler<'b>(&'b self, job: &'b Job, shared: Option<&'b Entry>) -> Compiler<'b> {
-        Compiler { runner: self.runner, job, read: &self.read, hide: &self.hide, shared }
+    fn compiler<'b>(&'b self, job: &'b Job, shared: Option<&'b Cached>) -> Compiler<'b> {
+        Compiler { runner: self.runner, job, reach: &self.reach, shared }
     }
 
     /// The language's sample, with ample time to compile in.
@@ -221,22 +207,23 @@ impl<'a> Builder<'a> {
     }
 
     /// Fails if the compiler refuses even the sample, in which case no submission is to blame.
-    fn prove(&self, language: &Language, shared: Option<&Entry>, afresh: bool) -> Result<()> {
+    fn prove(&self, language: &Language, shared: Option<&Cached>, afresh: bool) -> Result<()> {
         let proven = || self.proven.lock().unwrap_or_else(PoisonError::into_inner);
         let is_proven = proven().contains(&language.name);
         if (afresh || !is_proven)
+            && !language.traits.has_own_compiler
             && let Some(sample) = self.sample(language)?
         {
-            let key = sample.digest().value("proof").finish();
+            let key = Digest::of((sample.digest(), "proof"));
             self.compiler(&sample, shared)
-                .build(&key)?
+                .build(key)?
                 .map_err(|refusal| broken(language, &refusal))?;
             proven().push(language.name.clone());
         }
         Ok(())
     }
 
-    fn shared_cache(&self, language: &Language) -> Result<Option<Arc<Entry>>> {
+    fn shared_cache(&self, language: &Language) -> Result<Option<Arc<Cached>>> {
         if language.traits.shared_cache.is_none() {
             return Ok(None);
         }
@@ -245,12 +232,12 @@ impl<'a> Builder<'a> {
         if !primed.contains_key(&language.name)
             && let Some(sample) = self.sample(language)?
         {
-            let key = sample.digest().value("shared cache").finish();
-            let entry = match cache::find(&key) {
+            let key = Digest::of((sample.digest(), "shared cache"));
+            let entry = match cache::find(key) {
                 Some(entry) => entry,
                 None => self
                     .compiler(&sample, None)
-                    .prime(&key)?
+                    .prime(key)?
                     .map_err(|refusal| broken(language, &refusal))?,
             };
             primed.insert(language.name.clone(), Arc::new(entry));

@@ -3,11 +3,12 @@
 //! An entry appears by one rename, so it is whole or absent. Whoever uses one holds a shared lock
 //! on its manifest, and eviction needs the exclusive lock.
 
+use std::env;
 use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, anyhow};
@@ -16,7 +17,8 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use super::BuildFailure;
+use super::failure::BuildFailure;
+use crate::base::digest::Digest;
 use crate::base::files::shown;
 use crate::base::units::{GIB, KIB, parse_size};
 
@@ -27,30 +29,26 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(60 * 60);
 /// Sizes are counted in whole blocks, which also bounds the number of entries.
 const BLOCK: u64 = 64 * KIB;
 
-/// The first of the usual places that can be written to.
+/// The user's cache folder or, where that cannot be written, one in the temporary folder.
 pub fn cache_dir() -> PathBuf {
-    static CHOSEN: OnceLock<PathBuf> = OnceLock::new();
-    let set = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let choose = || {
-        let user = rustix::process::geteuid().as_raw();
-        let shared = std::env::temp_dir().join(format!("minos-cache-{user}"));
-        // Anyone can make a folder of that name, and fill it with programs of their own.
-        let is_ours = |folder: &PathBuf| {
-            fs::symlink_metadata(folder)
-                .is_ok_and(|made| made.is_dir() && made.uid() == user && made.mode() & 0o022 == 0)
-        };
-        let usual = [
-            set("MINOS_CACHE_DIR"),
-            set("XDG_CACHE_HOME").map(|cache| cache.join("minos")),
-            set("HOME").filter(|home| home.is_dir()).map(|home| home.join(".cache/minos")),
-        ];
-        let found = usual.iter().flatten().find_map(|folder| usable(folder));
-        found
-            .or_else(|| usable(&shared).filter(|_| is_ours(&shared)))
-            .or_else(|| tempfile::tempdir().ok().and_then(|fresh| usable(&fresh.keep())))
-            .unwrap_or_else(|| PathBuf::from("/nonexistent/minos"))
-    };
-    CHOSEN.get_or_init(choose).clone()
+    static CHOSEN: LazyLock<PathBuf> = LazyLock::new(|| {
+        let set = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let caches = set("XDG_CACHE_HOME")
+            .or_else(|| Some(set("HOME").filter(|home| home.is_dir())?.join(".cache")));
+        let wanted = set("MINOS_CACHE_DIR").or(caches.map(|caches| caches.join("minos")));
+        let found = wanted.and_then(|folder| usable(&folder)).or_else(temporary);
+        found.unwrap_or_else(|| "/nonexistent/minos".into())
+    });
+    CHOSEN.clone()
+}
+
+fn temporary() -> Option<PathBuf> {
+    let user = rustix::process::geteuid().as_raw();
+    let folder = env::temp_dir().join(format!("minos-cache-{user}"));
+    let real = usable(&folder)?;
+    // Anyone can make a folder of that name, and fill it with programs of their own.
+    let made = fs::symlink_metadata(folder).ok()?;
+    (made.is_dir() && made.uid() == user && made.mode() & 0o022 == 0).then_some(real)
 }
 
 fn usable(folder: &Path) -> Option<PathBuf> {
@@ -92,14 +90,14 @@ impl Manifest {
 
 /// A finished build, which is not evicted while this lives.
 #[derive(Debug)]
-pub struct Entry {
+pub struct Cached {
     pub files: PathBuf,
     pub failure: Option<BuildFailure>,
     _lock: File,
 }
 
-pub fn find(key: &str) -> Option<Entry> {
-    let folder = builds().join(key);
+pub fn find(key: Digest) -> Option<Cached> {
+    let folder = builds().join(key.to_string());
     let lock = File::open(folder.join(MANIFEST)).ok()?;
     // Some network file systems have no locks. Nothing is evicted there either.
     let _ = lock.lock_shared();
@@ -109,16 +107,16 @@ pub fn find(key: &str) -> Option<Entry> {
     let files = folder.join("files");
     let manifest = Manifest::read(&lock).filter(|manifest| manifest.describes(&files))?;
     let _ = lock.set_modified(SystemTime::now());
-    Some(Entry { files, failure: manifest.failure, _lock: lock })
+    Some(Cached { files, failure: manifest.failure, _lock: lock })
 }
 
 /// Makes the entry `key`, whose files `fill` writes into the folder that it is given.
 pub fn store(
-    key: &str,
+    key: Digest,
     failure: Option<BuildFailure>,
     fill: impl FnOnce(&Path) -> io::Result<()>,
-) -> Result<Entry> {
-    let bound = match std::env::var("MINOS_CACHE_SIZE") {
+) -> Result<Cached> {
+    let bound = match env::var("MINOS_CACHE_SIZE") {
         Ok(size) => parse_size(&size).map_err(|why| anyhow!("MINOS_CACHE_SIZE: {why}"))?,
         Err(_) => GIB,
     };
@@ -134,10 +132,10 @@ pub fn store(
 }
 
 fn publish(
-    key: &str,
+    key: Digest,
     failure: Option<BuildFailure>,
     fill: impl FnOnce(&Path) -> io::Result<()>,
-) -> Result<(Entry, u64)> {
+) -> Result<(Cached, u64)> {
     let staging = staging()?;
     let folder = staging.path().join("files");
     fs::create_dir(&folder)?;
@@ -157,7 +155,7 @@ fn publish(
     let lock = File::open(staging.path().join(MANIFEST))?;
     let _ = lock.lock_shared();
 
-    let target = builds().join(key);
+    let target = builds().join(key.to_string());
     if fs::rename(staging.path(), &target).is_err() {
         // Either another run was first, or what is there is damaged.
         if let Some(entry) = find(key) {
@@ -169,7 +167,7 @@ fn publish(
         }
     }
     let _ = staging.keep();
-    let entry = Entry { files: target.join("files"), failure: manifest.failure, _lock: lock };
+    let entry = Cached { files: target.join("files"), failure: manifest.failure, _lock: lock };
     Ok((entry, manifest.blocks))
 }
 

@@ -1,53 +1,46 @@
 //! Turns source as people save it into what compilers take. Only copies are changed.
 
-use std::ops::Range;
-
 use encoding_rs::Encoding;
 
+use super::lexer::{self, Syntax};
+use super::pattern::regex;
 use crate::base::text;
-use crate::program::lexer::{self, Syntax};
 
-/// UTF-8 with no BOM and LF line ends.
+regex! {
+    /// The comment on one of the first two lines that tells Python the encoding (PEP 263).
+    CODING = r"\A((?:.*\n)??[ \t]*#.*?coding[:=][ \t]*)([-\w.]+)"
+}
+
+/// UTF-8 with no BOM and LF line ends, and without the Ctrl-Z with which DOS ended a file.
 pub fn source(bytes: &[u8]) -> String {
-    let declared = std::str::from_utf8(bytes).is_err().then(|| declared_encoding(bytes)).flatten();
-    let mut source = declared
-        .and_then(|encoding| encoding.decode_without_bom_handling_and_without_replacement(bytes))
-        .map_or_else(|| text::decode(bytes), String::from);
-    if source.contains('\r') {
-        // A lone CR ends a line only in a file that has no other line ends.
-        source = if source.contains('\n') {
-            source.replace("\r\r\n", "\n").replace("\r\n", "\n")
-        } else {
-            source.replace('\r', "\n")
-        };
+    let source = match declared_encoding(bytes) {
+        Some(encoding) => encoding.decode(bytes).0.into_owned(),
+        None => text::decode(bytes),
+    };
+    // A lone CR ends a line only in a file that has no other line ends.
+    let source = match source.contains('\n') {
+        true => source.replace("\r\r\n", "\n").replace("\r\n", "\n"),
+        false => source.replace('\r', "\n"),
+    };
+    let source = source.trim_end_matches(['\x1a', '\0']);
+    match source.contains("coding") {
+        true => CODING.replace(source, "${1}utf-8").into_owned(),
+        false => source.to_owned(),
     }
-    // DOS editors end a file with Ctrl-Z.
-    source.truncate(source.trim_end_matches(['\x1a', '\0']).len());
-    if let Some(name) = coding_comment(source.as_bytes()) {
-        source.replace_range(name, "utf-8");
-    }
-    source
+}
+
+/// The encoding in which the source is read, where nothing in it says which it has.
+pub fn guessed_encoding(bytes: &[u8]) -> Option<&'static str> {
+    let is_known = str::from_utf8(bytes).is_ok()
+        || Encoding::for_bom(bytes).or(declared_encoding(bytes).map(|known| (known, 0))).is_some();
+    (!is_known).then(|| text::encoding(bytes).name())
 }
 
 fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    let label = String::from_utf8_lossy(&bytes[coding_comment(bytes)?]).replace("cp936", "gbk");
-    Encoding::for_label(label.as_bytes()).filter(|encoding| encoding.is_ascii_compatible())
-}
-
-/// The name in a `# coding: NAME` comment on one of the first two lines, which Python obeys.
-fn coding_comment(bytes: &[u8]) -> Option<Range<usize>> {
-    let mut offset = 0;
-    bytes.split_inclusive(|&byte| byte == b'\n').take(2).find_map(|line| {
-        let start = offset;
-        offset += line.len();
-        let is_key = |word: &[u8]| word == b"coding:" || word == b"coding=";
-        let after =
-            line.windows(7).position(is_key).filter(|_| line.trim_ascii().starts_with(b"#"))? + 7;
-        let name = after + line[after..].iter().take_while(|byte| b" \t".contains(byte)).count();
-        let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"-_.".contains(byte);
-        let length = line[name..].iter().take_while(in_name).count();
-        (length > 0).then_some(start + name..start + name + length)
-    })
+    str::from_utf8(bytes).err()?;
+    let label = CODING.captures(&String::from_utf8_lossy(bytes))?[2].replace("cp936", "gbk");
+    Encoding::for_label(label.as_bytes())
+        .filter(|&encoding| encoding.is_ascii_compatible() && encoding != encoding_rs::UTF_8)
 }
 
 /// Wraps a C or C++ `void main`, whose exit status would be whatever was left in a register.

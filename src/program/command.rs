@@ -3,27 +3,37 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
 use std::fs;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::digest::Digest;
-use super::executable::{self, Kind};
+use super::executable::{self, Kind, is_executable};
+use super::pattern::regex;
 use super::runnable::{Launch, Program};
+use super::source::CommandLine;
+use super::table::Languages;
 use super::toolchain::{self, Tool, Tools};
 use super::tree::Unusable;
-use super::{Languages, paths};
+use super::{includes, paths};
+use crate::base::digest::Hasher;
+use crate::base::files;
 use crate::base::text;
+use crate::base::units::MIB;
 
 /// After these, `.` is a folder. Elsewhere it is as likely a pattern or a `jq` filter.
 const TAKE_A_FOLDER: [&str; 7] =
     ["-cp", "-classpath", "--class-path", "-I", "python", "python3", "node"];
-const SHELL_SYNTAX: &str = ";&|<>()`,";
+regex! {
+    /// A word of shell or other code, with its quotes. `shlex` does not say where a word lies.
+    SHELL_WORD = r#"(?s)(\\.|'[^']*'?|"(\\.|[^"\\])*"?|[^\s;&|<>()`,'"\\])+"#
+}
+regex!(FINDS_OWN_FOLDER = r"dirname|__file__|BASH_SOURCE|\$\{0%|FindBin|\.parent\b");
 
 /// What the words of a command turned out to name.
 struct Named<'a> {
     finder: &'a Tools,
+    /// Where relative paths start.
+    folder: &'a Path,
     tools: Vec<Tool>,
     read: BTreeSet<PathBuf>,
     /// Those of `read` that a word names.
@@ -31,27 +41,47 @@ struct Named<'a> {
     links: BTreeMap<PathBuf, PathBuf>,
 }
 
-pub fn program(name: String, words: &[OsString], finder: &Tools) -> Result<Program> {
+pub fn program(name: String, words: &CommandLine, finder: &Tools) -> Result<Program> {
     let (first, args) = words.split_first().context("the command after `--` is empty")?;
-    let executable = find_executable(first, finder)?;
-    let mut named = Named::new(finder);
-    named.tools.push(executable.clone());
-    match executable::kind(&executable::head(&executable.path)) {
-        Kind::Unusable(what) => bail!(Unusable(format!("{} is {what}", first.display()))),
-        Kind::Script(line) => named
-            .tools
-            .extend(executable::interpreter(&line).and_then(|(name, _)| finder.find(name).ok())),
-        Kind::Native | Kind::Other => {}
-    }
+    let tool = find_executable(first, &words.folder, finder)?;
+    let is_path = first.as_encoded_bytes().contains(&b'/');
+    let mut named = Named::new(finder, &words.folder);
     let args: Vec<OsString> =
-        args.iter().zip(words).map(|(arg, before)| named.argument(arg, before)).collect();
-
-    let mut digest = Digest::default();
-    digest.value((words, named.tools.iter().map(|tool| &tool.stamp).collect::<Vec<_>>()));
-    for path in &named.read {
-        digest.content(path);
+        args.iter().zip(words.iter()).map(|(arg, before)| named.argument(arg, before)).collect();
+    let mut launch = Launch::literal(tool.path.clone(), args);
+    match executable::kind(&executable::head(&tool.path)) {
+        Kind::Unusable(what) => bail!(Unusable(format!("{} is {what}", first.display()))),
+        Kind::Script(line) => {
+            let interpreter = executable::interpreter(&line);
+            named.tools.extend(interpreter.and_then(|(name, _)| finder.find(name).ok()));
+            // A script's `$0` is the path that started it, which a link can make the typed one.
+            if is_path
+                && paths::stays_inside(Path::new(first))
+                && !FINDS_OWN_FOLDER.is_match(&script_text(&tool.path))
+            {
+                named.links.insert(paths::normal(Path::new(first)), tool.path.clone());
+                launch.executable = Some(first.into());
+            }
+        }
+        // An interpreter or compiler finds its installation by its path in `argv[0]`.
+        _ if tool.read.iter().any(|path| path.is_dir()) => {}
+        Kind::Native | Kind::Other => launch.arg0 = Some(first.clone()),
     }
-    let by_name = &named.tools[usize::from(first.as_encoded_bytes().contains(&b'/'))..];
+
+    // Whatever it starts by name must be the program that the caller's shell would start.
+    let scripts: Vec<String> =
+        named.own.iter().chain([&tool.path]).map(|path| script_text(path)).collect();
+    let in_scripts: BTreeSet<&str> =
+        scripts.iter().flat_map(|text| includes::words(text)).collect();
+    named.tools.extend(finder.own_programs(|name| in_scripts.contains(name), true));
+    named.tools.insert(0, tool);
+    launch.path = toolchain::path_variable(&named.tools[usize::from(is_path)..]);
+
+    let mut hasher = Hasher::default();
+    hasher.value((words, named.tools.iter().map(|tool| tool.stamp).collect::<Vec<_>>()));
+    for path in &named.read {
+        hasher.stamps(path, |_| true);
+    }
     let is_covered =
         |name: &Path| name.ancestors().skip(1).any(|folder| named.links.contains_key(folder));
     let links = named.links.iter().filter(|(name, _)| !is_covered(name));
@@ -59,25 +89,35 @@ pub fn program(name: String, words: &[OsString], finder: &Tools) -> Result<Progr
         name,
         language: None,
         time_factor: 1.0,
-        fingerprint: digest.finish(),
+        fingerprint: hasher.digest().to_string(),
         read: toolchain::read(&named.tools).into_iter().chain(named.read.iter().cloned()).collect(),
         links: links.map(|(name, target)| (name.clone(), target.clone())).collect(),
-        launch: Box::new(Launch {
-            path: toolchain::path_variable(by_name),
-            ..Launch::literal(executable.path, args)
-        }),
-        build: None,
+        launch: Box::new(launch),
+        code: None,
     })
 }
 
+/// Empty for a file that is neither a shell script nor starts with `#!`.
+fn script_text(path: &Path) -> String {
+    let is_script = path.is_file()
+        && (path.extension().is_none_or(|extension| extension == "sh" || extension == "bash")
+            && !executable::head(path).contains(&0)
+            || executable::head(path).starts_with(b"#!"));
+    is_script
+        .then(|| files::read(path, MIB).ok())
+        .flatten()
+        .map_or_else(String::new, |bytes| text::decode(&bytes))
+}
+
 /// What a command names, but for the system's programs and the languages' own.
-pub fn own_paths(words: &[OsString], languages: &Languages) -> Vec<PathBuf> {
+pub fn own_paths(words: &CommandLine, languages: &Languages) -> Vec<PathBuf> {
     let finder = Tools::new(Vec::new());
-    let mut named = Named::new(&finder);
-    for (arg, before) in words.iter().skip(1).zip(words) {
+    let mut named = Named::new(&finder, &words.folder);
+    for (arg, before) in words.iter().skip(1).zip(words.iter()) {
         named.argument(arg, before);
     }
-    let executable = words.first().and_then(|first| find_executable(first, &finder).ok());
+    let executable =
+        words.first().and_then(|first| find_executable(first, &words.folder, &finder).ok());
     let tools = executable.into_iter().chain(named.tools).map(|tool| tool.path);
     let known = languages.tool_names();
     let is_toolchain = |path: &PathBuf| {
@@ -89,9 +129,12 @@ pub fn own_paths(words: &[OsString], languages: &Languages) -> Vec<PathBuf> {
     tools.chain(named.own).filter(|path| !is_toolchain(path)).collect()
 }
 
-fn find_executable(word: &OsStr, finder: &Tools) -> Result<Tool> {
-    let (path, name) = (Path::new(word), word.to_string_lossy());
+fn find_executable(word: &OsStr, folder: &Path, finder: &Tools) -> Result<Tool> {
+    let (path, name) = (&folder.join(word), word.to_string_lossy());
     if !name.contains('/') {
+        if let Some(path) = toolchain::on_relative_path(&name) {
+            return Ok(finder.at(path));
+        }
         let cure = match () {
             () if path.exists() => format!("; write ./{name} for the file here"),
             () if name.contains(' ') => {
@@ -103,7 +146,7 @@ fn find_executable(word: &OsStr, finder: &Tools) -> Result<Tool> {
     }
     let file = fs::metadata(path).with_context(|| format!("cannot run {name}"))?;
     ensure!(
-        file.is_file() && toolchain::is_executable(path),
+        file.is_file() && is_executable(path),
         "cannot run {name}: it is not an executable file; name it without `--` to have it built"
     );
     // Its own name stays, since a virtual environment or a multi-call binary goes by it.
@@ -113,9 +156,9 @@ fn find_executable(word: &OsStr, finder: &Tools) -> Result<Tool> {
 }
 
 impl<'a> Named<'a> {
-    fn new(finder: &'a Tools) -> Self {
+    fn new(finder: &'a Tools, folder: &'a Path) -> Self {
         let (read, own) = Default::default();
-        Self { finder, tools: Vec::new(), read, own, links: BTreeMap::new() }
+        Self { finder, folder, tools: Vec::new(), read, own, links: BTreeMap::new() }
     }
 
     /// Notes what `arg` names, and returns it as it must be passed.
@@ -126,7 +169,7 @@ impl<'a> Named<'a> {
         };
         let is_code = before == "-e"
             || (before.starts_with('-') && !before.starts_with("--") && before.ends_with('c'));
-        if is_code && !Path::new(word).exists() {
+        if is_code && !self.folder.join(word).exists() {
             self.code(word)
         } else {
             self.word(word, &before)
@@ -138,7 +181,7 @@ impl<'a> Named<'a> {
         if word == "." && !TAKE_A_FOLDER.contains(&paths::file_of(before)) {
             return word.to_owned();
         }
-        if Path::new(word).exists() {
+        if self.folder.join(word).exists() {
             return self
                 .path(Path::new(word))
                 .map_or(word.to_owned(), |path| path.display().to_string());
@@ -170,17 +213,21 @@ impl<'a> Named<'a> {
             let package = word.split('.').next().unwrap_or(word);
             self.path(Path::new(package));
             self.path(Path::new(&format!("{package}.py")));
-        } else if Path::new(&format!("{module}.class")).is_file() {
+        } else if self.folder.join(format!("{module}.class")).is_file() {
             let folder = Path::new(".").join(paths::folder_of(&module));
-            let items =
-                fs::read_dir(folder).into_iter().flatten().flatten().map(|item| item.path());
+            let items = fs::read_dir(self.folder.join(&folder))
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|item| folder.join(item.file_name()));
             for class in
                 items.filter(|path| path.extension().is_some_and(|extension| extension == "class"))
             {
                 self.path(&class);
             }
         } else if word.starts_with(char::is_alphabetic) {
-            self.tools.extend(self.finder.find(word));
+            let own = toolchain::on_relative_path(word).map(|path| self.finder.at(path));
+            self.tools.extend(own.or_else(|| self.finder.find(word).ok()));
         }
     }
 
@@ -188,7 +235,7 @@ impl<'a> Named<'a> {
     fn code(&mut self, code: &str) -> String {
         let (mut rewritten, mut copied) = (String::new(), 0);
         let mut before = String::new();
-        for span in shell_words(code) {
+        for span in SHELL_WORD.find_iter(code).map(|word| word.range()) {
             let raw = &code[span.clone()];
             let word = shlex::split(raw)
                 .and_then(|mut words| words.pop())
@@ -213,7 +260,7 @@ impl<'a> Named<'a> {
 
     /// Grants `path`. Returns what to pass in its place where a link cannot stand for it.
     fn path(&mut self, path: &Path) -> Option<PathBuf> {
-        let real = fs::canonicalize(path).ok()?;
+        let real = fs::canonicalize(self.folder.join(path)).ok()?;
         let is_special =
             |path: &Path| ["/dev", "/proc", "/sys"].iter().any(|folder| path.starts_with(folder));
         // `/` is more often a separator than a wish to show everything.
@@ -225,10 +272,9 @@ impl<'a> Named<'a> {
             return None;
         }
         self.own.insert(real.clone());
-        if toolchain::is_executable(&real) {
-            let tool = self
-                .finder
-                .at(std::path::absolute(path).map_or(real.clone(), |path| paths::normal(&path)));
+        if is_executable(&real) {
+            let tool = self.finder.at(std::path::absolute(self.folder.join(path))
+                .map_or(real.clone(), |path| paths::normal(&path)));
             self.read.extend(tool.read.into_iter().filter(|path| path.exists()));
         }
         if path.is_absolute() {
@@ -243,27 +289,4 @@ impl<'a> Named<'a> {
         }
         Some(real)
     }
-}
-
-/// Where the words are, with their quotes.
-fn shell_words(code: &str) -> Vec<Range<usize>> {
-    let (mut words, mut start, mut quote, mut escaped) = (Vec::new(), None, None, false);
-    for (at, c) in code.char_indices() {
-        let separates =
-            !escaped && quote.is_none() && (c.is_whitespace() || SHELL_SYNTAX.contains(c));
-        match c {
-            _ if escaped => escaped = false,
-            '\\' if quote != Some('\'') => escaped = true,
-            '\'' | '"' if quote.is_none() => quote = Some(c),
-            _ if quote == Some(c) => quote = None,
-            _ => {}
-        }
-        if separates {
-            words.extend(start.take().map(|start| start..at));
-        } else {
-            start = start.or(Some(at));
-        }
-    }
-    words.extend(start.map(|start| start..code.len()));
-    words
 }

@@ -1,4 +1,4 @@
-//! The files that come along with a single source file.
+//! The files outside a program's own that it brings along, because it names them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -6,106 +6,65 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::includes::{included, is_import, words};
 use super::language::{Family, Language, has_extension};
-use super::tree::{File, Reader, Tree, looks_like_case};
-use super::{Role, paths};
+use super::paths;
+use super::reach::Reach;
+use super::reader::{Reader, looks_like_case};
+use super::source::Role;
+use super::tree::Tree;
 
-/// `main`, saved as `name`, with what it names; and its path in that tree. A submission brings
-/// only headers from its own folder or below, since others' programs may lie beside it.
+/// Where a program lies, and what it may bring along.
+pub struct Home<'a> {
+    pub folder: &'a Path,
+    /// Whether it is one file there, rather than the whole folder.
+    pub is_file: bool,
+    pub role: Role,
+    pub reach: &'a Reach,
+}
+
+/// Adds to `tree` what its files name. Where that lies above the home, the tree's top moves up, and
+/// the path from the new top to the home is returned with it.
+///
+/// A submission brings only headers from its own folder or below, since others' programs may lie
+/// beside it, and what it includes from where a compiler may read.
 pub fn gather(
-    reader: &mut Reader,
-    (path, name, main): (&Path, &str, File),
+    tree: Tree,
+    home: &Home,
     language: &Language,
-    role: Role,
+    reader: &mut Reader,
 ) -> Result<(Tree, String)> {
-    let home = fs::canonicalize(path)?.with_file_name("");
-    let entry = home.join(name);
-    let mut found = BTreeMap::from([(entry.clone(), main)]);
-    let mut unread = vec![entry.clone()];
+    let is_tool = home.role == Role::Tool;
+    let mut found: BTreeMap<PathBuf, _> =
+        tree.into_iter().map(|(name, file)| (home.folder.join(name), file)).collect();
+    let mut unread: Vec<PathBuf> = found.keys().cloned().collect();
     while let Some(from) = unread.pop() {
         let text = found[&from].text();
-        let folders = [from.with_file_name(""), home.clone()];
-        let mut named = included(text, role);
-        let is_code = from == entry || language.owns(&from);
-        if role == Role::Tool && is_code {
+        let folders = [from.with_file_name(""), home.folder.to_owned()];
+        let mut named = included(text, is_tool && home.is_file);
+        if is_tool && home.is_file && language.owns(&from) {
             named.extend(mentioned(text, language, &folders));
         }
-        for name in named {
-            let Some(path) = folders
-                .iter()
-                .map(|folder| paths::normal(&folder.join(&name)))
-                .find(|path| path.is_file())
-            else {
-                continue;
-            };
-            let is_own_header = |real: PathBuf| {
-                real.starts_with(&home) && has_extension(&real, &language.traits.headers)
-            };
-            let allowed = role == Role::Tool || fs::canonicalize(&path).is_ok_and(is_own_header);
-            if allowed && !found.contains_key(&path) {
+        for name in named.iter().filter(|name| !name.starts_with('/')) {
+            let mut places = folders.iter().map(|folder| paths::normal(&folder.join(name)));
+            let Some(path) = places.find(|path| path.is_file()) else { continue };
+            let real = fs::canonicalize(&path)?;
+            let is_own_header = home.is_file
+                && real.starts_with(home.folder)
+                && has_extension(&real, &language.traits.headers);
+            if (is_tool || is_own_header || home.reach.allows(&real)) && !found.contains_key(&path)
+            {
                 found.insert(path.clone(), reader.file(&path, false)?);
                 unread.push(path);
             }
         }
     }
     let holds_all = |folder: &&Path| found.keys().all(|path| path.starts_with(folder));
-    let root = home.ancestors().find(holds_all).unwrap_or(&home);
-    let below =
-        |path: &Path| path.strip_prefix(root).unwrap_or(path).to_string_lossy().into_owned();
-    Ok((found.into_iter().map(|(path, file)| (below(&path), file)).collect(), below(&entry)))
-}
-
-/// The relative paths in `#include` lines. Angle brackets count for a tool, as in `<testlib.h>`.
-pub fn included(text: &str, role: Role) -> BTreeSet<String> {
-    let named = |line: &str| {
-        let rest =
-            line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?.trim_start();
-        let rest =
-            rest.strip_prefix('"').or(rest.strip_prefix('<').filter(|_| role == Role::Tool))?;
-        Some(rest.split(['"', '>']).next()?.replace('\\', "/"))
-            .filter(|name| !name.starts_with('/'))
-    };
-    text.lines().filter_map(named).collect()
-}
-
-/// On Windows `#include "inc\add.h"` finds `inc/Add.h`, so a file of that name is added to lead there.
-pub fn excuse_windows_names(tree: &mut Tree) {
-    let by_lower_case: BTreeMap<String, &String> =
-        tree.keys().map(|name| (name.to_lowercase(), name)).collect();
-    let mut added = Tree::new();
-    for (name, file) in tree.iter() {
-        for wanted in included(file.text(), Role::Submission) {
-            let beside = |wanted: &str| {
-                let path = paths::normal(Path::new(&format!("{}{wanted}", paths::folder_of(name))));
-                path.to_string_lossy().into_owned()
-            };
-            let Some(real) = by_lower_case.get(&beside(&wanted).to_lowercase()) else { continue };
-            let spellings = [wanted.replace('/', "\\"), wanted];
-            let written = spellings.iter().filter(|spelling| file.text().contains(*spelling));
-            for path in
-                written.map(|spelling| beside(spelling)).filter(|path| !tree.contains_key(path))
-            {
-                let up = "../".repeat(path.matches('/').count());
-                added.insert(path, File::source(format!("#include \"{up}{real}\"\n")));
-            }
-        }
-    }
-    tree.extend(added);
-}
-
-/// Whether a line brings in a module, in any of the usual languages.
-pub fn is_import(line: &str) -> bool {
-    let starts = ["import ", "from ", "} from ", "source ", ". ", "mod ", "pub mod "];
-    starts.iter().any(|start| line.trim_start().starts_with(start))
-        || ["require", "import(", "; import ", "import_module"]
-            .iter()
-            .any(|call| line.contains(call))
-}
-
-/// The runs of characters that could be a file's or a module's name.
-pub fn words(text: &str) -> BTreeSet<&str> {
-    let words = text.split(|c: char| !c.is_alphanumeric() && !"_-+./".contains(c));
-    words.filter(|word| (1..256).contains(&word.len())).collect()
+    let top = home.folder.ancestors().find(holds_all).unwrap_or(home.folder);
+    let below = |path: &Path| path.strip_prefix(top).unwrap_or(path).to_string_lossy().into_owned();
+    let prefix = Some(below(home.folder)).filter(|path| !path.is_empty()).map(|path| path + "/");
+    let tree = found.into_iter().map(|(path, file)| (below(&path), file)).collect();
+    Ok((tree, prefix.unwrap_or_default()))
 }
 
 /// The files that a word of `text` could stand for, as data or as a module.

@@ -8,13 +8,15 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use regex_lite::Regex;
 use walkdir::WalkDir;
 
-use super::cache::{self, Entry};
+use super::cache::{self, Cached};
+use super::executable::is_executable;
 use super::job::{Job, OUTPUT_FOLDER};
 use super::language::has_extension;
+use super::reach::Reach;
 use super::{hints, paths, template, toolchain, tree};
+use crate::base::digest::Digest;
 use crate::base::interrupt;
 use crate::base::units::{GIB, KIB, Limits, MIB, format_size};
 use crate::runner::{Access, Cell, Command, Exit, Outcome, Runner, Stop};
@@ -48,24 +50,23 @@ pub struct Refusal {
 pub struct Compiler<'a> {
     pub runner: &'a Runner,
     pub job: &'a Job,
-    pub read: &'a [std::path::PathBuf],
-    pub hide: &'a [std::path::PathBuf],
+    pub reach: &'a Reach,
     /// The compiler's own cache, as its sample left it.
-    pub shared: Option<&'a Entry>,
+    pub shared: Option<&'a Cached>,
 }
 
 impl Compiler<'_> {
     /// Compiles, and stores the working folder as the entry `key`.
-    pub fn build(&self, key: &str) -> Result<Result<Entry, Refusal>> {
+    pub fn build(&self, key: Digest) -> Result<Result<Cached, Refusal>> {
         self.compile_and_keep(key, "")
     }
 
     /// Compiles, and stores only the compiler's own cache.
-    pub fn prime(&self, key: &str) -> Result<Result<Entry, Refusal>> {
+    pub fn prime(&self, key: Digest) -> Result<Result<Cached, Refusal>> {
         self.compile_and_keep(key, SHARED_CACHE)
     }
 
-    fn compile_and_keep(&self, key: &str, kept: &str) -> Result<Result<Entry, Refusal>> {
+    fn compile_and_keep(&self, key: Digest, kept: &str) -> Result<Result<Cached, Refusal>> {
         let mut cell = self.prepare()?;
         if let Some(refusal) =
             self.compile_in_any_dialect(&mut cell)?.or_else(|| self.check_result(cell.dir()))
@@ -76,10 +77,11 @@ impl Compiler<'_> {
     }
 
     fn prepare(&self) -> Result<Cell<'_>> {
-        let mut read = [self.read, &toolchain::read(&self.job.tools)].concat();
+        let mut read =
+            [&self.reach.read[..], &self.job.read, &toolchain::read(&self.job.tools)].concat();
         read.extend(self.shared.map(|shared| shared.files.clone()));
         let cell =
-            self.runner.cell(&Access { read, hide: self.hide.to_vec(), scratch: SCRATCH })?;
+            self.runner.cell(&Access { read, hide: self.reach.hide.clone(), scratch: SCRATCH })?;
         // The compiler may run as another user.
         tree::write(&self.job.recipe.tree, cell.dir(), 0o777)
             .and_then(|()| tree::create_folders(cell.dir(), Path::new(OUTPUT_FOLDER), 0o777))
@@ -90,10 +92,15 @@ impl Compiler<'_> {
 
     /// Where every dialect fails, the one that got furthest has the messages worth reading.
     fn compile_in_any_dialect(&self, cell: &mut Cell) -> Result<Option<Refusal>> {
-        let Some(mut best) = self.compile(cell, None)? else { return Ok(None) };
+        let recipe = &self.job.recipe;
+        let first = recipe.language.traits.dialect.as_ref();
+        let first = first.filter(|dialect| recipe.code().any(|code| dialect.when.is_match(&code)));
+        let Some(mut best) = self.compile(cell, first.map(|dialect| &*dialect.flag))? else {
+            return Ok(None);
+        };
         let mut printed = best.output.clone();
-        for retry in &self.job.recipe.language.traits.retry {
-            if best.is_certain && Regex::new(&retry.when)?.is_match(&printed) {
+        for retry in &recipe.language.traits.retry {
+            if best.is_certain && retry.when.is_match(&printed) {
                 let Some(refusal) = self.compile(cell, Some(&retry.flag))? else { return Ok(None) };
                 printed += &refusal.output;
                 let errors = |refusal: &Refusal| refusal.output.matches("error").count();
@@ -108,10 +115,27 @@ impl Compiler<'_> {
     }
 
     fn compile(&self, cell: &mut Cell, dialect: Option<&str>) -> Result<Option<Refusal>> {
+        let words = &self.job.recipe.language.compile;
+        let mut command = self.command(cell, words, dialect);
+        if let Some((path, names)) = self.job.recipe.rust_library() {
+            let output = format!("{OUTPUT_FOLDER}/libown.rlib");
+            let library = ["rustc", "--edition=2021", "{flags}", "--crate-type=lib", "-o", &output];
+            let mut library = self.command(cell, &library.map(String::from), dialect);
+            library.args.push(Path::new(".").join(path).into());
+            if let Some(refusal) = self.run(cell, &library)? {
+                return Ok(Some(refusal));
+            }
+            command
+                .args
+                .extend(names.iter().map(|name| format!("--extern={name}={output}").into()));
+        }
+        self.run(cell, &command)
+    }
+
+    fn run(&self, cell: &mut Cell, command: &Command) -> Result<Option<Refusal>> {
         let language = &self.job.recipe.language;
         let limits = Limits { time: language.compile_time, memory: MEMORY, output: MIB };
-        let command = self.command(cell, dialect);
-        let (outcome, stdout) = cell.capture(&command, &limits, b"")?;
+        let (outcome, stdout) = cell.capture(command, &limits, b"")?;
         interrupt::check()?;
         if outcome.succeeded() {
             return Ok(None);
@@ -136,7 +160,7 @@ impl Compiler<'_> {
         Ok(Some(Refusal { reason, output, is_certain, may_be_load }))
     }
 
-    fn command(&self, cell: &Cell, dialect: Option<&str>) -> Command {
+    fn command(&self, cell: &Cell, words: &[String], dialect: Option<&str>) -> Command {
         let recipe = &self.job.recipe;
         let language = &recipe.language;
         let mut flags = language.flags.clone();
@@ -144,7 +168,7 @@ impl Compiler<'_> {
             flags.retain(|flag| !overrides(dialect, flag));
             flags.push(dialect.to_owned());
         }
-        let mut words = language.compile.clone();
+        let mut words = words.to_vec();
         words.retain(|word| !flags.iter().any(|flag| overrides(flag, word)));
 
         // After the system's folders, so that a `queue.h` of one's own shadows nothing.
@@ -155,10 +179,11 @@ impl Compiler<'_> {
         let folders: BTreeSet<&str> =
             headers.map(|name| paths::folder_of(name)).chain([""]).collect();
         let mut values = self.job.values(Path::new("."), &flags);
-        values.push((
-            "includes",
-            folders.iter().map(|folder| format!("-idirafter./{folder}").into()).collect(),
-        ));
+        let own = folders.iter().map(|folder| Path::new(".").join(folder));
+        let allowed = self.reach.read.iter().filter(|path| path.is_dir()).cloned();
+        let includes =
+            own.chain(allowed).map(|path| format!("-idirafter{}", path.display()).into());
+        values.push(("includes", includes.collect()));
 
         let mut env: Vec<(OsString, OsString)> = language
             .traits
@@ -174,7 +199,7 @@ impl Compiler<'_> {
         let first = args.next().unwrap_or_default();
         let program =
             self.job.compiler.as_ref().map_or(first.into(), |compiler| compiler.path.clone());
-        Command { program, args: args.collect(), env }
+        Command { program, args: args.collect(), env, ..Command::default() }
     }
 
     fn check_result(&self, folder: &Path) -> Option<Refusal> {
@@ -256,7 +281,7 @@ fn copy_out(from: &Path, to: &Path) -> io::Result<()> {
             tree::create_folders(to, below, 0o755)?;
         } else if item.file_type().is_file() {
             io::copy(&mut fs::File::open(item.path())?, &mut fs::File::create(&target)?)?;
-            let runs = toolchain::is_executable(item.path()) || below == Path::new("run");
+            let runs = is_executable(item.path()) || below == Path::new("run");
             fs::set_permissions(target, Permissions::from_mode(if runs { 0o755 } else { 0o644 }))?;
         } else if let Some(link) =
             fs::read_link(item.path()).ok().filter(|link| paths::stays_inside(link))

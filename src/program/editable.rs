@@ -4,9 +4,12 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::plan::{Plan, Recipe};
+use super::builder::Builder;
+use super::plan::Plan;
+use super::recipe::Recipe;
+use super::runnable::Built;
+use super::source::{Role, Source};
 use super::tree::File;
-use super::{Builder, Built, Role, Source};
 
 pub struct Editable {
     recipe: Box<Recipe>,

@@ -1,106 +1,141 @@
-//! Finds where a program of several files starts, and which files are compiled with it.
+//! The rule for the entry point: of the files that can start a program, the one that takes input,
+//! and of several such the one named `main`. Also, which files are compiled with it.
 
-use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-use regex_lite::Regex;
+use globset::GlobBuilder;
 
 use super::language::{Family, Language, has_extension};
+use super::outline::{Outline, best, is_main, plain_stem};
 use super::paths::{file_of, folder_of, stem_of};
+use super::table::Languages;
 use super::tree::{File, Tree, Unusable};
-use super::{Languages, Role, clean, companions, helpers};
-use crate::program::lexer::{self, Kind, Syntax};
 
-const USUAL_NAMES: [&[&str]; 2] =
-    [&["main", "__main__"], &["solution", "sol", "solve", "index", "app"]];
+/// These count where no file is named `main`.
+const OTHER_USUAL_NAMES: [&str; 5] = ["solution", "sol", "solve", "index", "app"];
 const MOST_LISTED: usize = 10;
 
-type Found<'t, 'l> = (&'t str, &'l Language);
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct EntryPoint {
+    /// Its path among the program's files.
+    pub file: String,
+    /// The other programs there, where the rule had a choice.
+    pub passed_over: Vec<String>,
+}
 
-/// The entry point among the files of `only`, or of any language. `None` where there is no source.
-/// The files in `laid_over` are the problem's, and yield to the program's own unless named `main`.
-pub fn find<'t, 'a>(
-    tree: &'t Tree,
-    languages: &'a Languages,
-    only: Option<&'a Language>,
-    laid_over: &[String],
-) -> Result<Option<Found<'t, 'a>>, Unusable> {
-    let language_of = |name: &str| match only {
-        Some(language) => Some(language).filter(|language| language.owns(Path::new(name))),
-        None => languages.by_extension(Path::new(name)),
-    };
-    let mut found: Vec<Found> =
-        tree.keys().filter_map(|name| Some((name.as_str(), language_of(name)?))).collect();
-    if found.len() <= 1 {
-        return Ok(found.pop());
+impl<'a> Outline<'a> {
+    /// The entry point among the source files that `wanted` names, or among all of them.
+    /// `None` where there is no such file.
+    pub fn entry(&self, wanted: Option<&str>) -> Result<Option<EntryPoint>, Unusable> {
+        let is_wanted = wanted.map(matcher);
+        self.entry_among(|path| is_wanted.as_ref().is_none_or(|is_wanted| is_wanted(path)), &[])
     }
-    let all: Vec<_> = found.iter().map(|&(name, _)| (name, tree[name].text())).collect();
-    prefer(&mut found, |&(name, _)| !tree[name].text().trim().is_empty());
-    prefer(&mut found, |&(name, language)| {
-        language.traits.family != Family::Shell || stem_of(name) == "main"
-    });
-    let mut patterns = Patterns::default();
-    prefer(&mut found, |&(name, language)| patterns.may_start(tree, name, language));
-    prefer(&mut found, |&(name, language)| !patterns.serves_build(name, language));
-    let used = used_by_others(tree, &found);
-    prefer(&mut found, |&(name, _)| !used.contains(name));
-    if found.iter().all(|&(name, language)| !patterns.may_start(tree, name, language)) {
-        // The compiler says best that there is no `main`.
-        return Ok(found.first().copied());
-    }
-    // The problem's own `main` may leave the reading to the program.
-    if laid_over.is_empty() {
-        let mut names = found.iter().map(|&(name, _)| name).collect();
-        helpers::drop_helpers(&mut names, &all);
-        let names = BTreeSet::from_iter(names);
-        found.retain(|(name, _)| names.contains(name));
-    }
-    for names in USUAL_NAMES {
-        let is_usual = |stem: &str| names.contains(&&*stem.to_lowercase());
-        prefer(&mut found, |&(name, _)| is_usual(stem_of(name)));
-        // A file that is sent again becomes `Main-1` or `Main (1)`.
-        let is_mark = |c: char| c.is_ascii_digit() || "- ()".contains(c);
-        prefer(&mut found, |&(name, _)| is_usual(stem_of(name).trim_end_matches(is_mark)));
-        prefer(&mut found, |&(name, _)| laid_over.iter().all(|other| other != name));
-    }
-    if found.iter().all(|(_, language)| language.traits.guard.is_some()) {
-        prefer(&mut found, |&(name, language)| {
-            patterns.matches(language.traits.guard.as_deref(), tree[name].text())
+
+    /// The files in `laid_over` are the problem's, and yield to the program's own unless named `main`.
+    pub(super) fn entry_among(
+        &self,
+        is_candidate: impl Fn(&str) -> bool,
+        laid_over: &[String],
+    ) -> Result<Option<EntryPoint>, Unusable> {
+        let sources = self.units.iter().filter(|(_, unit)| unit.language.is_some());
+        let sources = sources.map(|(&path, _)| path).filter(|path| is_candidate(path)).collect();
+        let programs = self.programs();
+        let candidates = best(sources, |path| {
+            let unit = &self.units[path];
+            let is_program = programs.binary_search(&path).is_ok();
+            let is_blank = unit.bytes.trim_ascii().is_empty();
+            (is_program, !is_blank, !unit.is_auxiliary, unit.can_start)
         });
+        let found = best(candidates.clone(), |path| {
+            let unit = &self.units[path];
+            (
+                // The problem's own `main` may leave the reading to the program.
+                laid_over.is_empty().then(|| self.merit(path)),
+                is_main(path),
+                unit.family() != Some(Family::Shell),
+                laid_over.iter().all(|other| other != path),
+                OTHER_USUAL_NAMES.contains(&&*plain_stem(path)),
+                ["main", "solution"].contains(&&*stem_of(path).to_lowercase()),
+                unit.has_guard,
+            )
+        });
+        let Some(&file) = found.iter().min_by_key(|path| path.len()) else { return Ok(None) };
+        let is_copy = |path: &str| {
+            folder_of(path) == folder_of(file) && self.units[path].bytes == self.units[file].bytes
+        };
+        // Where none can start, the compiler says best that there is no `main`.
+        if self.units[file].can_start && !found.iter().all(|path| is_copy(path)) {
+            return Err(Unusable(format!(
+                "the entry point could be any of {}; name it `main`, or choose with --entry",
+                listed(found)
+            )));
+        }
+        let others = candidates.into_iter().filter(|path| {
+            self.units[path].can_start && !is_copy(path) && laid_over.iter().all(|own| own != path)
+        });
+        Ok(Some(EntryPoint {
+            file: file.to_owned(),
+            passed_over: others.map(Into::into).collect(),
+        }))
     }
-    let is_copy = |one: &str, other: &str| {
-        folder_of(one) == folder_of(other) && tree[one].bytes == tree[other].bytes
-    };
-    if found.windows(2).all(|pair| is_copy(pair[0].0, pair[1].0)) {
-        return Ok(found.into_iter().min_by_key(|(name, _)| name.len()));
+
+    /// `entry` and the files to compile with it: not other programs or their parts, tests, or what
+    /// is included.
+    pub(super) fn sources(&self, entry: &'a str, language: &Language) -> Vec<String> {
+        let family = language.traits.family;
+        let others: Vec<&str> = self.programs().into_iter().filter(|&path| path != entry).collect();
+        let has_other_program = others.iter().any(|path| self.units[path].family() == Some(family));
+        let needed = self.needed_by([entry]);
+        let is_in_other_folder = |path: &str| {
+            let mut folders = others.iter().map(|other| folder_of(other));
+            folders.any(|folder| path.starts_with(folder) && !entry.starts_with(folder))
+        };
+        // With the problem's own `run`, any class may be started.
+        let takes_all = family == Family::Java && !language.uses("class");
+        let belongs = |path: &&str| {
+            let unit = &self.units[path];
+            let is_part = match family {
+                Family::C if has_other_program => {
+                    needed.contains(path) && !is_in_other_folder(path)
+                }
+                Family::Java if has_other_program => needed.contains(path),
+                Family::Go => folder_of(path) == folder_of(entry),
+                _ => true,
+            };
+            let is_included = family == Family::C && unit.is_imported;
+            let has_main = unit.can_start && family != Family::Plain && family != Family::Shell;
+            *path != entry
+                && (language.owns(Path::new(path))
+                    || has_extension(Path::new(path), &language.traits.links_with))
+                && !unit.is_auxiliary
+                && (takes_all || (is_part && !is_included && !has_main))
+        };
+        [entry]
+            .into_iter()
+            .chain(self.units.keys().copied().filter(belongs))
+            .map(Into::into)
+            .collect()
     }
-    Err(ambiguous(found.iter().map(|&(name, _)| name)))
 }
 
-/// The entry point among source files that are held in memory, each with its path.
-pub fn entry_among(sources: &[(&str, &str)], languages: &Languages) -> Option<String> {
-    let file = |text: &str| File::source(clean::source(text.as_bytes()));
-    let tree = sources.iter().map(|&(path, text)| (path.to_owned(), file(text))).collect();
-    find(&tree, languages, None, &[]).ok()?.map(|(name, _)| name.to_owned())
-}
-
-/// Keeps those that `better` accepts, unless that would leave none.
-pub fn prefer<T>(found: &mut Vec<T>, better: impl FnMut(&T) -> bool) {
-    let accepted: Vec<bool> = found.iter().map(better).collect();
-    if accepted.contains(&true) {
-        let mut accepted = accepted.into_iter();
-        found.retain(|_| accepted.next() == Some(true));
+/// Tells whether a path ends in `wanted`, with or without its extension and in any letter case.
+/// `wanted` may be a glob.
+pub fn matcher(wanted: &str) -> impl Fn(&str) -> bool + use<> {
+    let wanted = wanted.trim_start_matches("./").to_lowercase();
+    let glob = GlobBuilder::new(&format!("**/{wanted}")).literal_separator(true).build();
+    let glob = glob.ok().map(|glob| glob.compile_matcher());
+    move |path| {
+        let path = path.to_lowercase();
+        let bare = format!("{}{}", folder_of(&path), stem_of(&path));
+        // The folders that held everything have been removed from `path`.
+        Path::new(&wanted).ends_with(&path)
+            || file_of(&path) == wanted
+            || glob.as_ref().is_some_and(|glob| glob.is_match(&path) || glob.is_match(&bare))
     }
 }
 
-fn ambiguous<'a>(names: impl Iterator<Item = &'a str>) -> Unusable {
-    Unusable(format!(
-        "the entry point could be any of {}; keep one of them, or name it `main`",
-        listed(names)
-    ))
-}
-
-pub fn listed<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
+pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    let mut names = names.into_iter();
     let list = names.by_ref().take(MOST_LISTED).collect::<Vec<_>>().join(", ");
     match names.count() {
         0 => list,
@@ -108,67 +143,18 @@ pub fn listed<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
     }
 }
 
-/// The scripts that another one imports.
-fn used_by_others<'a>(tree: &Tree, found: &[Found<'a, '_>]) -> BTreeSet<&'a str> {
-    let scripts = || found.iter().filter(|(_, language)| language.traits.main.is_none());
-    let mut imported = BTreeSet::new();
-    for &(name, _) in scripts() {
-        let lines = tree[name].text().lines().filter(|line| companions::is_import(line));
-        // In `from a import b`, `b` is more often a function than a file.
-        let modules = lines.map(|line| match line.split_once(" import ") {
-            Some((module, _)) if !module.ends_with('.') => module,
-            _ => line,
-        });
-        let words = modules
-            .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)));
-        imported.extend(words.filter(|&word| word != stem_of(name)));
-    }
-    scripts().map(|&(name, _)| name).filter(|name| imported.contains(stem_of(name))).collect()
+fn tree_of(sources: &[(&str, &str)]) -> Tree {
+    sources.iter().map(|&(path, text)| (path.to_owned(), File::source(text))).collect()
 }
 
-/// `entry` and the files to compile with it: not other programs, tests, or what is `#include`d.
-pub fn sources(tree: &Tree, entry: &str, language: &Language) -> Vec<String> {
-    let mut patterns = Patterns::default();
-    let included =
-        tree.values().flat_map(|file| companions::included(file.text(), Role::Submission));
-    let included: BTreeSet<String> = included.map(|name| file_of(&name).to_owned()).collect();
-    let belongs = |name: &&String| {
-        let path = Path::new(name);
-        *name != entry
-            && (language.owns(path) || has_extension(path, &language.traits.links_with))
-            && !included.contains(file_of(name))
-            && (language.traits.family != Family::Go || folder_of(name) == folder_of(entry))
-            && !patterns.serves_build(name, language)
-            && !(language.traits.main.is_some() && patterns.may_start(tree, name, language))
-    };
-    [entry.to_owned()].into_iter().chain(tree.keys().filter(belongs).cloned()).collect()
+/// The entry point among source files, each a path and its text.
+pub fn entry_among(sources: &[(&str, &str)], languages: &Languages) -> Option<String> {
+    Some(Outline::new(&tree_of(sources), languages).entry(None).ok()??.file)
 }
 
-/// The table's patterns, each compiled once.
-#[derive(Default)]
-struct Patterns<'a>(HashMap<&'a str, Regex>);
-
-impl<'a> Patterns<'a> {
-    fn matches(&mut self, pattern: Option<&'a str>, text: &str) -> bool {
-        pattern.is_some_and(|pattern| {
-            let compile = || Regex::new(pattern).expect("the table's patterns are valid");
-            self.0.entry(pattern).or_insert_with(compile).is_match(text)
-        })
-    }
-
-    fn serves_build(&mut self, name: &str, language: &'a Language) -> bool {
-        helpers::is_test(name) || self.matches(language.traits.not_entry.as_deref(), name)
-    }
-
-    fn may_start(&mut self, tree: &Tree, name: &str, language: &'a Language) -> bool {
-        let Some(main) = &language.traits.main else { return true };
-        let text = tree[name].text();
-        if !text.contains("main") {
-            return false;
-        }
-        let tokens = lexer::tokens(text, Syntax::of_file(name));
-        let code = tokens.iter().filter(|token| token.kind != Kind::Quoted);
-        let code: Vec<&str> = code.map(|token| &text[token.range.clone()]).collect();
-        self.matches(Some(main), &code.join(" "))
-    }
+/// Keeps those of `entries` that are [`Outline::solutions`] among `sources`.
+pub fn drop_helpers(entries: &mut Vec<&str>, sources: &[(&str, &str)]) {
+    let (tree, languages) = (tree_of(sources), Languages::default());
+    let solutions = Outline::new(&tree, &languages).solutions();
+    entries.retain(|entry| solutions.contains(entry));
 }

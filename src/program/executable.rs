@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::os::unix::fs::FileExt;
+use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::path::Path;
 
 use super::paths::file_of;
@@ -23,6 +23,10 @@ pub enum Kind {
     /// The words of its `#!` line.
     Script(Vec<String>),
     Other,
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
 /// Enough of a file to tell its kind. Empty where it cannot be read.

@@ -1,11 +1,25 @@
-//! Names the usual causes behind a compiler's or a runtime's messages.
+//! Names the usual causes behind a compiler's or a runtime's messages, or in a program's source.
 
-use std::sync::{LazyLock, OnceLock};
+use std::sync::LazyLock;
 
-use regex_lite::Regex;
 use serde::Deserialize;
 
-use super::Diagnosis;
+use super::pattern::{Pattern, regex};
+
+const OPENS_FILE: &str =
+    "it opens a file; read standard input and write to standard output instead";
+const TWO_SCANNERS: &str =
+    "it makes several Scanners on System.in, and the first takes input from the others; use one";
+
+regex!(
+    OPENS = r"open(_s)? \(|fstream|File(Reader|InputStream)? (\(|::)|[rR]eadFile|read_(text|to_string)|Files \. |os \. Open"
+);
+regex!(DATA_FILE = r#"(?i)["']([a-z]:[\\/][^"' ]+|[^"' ]+\.(txt|in|inp|dat|csv))["']"#);
+regex! {
+    /// Code that opens a file only on its author's machine.
+    CONDITIONAL = r"(?s)\n# if.*?\n# endif|[eE]xists(Sync)? \(.*|isfile \(.*|ONLINE_JUDGE.*"
+}
+regex!(SCANNER = r"Scanner \( System \. in \)");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -18,21 +32,24 @@ struct Table {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Hint {
-    when: String,
+    when: Pattern,
     /// Fixed text, so that it can give away nothing of a hidden case.
     say: String,
-    #[serde(skip)]
-    pattern: OnceLock<Regex>,
 }
 
 static TABLE: LazyLock<Table> =
     LazyLock::new(|| toml::from_str(include_str!("hints.toml")).expect("the hints are valid"));
 
+/// What a failed run's standard error gives away.
+#[derive(Clone, Debug, Default)]
+pub struct Diagnosis {
+    /// The runtime gave up for want of memory, before the limit stopped it.
+    pub out_of_memory: bool,
+    pub hint: Option<String>,
+}
+
 fn first_match(hints: &[Hint], text: &str) -> Option<String> {
-    let fits = |hint: &&Hint| {
-        hint.pattern.get_or_init(|| Regex::new(&hint.when).expect("a valid pattern")).is_match(text)
-    };
-    hints.iter().find(fits).map(|hint| hint.say.clone())
+    hints.iter().find(|hint| hint.when.is_match(text)).map(|hint| hint.say.clone())
 }
 
 pub fn for_compiler(output: &str) -> Option<String> {
@@ -45,6 +62,45 @@ pub fn for_run(stderr: &str) -> Diagnosis {
     }
     let out_of_memory = TABLE.out_of_memory.iter().any(|sign| stderr.contains(sign));
     Diagnosis { out_of_memory, hint: first_match(&TABLE.run, stderr) }
+}
+
+/// How a program takes its input, as far as its source shows. Programs seldom say that they could
+/// not open a file, so their output does not show it.
+#[derive(Clone, Debug, Default)]
+pub struct InputHabits {
+    /// The data files that it names, if it opens any.
+    files: Vec<String>,
+    has_several_scanners: bool,
+}
+
+impl InputHabits {
+    /// `code` is `lexer::spaced`.
+    pub fn of(code: &str) -> Self {
+        let code = CONDITIONAL.replace_all(code, "");
+        let named = DATA_FILE.captures_iter(&code).map(|found| found[1].to_owned());
+        Self {
+            files: if OPENS.is_match(&code) { named.collect() } else { Vec::new() },
+            has_several_scanners: SCANNER.find_iter(&code).count() > 1,
+        }
+    }
+
+    /// `is_given` tells the files that the run was given or was meant to write.
+    pub fn hint(&self, stderr: &str, is_given: impl Fn(&str) -> bool) -> Option<&'static str> {
+        let lacks = |name: &String| !is_given(name.trim_start_matches("./"));
+        let is_silent = stderr.trim().is_empty();
+        let misses_file =
+            ["No such file", "no such file", "FileNotFound", "NoSuchFile", "EOFError"]
+                .iter()
+                .any(|sign| stderr.contains(sign));
+        // Any other uncaught error is a cause of its own.
+        let has_other_error = !misses_file
+            && ["Traceback", "Exception in", "Node.js v"].iter().any(|word| stderr.contains(word));
+        if !has_other_error && self.files.iter().any(lacks) {
+            return Some(OPENS_FILE);
+        }
+        let runs_dry = is_silent || stderr.contains("NoSuchElementException");
+        (self.has_several_scanners && runs_dry).then_some(TWO_SCANNERS)
+    }
 }
 
 #[cfg(test)]

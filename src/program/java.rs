@@ -3,16 +3,15 @@
 use std::collections::btree_map::Entry;
 use std::path::Path;
 
-use super::entry::prefer;
 use super::language::has_extension;
+use super::lexer::{self, Syntax};
 use super::paths::stem_of;
 use super::tree::Tree;
-use crate::program::lexer::{self, Syntax};
 
 const TYPE_KEYWORDS: [&str; 4] = ["class", "interface", "enum", "record"];
 
 #[derive(Default)]
-struct Outline {
+struct Declarations {
     /// With its final dot.
     package: String,
     /// The top-level types, each with whether it is public.
@@ -29,12 +28,12 @@ struct Main {
     reads_input: bool,
 }
 
-fn outline(text: &str) -> Outline {
+fn declarations(text: &str) -> Declarations {
     let words: Vec<&str> = lexer::tokens(text, Syntax::of_file("Main.java"))
         .into_iter()
         .map(|token| &text[token.range])
         .collect();
-    let mut outline = Outline::default();
+    let mut found = Declarations::default();
     // For each open brace, the type that it opens.
     let mut open: Vec<Option<&str>> = Vec::new();
     let mut readers = Vec::new();
@@ -44,8 +43,8 @@ fn outline(text: &str) -> Outline {
         let (before, after) = (&words[statement..index], &words[index + 1..]);
         let class = || open.iter().flatten().copied().collect::<Vec<_>>().join("$");
         match (word, after) {
-            ("package", _) if open.is_empty() && outline.package.is_empty() => {
-                outline.package =
+            ("package", _) if open.is_empty() && found.package.is_empty() => {
+                found.package =
                     after.iter().take_while(|&&word| word != ";").copied().chain(["."]).collect();
             }
             (_, [name, next, ..])
@@ -56,14 +55,14 @@ fn outline(text: &str) -> Outline {
             {
                 declared = Some(*name);
                 if open.is_empty() {
-                    outline.types.push(((*name).to_owned(), before.contains(&"public")));
+                    found.types.push(((*name).to_owned(), before.contains(&"public")));
                 }
             }
             ("void", ["main", "(", rest @ ..]) => {
                 let takes_strings =
                     rest.iter().take_while(|&&word| word != ")").any(|&word| word == "String");
                 let is_classic = takes_strings && before.contains(&"static");
-                outline.mains.push(Main { class: class(), is_classic, reads_input: false });
+                found.mains.push(Main { class: class(), is_classic, reads_input: false });
             }
             ("System", [".", "in", ..]) => readers.push(class()),
             ("{", _) => open.push(declared.take()),
@@ -75,21 +74,21 @@ fn outline(text: &str) -> Outline {
         }
     }
     // Where a helper class reads, any `main` may be using it.
-    if readers.iter().all(|reader| outline.mains.iter().any(|main| main.class == *reader)) {
-        outline.mains.iter_mut().for_each(|main| main.reads_input = readers.contains(&main.class));
+    if readers.iter().all(|reader| found.mains.iter().any(|main| main.class == *reader)) {
+        found.mains.iter_mut().for_each(|main| main.reads_input = readers.contains(&main.class));
     }
     // The package becomes a path, so anything odd is left for the compiler to refuse.
-    if !outline.package.split_terminator('.').all(is_name) {
-        outline.package.clear();
+    if !found.package.split_terminator('.').all(is_name) {
+        found.package.clear();
     }
-    outline
+    found
 }
 
 fn is_name(word: &str) -> bool {
     (1..200).contains(&word.len()) && word.chars().all(|c| c.is_alphanumeric() || "_$".contains(c))
 }
 
-impl Outline {
+impl Declarations {
     fn public_type(&self) -> Option<&str> {
         self.types.iter().find(|(_, is_public)| *is_public).map(|(name, _)| name.as_str())
     }
@@ -106,13 +105,11 @@ impl Outline {
     }
 
     fn main_class(&self, name: &str) -> String {
-        let mut mains: Vec<&Main> = self.mains.iter().collect();
-        prefer(&mut mains, |main| main.is_classic);
-        prefer(&mut mains, |main| main.reads_input);
-        prefer(&mut mains, |main| main.class == "Main");
-        prefer(&mut mains, |main| Some(&*main.class) == self.public_type());
-        prefer(&mut mains, |main| main.class == stem_of(name));
-        let class = mains.first().map(|main| main.class.as_str()).filter(|class| !class.is_empty());
+        let best = self.mains.iter().rev().max_by_key(|Main { class, is_classic, reads_input }| {
+            let is_public = Some(class.as_str()) == self.public_type();
+            (is_classic, reads_input, class == "Main", is_public, class == stem_of(name))
+        });
+        let class = best.map(|main| main.class.as_str()).filter(|class| !class.is_empty());
         format!("{}{}", self.package, class.unwrap_or(self.file_stem(name)))
     }
 }
@@ -120,7 +117,7 @@ impl Outline {
 /// The file that declares `class`, named with or without its package, and the class's full name.
 pub fn declaring<'a>(tree: &'a Tree, class: &str) -> Option<(&'a str, String)> {
     tree.iter().filter(|(name, _)| is_java(name)).find_map(|(name, file)| {
-        let Outline { package, types, .. } = outline(file.text());
+        let Declarations { package, types, .. } = declarations(file.text());
         let simple = class.strip_prefix(&package).unwrap_or(class);
         types
             .iter()
@@ -129,7 +126,7 @@ pub fn declaring<'a>(tree: &'a Tree, class: &str) -> Option<(&'a str, String)> {
     })
 }
 
-fn is_java(name: &str) -> bool {
+pub fn is_java(name: &str) -> bool {
     has_extension(Path::new(name), &["java"])
 }
 
@@ -137,7 +134,7 @@ fn is_java(name: &str) -> bool {
 /// to start: `None` where the first of `sources` has no `main`.
 pub fn arrange(tree: &mut Tree, sources: &mut Vec<String>) -> Option<String> {
     let entry = sources[0].clone();
-    let first = outline(tree[&entry].text());
+    let first = declarations(tree[&entry].text());
     // Classes compiled earlier could shadow the sources.
     tree.retain(|name, _| {
         !has_extension(Path::new(name), &["class"]) && stem_of(name) != "module-info"
@@ -147,11 +144,11 @@ pub fn arrange(tree: &mut Tree, sources: &mut Vec<String>) -> Option<String> {
     tree.extend(others);
     // Of two files for one class, the entry point wins, and then the one that is rightly named.
     java.sort_by_cached_key(|(name, file)| {
-        (*name != entry, outline(file.text()).file_stem(name) != stem_of(name))
+        (*name != entry, declarations(file.text()).file_stem(name) != stem_of(name))
     });
     let wanted = std::mem::take(sources);
     for (name, file) in java {
-        let path = outline(file.text()).path(&name);
+        let path = declarations(file.text()).path(&name);
         if let Entry::Vacant(place) = tree.entry(path) {
             sources.extend(wanted.contains(&name).then(|| place.key().clone()));
             place.insert(file);

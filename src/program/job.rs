@@ -3,20 +3,22 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, anyhow};
 
-use super::cache::Entry;
-use super::digest::Digest;
+use super::cache::Cached;
 use super::executable::{self, Kind};
+use super::includes::{included, words};
 use super::language::Family;
 use super::paths::{extension_of, folder_of, stem_of};
-use super::plan::Recipe;
-use super::runnable::{Launch, Program};
+use super::reader::looks_like_case;
+use super::recipe::Recipe;
+use super::runnable::{Code, Launch, Program};
+use super::table::Languages;
 use super::template::Values;
 use super::toolchain::{self, Tool, Tools};
-use super::tree::looks_like_case;
-use super::{Languages, companions};
+use crate::base::digest::{Digest, Hasher};
 
 /// Where `{program}` is, apart from the sources so that no name can clash.
 pub const OUTPUT_FOLDER: &str = ".build";
@@ -28,10 +30,24 @@ pub struct Job {
     interpreter: Option<Tool>,
     /// Those two, and whatever they may start.
     pub tools: Vec<Tool>,
+    /// The problem's folders and files that the compiler's flags name.
+    pub read: Vec<PathBuf>,
 }
 
 impl Job {
-    pub fn new(recipe: Recipe, tools: &Tools, languages: &Languages) -> Result<Self> {
+    /// `root` is the problem's folder.
+    pub fn new(
+        mut recipe: Recipe,
+        tools: &Tools,
+        languages: &Languages,
+        root: &Path,
+    ) -> Result<Self> {
+        let mut read = Vec::new();
+        if recipe.language.traits.family == Family::C {
+            for words in [&mut recipe.language.flags, &mut recipe.language.compile] {
+                read.extend(add_search_paths(words, root));
+            }
+        }
         let language = &recipe.language;
         let missing = |why: String| {
             let cure = language.traits.install.as_deref().unwrap_or("install it");
@@ -54,37 +70,39 @@ impl Job {
         for name in &language.traits.needs {
             all.push(tools.find(name).map_err(missing)?);
         }
-        all.extend(started_by_shell(&recipe, languages).iter().flat_map(|name| tools.find(name)));
-        Ok(Self { recipe, compiler, interpreter, tools: all })
+        let named = shell_words(&recipe);
+        all.extend(named.intersection(&languages.tool_names()).flat_map(|name| tools.find(name)));
+        if !named.is_empty() {
+            // A stranger's script gets only those of the user's programs that replace the system's.
+            let is_shadow =
+                |name: &str| named.contains(name) && toolchain::in_system(name).is_some();
+            all.extend(tools.own_programs(is_shadow, false));
+        }
+        Ok(Self { recipe, compiler, interpreter, tools: all, read })
     }
 
     /// Covers all that decides what the build makes.
     pub fn digest(&self) -> Digest {
-        let Recipe { language, tree, sources, class } = &self.recipe;
-        let mut digest = Digest::default();
-        digest.value((
-            env!("CARGO_PKG_VERSION"),
-            &language.compile,
-            &language.flags,
-            &language.traits,
-        ));
-        digest.value((
-            sources,
-            class,
-            self.tools.iter().map(|tool| &tool.stamp).collect::<Vec<_>>(),
-        ));
-        for (name, file) in tree {
-            digest.value((name, file.executable)).bytes(&file.bytes);
+        let Recipe { language, tree, sources, class, .. } = &self.recipe;
+        let mut hasher = Hasher::default();
+        hasher.value((env!("CARGO_PKG_VERSION"), &language.compile, &language.flags));
+        hasher.value((&language.traits, language.uses("class"), sources, class, tree));
+        hasher.value(self.tools.iter().map(|tool| tool.stamp).collect::<Vec<_>>());
+        // With no sandbox, a compiler reads these wherever they are.
+        let includes = tree.values().flat_map(|file| included(file.text(), true));
+        let words = language.compile.iter().skip(1).chain(&language.flags).cloned();
+        for path in includes.chain(words).filter(|path| path.starts_with('/')) {
+            hasher.stamp(Path::new(&path));
         }
-        digest
+        for path in &self.read {
+            hasher.stamps(path, |_| true);
+        }
+        hasher.digest()
     }
 
     /// Covers how the program is run too.
-    pub fn fingerprint(&self) -> String {
-        let language = &self.recipe.language;
-        self.digest()
-            .value((&language.run, &language.env, language.time_factor, language.compile_time))
-            .finish()
+    pub fn fingerprint(&self) -> Digest {
+        Digest::of((self.digest(), &self.recipe.language, &self.recipe.entry_point))
     }
 
     /// The placeholders of both commands, for a build in `folder`.
@@ -123,14 +141,17 @@ impl Job {
     pub fn missing_result(&self, folder: &Path) -> Option<String> {
         let language = &self.recipe.language;
         let made = |name: &str| folder.join(name).symlink_metadata().is_ok();
-        if language.traits.family == Family::Java && self.recipe.class.is_none() {
+        if language.traits.family == Family::Java
+            && language.uses("class")
+            && self.recipe.class.is_none()
+        {
             return Some(
                 "no class has a method `public static void main(String[] args)`".to_owned(),
             );
         }
         let program = folder.join(self.program_name());
         let runs = program.symlink_metadata().is_ok_and(|file| file.is_file())
-            && toolchain::is_executable(&program);
+            && executable::is_executable(&program);
         match language.run[0].as_str() {
             "{program}" if !runs && language.traits.family == Family::Go => {
                 Some("there is no `package main` with a `func main`".to_owned())
@@ -143,7 +164,7 @@ impl Job {
         }
     }
 
-    pub fn into_program(self, name: String, build: Entry) -> Program {
+    pub fn into_program(self, name: String, build: Cached) -> Program {
         let language = &self.recipe.language;
         let values = self.values(&build.files, &language.flags);
         let mut words = language.run.clone();
@@ -169,17 +190,24 @@ impl Job {
             name,
             language: Some(language.name.clone()).filter(|name| !name.is_empty()),
             time_factor: language.time_factor,
-            fingerprint: self.fingerprint(),
+            fingerprint: self.fingerprint().to_string(),
             read,
             links: self.links(&build.files),
             launch: Box::new(Launch {
                 executable,
+                arg0: None,
                 words,
                 values,
                 env,
                 path: toolchain::path_variable(&self.tools),
             }),
-            build: Some(build.into()),
+            code: Some(Arc::new(Code {
+                build,
+                entry: self.recipe.entry_point,
+                sources: self.recipe.sources,
+                warnings: self.recipe.warnings,
+                habits: OnceLock::new(),
+            })),
         }
     }
 
@@ -187,20 +215,20 @@ impl Job {
     fn links(&self, build: &Path) -> Vec<(PathBuf, PathBuf)> {
         let Recipe { language, tree, sources, .. } = &self.recipe;
         let entry = self.recipe.entry();
-        if tree.len() == sources.len() && !is_scripted(&self.recipe) {
+        if tree.len() == sources.len() && !self.recipe.is_scripted() {
             return Vec::new();
         }
         let folder = build.join(folder_of(entry));
         let code = tree
             .iter()
             .filter(|(name, _)| sources.contains(name) || language.owns(Path::new(name)));
-        let words = code.flat_map(|(_, file)| companions::words(file.text()));
+        let words = code.flat_map(|(_, file)| words(file.text()));
         let named: BTreeSet<&str> =
             words.filter_map(|word| word.trim_start_matches("./").split('/').next()).collect();
         let wanted = |name: &String| {
             // A program that finds an `input.txt` often reads that in place of its input.
             let is_data = named.contains(name.as_str()) && !looks_like_case(Path::new(name));
-            name != OUTPUT_FOLDER && (is_scripted(&self.recipe) || is_data)
+            name != OUTPUT_FOLDER && (self.recipe.is_scripted() || is_data)
         };
         let items = std::fs::read_dir(&folder).into_iter().flatten().flatten();
         let names = items.flat_map(|item| item.file_name().into_string()).filter(wanted);
@@ -208,35 +236,35 @@ impl Job {
     }
 }
 
-fn is_scripted(recipe: &Recipe) -> bool {
-    recipe.language.name.is_empty() && recipe.entry() == "run"
+/// A compiler runs in the program's own folder, so each relative `-I`, `-L` or `-isystem` folder that
+/// the problem has is given a second time, by its full path. Returns the folders to be read.
+fn add_search_paths(words: &mut Vec<String>, root: &Path) -> Vec<PathBuf> {
+    let mut added = Vec::new();
+    for (word, next) in words.iter().zip(words.iter().skip(1).chain([&String::new()])) {
+        for option in ["-I", "-L", "-isystem", "-iquote"] {
+            let Some(path) = word.strip_prefix(option) else { continue };
+            let real = root.join(if path.is_empty() { next } else { path }).canonicalize();
+            added.extend(real.ok().filter(|real| real.is_dir()).map(|real| (option, real)));
+        }
+    }
+    words.extend(added.iter().map(|(option, real)| format!("{option}{}", real.display())));
+    // The problem's folder, and those above it, hold more than a library.
+    let root = root.canonicalize().unwrap_or_default();
+    added.into_iter().map(|(_, real)| real).filter(|real| !root.starts_with(real)).collect()
 }
 
-/// The known compilers and interpreters that the recipe's shell scripts or commands mention.
-fn started_by_shell(recipe: &Recipe, languages: &Languages) -> BTreeSet<String> {
+/// The words of the recipe's shell scripts and `sh -c` commands, any of which may name a program.
+fn shell_words(recipe: &Recipe) -> BTreeSet<&str> {
     let language = &recipe.language;
     let commands = [&language.compile, &language.run]
         .into_iter()
         .filter(|words| words.iter().any(|word| word == "-c"));
-    let mut texts: Vec<&str> = commands.flatten().map(String::as_str).collect();
-    if language.traits.family == Family::Shell {
-        let is_script = |name: &String, text: &str| {
-            name == recipe.entry() || text.starts_with("#!") || language.owns(Path::new(name))
-        };
-        texts.extend(
-            recipe
-                .tree
-                .iter()
-                .map(|(name, file)| (name, file.text()))
-                .filter(|(name, text)| is_script(name, text))
-                .map(|(_, text)| text),
-        );
-    }
-    let known = languages.tool_names();
-    texts
-        .into_iter()
-        .flat_map(companions::words)
-        .filter(|word| known.contains(word))
-        .map(str::to_owned)
-        .collect()
+    let scripts = recipe.tree.iter().filter(|(name, file)| {
+        language.traits.family == Family::Shell
+            && (*name == recipe.entry()
+                || file.bytes.starts_with(b"#!")
+                || language.owns(Path::new(name)))
+    });
+    let scripts = scripts.map(|(_, file)| file.text());
+    commands.flatten().map(String::as_str).chain(scripts).flat_map(words).collect()
 }

@@ -1,12 +1,15 @@
 //! One language: its commands, and what else minos knows about it.
 
 use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 use std::path::Path;
 use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::{LanguageConfig, template};
+use super::config::LanguageConfig;
+use super::pattern::Pattern;
+use super::template;
 use crate::base::units::parse_time;
 
 const COMPILE_TIME: Duration = Duration::from_secs(20);
@@ -22,10 +25,19 @@ pub struct Language {
     pub time_factor: f64,
     pub compile_time: Duration,
     pub traits: Traits,
+    /// Whether the problem has set `compile`, `flags` or `run`.
+    pub has_own_commands: bool,
+}
+
+impl Hash for Language {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.name, &self.extensions, &self.compile, &self.flags, &self.run).hash(state);
+        (&self.env, self.time_factor.to_bits(), self.compile_time, &self.traits).hash(state);
+    }
 }
 
 /// What only the built-in table can say about a language.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Hash, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Traits {
     pub title: String,
@@ -36,12 +48,12 @@ pub struct Traits {
     pub family: Family,
     /// Never chosen by extension alone.
     pub on_request: bool,
-    /// Matches the code of an entry point. Where there is none, any file can be run.
-    pub main: Option<String>,
+    /// Matches the `lexer::spaced` code of a file that can start a program. By default any can.
+    pub main: Option<Pattern>,
     /// Matches a script that is meant to be run rather than imported.
-    pub guard: Option<String>,
+    pub guard: Option<Pattern>,
     /// Matches the paths of files that serve the build or the tests.
-    pub not_entry: Option<String>,
+    pub not_entry: Option<Pattern>,
     /// The variable that lets an entry point in a subfolder import from the top, as editors do.
     pub module_path: Option<String>,
     /// Extensions of the files that an `#include` may bring along.
@@ -53,29 +65,34 @@ pub struct Traits {
     pub compile_env: BTreeMap<String, String>,
     /// The variable that names the compiler's own cache, which the sample fills once for all.
     pub shared_cache: Option<String>,
-    /// Other dialects to try after a compile error.
-    pub retry: Vec<Retry>,
+    /// A dialect to start with, where `when` matches the `lexer::spaced` code of a source file.
+    pub dialect: Option<Dialect>,
+    /// Other dialects to try after a compile error, where `when` matches what has been printed.
+    pub retry: Vec<Dialect>,
     /// A program that prints `ok`, which tells a broken toolchain from a broken submission.
     pub sample: Option<String>,
+    /// Whether the problem has set `compile`, which may need files that the sample lacks.
+    #[serde(skip)]
+    pub has_own_compiler: bool,
 }
 
 /// Languages whose files need arranging in a way of their own.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Family {
     #[default]
     Plain,
     C,
+    Rust,
     Java,
     Go,
     Shell,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Hash, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Retry {
-    /// Matches what the compiler has printed so far.
-    pub when: String,
+pub struct Dialect {
+    pub when: Pattern,
     /// Replaces any flag that is the same up to its `=`.
     pub flag: String,
 }
@@ -92,11 +109,18 @@ impl Language {
             time_factor: 1.0,
             compile_time: COMPILE_TIME,
             traits: Traits { title: name.to_owned(), ..Traits::default() },
+            has_own_commands: false,
         }
     }
 
     /// Lays `config` over the present values. An error starts with the key in backticks.
     pub fn apply(&mut self, config: LanguageConfig) -> Result<(), String> {
+        self.has_own_commands |=
+            config.compile.is_some() || config.flags.is_some() || config.run.is_some();
+        if config.compile.is_some() || config.flags.is_some() {
+            self.traits.dialect = None;
+            self.traits.retry.clear();
+        }
         if let Some(extensions) = config.extensions {
             let bare = |extension: &String| extension.trim_start_matches(['*', '.']).to_owned();
             self.extensions = extensions.iter().map(bare).collect();
@@ -104,15 +128,12 @@ impl Language {
         }
         if let Some(compile) = config.compile {
             self.compile = compile.split("compile")?;
-            // The new compiler may need files that the sample lacks.
-            self.traits.sample = None;
+            self.traits.has_own_compiler = true;
             self.traits.shared_cache = None;
-            self.traits.retry.clear();
             self.traits.needs.clear();
         }
         if let Some(flags) = config.flags {
             self.flags = flags.split("flags")?;
-            self.traits.retry.clear();
         }
         if let Some(run) = config.run {
             self.run = run.split("run")?;
@@ -138,6 +159,12 @@ impl Language {
         }
         template::check("compile", &self.compile)?;
         template::check("run", &self.run)
+    }
+
+    /// Whether `compile` or `run` has the placeholder `{name}`.
+    pub fn uses(&self, name: &str) -> bool {
+        let placeholder = format!("{{{name}}}");
+        self.compile.iter().chain(&self.run).any(|word| word.contains(&placeholder))
     }
 
     /// Whether `path` has one of this language's extensions.

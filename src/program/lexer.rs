@@ -61,6 +61,17 @@ pub fn tokens(text: &str, syntax: Syntax) -> Vec<Token> {
     found
 }
 
+/// The code's tokens for a pattern to match: a space between two, and a line break before one that
+/// starts a line. A string loses its spacing, so that it never looks like several tokens.
+pub fn spaced(text: &str, syntax: Syntax) -> String {
+    let mut code = String::new();
+    for Token { range, .. } in tokens(text, syntax) {
+        code.push(if range.start == 0 || text[..range.start].ends_with('\n') { '\n' } else { ' ' });
+        code.extend(text[range].split_whitespace());
+    }
+    code + " "
+}
+
 /// The kind and length of what `rest` starts with. Spacing and comments have no kind.
 fn next(rest: &str, first: char, syntax: Syntax) -> (Option<Kind>, usize) {
     if is_spacing(first) {

@@ -1,7 +1,8 @@
 //! Turns a source file, a folder, an executable or a command into something runnable.
 //!
-//! A path becomes a `plan` (which files, which language, which entry point), then a `job` (with
-//! this machine's `toolchain`), which the `builder` looks up in the `cache` or has `compile`d.
+//! A `source` is read into a `tree` of files. The `plan` picks its `entry` point and language, and
+//! gives a `recipe`. That and this machine's `toolchain` make a `job`, which the `builder` looks up
+//! in the `cache` or has `compile`d.
 
 mod builder;
 mod cache;
@@ -10,101 +11,42 @@ mod command;
 mod companions;
 mod compile;
 mod config;
-mod digest;
 mod editable;
 mod entry;
 mod executable;
-mod helpers;
+mod failure;
 mod hints;
+mod includes;
 mod java;
 mod job;
 mod language;
 pub mod lexer;
 mod origins;
+mod outline;
 mod paths;
+mod pattern;
 mod plan;
+mod reach;
+mod reader;
+mod recipe;
 mod runnable;
+mod source;
 mod survey;
 mod table;
 mod template;
 mod toolchain;
 mod tree;
-mod wrapper;
 
-use std::collections::BTreeMap;
-use std::ffi::OsString;
-use std::path::PathBuf;
-
-use serde::{Deserialize, Serialize};
-
-use crate::base::{files, text};
 pub use builder::Builder;
 pub use cache::cache_dir;
 pub use config::LanguageConfig;
 pub use editable::Editable;
-pub use entry::entry_among;
-pub use helpers::{drop_helpers, is_test};
+pub use entry::{EntryPoint, drop_helpers, entry_among};
+pub use failure::BuildFailure;
 pub use origins::code_in;
-pub use runnable::{Diagnosis, Program};
+pub use outline::{Outline, is_test};
+pub use runnable::{Built, Program};
+pub use source::{Role, Source};
 pub use survey::Toolchain;
 pub use table::Languages;
-pub use wrapper::unwrapped;
-
-/// What the user named as a program.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Source {
-    /// An executable, a source file, or a folder that holds one program.
-    Path {
-        path: PathBuf,
-        /// Overrides detection.
-        language: Option<String>,
-        /// Overrides the search for the entry point.
-        entry: Option<String>,
-        /// By language name, with `default` for the rest: a folder whose files are laid over the
-        /// program's own before it is built.
-        overlays: BTreeMap<String, PathBuf>,
-    },
-    /// A command, run as typed with no shell.
-    Command(Vec<OsString>),
-}
-
-impl Source {
-    pub fn path(path: impl Into<PathBuf>) -> Self {
-        Self::Path { path: path.into(), language: None, entry: None, overlays: BTreeMap::new() }
-    }
-
-    /// What reports call the program.
-    pub fn name(&self) -> String {
-        match self {
-            Self::Path { path, .. } => files::shown(path),
-            Self::Command(words) => {
-                let words = words.iter().map(|word| text::shell_word(&word.to_string_lossy()));
-                words.collect::<Vec<_>>().join(" ")
-            }
-        }
-    }
-}
-
-/// Whose program it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Submission,
-    /// The setter's own, which may include or import files beside it.
-    Tool,
-}
-
-#[derive(Clone, Debug)]
-pub enum Built {
-    Ready(Program),
-    Failed(BuildFailure),
-}
-
-/// Why a submission cannot run, through its own fault.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct BuildFailure {
-    pub language: Option<String>,
-    /// One line, with any hint.
-    pub reason: String,
-    /// What the compiler printed.
-    pub output: String,
-}
+pub use tree::{File, Tree, unwrapped};

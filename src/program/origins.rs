@@ -4,10 +4,13 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::command;
 use super::language::has_extension;
-use super::plan::Request;
-use super::tree::{self, Reader};
-use super::{Languages, Role, Source, command};
+use super::plan::Planner;
+use super::reach::Reach;
+use super::reader::{Reader, is_clutter};
+use super::source::{Build, Role, Source};
+use super::table::Languages;
 
 const MOST_ENTRIES: usize = 20_000;
 /// What compilers and runtimes load besides source files and headers.
@@ -18,15 +21,18 @@ impl Source {
     pub fn origins(&self, languages: &Languages, role: Role) -> Vec<PathBuf> {
         let (path, language, overlays) = match self {
             Self::Command(words) => {
-                return code_in(&command::own_paths(words, languages), languages);
+                return code_in(
+                    &command::own_paths(&words.iter().cloned().collect(), languages),
+                    languages,
+                );
             }
-            Self::Path { path, language, overlays, .. } => (path, language.as_deref(), overlays),
+            Self::Path { path, language, overlays, .. } => (path, language, overlays),
         };
         let mut reader = Reader::new(languages);
         if path.is_file() {
-            let overlays = &Default::default();
-            let request = Request { languages, language, entry: None, overlays, role, hide: &[] };
-            let _ = request.plan(path, &mut reader);
+            let build = &Build { language: language.clone(), ..Build::default() };
+            let _ = Planner { languages, build, role, reach: &Reach::default() }
+                .plan(path, &mut reader);
         }
         let companions = reader.read.into_iter().filter(|read| read != path);
         [path.clone()].into_iter().chain(companions).chain(overlays.values().cloned()).collect()
@@ -39,7 +45,7 @@ pub fn code_in(paths: &[PathBuf], languages: &Languages) -> Vec<PathBuf> {
     let is_code = |path: &Path| languages.is_source(path) || has_extension(path, &LIBRARIES);
     let walks = paths.iter().flat_map(|path| {
         let walk = WalkDir::new(path).sort_by_file_name().into_iter();
-        walk.filter_entry(|item| item.depth() == 0 || !tree::is_clutter(item)).take(MOST_ENTRIES)
+        walk.filter_entry(|item| item.depth() == 0 || !is_clutter(item)).take(MOST_ENTRIES)
     });
     (walks.flatten())
         .filter(|item| (item.depth() == 0 || is_code(item.path())) && item.path().is_file())

@@ -1,18 +1,34 @@
 //! Decides what a path holds and how it is to be built, without running anything.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use super::companions::{self, Home};
+use super::entry::{self, EntryPoint};
 use super::executable::{self, Kind};
-use super::language::{Family, Language};
+use super::language::{Family, Language, has_extension};
+use super::outline::{Outline, best};
 use super::paths::{extension_of, file_of, folder_of, stem_of, unversioned};
-use super::tree::{File, Reader, Tree, Unusable};
-use super::{Languages, Role, clean, companions, entry, java, toolchain, unwrapped};
+use super::pattern::regex;
+use super::reach::Reach;
+use super::reader::Reader;
+use super::recipe::Recipe;
+use super::source::{Build, Role};
+use super::table::Languages;
+use super::tree::{File, Tree, Unusable, unwrapped};
+use super::{clean, java, toolchain};
 use crate::base::files::{self, shown};
+use crate::base::text;
+
+/// Extensions of source code in languages that are not built in.
+const OTHER_LANGUAGES: [&str; 20] = [
+    "kt", "cs", "rb", "hs", "ml", "scala", "swift", "php", "pl", "pas", "ts", "lua", "jl", "r",
+    "d", "zig", "nim", "dart", "f90", "lisp",
+];
+regex!(FEEDS_INPUT = r#"(?m)^[^#]*(\s<\s*[\w./"']|<<|\b(echo|printf|cat\s+[\w./"']).*[^|]\|[^|])"#);
 
 pub enum Plan {
     /// An executable that runs where it is.
@@ -20,98 +36,227 @@ pub enum Plan {
     Build(Box<Recipe>),
 }
 
-/// Files, and the commands that make a program of them.
-#[derive(Clone)]
-pub struct Recipe {
-    /// Nameless for executables and for scripts that bring their own commands.
-    pub language: Language,
-    pub tree: Tree,
-    /// The entry point comes first.
-    pub sources: Vec<String>,
-    /// The Java class to start.
-    pub class: Option<String>,
-}
-
-impl Recipe {
-    pub fn entry(&self) -> &str {
-        &self.sources[0]
-    }
-
-    /// A program of one file.
-    pub fn of_text(language: &Language, text: &str) -> Self {
-        let name = format!("main.{}", language.extensions[0]);
-        let tree = Tree::from([(name.clone(), File::source(text))]);
-        Self::arranged(language, tree, vec![name])
-    }
-
-    fn arranged(language: &Language, mut tree: Tree, mut sources: Vec<String>) -> Self {
-        let mut class = None;
-        match language.traits.family {
-            Family::Java => class = java::arrange(&mut tree, &mut sources),
-            Family::C => {
-                companions::excuse_windows_names(&mut tree);
-                if let Some(wrapped) = clean::with_int_main(tree[&sources[0]].text()) {
-                    tree.insert(sources[0].clone(), File::source(wrapped));
-                }
-            }
-            _ => {}
-        }
-        Self { language: language.clone(), tree, sources, class }
-    }
-
-    fn nameless(tree: Tree, entry: &str, compile: &[&str], run: Vec<String>) -> Self {
-        let mut language = Language::new("");
-        language.compile = compile.iter().map(|&word| word.to_owned()).collect();
-        language.run = run;
-        language.compile_time *= 3;
-        language.traits.family = Family::Shell;
-        Self { language, tree, sources: vec![entry.to_owned()], class: None }
-    }
-}
-
-/// What the user said about a path, and what the problem adds.
-pub struct Request<'a> {
+pub struct Planner<'a> {
     pub languages: &'a Languages,
-    pub language: Option<&'a str>,
-    pub entry: Option<&'a str>,
-    pub overlays: &'a BTreeMap<String, PathBuf>,
+    pub build: &'a Build,
     pub role: Role,
-    pub hide: &'a [PathBuf],
+    pub reach: &'a Reach,
 }
 
-impl<'a> Request<'a> {
+impl<'a> Planner<'a> {
     /// An [`Unusable`] error is the submitter's fault, and any other is not.
     pub fn plan(&self, path: &Path, reader: &mut Reader) -> Result<Plan> {
         let named =
             |name| self.languages.named(name).ok_or_else(|| anyhow!(self.languages.unknown(name)));
-        let language = self.language.map(named).transpose()?;
-        let metadata = fs::metadata(path)
-            .with_context(|| format!("cannot read the program {}", shown(path)))?;
-        if metadata.is_dir() {
-            let tree = unwrapped(reader.folder(path, self.role, self.hide)?, |file| &file.bytes);
-            return Ok(Plan::Build(Box::new(self.of_tree(tree, language, reader)?)));
-        }
-        ensure!(
-            metadata.is_file(),
-            "the program {} is not a regular file or a folder",
-            shown(path)
-        );
-        files::open(path)?;
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let kind = executable::kind(&executable::head(path));
-        if kind == Kind::Native && metadata.permissions().mode() & 0o555 == 0o555 {
-            return Ok(Plan::InPlace(fs::canonicalize(path)?));
-        }
-        let recipe = match language.or_else(|| self.detect(&name, &kind)) {
-            Some(language) if matches!(kind, Kind::Script(_) | Kind::Other) => {
-                self.of_source(path, &name, language, reader)?
+        let only = self.build.language.as_deref().map(named).transpose()?;
+        let mut recipe = if let Some(files) = &self.build.files {
+            let tree = reader.tree(files)?;
+            self.of_tree(tree, only, None, reader)?
+        } else if path.is_dir() {
+            let tree = reader.folder(path, self.role, &self.reach.hide)?;
+            self.of_tree(tree, only, Some(fs::canonicalize(path)?), reader)?
+        } else {
+            let metadata = fs::metadata(path)
+                .with_context(|| format!("cannot read the program {}", shown(path)))?;
+            ensure!(
+                metadata.is_file(),
+                "the program {} is not a regular file or a folder",
+                shown(path)
+            );
+            files::open(path)?;
+            let kind = executable::kind(&executable::head(path));
+            if kind == Kind::Native && metadata.permissions().mode() & 0o555 == 0o555 {
+                return Ok(Plan::InPlace(fs::canonicalize(path)?));
             }
-            _ => self.of_executable(
-                Tree::from([(name.to_string(), reader.file(path, false)?)]),
-                &name,
-            )?,
+            self.of_file(path, &kind, only, reader)?
         };
+        recipe.language.flags.extend_from_slice(&self.build.flags);
+        recipe.warnings = std::mem::take(&mut reader.warnings);
+        let is_binary =
+            recipe.tree.get(recipe.entry()).is_some_and(|file| file.text().contains('\0'));
+        ensure!(
+            !is_binary
+                || recipe.language.name.is_empty()
+                || recipe.tree[recipe.entry()].bytes.starts_with(b"#!"),
+            Unusable(format!("{} {}", recipe.entry_point.file, text::NUL_HINT))
+        );
         Ok(Plan::Build(Box::new(recipe)))
+    }
+
+    fn of_file(
+        &self,
+        path: &Path,
+        kind: &Kind,
+        only: Option<&'a Language>,
+        reader: &mut Reader,
+    ) -> Result<Recipe> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let language = only.or_else(|| self.detect(&name, kind));
+        let language = language.filter(|_| matches!(kind, Kind::Script(_) | Kind::Other));
+        let mut tree = Tree::from([(name.clone(), reader.file(path, language.is_some())?)]);
+        let Some(language) = language else { return self.of_executable(tree, &name) };
+        let entry = rename_for_compiler(&mut tree, name.clone(), language);
+        let folder = &fs::canonicalize(path)?.with_file_name("");
+        let home = Home { folder, is_file: true, role: self.role, reach: self.reach };
+        let (tree, prefix) = companions::gather(tree, &home, language, reader)?;
+        if self.overlay_for(language).is_some() || java::is_java(&entry) && self.names_class(&tree)
+        {
+            return self.of_tree(tree, Some(language), None, reader);
+        }
+        let entry_point = EntryPoint { file: name, passed_over: Vec::new() };
+        Ok(Recipe { entry_point, ..Recipe::new(language, tree, vec![prefix + &entry]) })
+    }
+
+    fn names_class(&self, tree: &Tree) -> bool {
+        self.build.entry.as_ref().is_some_and(|class| java::declaring(tree, class).is_some())
+    }
+
+    /// `folder` is where the files lie, unless they came from memory.
+    fn of_tree(
+        &self,
+        tree: Tree,
+        mut only: Option<&'a Language>,
+        mut folder: Option<PathBuf>,
+        reader: &mut Reader,
+    ) -> Result<Recipe> {
+        let first = |tree: &Tree| tree.keys().next().cloned().unwrap_or_default();
+        let wrapped = first(&tree);
+        let mut tree = unwrapped(tree, |file| &file.bytes);
+        let wrapper = &wrapped[..wrapped.len() - first(&tree).len()];
+        folder.iter_mut().for_each(|folder| folder.push(wrapper));
+
+        let mut laid_over = Vec::new();
+        if !self.build.overlays.is_empty()
+            && let Some(language) = only.or_else(|| self.main_language(&tree))
+            && let Some(overlay) = self.overlay_for(language)
+        {
+            let overlay = reader.folder(overlay, Role::Tool, &[])?;
+            laid_over.extend(overlay.keys().cloned());
+            tree.extend(overlay);
+            only = Some(language);
+        }
+        let class = self.build.entry.as_ref().and_then(|class| java::declaring(&tree, class));
+        let found = match &class {
+            Some((file, _)) => Ok(EntryPoint { file: file.to_string(), passed_over: Vec::new() }),
+            None => self.entry_point(&tree, wrapper, only, &laid_over),
+        };
+        let class = class.map(|(_, class)| class);
+        let has_scripts = has_scripts(&tree);
+        if has_scripts && self.obeys_scripts(&tree, found.as_ref().ok()) {
+            let mut recipe = Recipe::of_scripts(tree);
+            let source = found.ok().map(|found| found.file).filter(|file| {
+                let named = |name| {
+                    recipe
+                        .tree
+                        .get(name)
+                        .is_some_and(|script| script.text().contains(stem_of(file)))
+                };
+                !named("run") && !recipe.tree.contains_key("build")
+            });
+            recipe.entry_point.passed_over.extend(source);
+            return Ok(recipe);
+        }
+        let mut entry_point = found?;
+        let is_chosen = self.build.entry.is_some() || self.build.language.is_some();
+        entry_point.passed_over.extend((has_scripts && !is_chosen).then(|| "run".to_owned()));
+
+        let name = entry_point.file.clone();
+        let kind = executable::kind(&tree[&name].bytes);
+        let language = only.or(self.detect(&name, &kind));
+        let Some(language) = language.filter(|_| matches!(kind, Kind::Script(_) | Kind::Other))
+        else {
+            return self.of_executable(tree, &name);
+        };
+        let name = rename_for_compiler(&mut tree, name, language);
+        let mut sources = match tree.len() {
+            1 => vec![name],
+            _ => Outline::new(&tree, self.languages).sources(&name, language),
+        };
+        if let Some(folder) = folder.as_deref().filter(|_| language.traits.family == Family::C) {
+            let home = Home { folder, is_file: false, role: self.role, reach: self.reach };
+            let prefix;
+            (tree, prefix) = companions::gather(tree, &home, language, reader)?;
+            sources.iter_mut().for_each(|source| source.insert_str(0, &prefix));
+        }
+        let recipe = Recipe::new(language, tree, sources);
+        Ok(Recipe { class: class.or(recipe.class), entry_point, ..recipe })
+    }
+
+    /// `wrapper` is the folders that have been removed from the start of each path.
+    fn entry_point(
+        &self,
+        tree: &Tree,
+        wrapper: &str,
+        only: Option<&Language>,
+        laid_over: &[String],
+    ) -> Result<EntryPoint> {
+        let wanted = self.build.entry.as_deref().map(entry::matcher);
+        let is_wanted = |name: &str| {
+            wanted.as_ref().is_none_or(|is| is(name) || is(&format!("{wrapper}{name}")))
+        };
+        let names: Vec<&String> = tree.keys().filter(|name| is_wanted(name)).collect();
+        if let (Some(wanted), true) = (&self.build.entry, names.is_empty()) {
+            bail!(Unusable(format!(
+                "the entry point {wanted} is not among the program's files: {}",
+                entry::listed(tree.keys().map(String::as_str))
+            )));
+        }
+        let alone = |name: &String| EntryPoint { file: name.clone(), passed_over: Vec::new() };
+        if let ([name], true) = (&names[..], tree.len() == 1) {
+            let is_source = self.languages.is_source(Path::new(name));
+            if is_source || only.is_some() || self.build.files.is_some() {
+                return Ok(alone(name));
+            }
+        }
+        let is_candidate = |name: &str| {
+            is_wanted(name) && only.is_none_or(|language| language.owns(Path::new(name)))
+        };
+        let outline = Outline::new(tree, self.languages);
+        let found = outline.entry_among(is_candidate, laid_over).or_else(|ambiguous| {
+            // A problem's `run` that names its own class starts none of these.
+            let is_moot = |name: &&&String| {
+                let language = self.languages.by_extension(Path::new(name));
+                language
+                    .is_some_and(|java| java.traits.family == Family::Java && !java.uses("class"))
+            };
+            names.iter().find(is_moot).map(|name| Some(alone(name))).ok_or(ambiguous)
+        });
+        if let Some(found) = found? {
+            return Ok(found);
+        }
+        // With no source file, the one script with a `#!` line, or else the one executable.
+        let runnable = best(names, |name| match executable::kind(&tree[name].bytes) {
+            Kind::Other => 0,
+            Kind::Unusable(_) => 1,
+            kind => 2 + u8::from(self.detect(name, &kind).is_some()),
+        });
+        match runnable[..] {
+            [name] if wanted.is_some() || executable::kind(&tree[name].bytes) != Kind::Other => {
+                Ok(alone(name))
+            }
+            _ => Err(self.no_source(tree, only)),
+        }
+    }
+
+    /// A `run` script is its author's own shortcut, and yields to the source, where it feeds the
+    /// program an input, or where nothing builds a source that must be compiled.
+    fn obeys_scripts(&self, tree: &Tree, source: Option<&EntryPoint>) -> bool {
+        let language = source.and_then(|entry| self.languages.by_extension(Path::new(&entry.file)));
+        let Some(language) = language.filter(|_| self.role == Role::Submission) else {
+            return source.is_none_or(|_| self.build.entry.is_none() || self.role == Role::Tool);
+        };
+        let run = tree.get("run").map_or("", File::text);
+        let is_compiled = !language.run.iter().any(|word| word.contains("{entry}"));
+        self.build.language.is_none()
+            && self.build.entry.is_none()
+            && !FEEDS_INPUT.is_match(run)
+            && (tree.contains_key("build") || !is_compiled)
+    }
+
+    fn main_language(&self, tree: &Tree) -> Option<&'a Language> {
+        let found = Outline::new(tree, self.languages).entry(None).ok().flatten();
+        let mut names = found.iter().map(|entry| &entry.file).chain(tree.keys());
+        names.find_map(|name| self.languages.by_extension(Path::new(name)))
     }
 
     fn detect(&self, name: &str, kind: &Kind) -> Option<&'a Language> {
@@ -129,119 +274,11 @@ impl<'a> Request<'a> {
         by_line.filter(|language| !yields(language)).or(by_extension)
     }
 
-    fn of_source(
-        &self,
-        path: &Path,
-        name: &str,
-        language: &Language,
-        reader: &mut Reader,
-    ) -> Result<Recipe> {
-        let extension = &language.extensions[0];
-        let name = match language.traits.family {
-            // Go reads meaning into names such as `a_test.go` and `_a.go`.
-            Family::Go => format!("main.{extension}"),
-            _ if language.extensions.iter().any(|known| known == extension_of(name)) => {
-                name.to_owned()
-            }
-            _ => format!("{}.{extension}", stem_of(name)),
-        };
-        let main = reader.file(path, true)?;
-        let (tree, entry) = companions::gather(reader, (path, &name, main), language, self.role)?;
-        if self.overlay_for(language).is_some() || self.entry.is_some() {
-            return self.of_tree(tree, Some(language), reader);
-        }
-        Ok(Recipe::arranged(language, tree, vec![entry]))
-    }
-
     fn overlay_for(&self, language: &Language) -> Option<&PathBuf> {
+        let overlays = &self.build.overlays;
         let is_own = |name: &str| self.languages.canonical_name(name) == Some(&language.name);
-        let own = self.overlays.iter().find(|(name, _)| is_own(name));
-        own.map(|(_, folder)| folder).or(self.overlays.get("default"))
-    }
-
-    fn of_tree(
-        &self,
-        mut tree: Tree,
-        mut only: Option<&'a Language>,
-        reader: &mut Reader,
-    ) -> Result<Recipe> {
-        let by_extension = |name: &String| self.languages.by_extension(Path::new(name));
-        let mut laid_over = Vec::new();
-        if !self.overlays.is_empty()
-            && let Some(language) = only.or_else(|| {
-                let found = entry::find(&tree, self.languages, None, &[]).ok().flatten();
-                found.map(|(_, language)| language).or_else(|| tree.keys().find_map(by_extension))
-            })
-            && let Some(folder) = self.overlay_for(language)
-        {
-            let overlay = reader.folder(folder, Role::Tool, &[])?;
-            laid_over.extend(overlay.keys().cloned());
-            tree.extend(overlay);
-            only = Some(language);
-        }
-        if has_scripts(&tree) && (self.language.is_none() || self.role == Role::Tool) {
-            return Ok(of_scripts(tree));
-        }
-        let (named, class) = self.named_entry(&tree)?;
-        let found = match named {
-            None => entry::find(&tree, self.languages, only, &laid_over)?
-                .map(|(name, _)| name.to_owned()),
-            named => named,
-        };
-        let Some(name) = found.or_else(|| self.unmarked_source(&tree, only)) else {
-            let runnable =
-                |(_, file): &(&String, &File)| executable::kind(&file.bytes) != Kind::Other;
-            let mut names: Vec<_> =
-                tree.iter().filter(runnable).map(|(name, _)| name.clone()).collect();
-            entry::prefer(&mut names, |name| {
-                !matches!(executable::kind(&tree[name].bytes), Kind::Unusable(_))
-            });
-            let [name] = &names[..] else { bail!(no_source(&tree, only)) };
-            return self.of_executable(tree, name);
-        };
-        let kind = executable::kind(&tree[&name].bytes);
-        if matches!(kind, Kind::Native | Kind::Unusable(_)) {
-            return self.of_executable(tree, &name);
-        }
-        let Some(language) = only.or(self.detect(&name, &kind)) else {
-            return self.of_executable(tree, &name);
-        };
-        let name = with_known_extension(&mut tree, name, language);
-        let sources = entry::sources(&tree, &name, language);
-        let recipe = Recipe::arranged(language, tree, sources);
-        Ok(Recipe { class: class.or(recipe.class), ..recipe })
-    }
-
-    /// The file, and for Java the class, that the problem names as the entry point.
-    fn named_entry(&self, tree: &Tree) -> Result<(Option<String>, Option<String>)> {
-        let Some(wanted) = self.entry else { return Ok((None, None)) };
-        if let Some((name, class)) = java::declaring(tree, wanted) {
-            return Ok((Some(name.to_owned()), Some(class)));
-        }
-        let is_wanted = |name: &&String| {
-            Path::new(name).ends_with(wanted)
-                || Path::new(wanted).ends_with(name)
-                || stem_of(name) == wanted
-        };
-        match tree
-            .keys()
-            .filter(is_wanted)
-            .min_by_key(|name| (!self.languages.is_source(Path::new(name)), name.len()))
-        {
-            Some(name) => Ok((Some(name.clone()), None)),
-            None => bail!(Unusable(format!(
-                "the entry point {wanted} is not among the program's files"
-            ))),
-        }
-    }
-
-    /// The one file whose language is told by `--language` or a `#!` line.
-    fn unmarked_source(&self, tree: &Tree, only: Option<&Language>) -> Option<String> {
-        let mut found = tree.iter().filter(|(name, file)| match only {
-            Some(_) => tree.len() == 1,
-            None => self.detect(name, &executable::kind(&file.bytes)).is_some(),
-        });
-        found.next().filter(|_| found.next().is_none()).map(|(name, _)| name.clone())
+        let own = overlays.iter().find(|(name, _)| is_own(name));
+        own.map(|(_, folder)| folder).or(overlays.get("default"))
     }
 
     fn of_executable(&self, tree: Tree, name: &str) -> Result<Recipe> {
@@ -259,53 +296,51 @@ impl<'a> Request<'a> {
                 [&[path.display().to_string()], args, &["{entry}".to_owned()]].concat()
             }
             Kind::Unusable(what) => bail!(Unusable(format!("{name} is {what}"))),
-            Kind::Other => bail!(Unusable(format!(
-                "the language of {name} is unknown; give the file one of the extensions {} (`minos judge` also takes --language)",
-                self.languages.extensions()
-            ))),
+            Kind::Other => return Err(self.unknown_language(name)),
         };
         Ok(Recipe::nameless(tree, name, &[], run))
     }
+
+    /// It is an error of use where the user names the program. A student who sends one gets CE.
+    fn unknown_language(&self, name: &str) -> anyhow::Error {
+        let reason = format!(
+            "the language of {name} is unknown; give the file one of the extensions {}, \
+             or add its language to judge.toml (`minos judge` also takes --language)",
+            self.languages.extensions()
+        );
+        anyhow!(Unusable(reason))
+    }
+
+    fn no_source(&self, tree: &Tree, only: Option<&Language>) -> anyhow::Error {
+        let foreign = tree.keys().find(|name| has_extension(Path::new(name), &OTHER_LANGUAGES));
+        let names = entry::listed(tree.keys().map(String::as_str));
+        anyhow!(Unusable(match (only, foreign) {
+            _ if tree.is_empty() => "the folder holds no files".to_owned(),
+            (Some(only), _) =>
+                format!("there is no {} source file among {names}", only.traits.title),
+            (None, Some(name)) => return self.unknown_language(name),
+            (None, None) => format!("there is no source file in a known language among {names}"),
+        }))
+    }
 }
 
-/// Compilers go by the extension, so `A.CPP` and a file without one get the usual one.
-fn with_known_extension(tree: &mut Tree, name: String, language: &Language) -> String {
-    if language.extensions.iter().any(|known| known == extension_of(&name)) {
-        return name;
-    }
-    let known = format!("{}{}.{}", folder_of(&name), stem_of(&name), language.extensions[0]);
+/// Compilers go by the extension, so `A.CPP` and a file without one get the usual one. Go also
+/// reads meaning into names such as `a_test.go` and `_a.go`.
+fn rename_for_compiler(tree: &mut Tree, name: String, language: &Language) -> String {
+    let stem = match language.traits.family {
+        Family::Go if tree.len() == 1 => "main",
+        _ if language.extensions.iter().any(|known| known == extension_of(&name)) => return name,
+        _ => stem_of(&name),
+    };
+    let known = format!("{}{stem}.{}", folder_of(&name), language.extensions[0]);
     let file = tree.remove(&name).map(|file| File::source(clean::source(&file.bytes)));
     tree.extend(file.map(|file| (known.clone(), file)));
     known
 }
 
-fn no_source(tree: &Tree, only: Option<&Language>) -> Unusable {
-    let wanted = only.map_or("source file in a known language".to_owned(), |only| {
-        format!("{} source file", only.traits.title)
-    });
-    Unusable(match tree.is_empty() {
-        true => "the folder holds no files".to_owned(),
-        false => {
-            format!("there is no {wanted} among {}", entry::listed(tree.keys().map(String::as_str)))
-        }
-    })
-}
-
-/// Whether there is a `run` script, or a `build` script that makes one, as in Kattis packages.
+/// Whether there is a `run` script, or a `build` script that makes one.
 fn has_scripts(tree: &Tree) -> bool {
     let script = |name| tree.get(name).map(File::text).filter(|text| !text.is_empty());
     script("run").is_some()
         || script("build").is_some_and(|text| text.contains("run") || tree.contains_key("run"))
-}
-
-fn of_scripts(mut tree: Tree) -> Recipe {
-    for name in ["build", "run"] {
-        if let Some(file) =
-            tree.get_mut(name).filter(|file| executable::kind(&file.bytes) == Kind::Other)
-        {
-            *file = File::source(format!("#!/bin/sh\n{}", clean::source(&file.bytes)));
-        }
-    }
-    let compile: &[&str] = if tree.contains_key("build") { &["./build"] } else { &[] };
-    Recipe::nameless(tree, "run", compile, vec!["{entry}".to_owned()])
 }

@@ -2,12 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
-use super::cache::Entry;
+use super::cache::Cached;
+use super::entry::EntryPoint;
+use super::executable;
+use super::failure::BuildFailure;
+use super::hints::{self, Diagnosis, InputHabits};
+use super::lexer::{self, Syntax};
 use super::template::{self, Values};
-use super::{executable, hints};
 use crate::base::units::{GIB, KIB, MIB};
 use crate::runner::{Command, Exit, Outcome};
 
@@ -18,6 +22,38 @@ const LEAST_WHEN_STARTED: u64 = 256 * KIB;
 const SMALLEST_HEAP: u64 = 16 * MIB;
 /// The JVM refuses a larger stack.
 const LARGEST_STACK: u64 = GIB;
+
+#[derive(Clone, Debug)]
+pub enum Built {
+    Ready(Program),
+    Failed(BuildFailure),
+}
+
+impl Built {
+    /// `None` for an executable or a command, and where the rule could not choose.
+    pub fn entry(&self) -> Option<&EntryPoint> {
+        match self {
+            Self::Ready(program) => program.code.as_ref().map(|code| &code.entry),
+            Self::Failed(failure) => failure.entry.as_ref(),
+        }
+    }
+
+    /// What the user should know of how the source was read.
+    pub fn warnings(&self) -> Vec<String> {
+        let choice = self.entry().filter(|entry| !entry.passed_over.is_empty()).map(|entry| {
+            let others = crate::base::text::some_of(&entry.passed_over);
+            format!(
+                "of several programs, graded {} and not {others}; --entry chooses another",
+                entry.file
+            )
+        });
+        let encodings = match self {
+            Self::Ready(Program { code: Some(code), .. }) => &code.warnings[..],
+            _ => &[],
+        };
+        choice.into_iter().chain(encodings.iter().cloned()).collect()
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -31,8 +67,19 @@ pub struct Program {
     /// Links to make in the working folder: a relative name, and its target.
     pub links: Vec<(PathBuf, PathBuf)>,
     pub(super) launch: Box<Launch>,
+    /// `None` for an executable or a command.
+    pub(super) code: Option<Arc<Code>>,
+}
+
+/// What a program was built from.
+#[derive(Debug)]
+pub(super) struct Code {
     /// Holding it keeps it in the cache.
-    pub(super) build: Option<Arc<Entry>>,
+    pub build: Cached,
+    pub entry: EntryPoint,
+    pub sources: Vec<String>,
+    pub warnings: Vec<String>,
+    pub habits: OnceLock<InputHabits>,
 }
 
 /// A command that still lacks the memory limit.
@@ -40,6 +87,8 @@ pub struct Program {
 pub(super) struct Launch {
     /// `None` where it is the first of `words`.
     pub executable: Option<PathBuf>,
+    /// What the program finds in `argv[0]`, where that is not its path.
+    pub arg0: Option<OsString>,
     pub words: Vec<String>,
     pub values: Values,
     pub env: BTreeMap<String, String>,
@@ -52,14 +101,6 @@ impl Launch {
         let (words, values) = (vec!["{args}".to_owned()], vec![("args", args)]);
         Self { executable: Some(executable), words, values, ..Self::default() }
     }
-}
-
-/// What a failed run's standard error gives away.
-#[derive(Clone, Debug, Default)]
-pub struct Diagnosis {
-    /// The runtime gave up for want of memory, before the limit stopped it.
-    pub out_of_memory: bool,
-    pub hint: Option<String>,
 }
 
 impl Program {
@@ -87,15 +128,36 @@ impl Program {
             program,
             args: args.collect(),
             env: launch.path.clone().into_iter().chain(own).collect(),
+            ..Command::default()
         }
     }
 
     /// Shortens the paths in a traceback to the program's own file names.
     pub fn without_cache_paths(&self, stderr: &str) -> String {
-        match &self.build {
-            Some(build) => stderr.replace(&format!("{}/", build.files.display()), ""),
+        match &self.code {
+            Some(code) => stderr.replace(&format!("{}/", code.build.files.display()), ""),
             None => stderr.to_owned(),
         }
+    }
+
+    /// Why a run that failed may never have seen its input. `is_given` tells the files that the case
+    /// puts into the working folder or expects there.
+    pub fn input_hint(
+        &self,
+        stderr: &str,
+        is_given: impl Fn(&str) -> bool,
+    ) -> Option<&'static str> {
+        let code = self.code.as_ref()?;
+        let habits = code.habits.get_or_init(|| {
+            let spaced = |name: &String| {
+                let text = std::fs::read_to_string(code.build.files.join(name)).unwrap_or_default();
+                lexer::spaced(&text, Syntax::of_file(name))
+            };
+            InputHabits::of(&code.sources.iter().map(spaced).collect::<String>())
+        });
+        let is_own =
+            |name: &str| self.links.iter().any(|(link, _)| Path::new(name).starts_with(link));
+        habits.hint(stderr, |name| is_given(name) || is_own(name))
     }
 
     pub fn diagnose(&self, outcome: &Outcome) -> Diagnosis {

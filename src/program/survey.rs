@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 
+use super::builder::Builder;
 use super::job::Job;
 use super::language::{Family, Language};
-use super::plan::Recipe;
-use super::{Builder, Built, toolchain};
+use super::recipe::Recipe;
+use super::runnable::Built;
+use super::toolchain;
 use crate::base::parallel;
 use crate::base::units::{Limits, MIB};
 use crate::runner::{Access, Command, Outcome};
@@ -30,7 +32,7 @@ impl Builder<'_> {
     }
 
     fn try_out(&self, language: &Language) -> Result<(PathBuf, String)> {
-        let Some(job) = self.sample(language)? else {
+        let Some(job) = self.sample(language)?.filter(|_| !language.traits.has_own_compiler) else {
             return self.identify(&self.job(Recipe::of_text(language, ""))?);
         };
         let identity = self.identify(&job)?;
@@ -60,7 +62,7 @@ impl Builder<'_> {
             _ => "--version",
         };
         let command =
-            Command { program: tool.path.clone(), args: vec![flag.into()], env: Vec::new() };
+            Command { program: tool.path.clone(), args: vec![flag.into()], ..Command::default() };
         let (outcome, output) = self.run(&command, &toolchain::read(&job.tools))?;
         let said = String::from_utf8_lossy(&[output, outcome.stderr_head].concat()).into_owned();
         let mut numbers = said
@@ -72,8 +74,12 @@ impl Builder<'_> {
         ))
     }
 
-    fn run(&self, command: &Command, read: &[PathBuf]) -> Result<(Outcome, Vec<u8>)> {
-        let access = Access { read: [read, &self.read].concat(), hide: Vec::new(), scratch: MIB };
+    pub(super) fn run(&self, command: &Command, read: &[PathBuf]) -> Result<(Outcome, Vec<u8>)> {
+        let access = Access {
+            read: [read, &self.reach.read].concat(),
+            hide: self.reach.hide.clone(),
+            scratch: MIB,
+        };
         self.runner.cell(&access)?.capture(command, &Limits::default(), b"")
     }
 }

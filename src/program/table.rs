@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use super::LanguageConfig;
+use super::config::LanguageConfig;
 use super::language::{Language, has_extension};
 use super::paths::file_of;
+use crate::base::digest::Digest;
 
 static BUILT_IN: LazyLock<Arc<Vec<Language>>> = LazyLock::new(|| {
     let stanzas: BTreeMap<String, toml::Table> =
@@ -16,13 +17,14 @@ static BUILT_IN: LazyLock<Arc<Vec<Language>>> = LazyLock::new(|| {
         let traits = stanza.remove("traits").expect("a built-in language has traits");
         language.apply(stanza.try_into().expect("a valid stanza")).expect("a valid language");
         language.traits = traits.try_into().expect("valid traits");
+        language.has_own_commands = false;
         language
     };
     Arc::new(stanzas.into_iter().map(read).collect())
 });
 
 /// The language table.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Languages(Arc<Vec<Language>>);
 
 impl Default for Languages {
@@ -62,9 +64,8 @@ impl Languages {
 
     /// The languages that a problem has changed or added.
     pub fn changed(&self) -> Vec<&str> {
-        let built_in: Vec<String> =
-            BUILT_IN.iter().map(|language| format!("{language:?}")).collect();
-        let changed = self.iter().filter(|language| !built_in.contains(&format!("{language:?}")));
+        let built_in: Vec<Digest> = BUILT_IN.iter().map(Digest::of).collect();
+        let changed = self.iter().filter(|language| !built_in.contains(&Digest::of(language)));
         changed.map(|language| language.name.as_str()).collect()
     }
 

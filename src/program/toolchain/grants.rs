@@ -46,6 +46,32 @@ pub fn of(executable: &Path, private: &[PathBuf]) -> Vec<PathBuf> {
     read
 }
 
+/// The folders into which headers or packages are installed for a C compiler or Python. A folder's
+/// time changes whenever an installer adds, replaces or removes an entry.
+pub fn library_folders(executable: &Path) -> Vec<PathBuf> {
+    let name = executable.file_name().unwrap_or_default().to_string_lossy();
+    let prefixes = prefix_of(executable).into_iter().chain([Path::new("/usr/local")]);
+    let below = |folder: PathBuf| {
+        let items = fs::read_dir(folder).into_iter().flatten().flatten();
+        let mut paths: Vec<PathBuf> = items.map(|item| item.path()).collect();
+        paths.sort();
+        paths
+    };
+    match paths::unversioned(&name).trim_end_matches('-') {
+        "gcc" | "g++" | "cc" | "c++" | "clang" | "clang++" => {
+            let local = below("/usr/local/include".into());
+            prefixes.map(|prefix| prefix.join("include")).chain(local).collect()
+        }
+        "python" | "pypy" => (prefixes.flat_map(|prefix| below(prefix.join("lib"))))
+            .filter(|path| {
+                path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"py"))
+            })
+            .flat_map(|folder| ["site-packages", "dist-packages"].map(|name| folder.join(name)))
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
 /// The path, each link on the way to the real file, and a virtual environment's base.
 fn names_of(executable: &Path) -> Vec<PathBuf> {
     let follow =

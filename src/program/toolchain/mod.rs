@@ -3,14 +3,14 @@
 mod grants;
 mod shim;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
+use std::{env, fs};
 
-use super::digest::Digest;
+use super::executable::is_executable;
+use crate::base::digest::{Digest, Hasher};
 pub use grants::{holds_home, is_system};
 
 const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
@@ -23,8 +23,8 @@ pub struct Tool {
     pub path: PathBuf,
     /// What it needs beyond the system's folders.
     pub read: Vec<PathBuf>,
-    /// Changes when it is upgraded.
-    pub stamp: String,
+    /// Changes when it is upgraded, or a library is installed for it.
+    pub stamp: Digest,
 }
 
 /// Looks each name up once.
@@ -57,21 +57,45 @@ impl Tools {
     }
 
     pub fn at(&self, path: PathBuf) -> Tool {
-        let stamp = Digest::default().value(fs::canonicalize(&path).ok()).stamp(&path).finish();
-        Tool { read: grants::of(&path, &self.private), path, stamp }
+        let mut hasher = Hasher::default();
+        hasher.value(fs::canonicalize(&path).ok()).stamp(&path);
+        for folder in grants::library_folders(&path) {
+            hasher.stamp(&folder);
+        }
+        Tool { read: grants::of(&path, &self.private), path, stamp: hasher.digest() }
+    }
+
+    /// The user's own programs on the `PATH` that are `wanted`. With `every_shadow`, also each that
+    /// comes before a system program of its name, which would otherwise run in its place.
+    pub fn own_programs(&self, wanted: impl Fn(&str) -> bool, every_shadow: bool) -> Vec<Tool> {
+        let folders = caller_path(true);
+        let mut first = BTreeMap::new();
+        for (place, folder) in folders.iter().enumerate().filter(|(_, folder)| !is_system(folder)) {
+            for item in fs::read_dir(folder).into_iter().flatten().flatten() {
+                let name = item.file_name().to_string_lossy().into_owned();
+                let is_first =
+                    || !folders[..place].iter().any(|other| is_executable(&other.join(&name)));
+                if (wanted(&name) || (every_shadow && in_system(&name).is_some()))
+                    && is_executable(&item.path())
+                    && is_first()
+                {
+                    first.insert(name, item.path());
+                }
+            }
+        }
+        let tool = |(name, path): (String, PathBuf)| {
+            let resolved = wanted(&name).then(|| self.find(&path.to_string_lossy()).ok());
+            resolved.flatten().unwrap_or_else(|| self.at(path))
+        };
+        first.into_iter().map(tool).collect()
     }
 
     fn search(&self, name: &str) -> Result<Tool, String> {
-        let candidates: Vec<PathBuf> = if name.contains('/') {
-            std::path::absolute(name).into_iter().collect()
-        } else {
-            let path = std::env::var_os("PATH").unwrap_or_else(|| SYSTEM_PATH.join(":").into());
-            // A relative entry would let a program's own folder supply the compiler.
-            let folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute());
-            folders.map(|folder| folder.join(name)).collect()
-        };
+        // A relative entry would let a program's own folder supply the compiler.
+        let folders = env::join_paths(caller_path(false)).ok();
+        let here = env::current_dir().unwrap_or_default();
         let mut broken = None;
-        for path in candidates.into_iter().filter(|path| is_executable(path)) {
+        for path in which::which_in_all(name, folders, here).into_iter().flatten() {
             let real = fs::canonicalize(&path).unwrap_or_else(|_| path.clone());
             if COMPILER_CACHES.iter().any(|cache| real.ends_with(cache) && !path.ends_with(cache)) {
                 continue;
@@ -85,17 +109,30 @@ impl Tools {
     }
 }
 
+/// The folders of the caller's `PATH`, each as an absolute path.
+fn caller_path(with_relative: bool) -> Vec<PathBuf> {
+    let path = env::var_os("PATH").unwrap_or_else(|| SYSTEM_PATH.join(":").into());
+    let folders = env::split_paths(&path).filter(|folder| with_relative || folder.is_absolute());
+    let absolute = |folder: PathBuf| match folder.is_absolute() {
+        true => Some(folder),
+        false => fs::canonicalize(Path::new(".").join(folder)).ok(),
+    };
+    folders.filter_map(absolute).collect()
+}
+
+/// Finds a command's first word on the caller's `PATH` as a shell would, relative entries and all.
+pub fn on_relative_path(name: &str) -> Option<PathBuf> {
+    let found = which::which_in(name, env::join_paths(caller_path(true)).ok(), "/").ok()?;
+    (!caller_path(false).iter().any(|folder| found.parent() == Some(folder))).then_some(found)
+}
+
 /// Finds a name among the system's own programs.
 pub fn in_system(name: &str) -> Option<PathBuf> {
-    SYSTEM_PATH.iter().map(|folder| Path::new(folder).join(name)).find(|path| is_executable(path))
+    which::which_in(name, Some(SYSTEM_PATH.join(":")), "/").ok()
 }
 
 fn in_system_path(path: &Path) -> bool {
     SYSTEM_PATH.iter().any(|folder| path.parent() == Some(Path::new(folder)))
-}
-
-pub fn is_executable(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
 /// All that `tools` need to read.
@@ -106,12 +143,18 @@ pub fn read(tools: &[Tool]) -> Vec<PathBuf> {
     read
 }
 
-/// A `PATH` on which `tools` are found by name, unless the system's own will do.
+/// A `PATH` on which `tools` are found by name, unless the system's own will do. It keeps the
+/// caller's order, after the folders of any tools that a shim has led to.
 pub fn path_variable(tools: &[Tool]) -> Option<(OsString, OsString)> {
     let elsewhere = tools.iter().filter(|tool| !in_system_path(&tool.path));
-    let mut folders: Vec<&Path> = elsewhere.filter_map(|tool| tool.path.parent()).collect();
+    let own: Vec<&Path> = elsewhere.filter_map(|tool| tool.path.parent()).collect();
+    own.first()?;
+    let callers = caller_path(true);
+    let mut folders: Vec<&Path> = own.clone();
+    folders.retain(|folder| !callers.iter().any(|known| known == folder));
     folders.dedup();
-    folders.first()?;
+    let is_wanted = |folder: &&Path| own.contains(folder) || is_system(folder);
+    folders.extend(callers.iter().map(PathBuf::as_path).filter(is_wanted));
     folders.extend(SYSTEM_PATH.map(Path::new));
-    Some(("PATH".into(), std::env::join_paths(folders).ok()?))
+    Some(("PATH".into(), env::join_paths(folders).ok()?))
 }

@@ -35,14 +35,14 @@ fn a_missing_compiler_is_exit_2_with_the_cure() {
 }
 
 #[test]
-fn a_shim_is_asked_once_and_again_when_its_version_changes() {
+fn a_shim_is_asked_once_a_run_in_the_callers_folder() {
     let (folder, manager) = (sum(), Folder::new());
     make_environment(&manager, "real");
     let root = manager.root().display();
     write_script(
         &manager,
         "shims/python3",
-        &format!("#!/bin/sh\necho asked >>'{root}/log'\nexec '{root}/real/bin/python3' \"$@\"\n"),
+        &format!("#!/bin/sh\npwd -P >>'{root}/log'\nexec '{root}/real/bin/python3' \"$@\"\n"),
     );
     folder.write("a.py", "import installed\n");
     let times_asked = |args: &[&str]| {
@@ -50,9 +50,9 @@ fn a_shim_is_asked_once_and_again_when_its_version_changes() {
         manager.read("log").lines().count()
     };
     assert_eq!(times_asked(&["a.py"]), 1);
-    assert_eq!(times_asked(&["--", "sh", "-c", "python3 a.py"]), 1);
-    folder.write(".python-version", "system\n");
-    assert_eq!(times_asked(&["a.py"]), 2);
+    assert_eq!(times_asked(&["--", "sh", "-c", "python3 a.py"]), 2);
+    let here = folder.root().canonicalize().unwrap();
+    assert_eq!(manager.read("log").lines().next(), here.to_str());
 }
 
 #[test]
@@ -81,6 +81,31 @@ fn a_tool_in_a_personal_bin_folder_opens_nothing_beside_it() {
     if is_confined(&ran) {
         gets("RE", &ran).says("credentials.toml");
     }
+}
+
+#[test]
+fn the_tool_under_test_is_never_swapped_for_the_systems() {
+    let folder = Folder::new();
+    folder.case("1", "2\n1\n", "1\n2\n").write("wrap.sh", "sort\n");
+    folder.write("indirect.sh", "name=so\n${name}rt\n").write("own.sh", "order\n");
+    write_script(&folder, "build/sort", "#!/bin/sh\necho broken\n");
+    write_script(&folder, "build/order", "#!/bin/sh\necho broken\n");
+    let programs: [&[&str]; 6] = [
+        &["--", "sh", "wrap.sh"],
+        &["--", "sh", "indirect.sh"],
+        &["--", "sh", "own.sh"],
+        &["--", "sort"],
+        &["--sandbox", "off", "--", "sh", "wrap.sh"],
+        &["wrap.sh"],
+    ];
+    for bin in [folder.path("build"), "build".into()] {
+        for args in programs {
+            gets("WA", &preferring(&bin, judging(&folder, args))).says("broken");
+        }
+    }
+    let mut after_the_system = judging(&folder, &["--", "sh", "-c", "order >/dev/null; sort"]);
+    after_the_system.env("PATH", format!("/usr/bin:/bin:{}", folder.path("build").display()));
+    gets("AC", &Ran::of(after_the_system));
 }
 
 #[test]

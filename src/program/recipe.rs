@@ -1,0 +1,118 @@
+//! Files, arranged as their language wants them, and the commands that make a program of them.
+
+use std::collections::BTreeSet;
+
+use super::entry::EntryPoint;
+use super::executable::{self, Kind};
+use super::language::{Family, Language};
+use super::lexer::{self, Syntax};
+use super::paths::folder_of;
+use super::pattern::regex;
+use super::tree::{File, Tree};
+use super::{clean, includes, java};
+
+regex!(USED_CRATE = r"\s(?:use|extern crate) (\w+) ");
+const NOT_OWN_CRATES: [&str; 6] = ["std", "core", "alloc", "crate", "self", "super"];
+
+#[derive(Clone)]
+pub struct Recipe {
+    /// Nameless for executables and for scripts that bring their own commands.
+    pub language: Language,
+    pub tree: Tree,
+    /// The entry point comes first.
+    pub sources: Vec<String>,
+    /// The Java class to start.
+    pub class: Option<String>,
+    /// The entry point by the name that its author gave it.
+    pub entry_point: EntryPoint,
+    pub warnings: Vec<String>,
+}
+
+impl Recipe {
+    pub fn entry(&self) -> &str {
+        &self.sources[0]
+    }
+
+    pub fn new(language: &Language, mut tree: Tree, mut sources: Vec<String>) -> Self {
+        let entry_point = EntryPoint { file: sources[0].clone(), passed_over: Vec::new() };
+        let mut class = None;
+        match language.traits.family {
+            Family::Java => class = java::arrange(&mut tree, &mut sources),
+            Family::C => {
+                includes::add_windows_spellings(&mut tree);
+                if let Some(wrapped) = clean::with_int_main(tree[&sources[0]].text()) {
+                    tree.insert(sources[0].clone(), File::source(wrapped));
+                }
+            }
+            _ => {}
+        }
+        Self { language: language.clone(), tree, sources, class, entry_point, warnings: Vec::new() }
+    }
+
+    /// A program of one file.
+    pub fn of_text(language: &Language, text: &str) -> Self {
+        let name = format!("main.{}", language.extensions[0]);
+        Self::new(language, Tree::from([(name.clone(), File::source(text))]), vec![name])
+    }
+
+    pub fn nameless(tree: Tree, entry: &str, compile: &[&str], run: Vec<String>) -> Self {
+        let mut language = Language::new("");
+        language.compile = compile.iter().map(|&word| word.to_owned()).collect();
+        language.run = run;
+        language.compile_time *= 3;
+        language.traits.family = Family::Shell;
+        Self::new(&language, tree, vec![entry.to_owned()])
+    }
+
+    /// A `run` script, or a `build` script that makes one, as in Kattis packages.
+    pub fn of_scripts(mut tree: Tree) -> Self {
+        for name in ["build", "run"] {
+            if let Some(file) =
+                tree.get_mut(name).filter(|file| executable::kind(&file.bytes) == Kind::Other)
+            {
+                *file = File::source(format!("#!/bin/sh\n{}", clean::source(&file.bytes)));
+            }
+        }
+        let compile: &[&str] = if tree.contains_key("build") { &["./build"] } else { &[] };
+        Self::nameless(tree, "run", compile, vec!["{entry}".to_owned()])
+    }
+
+    pub fn is_scripted(&self) -> bool {
+        self.language.name.is_empty() && self.entry() == "run"
+    }
+
+    /// The `lexer::spaced` code of each source file.
+    pub fn code(&self) -> impl Iterator<Item = String> {
+        let sources = self.sources.iter().filter_map(|name| self.tree.get_key_value(name));
+        sources.map(|(name, file)| lexer::spaced(file.text(), Syntax::of_file(name)))
+    }
+
+    /// The `lib.rs` that a Rust program uses as a crate, and the names by which it may do so.
+    pub fn rust_library(&self) -> Option<(String, BTreeSet<String>)> {
+        let folder = folder_of(self.entry());
+        let folder = folder.strip_suffix("bin/").unwrap_or(folder);
+        let path = format!("{folder}lib.rs");
+        if self.language.traits.family != Family::Rust
+            || self.language.traits.has_own_compiler
+            || !self.tree.contains_key(&path)
+        {
+            return None;
+        }
+        let code = self.code().next().filter(|code| !code.contains("mod lib ;"))?;
+        let manifest = format!("{}Cargo.toml", folder.strip_suffix("src/").unwrap_or(folder));
+        let declared = self.tree.get(&manifest).and_then(|file| {
+            let manifest: toml::Table = clean::source(&file.bytes).parse().ok()?;
+            let name = |table: &str| manifest.get(table)?.get("name")?.as_str();
+            Some(name("lib").or(name("package"))?.replace('-', "_"))
+        });
+        let used = USED_CRATE.captures_iter(&code).map(|found| found[1].to_owned());
+        let mut names = declared.map_or_else(|| used.collect(), |name| BTreeSet::from([name]));
+        names.retain(|name| {
+            let is_used = self.code().any(|code| {
+                [" ::", " ;", " as "].iter().any(|after| code.contains(&format!("{name}{after}")))
+            });
+            is_used && !NOT_OWN_CRATES.contains(&&**name) && !code.contains(&format!("mod {name} "))
+        });
+        (!names.is_empty()).then_some((path, names))
+    }
+}

@@ -1,0 +1,85 @@
+//! What the user or a problem names as a program, and how it is to be built.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::ops::Deref;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::tree::Tree;
+use crate::base::{files, text};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    /// An executable, a source file, or a folder that holds one program.
+    Path {
+        path: PathBuf,
+        language: Option<String>,
+        entry: Option<String>,
+        overlays: BTreeMap<String, PathBuf>,
+    },
+    /// A command, run as typed with no shell.
+    Command(Vec<OsString>),
+}
+
+/// Describes a build. By default, the files at the path are built as they are found.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Build {
+    /// The files, where they are already in memory. The path is then only a name for them.
+    pub files: Option<Arc<Tree>>,
+    /// Overrides detection.
+    pub language: Option<String>,
+    /// Overrides the rule for the entry point: a file's name or stem, a glob, or a Java class.
+    pub entry: Option<String>,
+    /// By language name, with `default` for the rest: a folder whose files are laid over the
+    /// program's own before it is built.
+    pub overlays: BTreeMap<String, PathBuf>,
+    /// Added to the language's flags.
+    pub flags: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct CommandLine {
+    pub words: Vec<OsString>,
+    /// Where its relative paths start. Empty for the current folder.
+    pub folder: PathBuf,
+}
+
+/// Whose program it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Submission,
+    /// The setter's own, which may include or import files beside it.
+    Tool,
+}
+
+impl Source {
+    pub fn path(path: impl Into<PathBuf>) -> Self {
+        Self::Path { path: path.into(), language: None, entry: None, overlays: BTreeMap::new() }
+    }
+
+    /// What reports call the program.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Path { path, .. } => files::shown(path),
+            Self::Command(words) => {
+                let words = words.iter().map(|word| text::shell_word(&word.to_string_lossy()));
+                words.collect::<Vec<_>>().join(" ")
+            }
+        }
+    }
+}
+
+impl Deref for CommandLine {
+    type Target = [OsString];
+
+    fn deref(&self) -> &[OsString] {
+        &self.words
+    }
+}
+
+impl FromIterator<OsString> for CommandLine {
+    fn from_iter<I: IntoIterator<Item = OsString>>(words: I) -> Self {
+        Self { words: words.into_iter().collect(), folder: PathBuf::new() }
+    }
+}
