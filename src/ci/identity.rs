@@ -87,7 +87,7 @@ impl Digest {
 
     pub fn source(&mut self, source: &Source, languages: &Languages, role: Role) -> Result<()> {
         match source {
-            Source::Path { language, entry, .. } => self.value((language, entry))?,
+            Source::Path { build, .. } => self.value((&build.language, &build.entry))?,
             Source::Command(words) => {
                 let plain = words.iter().filter(|word| !Path::new(word).exists());
                 self.value(Vec::from_iter(plain))?;

@@ -79,7 +79,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     }
     let source = match &args.program {
         Some(path) => problem.submission(std::path::absolute(path)?, args.language.clone()),
-        None => Source::Command(args.command.clone()),
+        None => Source::Command(args.command.iter().cloned().collect()),
     };
     inputs::spare(&args.report.files(), &problem, overrides.programs().chain([&source]))?;
     if args.save {

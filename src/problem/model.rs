@@ -11,7 +11,7 @@ use super::{Expectation, Package};
 use crate::base::units::Limits;
 use crate::compare::Rules;
 use crate::input::builtin::Builtin;
-use crate::program::{Languages, Source};
+use crate::program::{Build, Languages, Source};
 
 pub struct Problem {
     pub name: String,
@@ -76,12 +76,8 @@ impl Problem {
     /// A program handed in for this problem, with any code that the problem adds to it.
     pub fn submission(&self, path: impl Into<PathBuf>, language: Option<String>) -> Source {
         let overlays = self.package.as_ref().map(|package| package.included.clone());
-        Source::Path {
-            path: path.into(),
-            language,
-            entry: None,
-            overlays: overlays.unwrap_or_default(),
-        }
+        let build = Build { language, overlays: overlays.unwrap_or_default(), ..Build::default() };
+        Source::Path { path: path.into(), build }
     }
 
     /// The arguments with which `validator` checks the input of `case`.

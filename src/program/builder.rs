@@ -104,10 +104,8 @@ impl<'a> Builder<'a> {
 
     fn prepare(&self, source: &Source, role: Role) -> Result<Prepared> {
         let prepared = match source {
-            Source::Command(words) => {
-                command::program(source.name(), &words.iter().cloned().collect(), &self.tools)
-                    .map(|program| Prepared::Done(Built::Ready(program)))
-            }
+            Source::Command(words) => command::program(source.name(), words, &self.tools)
+                .map(|program| Prepared::Done(Built::Ready(program))),
             Source::Path { path, .. } => self.plan(source, role).and_then(|plan| match plan {
                 Plan::InPlace(real) => {
                     Ok(Prepared::Done(Built::Ready(self.in_place(source.name(), real, path))))
@@ -122,11 +120,9 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn plan(&self, source: &Source, role: Role) -> Result<Plan> {
-        let Source::Path { path, language, entry, overlays } = source else {
+        let Source::Path { path, build } = source else {
             bail!("`{}` is a command, and has no source files", source.name());
         };
-        let (language, entry, overlays) = (language.clone(), entry.clone(), overlays.clone());
-        let build = &super::source::Build { language, entry, overlays, ..Default::default() };
         Planner { languages: &self.languages, build, role, reach: &self.reach }
             .plan(path, &mut Reader::new(&self.languages))
     }

@@ -46,7 +46,7 @@ pub use failure::BuildFailure;
 pub use origins::code_in;
 pub use outline::{Outline, is_test};
 pub use runnable::{Built, Program};
-pub use source::{Role, Source};
+pub use source::{Build, CommandLine, Role, Source};
 pub use survey::Toolchain;
 pub use table::Languages;
 pub use tree::{File, Tree, unwrapped};

@@ -19,14 +19,11 @@ const LIBRARIES: [&str; 10] = ["a", "class", "def", "inc", "inl", "ipp", "jar", 
 impl Source {
     /// Its files, or its folder, but not its toolchain. A fault in it is left for the build to find.
     pub fn origins(&self, languages: &Languages, role: Role) -> Vec<PathBuf> {
-        let (path, language, overlays) = match self {
+        let (path, Build { language, overlays, .. }) = match self {
             Self::Command(words) => {
-                return code_in(
-                    &command::own_paths(&words.iter().cloned().collect(), languages),
-                    languages,
-                );
+                return code_in(&command::own_paths(words, languages), languages);
             }
-            Self::Path { path, language, overlays, .. } => (path, language, overlays),
+            Self::Path { path, build } => (path, build),
         };
         let mut reader = Reader::new(languages);
         if path.is_file() {

@@ -308,7 +308,7 @@ impl<'a> Planner<'a> {
              or add its language to judge.toml (`minos judge` also takes --language)",
             self.languages.extensions()
         );
-        anyhow!(Unusable(reason))
+        if self.build.files.is_some() { anyhow!(Unusable(reason)) } else { anyhow!(reason) }
     }
 
     fn no_source(&self, tree: &Tree, only: Option<&Language>) -> anyhow::Error {

@@ -12,14 +12,9 @@ use crate::base::{files, text};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
     /// An executable, a source file, or a folder that holds one program.
-    Path {
-        path: PathBuf,
-        language: Option<String>,
-        entry: Option<String>,
-        overlays: BTreeMap<String, PathBuf>,
-    },
+    Path { path: PathBuf, build: Build },
     /// A command, run as typed with no shell.
-    Command(Vec<OsString>),
+    Command(CommandLine),
 }
 
 /// Describes a build. By default, the files at the path are built as they are found.
@@ -55,7 +50,15 @@ pub enum Role {
 
 impl Source {
     pub fn path(path: impl Into<PathBuf>) -> Self {
-        Self::Path { path: path.into(), language: None, entry: None, overlays: BTreeMap::new() }
+        Self::Path { path: path.into(), build: Build::default() }
+    }
+
+    /// The same build of these files, in place of those at the path.
+    pub fn with_files(mut self, files: impl Into<Arc<Tree>>) -> Self {
+        if let Self::Path { build, .. } = &mut self {
+            build.files = Some(files.into());
+        }
+        self
     }
 
     /// What reports call the program.

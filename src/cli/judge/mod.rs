@@ -91,7 +91,9 @@ impl Args {
                 })?;
                 Ok(problem.submission(path::absolute(path)?, self.language.clone()))
             }
-            None if !self.command.is_empty() => Ok(Source::Command(self.command.clone())),
+            None if !self.command.is_empty() => {
+                Ok(Source::Command(self.command.iter().cloned().collect()))
+            }
             // As with `-- $TOOL` where the variable is not set, which must not pass by the reference.
             None if std::env::args_os().any(|word| word == "--") => {
                 bail!(

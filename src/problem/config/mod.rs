@@ -115,9 +115,9 @@ fn find_builtin(name: &str) -> Result<&'static dyn Builtin, String> {
 /// that a copy for students can leave it out.
 fn whole_program(text: &str, root: &Path) -> Result<Source, String> {
     match parse_command(text, root)? {
-        (Source::Command(words), args) => {
-            Ok(Source::Command(words.into_iter().chain(args.into_iter().map(Into::into)).collect()))
-        }
+        (Source::Command(words), args) => Ok(Source::Command(
+            words.iter().cloned().chain(args.into_iter().map(Into::into)).collect(),
+        )),
         (source, args) if args.is_empty() => Ok(source),
         (Source::Path { path, .. }, _) if path.exists() => {
             Err("this program takes no arguments; give only its path".to_owned())

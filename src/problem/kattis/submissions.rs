@@ -9,7 +9,7 @@ use super::metadata::{Metadata, Version};
 use super::yaml::Keys;
 use super::{Reader, entries, name_of};
 use crate::problem::{Expectation, ExpectedScore, Part, Scope, Solution};
-use crate::program::{Languages, Source};
+use crate::program::{Build, Languages, Source};
 use crate::result::Verdict::{self, Ac, Mle, Ole, Re, Tle, Wa};
 
 const RULE_KEYS: [&str; 5] = ["permitted", "required", "score", "message", "use_for_time_limit"];
@@ -61,13 +61,14 @@ impl Reader {
                 continue;
             }
             let language = matching.iter().rev().find_map(|entry| entry.language.as_deref());
-            let source = Source::Path {
-                path: self.with_constants(&path)?,
+            let build = Build {
                 language: language
                     .map(|code| languages.canonical_name(code).unwrap_or(code).to_owned()),
                 entry: matching.iter().rev().find_map(|entry| entry.entry_point.clone()),
                 overlays: included.clone(),
+                ..Build::default()
             };
+            let source = Source::Path { path: self.with_constants(&path)?, build };
             let scopes = timed_scopes(&rules);
             if !scopes.is_empty() {
                 in_time.push((source.clone(), scopes));

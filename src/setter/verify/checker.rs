@@ -81,7 +81,8 @@ fn submit(subject: &Subject, case: &Case, output: &[u8]) -> Result<(Verdict, Str
         return judge.check(&Trial::from(case), output);
     }
     let format: String = output.iter().map(|byte| format!("\\{byte:03o}")).collect();
-    let printer = judge.tool(&Source::Command(vec!["printf".into(), format.into()]))?;
+    let printer =
+        judge.tool(&Source::Command(["printf".into(), format.into()].into_iter().collect()))?;
     let result = judge.trial(&printer, &Trial::from(case), None)?;
     Ok((result.verdict, result.message))
 }
