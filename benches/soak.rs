@@ -1,99 +1,147 @@
-//! Runs a mix of right, wrong, crashing, sleeping and greedy programs many times in the sandbox,
-//! with every core kept busy. Fails on any wrong verdict, or anything left behind.
+//! Runs a mix of right, wrong, crashing, sleeping and greedy programs many times in the sandbox, with
+//! and without an interactor. Ten busy loops run beside it, and minos is stopped and continued as
+//! by Ctrl-Z. Fails on any wrong verdict, or anything left behind.
 //!
 //! `cargo bench --bench soak [-- RUNS]`
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::Value;
 
-const PROGRAM: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/judge/wrong/greedy.c");
-const LIMITS: [&str; 6] =
-    ["--time-limit", "100ms", "--memory-limit", "16MiB", "--output-limit", "1MiB"];
+const PROGRAM: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/minos/judge/wrong/greedy.c");
+const INTERACTOR: &str = include_str!("../tests/minos/judge/interactor.c");
+/// The wall time limit is then 1.2 s.
+const CONFIG: &str = "format = 1\n[limits]\ntime = '100ms'\nmemory = '16MiB'\noutput = '8MiB'\n";
 /// The name that lingering children take.
 const LINGERER: &str = "(m424242)";
+const BUSY_LOOPS: usize = 10;
+/// Longer than the wall time limit.
+const PAUSE: Duration = Duration::from_millis(1500);
+const STEP: Duration = Duration::from_millis(500);
+const STEPS_BETWEEN_PAUSES: usize = 12;
 
-/// Each input of the program, its verdict, and how many of every 1,000 runs it makes.
-const MIX: [(&str, &str, usize); 13] = [
-    ("nothing", "AC", 500),
+/// Each input, its verdict, and how many of every 1,000 runs it makes.
+type Mix = &'static [(&'static str, &'static str, usize)];
+
+const PLAIN: Mix = &[
+    ("nothing", "AC", 520),
     ("linger 424242", "AC", 60),
     ("sleep 5", "AC", 30),
-    ("heap 8", "AC", 20),
+    ("heap 8", "AC", 10),
     ("spin 50", "AC", 2),
-    ("wrong", "WA", 194),
+    ("lines 4", "AC", 10),
+    ("stderr 4", "AC", 5),
+    ("wrong", "WA", 196),
     ("segv", "RE", 50),
     ("abort", "RE", 50),
     ("exit 3", "RE", 50),
-    ("heap 64", "MLE", 20),
-    ("flood 64", "OLE", 22),
+    ("heap 64", "MLE", 10),
+    ("flood 64", "OLE", 5),
     ("spin 60000", "TLE", 1),
     ("sleep 60000", "TLE", 1),
 ];
+/// A tenth of the runs. `interactor.c` says what the numbers mean.
+const INTERACTIVE: Mix = &[
+    ("echo 10", "AC", 660),
+    ("echo 1000", "AC", 5),
+    ("drain 1", "AC", 50),
+    ("echo 1 400", "AC", 2),
+    ("echo 1 0 1500", "AC", 2),
+    ("wrong", "WA", 200),
+    ("segv", "RE", 75),
+    ("spin 60000", "TLE", 2),
+    ("sleep 60000", "TLE", 2),
+    ("drain 0", "TLE", 2),
+];
+
+/// What was seen of minos while it ran.
+#[derive(Default)]
+struct Observed {
+    pauses: usize,
+    /// In minos or in one of its launchers.
+    most_descriptors: usize,
+}
 
 fn main() {
-    let runs = std::env::args().find_map(|word| word.parse().ok()).unwrap_or(100_000);
+    let runs: usize = std::env::args().find_map(|word| word.parse().ok()).unwrap_or(10_000);
     let scratch = tempfile::tempdir().unwrap();
-    let (folder, temporary) = (scratch.path(), scratch.path().join("temporary"));
-    let expected = write_cases(&folder.join("cases"), runs);
+    let [plain, interactive, temporary] =
+        ["plain", "interactive", "temporary"].map(|name| scratch.path().join(name));
+    let dialogues = runs.div_ceil(10);
+    let expected = [
+        write_cases(&plain, PLAIN, runs - dialogues),
+        write_cases(&interactive, INTERACTIVE, dialogues),
+    ]
+    .concat();
+    fs::write(plain.join("judge.toml"), CONFIG).unwrap();
+    let config = format!("{CONFIG}[interactor]\nprogram = 'interactor.c'\n");
+    fs::write(interactive.join("judge.toml"), config).unwrap();
+    fs::write(interactive.join("interactor.c"), INTERACTOR).unwrap();
     fs::create_dir(&temporary).unwrap();
     let mounts = || fs::read_to_string("/proc/self/mounts").unwrap();
     let (mounts_before, started) = (mounts(), Instant::now());
 
-    let most_descriptors = with_cores_busy(|| judge(folder, &temporary));
+    let mut observed = Observed::default();
+    let cases = beside_busy_loops(|| {
+        [&plain, &interactive].map(|folder| judge(folder, &temporary, &mut observed)).concat()
+    });
 
-    let result: Value =
-        serde_json::from_slice(&fs::read(folder.join("result.json")).unwrap()).unwrap();
-    let cases = result["cases"].as_array().unwrap();
-    let wrong: Vec<_> = cases
-        .iter()
-        .zip(&expected)
-        .filter(|(case, verdict)| case["verdict"] != **verdict)
-        .collect();
+    let pairs = cases.iter().zip(&expected);
+    let wrong: Vec<_> = pairs.filter(|(case, (_, verdict))| case["verdict"] != *verdict).collect();
     let mut counts = BTreeMap::new();
-    expected.iter().for_each(|verdict| *counts.entry(verdict).or_insert(0) += 1);
+    expected.iter().for_each(|(_, verdict)| *counts.entry(verdict).or_insert(0) += 1);
     let survivors = processes().filter(|process| read(process, "stat").contains(LINGERER)).count();
     let files_left = fs::read_dir(&temporary).unwrap().count();
     println!("{} runs in {:.0} s: {counts:?}", cases.len(), started.elapsed().as_secs_f64());
+    println!("{dialogues} were interactive, and minos was stopped {} times", observed.pauses);
     println!("wrong verdicts: {}", wrong.len());
+    for (case, (input, verdict)) in &wrong {
+        println!("  {input}: {} instead of {verdict}: {}", case["verdict"], case["message"]);
+    }
     println!("left behind: {survivors} processes, {files_left} temporary files");
-    println!("most descriptors in minos or a launcher: {most_descriptors}");
-    assert!(cases.len() == runs && wrong.is_empty(), "{:#?}", wrong.first());
+    println!("most descriptors in minos or a launcher: {}", observed.most_descriptors);
+    assert!(cases.len() == runs && wrong.is_empty());
     assert!(survivors == 0 && files_left == 0 && mounts() == mounts_before);
-    assert!(most_descriptors < 16 + 32 * cores());
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    assert!(observed.most_descriptors < 16 + 32 * cores);
 }
 
-fn cores() -> usize {
-    thread::available_parallelism().map_or(1, usize::from)
-}
-
-fn write_cases(folder: &Path, runs: usize) -> Vec<&'static str> {
+/// Returns the input and the verdict of each case.
+fn write_cases(problem: &Path, mix: Mix, runs: usize) -> Vec<(&'static str, &'static str)> {
     let deck: Vec<_> =
-        MIX.iter().flat_map(|&(input, verdict, count)| vec![(input, verdict); count]).collect();
-    fs::create_dir(folder).unwrap();
-    let write = |run: usize| {
-        // A step that shares no factor with the deck's size deals every card, well mixed.
-        let (input, verdict) = deck[run * 337 % deck.len()];
+        mix.iter().flat_map(|&(input, verdict, count)| vec![(input, verdict); count]).collect();
+    // Each kind comes once, so that a short soak has them all. After that, a step that shares no
+    // factor with the deck's size deals every card, well mixed.
+    let each_kind = mix.iter().map(|&(input, verdict, _)| (input, verdict));
+    let dealt = (0..).map(|run| deck[run * 337 % deck.len()]);
+    let cases: Vec<_> = each_kind.chain(dealt).take(runs).collect();
+    let (folder, long_answer) = (problem.join("cases"), problem.join("long answer"));
+    fs::create_dir_all(&folder).unwrap();
+    fs::write(&long_answer, ("x".repeat(0xFFFF) + "\n").repeat(4 * 16) + "done\n").unwrap();
+    for (run, &(input, _)) in cases.iter().enumerate() {
         fs::write(folder.join(format!("{run}.in")), input).unwrap();
-        fs::write(
-            folder.join(format!("{run}.ans")),
-            if verdict == "WA" { "other\n" } else { "done\n" },
-        )
-        .unwrap();
-        verdict
-    };
-    (0..runs).map(write).collect()
+        let answer = folder.join(format!("{run}.ans"));
+        match input {
+            "lines 4" => fs::hard_link(&long_answer, answer).unwrap(),
+            "wrong" => fs::write(answer, "other\n").unwrap(),
+            _ => fs::write(answer, "done\n").unwrap(),
+        }
+    }
+    cases
 }
 
-fn with_cores_busy<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+fn beside_busy_loops<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     let done = AtomicBool::new(false);
     thread::scope(|scope| {
-        for _ in 0..cores() {
+        for _ in 0..BUSY_LOOPS {
             scope.spawn(|| {
                 while !done.load(Ordering::Relaxed) {
                     std::hint::spin_loop()
@@ -106,30 +154,36 @@ fn with_cores_busy<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     })
 }
 
-/// Returns the most descriptors that minos or one of its launchers was seen to hold.
-fn judge(folder: &Path, temporary: &Path) -> usize {
+/// Returns the results of the cases.
+fn judge(folder: &Path, temporary: &Path, observed: &mut Observed) -> Vec<Value> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_minos"));
-    command
-        .args(["judge", PROGRAM, "--sandbox", "strict", "--report", "json=result.json"])
-        .args(LIMITS);
-    command
-        .current_dir(folder)
-        .env("TMPDIR", temporary)
-        .env("MINOS_CACHE_DIR", folder.join("cache"));
+    command.args(["judge", PROGRAM, "--sandbox", "strict", "--report", "json=result.json"]);
+    command.env("TMPDIR", temporary).env("MINOS_CACHE_DIR", folder.with_file_name("cache"));
+    command.current_dir(folder).process_group(0);
     let mut minos = command.stdout(Stdio::null()).spawn().unwrap();
     let is_minos = |process: &PathBuf| {
         fs::read_link(process.join("exe")).is_ok_and(|exe| exe == command.get_program())
     };
-    let mut most = 0;
+    let mut steps = 0;
     while minos.try_wait().unwrap().is_none() {
         let counts = processes()
             .filter(is_minos)
             .filter_map(|process| fs::read_dir(process.join("fd")).ok());
-        most = counts.map(Iterator::count).fold(most, usize::max);
-        thread::sleep(Duration::from_secs(1));
+        observed.most_descriptors =
+            counts.map(Iterator::count).fold(observed.most_descriptors, usize::max);
+        if steps % STEPS_BETWEEN_PAUSES == 1 {
+            kill_process_group(Pid::from_child(&minos), Signal::STOP).unwrap();
+            thread::sleep(PAUSE);
+            kill_process_group(Pid::from_child(&minos), Signal::CONT).unwrap();
+            observed.pauses += 1;
+        }
+        steps += 1;
+        thread::sleep(STEP);
     }
     assert_eq!(processes().filter(is_minos).count(), 0, "a launcher survived");
-    most
+    let result: Value =
+        serde_json::from_slice(&fs::read(folder.join("result.json")).unwrap()).unwrap();
+    result["cases"].as_array().unwrap().clone()
 }
 
 fn processes() -> impl Iterator<Item = PathBuf> {

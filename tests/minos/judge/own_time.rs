@@ -1,7 +1,7 @@
 //! A program is charged for its own time only, and for all of that.
 
 use std::os::unix::process::CommandExt;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -9,8 +9,8 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::Value;
 
 use super::processes::{eventually, survivors, tag};
-use super::{MODES, figure};
-use crate::support::{Folder, Ran};
+use super::{MODES, figure, greedy};
+use crate::support::{Folder, Ran, have};
 
 /// The wall time limit is then 1.4 s.
 const LIMITS: &str = "format = 1\n[limits]\ntime = '0.2s'\n";
@@ -131,4 +131,34 @@ fn either_side_may_close_its_output_and_wait_for_an_answer() {
     assert_verdict(&judge(&closes, "cat >/dev/null; sleep 60"), "TLE");
     let counts = interactive("wc -l; exit 42");
     assert_verdict(&judge(&counts, "echo a; exec >&-; read n; [ $n = 1 ]"), "AC");
+}
+
+/// Keeps minos and six busy loops on one core, so that little else on the machine is slowed.
+#[test]
+fn a_starved_interactor_fails_nobody_and_a_sleeper_still_fails() {
+    if !(have("gcc") && have("taskset")) {
+        return;
+    }
+    let folder = greedy(&["echo 1 300", "echo 500", "sleep 60000"]);
+    folder.write("judge.toml", format!("{LIMITS}[interactor]\nprogram = 'interactor.c'\n"));
+    folder.write("interactor.c", include_str!("interactor.c"));
+    // Builds both programs while there is no load.
+    folder.minos(&["judge", "greedy.c", "--filter", "1"]).exits(0);
+    let allowed = rustix::thread::sched_getaffinity(None).unwrap();
+    let core = (0..).find(|&core| allowed.is_set(core)).unwrap().to_string();
+    let script = r#"for _ in 1 2 3 4 5 6; do
+            timeout 20 sh -c 'while :; do :; done' & loops="$loops $!"
+        done
+        "$@"; kill $loops"#;
+    let minos = folder.command(&[]);
+    let mut command = Command::new("taskset");
+    command.args(["-c", &core, "sh", "-c", script, "sh"]).arg(minos.get_program());
+    command.args(["judge", "greedy.c", "--report", "json"]).current_dir(folder.root());
+    command.envs(minos.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    let result = Ran::of(command).json();
+    assert_eq!(
+        [0, 1, 2].map(|id| &result["cases"][id]["verdict"]),
+        ["AC", "AC", "TLE"],
+        "{result}"
+    );
 }

@@ -79,6 +79,12 @@ int main(void) {
     if (IS("drain")) while (fread(buffer, 1, sizeof buffer, stdin)) {}
     if (IS("stderr")) for (long i = 0; i < amount * 16; i++) fwrite(buffer, 1, sizeof buffer, stderr);
     if (IS("flood")) for (long i = 0; i < amount * 16; i++) fwrite(buffer, 1, sizeof buffer, stdout);
+    if (IS("lines")) {
+        memset(buffer, 'x', sizeof buffer - 1);
+        for (long i = 0; i < amount * 16; i++) puts(buffer);
+    }
+    if (IS("echo"))
+        for (long heard; amount-- && scanf("%ld", &heard) == 1; fflush(stdout)) printf("%ld\n", heard);
     if (IS("segv")) fputs("last words\n", stderr), raise(SIGSEGV);
     if (IS("abort")) abort();
     if (IS("exit")) return puts("done"), amount;
