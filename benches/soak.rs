@@ -111,7 +111,7 @@ fn main() {
     assert!(cases.len() == runs && wrong.is_empty());
     assert!(survivors == 0 && files_left == 0 && mounts() == mounts_before);
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    assert!(observed.most_descriptors < 16 + 32 * cores);
+    assert!(observed.most_descriptors < 16 + 48 * cores);
 }
 
 /// Returns the input and the verdict of each case.

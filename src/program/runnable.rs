@@ -128,6 +128,7 @@ impl Program {
             program,
             args: args.collect(),
             env: launch.path.clone().into_iter().chain(own).collect(),
+            arg0: launch.arg0.clone(),
             ..Command::default()
         }
     }

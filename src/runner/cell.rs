@@ -62,7 +62,7 @@ impl<'a> Cell<'a> {
         let Self { launcher: Some(launcher), must_discard, .. } = self else {
             anyhow::bail!("the sandbox failed: it has no launcher");
         };
-        Running::start(launcher, must_discard, job, input, Default::default())
+        Running::start(launcher, must_discard, job, input, command.stderr)
     }
 
     /// Runs a program to its end, and returns its standard output too.
@@ -84,7 +84,7 @@ impl<'a> Cell<'a> {
             CString::new(bytes).context("an argument or variable holds a NUL character; remove it")
         };
         let args = command.args.iter().map(|arg| arg.as_os_str());
-        let arg0 = command.program.as_os_str();
+        let arg0 = command.arg0.as_deref().unwrap_or(command.program.as_os_str());
         let argv = [arg0].into_iter().chain(args).map(|arg| text(&[arg]));
         let env = command.env.iter().map(|(name, value)| text(&[name, "=".as_ref(), value]));
         Ok(Job {

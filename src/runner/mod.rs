@@ -163,7 +163,8 @@ impl Runner {
 /// The usual soft limit of 1,024 is too low for many jobs. If it cannot be raised, the run that
 /// meets it says so.
 fn raise_descriptor_limit(jobs: usize) {
-    const DESCRIPTORS_EACH: u64 = 32;
+    // An interactive case takes two launchers.
+    const DESCRIPTORS_EACH: u64 = 64;
     let limit = getrlimit(Resource::Nofile);
     let wanted = (jobs as u64 * DESCRIPTORS_EACH).min(limit.maximum.unwrap_or(u64::MAX));
     if limit.current.is_some_and(|current| current < wanted) {

@@ -24,9 +24,12 @@ pub struct Access {
 pub struct Command {
     /// Absolute, or relative to the working folder.
     pub program: PathBuf,
+    /// The name that the program is told it was started by, where that is not `program`.
+    pub arg0: Option<OsString>,
     pub args: Vec<OsString>,
     /// Laid over the minimal environment, or with no sandbox over the caller's.
     pub env: Vec<(OsString, OsString)>,
+    pub stderr: ErrorStream,
 }
 
 /// What becomes of a program's standard error.
