@@ -17,8 +17,8 @@ use super::language::has_extension;
 use super::reach::Reach;
 use super::{hints, paths, template, toolchain, tree};
 use crate::base::digest::Digest;
-use crate::base::interrupt;
 use crate::base::units::{GIB, KIB, Limits, MIB, format_size};
+use crate::base::{interrupt, text};
 use crate::runner::{Access, Cell, Command, Exit, Outcome, Runner, Stop};
 
 const MEMORY: u64 = 2 * GIB;
@@ -149,7 +149,10 @@ impl Compiler<'_> {
             true => format!("it does not compile{}", first_error(&output)),
             false => format!("the compiler was stopped: {}", outcome.describe(&limits)),
         };
-        if let Some(hint) = hints::for_compiler(&output) {
+        let recipe = &self.job.recipe;
+        if recipe.tree.get(recipe.entry()).is_some_and(|file| file.bytes.contains(&0)) {
+            reason = format!("{} {}", recipe.entry_point.file, text::NUL_HINT);
+        } else if let Some(hint) = hints::for_compiler(&output) {
             reason = format!("{hint} ({reason})");
         }
         let is_certain = (is_orderly
@@ -248,7 +251,7 @@ fn first_error(output: &str) -> String {
         ["rror", "undefined", "multiple definition"].iter().any(|word| line.contains(word))
     };
     let line = messages().find(is_error).or(messages().next());
-    line.map(|line| format!(": {}", crate::base::text::shorten(line.trim_start_matches("./"), 160)))
+    line.map(|line| format!(": {}", text::shorten(line.trim_start_matches("./"), 160)))
         .unwrap_or_default()
 }
 

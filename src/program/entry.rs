@@ -83,22 +83,15 @@ impl<'a> Outline<'a> {
     /// is included.
     pub(super) fn sources(&self, entry: &'a str, language: &Language) -> Vec<String> {
         let family = language.traits.family;
-        let others: Vec<&str> = self.programs().into_iter().filter(|&path| path != entry).collect();
-        let has_other_program = others.iter().any(|path| self.units[path].family() == Some(family));
+        let is_other = |path: &&str| *path != entry && self.units[path].family() == Some(family);
+        let has_other_program = self.programs().iter().any(is_other);
         let needed = self.needed_by([entry]);
-        let is_in_other_folder = |path: &str| {
-            let mut folders = others.iter().map(|other| folder_of(other));
-            folders.any(|folder| path.starts_with(folder) && !entry.starts_with(folder))
-        };
         // With the problem's own `run`, any class may be started.
         let takes_all = family == Family::Java && !language.uses("class");
         let belongs = |path: &&str| {
             let unit = &self.units[path];
             let is_part = match family {
-                Family::C if has_other_program => {
-                    needed.contains(path) && !is_in_other_folder(path)
-                }
-                Family::Java if has_other_program => needed.contains(path),
+                Family::C | Family::Java if has_other_program => needed.contains(path),
                 Family::Go => folder_of(path) == folder_of(entry),
                 _ => true,
             };

@@ -1,5 +1,6 @@
 //! Names the usual causes behind a compiler's or a runtime's messages, or in a program's source.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
@@ -11,14 +12,19 @@ const OPENS_FILE: &str =
 const TWO_SCANNERS: &str =
     "it makes several Scanners on System.in, and the first takes input from the others; use one";
 
+const UNCAUGHT_ERRORS: [&str; 4] = ["Traceback", "Exception in", "Node.js v", "panicked at"];
+const MISSING_FILE: [&str; 4] = ["No such file", "no such file", "FileNotFound", "NoSuchFile"];
+
 regex!(
     OPENS = r"open(_s)? \(|fstream|File(Reader|InputStream)? (\(|::)|[rR]eadFile|read_(text|to_string)|Files \. |os \. Open"
 );
 regex!(DATA_FILE = r#"(?i)["']([a-z]:[\\/][^"' ]+|[^"' ]+\.(txt|in|inp|dat|csv))["']"#);
 regex! {
     /// Code that opens a file only on its author's machine.
-    CONDITIONAL = r"(?s)\n# if.*?\n# endif|[eE]xists(Sync)? \(.*|isfile \(.*|ONLINE_JUDGE.*"
+    CONDITIONAL = r"(?s)\n# if.*?\n# endif|[eE]xists(Sync)? \(.*|isfile \(.*|if \( fopen.*|ONLINE_JUDGE.*"
 }
+regex!(READS_STDIN = r"\b(scanf|getchar|cin|stdin|Stdin|input \(|System \. in)");
+regex!(REPLACES_STDIN = r"freopen(_s)? \([^;]*stdin|stdin =|fstream cin|setIn|cin \. rdbuf");
 regex!(SCANNER = r"Scanner \( System \. in \)");
 
 #[derive(Deserialize)]
@@ -70,6 +76,8 @@ pub fn for_run(stderr: &str) -> Diagnosis {
 pub struct InputHabits {
     /// The data files that it names, if it opens any.
     files: Vec<String>,
+    /// Whether it reads standard input, and puts no file in its place.
+    reads_stdin: bool,
     has_several_scanners: bool,
 }
 
@@ -80,25 +88,24 @@ impl InputHabits {
         let named = DATA_FILE.captures_iter(&code).map(|found| found[1].to_owned());
         Self {
             files: if OPENS.is_match(&code) { named.collect() } else { Vec::new() },
+            reads_stdin: READS_STDIN.is_match(&code) && !REPLACES_STDIN.is_match(&code),
             has_several_scanners: SCANNER.find_iter(&code).count() > 1,
         }
     }
 
     /// `is_given` tells the files that the run was given or was meant to write.
     pub fn hint(&self, stderr: &str, is_given: impl Fn(&str) -> bool) -> Option<&'static str> {
-        let lacks = |name: &String| !is_given(name.trim_start_matches("./"));
-        let is_silent = stderr.trim().is_empty();
-        let misses_file =
-            ["No such file", "no such file", "FileNotFound", "NoSuchFile", "EOFError"]
-                .iter()
-                .any(|sign| stderr.contains(sign));
-        // Any other uncaught error is a cause of its own.
-        let has_other_error = !misses_file
-            && ["Traceback", "Exception in", "Node.js v"].iter().any(|word| stderr.contains(word));
-        if !has_other_error && self.files.iter().any(lacks) {
+        let has_raised = UNCAUGHT_ERRORS.iter().any(|sign| stderr.contains(sign));
+        let is_reported = MISSING_FILE.iter().any(|sign| stderr.contains(sign));
+        let is_cause = |name: &String| {
+            !is_given(name.trim_start_matches("./"))
+                && !(name.starts_with('/') && Path::new(name).exists())
+                && (is_reported || !(has_raised || self.reads_stdin))
+        };
+        if self.files.iter().any(is_cause) {
             return Some(OPENS_FILE);
         }
-        let runs_dry = is_silent || stderr.contains("NoSuchElementException");
+        let runs_dry = !has_raised || stderr.contains("NoSuchElementException");
         (self.has_several_scanners && runs_dry).then_some(TWO_SCANNERS)
     }
 }

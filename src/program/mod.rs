@@ -4,6 +4,7 @@
 //! gives a `recipe`. That and this machine's `toolchain` make a `job`, which the `builder` looks up
 //! in the `cache` or has `compile`d.
 
+mod blame;
 mod builder;
 mod cache;
 mod clean;

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::includes::{included, is_import, words};
 use super::language::{Family, Language};
 use super::lexer::{self, Syntax};
-use super::paths::{file_of, stem_of};
+use super::paths::{file_of, folder_of, stem_of};
 use super::pattern::{Pattern, regex};
 use super::table::Languages;
 use super::tree::Tree;
@@ -85,7 +85,14 @@ impl<'a> Outline<'a> {
         let mut outline = Self { units };
         for (path, wanted) in wants {
             for name in &wanted {
-                for &other in providers.get(name).into_iter().flatten() {
+                // Exercises in folders of their own often use the same names.
+                let nearness = |other: &str| {
+                    let folders = folder_of(other).split_terminator('/').zip(path.split('/'));
+                    folders.take_while(|(a, b)| a == b).count()
+                };
+                let others = providers.get(name).into_iter().flatten().copied();
+                let can_provide = |other: &&str| outline.can_provide(other, name);
+                for other in best(others.filter(can_provide).collect(), nearness) {
                     outline.connect(path, other, name);
                 }
             }
@@ -93,25 +100,27 @@ impl<'a> Outline<'a> {
         outline
     }
 
+    /// A file with a `main` cannot be linked into another program, except in Java.
+    fn can_provide(&self, path: &str, name: &Name) -> bool {
+        let unit = &self.units[path];
+        !matches!(name, Name::Symbol(_)) || !unit.can_start || unit.family() == Some(Family::Java)
+    }
+
     /// Notes that `path` refers to `other` by `name`.
     fn connect(&mut self, path: &'a str, other: &'a str, name: &Name) {
         let (user, used) = (&self.units[path], &self.units[other]);
-        let is_linked = matches!(name, Name::Symbol(_));
-        let is_other_program = is_linked && used.can_start && used.family() != Some(Family::Java);
         let is_other_family = used.language.is_some() && user.family() != used.family();
-        let is_launcher = is_other_family && user.family() == Some(Family::Shell);
-        let is_import = !is_linked && !user.is_auxiliary;
+        let is_shell = user.family() == Some(Family::Shell);
+        let is_import = !matches!(name, Name::Symbol(_)) && !user.is_auxiliary;
         // A header stands for the files that implement it.
         let implements = used.language.is_none() && user.language.is_some() && !user.can_start;
-        let mut change =
-            |path, change: &dyn Fn(&mut Unit<'a>)| self.units.get_mut(path).map(change);
-        if is_launcher {
-            change(path, &|unit| unit.is_auxiliary = true);
-        } else if path != other && !is_other_program && !is_other_family {
-            change(path, &|unit| _ = unit.uses.insert(other));
-            change(other, &|unit| {
-                unit.is_imported |= is_import;
-                unit.uses.extend(implements.then_some(path));
+        if is_other_family {
+            self.units.entry(path).and_modify(|user| user.is_auxiliary |= is_shell);
+        } else if path != other {
+            self.units.entry(path).and_modify(|user| _ = user.uses.insert(other));
+            self.units.entry(other).and_modify(|used| {
+                used.is_imported |= is_import;
+                used.uses.extend(implements.then_some(path));
             });
         }
     }

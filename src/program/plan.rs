@@ -21,7 +21,6 @@ use super::table::Languages;
 use super::tree::{File, Tree, Unusable, unwrapped};
 use super::{clean, java, toolchain};
 use crate::base::files::{self, shown};
-use crate::base::text;
 
 /// Extensions of source code in languages that are not built in.
 const OTHER_LANGUAGES: [&str; 20] = [
@@ -72,14 +71,6 @@ impl<'a> Planner<'a> {
         };
         recipe.language.flags.extend_from_slice(&self.build.flags);
         recipe.warnings = std::mem::take(&mut reader.warnings);
-        let is_binary =
-            recipe.tree.get(recipe.entry()).is_some_and(|file| file.text().contains('\0'));
-        ensure!(
-            !is_binary
-                || recipe.language.name.is_empty()
-                || recipe.tree[recipe.entry()].bytes.starts_with(b"#!"),
-            Unusable(format!("{} {}", recipe.entry_point.file, text::NUL_HINT))
-        );
         Ok(Plan::Build(Box::new(recipe)))
     }
 
@@ -201,6 +192,7 @@ impl<'a> Planner<'a> {
                 entry::listed(tree.keys().map(String::as_str))
             )));
         }
+        let is_named = wanted.is_some() && only.is_some();
         let alone = |name: &String| EntryPoint { file: name.clone(), passed_over: Vec::new() };
         if let ([name], true) = (&names[..], tree.len() == 1) {
             let is_source = self.languages.is_source(Path::new(name));
@@ -231,7 +223,7 @@ impl<'a> Planner<'a> {
             kind => 2 + u8::from(self.detect(name, &kind).is_some()),
         });
         match runnable[..] {
-            [name] if wanted.is_some() || executable::kind(&tree[name].bytes) != Kind::Other => {
+            [name] if is_named || executable::kind(&tree[name].bytes) != Kind::Other => {
                 Ok(alone(name))
             }
             _ => Err(self.no_source(tree, only)),
