@@ -6,21 +6,16 @@ use std::os::unix::fs::{OpenOptionsExt, PermissionsExt, symlink};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use zip::write::{SimpleFileOptions, StreamWriter};
 use zip::{CompressionMethod, DateTime, ZipArchive, ZipWriter};
 
 use crate::base::files::{self, AtomicFile, shown};
-use crate::base::interrupt;
 use crate::base::units::format_size;
+use crate::base::{interrupt, text};
 
 /// Folders within folders.
 pub const DEEPEST_PATH: usize = 32;
 const LONGEST_LINK: u64 = 4096;
-
-/// Bytes 128 to 255 of code page 850, in which Windows zips names in Western languages.
-const CODE_PAGE_850: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜø£Ø×ƒáíóúñÑªº¿®¬½¼¡«»░▒▓│┤ÁÂÀ©╣║╗╝¢¥┐\
-    └┴┬├─┼ãÃ╚╔╩╦╠═╬¤ðÐÊËÈıÍÎÏ┘┌█▄¦Ì▀ÓßÔÒõÕµþÞÚÛÙýÝ¯´\u{ad}±‗¾¶§÷¸°¨·¹³²■\u{a0}";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -58,10 +53,21 @@ impl<R: Read + Seek> Archive<R> {
             anyhow!("it is not a zip file, or is damaged or cut short ({error})")
         })?;
         ensure!(zip.len() <= most_entries, "it holds more than the limit of {most_entries} files");
-        let names = decode_names(&zip.file_names_raw().collect::<Vec<_>>());
-        let mut entries = Vec::with_capacity(names.len());
-        for (index, name) in names.into_iter().enumerate() {
-            let (entry, name) = (zip.by_index_data(index)?, name.replace('\\', "/"));
+        let raw: Vec<&[u8]> = zip.file_names_raw().collect();
+        let encoding = encoding_of_names(&raw);
+        let mut entries = Vec::with_capacity(raw.len());
+        for (index, raw) in raw.into_iter().enumerate() {
+            let entry = zip.by_index_data(index)?;
+            // Windows zips Latin names in the format's own code page 437, which no detector knows.
+            let is_latin = raw.split(u8::is_ascii).all(|accents| accents.len() <= 2);
+            let name = match str::from_utf8(raw) {
+                Ok(name) => name.into(),
+                Err(_) if is_latin && raw.iter().any(|byte| (0x80..=0xa5).contains(byte)) => {
+                    entry.name()?
+                }
+                Err(_) => encoding.decode_without_bom_handling(raw).0,
+            };
+            let name = name.replace('\\', "/");
             let kind = if entry.is_symlink() {
                 Kind::Link
             } else if name.ends_with('/') {
@@ -116,36 +122,11 @@ pub fn enclosed(name: &str) -> Option<Vec<&str>> {
     Some(parts)
 }
 
-/// Decodes file names that came from one machine. Those that are not UTF-8 are guessed together,
-/// since one name is too short to tell by.
-pub fn decode_names(names: &[&[u8]]) -> Vec<String> {
+/// The encoding of the names that are not UTF-8. One name is too short to tell by.
+pub fn encoding_of_names(names: &[&[u8]]) -> &'static encoding_rs::Encoding {
     let legacy: Vec<&[u8]> =
         names.iter().copied().filter(|name| str::from_utf8(name).is_err()).collect();
-    let legacy = legacy.join(&b'\n');
-    let encoding = (!looks_like_code_page_850(&legacy)).then(|| {
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(&legacy, true);
-        detector.guess(None, Utf8Detection::Deny)
-    });
-    let upper_half: Vec<char> = CODE_PAGE_850.chars().collect();
-    let from_850 =
-        |&byte: &u8| byte.checked_sub(128).map_or(byte.into(), |at| upper_half[at as usize]);
-    let decode = |name: &&[u8]| match (str::from_utf8(name), encoding) {
-        (Ok(name), _) => name.to_owned(),
-        (_, Some(encoding)) => encoding.decode_without_bom_handling(name).0.into_owned(),
-        (_, None) => name.iter().map(from_850).collect(),
-    };
-    names.iter().map(decode).collect()
-}
-
-/// Latin words with a few accents, in places where Windows-1252 has no letters.
-fn looks_like_code_page_850(text: &[u8]) -> bool {
-    let accented_words = text
-        .split(|byte| byte.is_ascii() && !byte.is_ascii_alphabetic())
-        .filter(|word| !word.is_ascii());
-    let (plain, accented): (Vec<u8>, Vec<u8>) =
-        accented_words.flatten().partition(|b| b.is_ascii());
-    plain.len() > accented.len() && accented.iter().any(|byte| (0x80..=0xa5).contains(byte))
+    text::encoding(&legacy.join(&b'\n'))
 }
 
 /// Unpacks a whole zip into an empty folder, keeping run bits and the links that stay inside it.
@@ -253,15 +234,25 @@ mod tests {
 
     #[test]
     fn names_in_legacy_encodings_are_read() {
-        assert_eq!(CODE_PAGE_850.chars().count(), 128);
-        assert_eq!(decode_names(&[b"caf\x82/S\xc6o.c", "é.c".as_bytes()]), ["café/São.c", "é.c"]);
-        assert_eq!(decode_names(&[b"caf\xe9/main.c"]), ["café/main.c"]);
+        let read = |name: &[u8]| {
+            let (placeholder, mut zip) =
+                ("x".repeat(name.len()), ZipWriter::new(io::Cursor::default()));
+            zip.start_file(&placeholder, SimpleFileOptions::default()).unwrap();
+            let mut bytes: Vec<u8> = zip.finish().unwrap().into_inner();
+            while let Some(at) = memchr::memmem::find(&bytes, placeholder.as_bytes()) {
+                bytes[at..at + name.len()].copy_from_slice(name);
+            }
+            Archive::new(io::Cursor::new(bytes), 1).unwrap().entries.remove(0).name
+        };
+        assert_eq!(read(b"caf\x82/M\x81ller.c"), "café/Müller.c");
+        assert_eq!(read("café.c".as_bytes()), "café.c");
+        assert_eq!(read(b"caf\xe9/main.c"), "café/main.c");
         for (encoding, name) in [
             (encoding_rs::GBK, "学生作业/走迷宫.c"),
             (encoding_rs::SHIFT_JIS, "課題の提出/迷路.c"),
             (encoding_rs::IBM866, "Домашнее задание/лабиринт.c"),
         ] {
-            assert_eq!(decode_names(&[&encoding.encode(name).0]), [name]);
+            assert_eq!(read(&encoding.encode(name).0), name);
         }
     }
 

@@ -9,8 +9,8 @@ use anyhow::{Context, Result};
 
 use crate::base::files::{self, TEMPORARY_PREFIX, shown};
 use crate::base::interrupt;
+use crate::result::class::FEEDBACK;
 
-pub const FEEDBACK: &str = "feedback";
 /// minos's own part of the folder.
 const STATE: &str = ".minos";
 const LOCK_RETRY: Duration = Duration::from_millis(100);

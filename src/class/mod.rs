@@ -1,14 +1,14 @@
 //! Grades a class.
 
-mod examiner;
+pub mod common_error;
 pub mod folder;
+mod grader;
 pub mod intake;
-mod likeness;
 mod merge;
-mod patience;
 pub mod roster;
 mod saved;
 mod similarity;
+mod timeouts;
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
@@ -23,13 +23,12 @@ use crate::problem::{self, Case};
 use crate::program::Role;
 use crate::result::Shard;
 use crate::result::class::{Class, Student};
-use examiner::{Examined, Examiner};
 use folder::OutFolder;
+use grader::{Grader, Outcome};
 use intake::{Contents, Submission, Submissions};
-use likeness::Handout;
 pub use merge::merge;
-use patience::Patience;
 use saved::Saved;
+use similarity::Handout;
 
 const LONGEST_PAGE_NAME: usize = 50;
 
@@ -59,13 +58,12 @@ pub fn grade(
     let handout = Handout::read(options.starter, &problem.languages)?;
     let scheme = Scheme::of(problem, cases)?;
     let mut identity = identity::of_problem(problem, cases)?;
-    let examiner = Examiner {
+    let grader = Grader {
         judge,
         cases,
-        patience: Patience::new(&scheme, cases),
+        scheme,
         saved: Saved { folder: out.state() },
         conditions: conditions(judge, cases, &identity),
-        scratch: &out.state(),
     };
 
     let pages = page_names(&submissions.all);
@@ -75,16 +73,17 @@ pub fn grade(
     let ours: Vec<(&Submission, String)> = ours.map(|(_, student)| student).collect();
     // All at once, so that a forced run which is interrupted resumes as one.
     for (submission, _) in ours.iter().filter(|_| options.force) {
-        examiner.saved.forget(&submission.who.id)?;
+        grader.saved.forget(&submission.who.id)?;
     }
     let graded = parallel::map(jobs, &ours, |_, (submission, page)| {
-        let contents = submissions.contents(submission);
-        let Examined { mut judgement, reused } = examiner.examine(&submission.who.id, &contents)?;
-        let Contents { mut notes, guesses, .. } = contents.unwrap_or_default();
-        judgement
-            .warnings
-            .extend(guesses.iter().map(|guess| format!("{}: {guess}", submission.who.label())));
-        notes.extend(examiner.patience.explain(&judgement.cases));
+        let (files, mut notes, choices) = match submissions.contents(submission) {
+            Ok(Contents { files, notes, choices, .. }) => (Ok(files), notes, choices),
+            Err(trouble) => (Err(trouble), Vec::new(), Vec::new()),
+        };
+        let Outcome { mut judgement, reused } = grader.grade(&submission.who, files)?;
+        let named = |choice| format!("{}: {choice}", submission.who.label());
+        judgement.warnings.extend(choices.iter().map(named));
+        notes.extend(timeouts::note(&judgement.cases));
         on_student(ours.len());
         let (who, late) = (submission.who.clone(), submission.late);
         Ok((Student { who, late, feedback: page.clone(), notes, judgement }, reused))
@@ -92,8 +91,8 @@ pub fn grade(
     let reused = graded.iter().filter(|(_, reused)| *reused).count();
     let students: Vec<Student> = graded.into_iter().map(|(student, _)| student).collect();
 
-    let likeness = likeness::compare(submissions, &handout, &problem.languages, jobs)?;
-    identity.insert("set of submissions or starter code".to_owned(), likeness.digest);
+    let (similar, digest) = similarity::compare(submissions, &handout, &problem.languages, jobs)?;
+    identity.insert("set of submissions or starter code".to_owned(), digest.to_string());
     let warnings = students.iter().flat_map(|student| &student.judgement.warnings);
     let warnings: BTreeSet<String> = warnings.chain(&submissions.warnings).cloned().collect();
     let class = Class {
@@ -101,7 +100,7 @@ pub fn grade(
         identity,
         shard: options.shard,
         students,
-        similar: likeness.similar,
+        similar,
         roster: None,
         warnings: warnings.into_iter().collect(),
     };

@@ -97,7 +97,7 @@ impl Languages {
     }
 
     /// Whether `path` is a source file or a header in any language.
-    pub(super) fn is_source(&self, path: &Path) -> bool {
+    pub fn is_source(&self, path: &Path) -> bool {
         self.iter()
             .any(|language| language.owns(path) || has_extension(path, &language.traits.headers))
     }

@@ -7,6 +7,9 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Judgement, Kind, Shard};
 
+/// The folder of the students' pages, within the folder of results.
+pub const FEEDBACK: &str = "feedback";
+
 /// The result of grading a class. It is for the teacher, and holds hidden cases too.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Class {
@@ -61,6 +64,7 @@ pub enum System {
     Canvas,
     Moodle,
     Blackboard,
+    Brightspace,
 }
 
 /// Two students whose programs share code.

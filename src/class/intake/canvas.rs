@@ -1,17 +1,16 @@
-//! Canvas's names are only words and numbers, so they are read in the light of the whole download.
+//! Canvas's names are only words and numbers, so a whole download must fit them.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::listing::{Item, Listing};
 use super::names::{self, Label};
-use super::parts::Parts;
 use crate::base::text;
-use crate::program::Languages;
+use crate::program::{Languages, Outline};
 use crate::result::class::System;
 
-const MOST_SPLITS: usize = 8;
-/// One student is not believed to have sent more programs, each under a new name.
-const MOST_RIVALS: usize = 3;
+const MOST_READINGS: usize = 8;
+/// Of a download's only student. With more, they are a class whose files have a common prefix.
+const MOST_PROGRAMS: usize = 3;
 /// What a teacher's own file names start with, and a student's name does not.
 const COURSEWORK: &str = "assign assignment cs ex exam exercise homework hw lab prob problem \
     proj project ps pset quiz sheet task week";
@@ -20,11 +19,13 @@ const COURSEWORK: &str = "assign assignment cs ex exam exercise homework hw lab 
 type Upload<'a> = (&'a Item, Label);
 
 /// Corrects the Canvas labels, or removes them if this is no Canvas download. Returns warnings.
+/// `is_stated` says that the teacher named the layout.
 pub fn settle(
     labels: &mut [Option<Label>],
     tops: &BTreeMap<String, Vec<Item>>,
     listing: &Listing,
     languages: &Languages,
+    is_stated: bool,
 ) -> Vec<String> {
     let (mut places, mut uploads) = (Vec::new(), Vec::new());
     for (place, (label, items)) in labels.iter_mut().zip(tops.values()).enumerate() {
@@ -35,15 +36,16 @@ pub fn settle(
             uploads.push((&items[0], label));
         }
     }
-    if uploads.is_empty() || uploads.len() * 2 < labels.len() {
+    if uploads.is_empty() || !is_stated && uploads.len() * 2 < labels.len() {
         return Vec::new();
     }
-    let mut warnings = choose_splits(&mut uploads);
-    match check(&uploads, listing, languages) {
+    let mut warnings = Vec::from_iter(choose_ids(&mut uploads));
+    match if is_stated { Ok(None) } else { check(&uploads, listing, languages) } {
         Ok(doubt) => warnings.extend(doubt),
         Err(reason) => {
             return vec![format!(
-                "names such as {} look like Canvas's, but {reason}; took each file for one student",
+                "names such as {} look like Canvas's, but {reason}; took each file for one student \
+                 (--layout says which it is)",
                 uploads[0].0.name()
             )];
         }
@@ -60,44 +62,40 @@ fn check(
     listing: &Listing,
     languages: &Languages,
 ) -> Result<Option<String>, String> {
-    let mut by_id: BTreeMap<&str, Vec<&Upload>> = BTreeMap::new();
-    for upload in uploads {
-        by_id.entry(&upload.1.id).or_default().push(upload);
+    let (mut names, mut files, mut repeats) = (HashMap::new(), HashSet::new(), 0);
+    for (_, Label { id, name, sequence, .. }) in uploads {
+        if *names.entry(id).or_insert(name) != name {
+            return Err(format!("the id {id} has two names"));
+        }
+        let owner = if name.is_empty() { id } else { name };
+        repeats += usize::from(*sequence > 0 && !files.insert((owner, sequence)));
     }
-    let has_two_names = |own: &[&Upload]| own.iter().any(|upload| upload.1.name != own[0].1.name);
-    if let Some((id, _)) = by_id.iter().find(|(_, own)| has_two_names(own)) {
-        return Err(format!("the id {id} has two names"));
-    }
-    let mut seen = HashSet::new();
-    let files = uploads.iter().map(|(_, label)| label).filter(|label| label.sequence > 0);
-    let repeats = files
-        .filter(|label| {
-            !seen.insert((
-                if label.name.is_empty() { &label.id } else { &label.name },
-                label.sequence,
-            ))
-        })
-        .count();
+    let name = &uploads[0].1.name;
     // A stray copy in a large download proves nothing.
     if repeats * 10 > uploads.len() {
         return Err("the file ids repeat".to_owned());
-    }
-    let name = &uploads[0].1.name;
-    if name.is_empty() || uploads.iter().any(|(_, label)| label.name != *name) {
+    } else if name.is_empty() || names.values().any(|other| *other != name) {
         return Ok(None);
-    }
-    let rivals = by_id.values().map(|own| rivals(own, listing, languages)).max().unwrap_or(0);
-    if is_coursework(name) && by_id.len() < uploads.len() {
+    } else if is_coursework(name) && names.len() < uploads.len() {
         return Err(format!("`{name}` is no student's name"));
     }
-    match rivals {
+    let mut by_id: HashMap<&str, Vec<(String, &Item)>> = HashMap::new();
+    for (item, Label { id, original, .. }) in uploads {
+        let original = names::without_copy_number(original).map_or(original.clone(), |it| it.0);
+        by_id.entry(id).or_default().push((original, item));
+    }
+    let programs = |files: Vec<(String, &Item)>| {
+        let zips = files.iter().filter(|(name, _)| names::extension(name) == "zip").count();
+        Outline::new(&listing.sources(files, languages), languages).programs().len() + zips
+    };
+    match by_id.into_values().map(programs).max().unwrap_or(0) {
         0 | 1 => Ok(None),
-        _ if rivals > MOST_RIVALS => {
-            Err(format!("`{name}` would be one student with {rivals} programs"))
+        many if many > MOST_PROGRAMS => {
+            Err(format!("`{name}` would be one student with {many} programs"))
         }
-        _ => Ok(Some(format!(
-            "took this for a Canvas download in which `{name}` sent {rivals} programs; \
-             if they are different students', give each a folder"
+        few => Ok(Some(format!(
+            "took this for a Canvas download in which `{name}` sent {few} programs; \
+             if they are different students', say --layout plain"
         ))),
     }
 }
@@ -108,61 +106,37 @@ pub fn is_coursework(name: &str) -> bool {
     words.map(str::to_lowercase).any(|word| COURSEWORK.split(' ').any(|known| known == word))
 }
 
-/// How many separate programs these are, counting copies of one name once.
-fn rivals(uploads: &[&Upload], listing: &Listing, languages: &Languages) -> usize {
-    let original =
-        |name: &String| names::without_copy_number(name).map_or(name.clone(), |(name, _)| name);
-    let files: BTreeMap<String, &Item> =
-        uploads.iter().map(|(item, label)| (original(&label.original), *item)).collect();
-    if files.len() < 2 {
-        return files.len();
-    }
-    let code: Vec<Vec<u8>> = files.values().map(|item| listing.peek(item)).collect();
-    let parts =
-        Parts::new(files.keys().map(String::as_str).zip(code.iter().map(Vec::as_slice)), languages);
-    parts.entries.len() + files.keys().filter(|name| names::extension(name) == "zip").count()
-}
-
-/// Where a name has more than two numbers in a row, finds the two that are ids. Returns warnings.
-fn choose_splits(uploads: &mut [Upload]) -> Vec<String> {
+/// Where a name has more than two numbers in a row, the id is the first that has three digits, or
+/// as many as the shortest id that is certain. Returns a warning.
+fn choose_ids(uploads: &mut [Upload]) -> Option<String> {
     let all: Vec<Vec<Label>> =
-        uploads.iter().map(|(item, label)| splits(item.name(), label)).collect();
-    let plain: Vec<&Label> = all.iter().filter(|splits| splits.len() == 1).flatten().collect();
-    let owners: HashMap<&str, &str> =
-        plain.iter().map(|label| (&*label.id, &*label.name)).collect();
-    let mut files: Vec<&Label> = plain.into_iter().filter(|label| label.sequence > 0).collect();
-    files.sort_by_key(|label| label.sequence);
-    let typical = files.get(files.len() / 2).copied();
-
-    let mut guesses = Vec::new();
-    for ((item, label), splits) in uploads.iter_mut().zip(&all) {
-        let owner = |split: &Label| owners.get(&*split.id).copied();
-        if let Some(known) = splits.iter().find(|split| owner(split) == Some(&split.name)) {
-            label.clone_from(known);
-            continue;
-        }
+        uploads.iter().map(|(item, label)| readings(item.name(), label)).collect();
+    let certain = all.iter().filter(|readings| readings.len() == 1).flatten();
+    let owners: HashMap<&str, &str> = certain.map(|label| (&*label.id, &*label.name)).collect();
+    let digits = owners.keys().map(|id| id.len()).fold(3, usize::min);
+    let mut chosen = Vec::new();
+    for ((item, label), readings) in uploads.iter_mut().zip(&all) {
+        let owner = |reading: &Label| owners.get(&*reading.id).copied();
+        let known = readings.iter().find(|reading| owner(reading) == Some(&reading.name));
         // A student's own file name must not claim another's id.
-        let free = splits.iter().filter(|split| owner(split).is_none());
-        let best =
-            free.min_by(|one, other| oddness(one, typical).total_cmp(&oddness(other, typical)));
-        label.clone_from(best.unwrap_or(&splits[0]));
-        if splits.len() > 1 && (typical.is_none() || *label != splits[0]) {
-            guesses.push(format!("{} for {}", label.id, item.name()));
+        let free = readings.iter().find(|it| owner(it).is_none() && it.id.len() >= digits);
+        label.clone_from(known.or(free).unwrap_or(&readings[0]));
+        if known.is_none() && (owners.is_empty() || *label != readings[0]) {
+            chosen.push(format!("{} for {}", label.id, item.name()));
         }
     }
-    let warning = format!(
-        "some names hold several numbers that could be the Canvas id; took {}",
-        text::some_of(&guesses)
-    );
-    if guesses.is_empty() { Vec::new() } else { vec![warning] }
+    (!chosen.is_empty()).then(|| {
+        let chosen = text::some_of(&chosen);
+        format!("some names hold several numbers that could be the Canvas id; took {chosen}")
+    })
 }
 
 /// The readings of the first row of numbers that holds two ids, which have no leading zero. Never
 /// empty.
-fn splits(file_name: &str, first: &Label) -> Vec<Label> {
+fn readings(file_name: &str, first: &Label) -> Vec<Label> {
     let mut found = Vec::new();
     let mut next = Some(first.clone()).filter(|label| !label.name.is_empty());
-    for _ in 0..MOST_SPLITS {
+    for _ in 0..MOST_READINGS {
         let Some(label) = next.take() else { break };
         if label.late {
             found.push(label);
@@ -172,21 +146,9 @@ fn splits(file_name: &str, first: &Label) -> Vec<Label> {
         if !label.id.starts_with('0') && !rest.starts_with("_0") {
             found.push(label);
         }
-        next = names::parse_among(rest, |system| system == System::Canvas)
+        next = names::parse_as(rest, System::Canvas)
             .filter(|later| later.name.is_empty() || found.is_empty())
             .map(|later| Label { name: format!("{before}{}", later.name), ..later });
     }
     if found.is_empty() { vec![first.clone()] } else { found }
-}
-
-/// How unlike the rest of the download a reading is. File ids say most, since those of one
-/// assignment were given out at about the same time.
-fn oddness(split: &Label, typical: Option<&Label>) -> f64 {
-    let Some(typical) = typical else {
-        let is_likely = split.id.len() > 2 && split.sequence.to_string().len() >= split.id.len();
-        return if is_likely { 0.0 } else { 1.0 };
-    };
-    let ratio =
-        if split.sequence == 0 { 1.0 } else { split.sequence as f64 / typical.sequence as f64 };
-    4.0 * ratio.ln().abs() + split.id.len().abs_diff(typical.id.len()) as f64
 }

@@ -1,10 +1,12 @@
 //! Works out which files are whose.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::listing::{Item, Listing};
-use super::names::{self, Label};
-use super::{Submission, canvas, is_source};
+use anyhow::{Result, bail};
+
+use super::canvas;
+use super::listing::{Item, Listing, is_junk};
+use super::names::{self, Label, is_source};
 use crate::base::archive::Kind;
 use crate::base::text;
 use crate::base::units::KIB;
@@ -13,45 +15,94 @@ use crate::result::class::{Person, System};
 
 const LARGEST_NOTES: u64 = 256 * KIB;
 
+/// What a download is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Layout {
+    Canvas,
+    Moodle,
+    Blackboard,
+    Brightspace,
+    Plain,
+}
+
+impl Layout {
+    /// The system, with a name as it gives them.
+    fn system(self) -> Option<(System, &'static str)> {
+        Some(match self {
+            Self::Canvas => (System::Canvas, "name_1234_5678_main.c"),
+            Self::Moodle => (System::Moodle, "Name_77_assignsubmission_file"),
+            Self::Blackboard => (System::Blackboard, "Lab_s01_attempt_2025-03-01-10-00-00_main.c"),
+            Self::Brightspace => (System::Brightspace, "1234-567 - Name - Sep 20, 2024 1035 PM"),
+            Self::Plain => return None,
+        })
+    }
+}
+
+/// What one student sent, not yet read.
+pub struct Submission {
+    pub who: Person,
+    pub late: bool,
+    /// Each with its path within the submission, and with its label's sequence.
+    pub(super) items: Vec<(Item, u64)>,
+    pub(super) notes: Vec<String>,
+}
+
 /// Takes the listing's items and deals them out, in order of id.
 pub fn students(
     listing: &mut Listing,
+    layout: Option<Layout>,
     languages: &Languages,
     warnings: &mut Vec<String>,
-) -> Vec<Submission> {
+) -> Result<Vec<Submission>> {
     let mut tops: BTreeMap<String, Vec<Item>> = BTreeMap::new();
     for item in std::mem::take(&mut listing.items) {
         tops.entry(item.path[0].clone()).or_default().push(item);
     }
-    let mut labels = names::parse_all(tops.keys().map(String::as_str));
-    warnings.extend(canvas::settle(&mut labels, &tops, listing, languages));
-    let attempts = name_blackboard_authors(&mut labels, &tops, listing);
+    let mut labels = match layout.map(Layout::system) {
+        None => names::parse_all(tops.keys().map(String::as_str)),
+        Some(stated) => tops.keys().map(|top| names::parse_as(top, stated?.0)).collect(),
+    };
+    warnings.extend(canvas::settle(&mut labels, &tops, listing, languages, layout.is_some()));
+    if let (Some((system, example)), Some(top)) =
+        (layout.and_then(Layout::system), tops.keys().next())
+        && labels.iter().all(Option::is_none)
+    {
+        bail!(
+            "--layout: {system:?} gives names such as `{example}`, and this download has `{top}`"
+        );
+    }
+    name_blackboard_authors(&mut labels, &tops, listing);
+    // Blackboard holds whole attempts, of which the last counts. So does Brightspace.
+    let mut attempts: HashMap<String, BTreeSet<u64>> = HashMap::new();
+    for label in labels.iter().flatten() {
+        if matches!(label.system, System::Blackboard | System::Brightspace) {
+            attempts.entry(label.id.clone()).or_default().insert(label.sequence);
+        }
+    }
+    let plain_ids = plain_ids(&tops, listing, languages);
 
     let mut by_id: HashMap<String, Submission> = HashMap::new();
-    for ((top, items), label) in tops.into_iter().zip(labels) {
+    for ((items, label), plain) in tops.into_values().zip(labels).zip(plain_ids) {
         let who = match &label {
             Some(Label { id, name, system, .. }) => {
                 let name = if name.is_empty() { id } else { name };
                 Person { id: id.clone(), name: name.clone(), system: Some(*system) }
             }
-            None => plain_person(&top, &items, languages),
+            None => Person { id: plain.clone(), name: plain, system: None },
         };
         let empty =
             Submission { who: who.clone(), late: false, items: Vec::new(), notes: Vec::new() };
         let submission = by_id.entry(who.id.clone()).or_insert(empty);
-        let times = attempts.get(&who.id).map_or(&[][..], Vec::as_slice);
-        match label {
-            Some(label)
-                if label.system == System::Blackboard && times.last() != Some(&label.sequence) =>
-            {
+        match (label, attempts.get(&who.id)) {
+            (Some(label), Some(times)) if times.last() != Some(&label.sequence) => {
                 submission.notes = vec![format!("graded the last of {} attempts", times.len())];
             }
-            label => submission.add(items, label),
+            (label, _) => submission.add(items, label),
         }
     }
     let mut all: Vec<Submission> = by_id.into_values().collect();
     all.sort_by(|one, other| text::natural_order(&one.who.id, &other.who.id));
-    all
+    Ok(all)
 }
 
 impl Submission {
@@ -68,21 +119,19 @@ impl Submission {
                 None => {}
             }
             // A system's prefix hides junk from the listing.
-            if item.escape.is_some()
-                || !(item.name().is_empty() || super::listing::is_junk(item.name(), false))
-            {
+            if item.escape.is_some() || !(item.name().is_empty() || is_junk(item.name(), false)) {
                 self.items.push((item, label.as_ref().map_or(0, |label| label.sequence)));
             }
         }
     }
 }
 
-/// Cuts the assignment from each Blackboard id. Returns the times of each id's attempts, in order.
+/// Cuts the assignment from each Blackboard id.
 fn name_blackboard_authors(
     labels: &mut [Option<Label>],
     tops: &BTreeMap<String, Vec<Item>>,
     listing: &Listing,
-) -> HashMap<String, Vec<u64>> {
+) {
     let mut authors: BTreeMap<String, Option<(String, String)>> = BTreeMap::new();
     for (label, items) in labels.iter().zip(tops.values()) {
         let Some(label) = label.as_ref().filter(|label| label.system == System::Blackboard) else {
@@ -102,42 +151,49 @@ fn name_blackboard_authors(
     let shared =
         names::common_prefix(&authors.keys().map(String::as_str).collect::<Vec<_>>(), &['_']);
     let assignment = stated.unwrap_or(shared);
-    let mut attempts: HashMap<String, Vec<u64>> = HashMap::new();
     for label in labels.iter_mut().flatten().filter(|label| label.system == System::Blackboard) {
         let user = label.id.strip_prefix(assignment).filter(|_| !assignment.is_empty());
         let user = user.or(label.id.rsplit('_').next()).unwrap_or(&label.id).to_owned();
         (label.name, label.id) = authors[&label.id].clone().unwrap_or((String::new(), user));
-        let times = attempts.entry(label.id.clone()).or_default();
-        if let Err(at) = times.binary_search(&label.sequence) {
-            times.insert(at, label.sequence);
-        }
     }
-    attempts
 }
 
-/// A folder's name, or a file's without its extension.
-fn plain_person(top: &str, items: &[Item], languages: &Languages) -> Person {
-    let stem = match items {
-        [Item { kind: Kind::Folder, .. }, ..] => top,
-        [item, ..] if item.path.len() > 1 => top,
-        // The dot in an executable `first.last` starts no extension.
-        [Item { kind: Kind::File { executable: true }, .. }]
-            if !has_known_extension(top, languages) =>
+/// For each name at the top: a folder's as it is, and a file's without its extension.
+fn plain_ids(
+    tops: &BTreeMap<String, Vec<Item>>,
+    listing: &Listing,
+    languages: &Languages,
+) -> Vec<String> {
+    let stem = |name: &str| name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_owned();
+    let is_known = |name: &str| {
+        is_source(name, languages)
+            || names::is_set_aside(name)
+            || ["zip", "txt", "exe", "out"].contains(&names::extension(name).as_str())
+    };
+    // By stem, whether a file that has it is of a known kind, and how many have it.
+    let mut stems: HashMap<String, (bool, usize)> = HashMap::new();
+    for top in tops.iter().filter(|(_, items)| items[0].is_loose()).map(|(top, _)| top) {
+        let (known, number) = stems.entry(stem(top)).or_default();
+        (*known, *number) = (*known || is_known(top), *number + 1);
+    }
+    let id = |(top, items): (&String, &Vec<Item>)| {
+        let (item, short) = (&items[0], stem(top));
+        // The dot in `first.last` starts no extension if the file is a program as it stands, or if
+        // cutting there would merge it with `first.other`.
+        let is_whole = || {
+            item.kind == Kind::File { executable: true }
+                || matches!(stems[&short], (false, 2..))
+                || listing.peek(item).starts_with(b"#!")
+        };
+        if !item.is_loose() || !is_known(top) && is_whole() {
+            top.clone()
+        } else if short.ends_with(".tar")
+            || names::extension(top) == "txt" && is_source(&short, languages)
         {
-            top
-        }
-        _ => {
-            let stem = top.rsplit_once('.').map_or(top, |(stem, _)| stem);
-            let is_double = stem.ends_with(".tar")
-                || names::extension(top) == "txt" && is_source(stem, languages);
-            stem.rsplit_once('.').filter(|_| is_double).map_or(stem, |(stem, _)| stem)
+            stem(&short)
+        } else {
+            short
         }
     };
-    Person { id: stem.to_owned(), name: stem.to_owned(), system: None }
-}
-
-fn has_known_extension(file_name: &str, languages: &Languages) -> bool {
-    is_source(file_name, languages)
-        || super::unpack::is_set_aside(file_name)
-        || ["zip", "txt", "exe", "out"].contains(&names::extension(file_name).as_str())
+    tops.iter().map(id).collect()
 }

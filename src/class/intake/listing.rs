@@ -10,13 +10,19 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::{Context, Result, ensure};
 use unicode_normalization::UnicodeNormalization;
 
-use super::parts::MOST_READ;
+use super::names;
 use crate::base::archive::{self, Archive, DEEPEST_PATH, Kind};
 use crate::base::files::{self, shown};
+use crate::base::units::MIB;
 use crate::base::{interrupt, text};
+use crate::program::{File, Languages, Tree};
+use crate::result::class::System;
 
 /// Files and folders in a whole class.
 pub const MOST_ENTRIES: usize = 1_000_000;
+
+/// Larger files are not read to tell what a download is.
+const LARGEST_PEEKED: u64 = MIB;
 
 /// Folders that tools fill with what nobody wrote.
 const TOOL_FOLDERS: [&str; 5] = ["node_modules", "venv", "site-packages", "target", "CMakeFiles"];
@@ -105,17 +111,31 @@ impl Listing {
             }
         }
         let below = paths.iter().map(|path| path.strip_prefix(root).unwrap_or(path));
-        let names = archive::decode_names(
-            &below.map(|path| path.as_os_str().as_bytes()).collect::<Vec<_>>(),
-        );
-        let items = (names.iter().zip(facts).enumerate())
-            .filter_map(|(place, (name, (kind, size)))| Item::new(name, kind, size, place));
-        Ok(Self { items: items.collect(), store: Store::Folder(paths) })
+        let names: Vec<&[u8]> = below.map(|path| path.as_os_str().as_bytes()).collect();
+        let encoding = archive::encoding_of_names(&names);
+        let decode =
+            |name| str::from_utf8(name).map_or_else(|_| encoding.decode(name).0, Into::into);
+        let items = (names.into_iter().map(decode).zip(facts).enumerate())
+            .filter_map(|(place, (name, (kind, size)))| Item::new(&name, kind, size, place));
+        let items = items.collect();
+        Ok(Self { items, store: Store::Folder(paths) })
     }
 
     /// A file's bytes, or none if it is large or unreadable.
     pub fn peek(&self, item: &Item) -> Vec<u8> {
-        if item.size <= MOST_READ { self.read(item).unwrap_or_default() } else { Vec::new() }
+        if item.size <= LARGEST_PEEKED { self.read(item).unwrap_or_default() } else { Vec::new() }
+    }
+
+    /// The source code among `files`, each under the name given.
+    pub fn sources<'a>(
+        &self,
+        files: impl IntoIterator<Item = (String, &'a Item)>,
+        languages: &Languages,
+    ) -> Tree {
+        let sources = files.into_iter().filter(|(name, _)| names::is_source(name, languages));
+        sources
+            .map(|(name, item)| (name, File { bytes: self.peek(item), executable: false }))
+            .collect()
     }
 
     /// A file's bytes, or where a link points. Check the item's size first.
@@ -183,6 +203,16 @@ impl Item {
     /// Whether it is a file or link that lies in no folder.
     pub fn is_loose(&self) -> bool {
         self.path.len() == 1 && self.kind != Kind::Folder
+    }
+
+    pub fn may_be_program(&self, languages: &Languages) -> bool {
+        names::is_source(self.name(), languages) || names::extension(self.name()) == "zip"
+    }
+
+    /// Whether a system named the file or folder at the top of its path. Canvas names only files.
+    pub fn is_labelled(&self) -> bool {
+        let label = self.path.first().and_then(|top| names::parse(top));
+        label.is_some_and(|label| label.system != System::Canvas || self.is_loose())
     }
 
     pub fn name(&self) -> &str {

@@ -1,24 +1,27 @@
 //! Takes in a class's submissions: finds the students, and gives each one's files on demand.
 
+mod attempts;
 mod canvas;
+mod contents;
 mod layout;
 mod listing;
 pub mod names;
-mod parts;
-mod rivals;
+mod sections;
 mod tidy;
 mod unpack;
 mod wrapper;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
-use crate::base::files::shown;
-use crate::program::Languages;
-use crate::result::class::Person;
-use listing::{Item, Listing};
-pub use unpack::{Contents, Trouble};
+use crate::base::files::{self, shown};
+use crate::program::{File, Languages, Tree};
+use crate::result::class::System;
+use attempts::Senders;
+pub use contents::{Contents, Trouble};
+pub use layout::{Layout, Submission};
+use listing::Listing;
 
 const MOST_STUDENTS: usize = 50_000;
 
@@ -28,24 +31,26 @@ pub struct Submissions<'a> {
     pub all: Vec<Submission>,
     pub warnings: Vec<String>,
     listing: Listing,
+    /// `None` where the entry point is named, and so no program is an earlier attempt.
+    senders: Option<Senders>,
     languages: &'a Languages,
-}
-
-/// What one student sent, not yet read.
-pub struct Submission {
-    pub who: Person,
-    pub late: bool,
-    /// Each with its path within the submission, and with Canvas's file id.
-    items: Vec<(Item, u64)>,
-    notes: Vec<String>,
 }
 
 impl<'a> Submissions<'a> {
     /// `except` has canonical paths in a folder that are nobody's submission.
-    pub fn open(path: &Path, except: &[PathBuf], languages: &'a Languages) -> Result<Self> {
+    pub fn open(
+        path: &Path,
+        layout: Option<Layout>,
+        except: &[PathBuf],
+        has_entry: bool,
+        languages: &'a Languages,
+    ) -> Result<Self> {
         let mut listing = Listing::open(path, except)?;
         let mut warnings = wrapper::unwrap(&mut listing, languages)?;
-        let all = layout::students(&mut listing, languages, &mut warnings);
+        if layout != Some(Layout::Plain) {
+            warnings.extend(sections::flatten(&mut listing.items, languages));
+        }
+        let all = layout::students(&mut listing, layout, languages, &mut warnings)?;
         ensure!(
             !all.is_empty(),
             "{} holds no submissions; give a folder or zip with a file or folder for each student",
@@ -56,33 +61,37 @@ impl<'a> Submissions<'a> {
             "{} holds more than the limit of {MOST_STUDENTS} students; grade it in parts",
             shown(path)
         );
-        Ok(Self { all, warnings, listing, languages })
+        let senders = (!has_entry).then(|| Senders::of(&all));
+        Ok(Self { all, warnings, listing, senders, languages })
     }
 
     pub fn contents(&self, submission: &Submission) -> Result<Contents, Trouble> {
-        let mut contents = unpack::read(&self.listing, &submission.items, self.languages)?;
-        contents.notes.extend_from_slice(&submission.notes);
-        tidy::tidy(&mut contents, submission.who.system, self.languages)?;
-        Ok(contents)
+        let is_canvas = submission.who.system == Some(System::Canvas);
+        let mut unpacked = unpack::read(&self.listing, &submission.items, self.languages)?;
+        unpacked.notes.extend_from_slice(&submission.notes);
+        tidy::tidy(&mut unpacked, is_canvas, self.languages)?;
+        Ok(match &self.senders {
+            Some(senders) if is_canvas => {
+                attempts::keep_last(unpacked, &submission.who.id, senders, self.languages)
+            }
+            _ => unpacked.into(),
+        })
     }
 }
 
 /// Reads a file, folder or zip as one program, such as the starter code.
-pub fn read_program(path: &Path, languages: &Languages) -> Result<Contents> {
-    if path.is_file() && names::extension(&path.to_string_lossy()) != "zip" {
-        return Contents::of_file(path);
+pub fn read_program(path: &Path, languages: &Languages) -> Result<Tree> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    if path.is_file() && names::extension(&name) != "zip" {
+        let bytes = files::read(path, unpack::MOST_BYTES)?;
+        return Ok([(name, File { bytes, executable: false })].into());
     }
     let listing = Listing::open(path, &[])?;
     let items: Vec<_> = listing.items.iter().map(|item| (item.clone(), 0)).collect();
-    unpack::read(&listing, &items, languages)
-        .map_err(|trouble| anyhow::anyhow!("cannot use {}: {}", shown(path), trouble.reason()))
-}
-
-/// Whether a file is source code or a header, by its name.
-fn is_source(file_name: &str, languages: &Languages) -> bool {
-    languages.of_file(Path::new(file_name)).is_some() || is_header(file_name)
-}
-
-fn is_header(file_name: &str) -> bool {
-    ["h", "hh", "hpp", "hxx"].contains(&names::extension(file_name).as_str())
+    match unpack::read(&listing, &items, languages) {
+        Ok(unpacked) => Ok(Contents::<Tree>::from(unpacked).files),
+        Err(Trouble::Refused(why) | Trouble::Unreadable(why)) => {
+            bail!("cannot use {}: {why}", shown(path))
+        }
+    }
 }

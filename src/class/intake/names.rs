@@ -1,9 +1,11 @@
 //! Reads whose file it is from the name that a system gave it.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+use crate::program::Languages;
 use crate::result::class::System;
 
 /// What the name of a file or folder in a bulk download says.
@@ -14,7 +16,7 @@ pub struct Label {
     pub id: String,
     pub name: String,
     pub late: bool,
-    /// Canvas's file id or Blackboard's time of the attempt: later is greater.
+    /// Canvas's file id, or the time of the attempt: later is greater.
     pub sequence: u64,
     /// The name that the student gave the file. Empty for a folder or for Blackboard's notes.
     pub original: String,
@@ -26,7 +28,14 @@ static PATTERNS: LazyLock<Vec<(System, Regex)>> = LazyLock::new(|| {
     let patterns = [
         (
             System::Moodle,
-            r"^(?<name>.*?)_(?<id>\d+)_assignsubmission_[a-z]+(?:_(?<original>.*))?$".to_owned(),
+            // The default group has no number.
+            r"^(?<name>.*?)(?:_(?<id>\d+))?_assignsubmission_[a-z]+(?:_(?<original>.*))?$"
+                .to_owned(),
+        ),
+        (
+            System::Brightspace,
+            r"^(?<id>\d+)-\d+ - (?<name>.+?) ?- (?<time>[^-]*\d{4}[^-]*?)(?: - (?<original>.+))?$"
+                .to_owned(),
         ),
         // The word before the time is `attempt` in the teacher's language.
         (
@@ -44,6 +53,10 @@ static PATTERNS: LazyLock<Vec<(System, Regex)>> = LazyLock::new(|| {
     patterns.into_iter().map(compile).collect()
 });
 
+pub fn parse_as(file_name: &str, system: System) -> Option<Label> {
+    parse_among(file_name, |tried| tried == system)
+}
+
 pub fn parse(file_name: &str) -> Option<Label> {
     parse_among(file_name, |_| true)
 }
@@ -55,7 +68,9 @@ pub fn parse_all<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Vec<Option
     let fits = |system: &System| {
         first_reading.iter().flatten().filter(|label| label.system == *system).count()
     };
-    let usual = [System::Canvas, System::Blackboard, System::Moodle].into_iter().max_by_key(fits);
+    let usual = [System::Canvas, System::Blackboard, System::Brightspace, System::Moodle]
+        .into_iter()
+        .max_by_key(fits);
     let settle = |(name, label): (&str, Option<Label>)| match label? {
         label if Some(label.system) == usual => Some(label),
         label => parse_among(name, |system| Some(system) == usual).or(Some(label)),
@@ -63,19 +78,37 @@ pub fn parse_all<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Vec<Option
     names.zip(first_reading).map(settle).collect()
 }
 
-pub(super) fn parse_among(file_name: &str, is_tried: impl Fn(System) -> bool) -> Option<Label> {
+fn parse_among(file_name: &str, is_tried: impl Fn(System) -> bool) -> Option<Label> {
     let mut patterns = PATTERNS.iter().filter(|(system, _)| is_tried(*system));
     let (system, found) =
         patterns.find_map(|(system, pattern)| Some((*system, pattern.captures(file_name)?)))?;
     let part = |name| found.name(name).map_or("", |part| part.as_str());
+    let id = [part("id"), part("name")].into_iter().find(|id| !id.is_empty())?;
+    let sequence = part("sequence").replace('-', "").parse().ok();
     Some(Label {
         system,
-        id: part("id").to_owned(),
+        id: id.to_owned(),
         name: part("name").to_owned(),
         late: !part("late").is_empty(),
-        sequence: part("sequence").replace('-', "").parse().unwrap_or(0),
+        sequence: sequence.or_else(|| brightspace_time(part("time"))).unwrap_or(0),
         original: [part("original"), part("page")].concat(),
     })
+}
+
+/// `Sep 20, 2024 935 PM` or `20 September 2024 21:35` as the number 202409202135.
+fn brightspace_time(time: &str) -> Option<u64> {
+    const MONTHS: &str = "jan feb mar apr may jun jul aug sep oct nov dec";
+    let time = time.to_lowercase();
+    let month = MONTHS.split(' ').position(|month| time.contains(month))? as u64 + 1;
+    let mut numbers = time.split(|c: char| !c.is_ascii_digit()).filter(|it| !it.is_empty());
+    let (day, year): (u8, u16) = (numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?);
+    let clock = u64::from(numbers.collect::<String>().parse::<u16>().ok()?);
+    let clock = match time.replace('.', "").trim_end() {
+        time if time.ends_with("am") => clock % 1200,
+        time if time.ends_with("pm") => clock % 1200 + 1200,
+        _ => clock,
+    };
+    Some(((u64::from(year) * 100 + month) * 100 + u64::from(day)) * 10_000 + clock)
 }
 
 /// The name and user name in the first line of Blackboard's notes on an attempt, which reads
@@ -107,6 +140,25 @@ pub fn without_copy_number(file_name: &str) -> Option<(String, u64)> {
         .or(found.get(3))
         .map_or(Some(u64::MAX), |digits| digits.as_str().parse().ok())?;
     Some((format!("{}{}", &found[1], &found[4]), number))
+}
+
+/// Whether a file is source code or a header.
+pub fn is_source(file_name: &str, languages: &Languages) -> bool {
+    languages.is_source(Path::new(file_name))
+}
+
+/// Documents, pictures, build products and archives that are not zips are never read.
+pub fn is_set_aside(file_name: &str) -> bool {
+    const EXTENSIONS: &str = "pdf doc docx odt rtf pages ppt pptx xls xlsx htm html png jpg jpeg gif \
+        bmp heic mp4 mov o obj pdb ilk idb class pyc rar 7z tar gz tgz bz2 xz";
+    let extension = extension(file_name);
+    EXTENSIONS.split(' ').any(|known| known == extension)
+}
+
+/// Whether only a program's folder would hold a file or folder of this name.
+pub fn is_program_part(name: &str) -> bool {
+    const STEMS: &str = "main src lib include test tests makefile cargo cmakelists old backup";
+    STEMS.split(' ').any(|known| known.eq_ignore_ascii_case(stem(name)))
 }
 
 pub fn file_name(path: &str) -> &str {
@@ -150,6 +202,12 @@ mod tests {
                 "Lab_1_s_01_attempt_2025-01-02-03-04-05_a.c",
                 "Blackboard|Lab_1_s_01||false|20250102030405|a.c",
             ),
+            ("20-29 - A B-C - Sep 2, 2024 935 PM", "Brightspace|20|A B-C|false|202409022135|"),
+            (
+                "20-29 - A - Sep 2, 2024 1205 AM - a - b.c",
+                "Brightspace|20|A|false|202409020005|a - b.c",
+            ),
+            ("Default group_assignsubmission_file", "Moodle|Default group|Default group|false|0|"),
             ("Lab_s01_poging_2025-01-02-03-04-05.txt", "Blackboard|Lab_s01||false|20250102030405|"),
         ] {
             assert_eq!(read(name), said);

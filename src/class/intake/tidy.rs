@@ -2,21 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::names::file_name;
-use super::unpack::{Contents, File, Trouble};
-use super::{is_source, names, rivals};
+use super::contents::{Trouble, Unpacked, Upload};
+use super::names::{self, file_name, is_source};
 use crate::base::archive::DEEPEST_PATH;
 use crate::base::text;
 use crate::program::{self, Languages};
-use crate::result::class::System;
 
-const NAMES_SHOWN: usize = 5;
 const LONGEST_NAME: usize = 255;
 const LONGEST_PATH: usize = 1024;
 
 pub fn tidy(
-    contents: &mut Contents,
-    system: Option<System>,
+    contents: &mut Unpacked,
+    is_canvas: bool,
     languages: &Languages,
 ) -> Result<(), Trouble> {
     if contents.files.is_empty() {
@@ -25,16 +22,15 @@ pub fn tidy(
     check_paths(&contents.files)?;
     unwrap(&mut contents.files);
     drop_txt_endings(&mut contents.files, languages);
-    if contents.files.len() > 1 || system == Some(System::Canvas) {
-        keep_last_copies(contents, system == Some(System::Canvas), languages);
+    if contents.files.len() > 1 || is_canvas {
+        keep_last_copies(contents, is_canvas, languages);
     }
-    rivals::settle(contents, system == Some(System::Canvas), languages);
     // A new name may clash too.
     check_paths(&contents.files)
 }
 
 /// Refuses what could not be written to a disk.
-fn check_paths(files: &BTreeMap<String, File>) -> Result<(), Trouble> {
+fn check_paths(files: &BTreeMap<String, Upload>) -> Result<(), Trouble> {
     let fault = |path: &String| {
         let mut folders = path.match_indices('/').map(|(at, _)| &path[..at]);
         if folders.clone().count() > DEEPEST_PATH {
@@ -55,23 +51,20 @@ fn nothing_usable(set_aside: &[String]) -> String {
     if set_aside.is_empty() {
         return "the submission holds no files".to_owned();
     }
-    let mut sent = set_aside[..set_aside.len().min(NAMES_SHOWN)].join(", ");
-    if set_aside.len() > NAMES_SHOWN {
-        sent += " and more";
-    }
+    let sent = text::some_of(set_aside);
     format!("no source code was sent, only {sent}; send source files, loose or in a zip")
 }
 
 /// Removes the folders that hold everything.
-pub fn unwrap(files: &mut BTreeMap<String, File>) {
+pub fn unwrap(files: &mut BTreeMap<String, Upload>) {
     *files = program::unwrapped(std::mem::take(files), |file| &file.bytes);
 }
 
 /// Notepad saves `main.c` as `main.c.txt`. Such a file counts unless other source code is as recent.
-fn drop_txt_endings(files: &mut BTreeMap<String, File>, languages: &Languages) {
+fn drop_txt_endings(files: &mut BTreeMap<String, Upload>, languages: &Languages) {
     let sources = files.iter().filter(|(path, _)| is_source(path, languages));
     let latest = sources.map(|(_, file)| file.sequence).max();
-    let rename = |(path, file): (String, File)| match path.strip_suffix(".txt") {
+    let rename = |(path, file): (String, Upload)| match path.strip_suffix(".txt") {
         Some(source) if is_source(source, languages) && Some(file.sequence) > latest => {
             (source.to_owned(), file)
         }
@@ -81,7 +74,7 @@ fn drop_txt_endings(files: &mut BTreeMap<String, File>, languages: &Languages) {
 }
 
 /// Of `Main.java` and `Main-1.java`, keeps the later under the first name.
-fn keep_last_copies(contents: &mut Contents, numbers_are_uploads: bool, languages: &Languages) {
+fn keep_last_copies(contents: &mut Unpacked, numbers_are_uploads: bool, languages: &Languages) {
     let mut copies: BTreeMap<String, Vec<(u64, u64, String)>> = BTreeMap::new();
     for (path, file) in contents.files.iter().filter(|(path, _)| is_source(path, languages)) {
         let (original, number) = names::without_copy_number(path).unwrap_or((path.clone(), 0));
@@ -115,7 +108,7 @@ fn keep_last_copies(contents: &mut Contents, numbers_are_uploads: bool, language
 
 /// The numbered files that another names in quotes, as in `#include "part-1.h"` or
 /// `require("./part-1")`.
-fn referred_to(contents: &Contents) -> BTreeSet<String> {
+fn referred_to(contents: &Unpacked) -> BTreeSet<String> {
     let numbered = contents
         .files
         .keys()
@@ -135,7 +128,10 @@ fn referred_to(contents: &Contents) -> BTreeSet<String> {
 }
 
 /// Of `code.zip` and `code-1.zip`, keeps the later.
-pub fn latest_zips(mut zips: Vec<(String, File)>, notes: &mut Vec<String>) -> Vec<(String, File)> {
+pub fn latest_zips(
+    mut zips: Vec<(String, Upload)>,
+    notes: &mut Vec<String>,
+) -> Vec<(String, Upload)> {
     let numbered = |path: &String| names::without_copy_number(path).unwrap_or((path.clone(), 0));
     zips.sort_by_cached_key(|(path, zip)| (zip.sequence, numbered(path).1));
     let mut latest = BTreeMap::new();

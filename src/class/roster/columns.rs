@@ -1,47 +1,47 @@
-//! Finds what each column of a roster is.
+//! Finds the header of a roster, and the columns that say who each row is.
 
-use anyhow::{Result, bail, ensure};
+use std::collections::HashSet;
 
-use super::sheet::Sheet;
-use super::words;
+use anyhow::{Context, Result, ensure};
+
+use super::sheet::{Sheet, number};
+use super::words::{is_one_of, words};
+use crate::base::text::shorten;
 use crate::result::class::{Person, System};
 
 /// Title rows that may stand above the header.
 const MOST_TITLE_ROWS: usize = 20;
 
-const ID_HEADERS: &str = "id userid studentid netid uid sid loginid sisuserid sisloginid idnumber identifier \
-    username user login email emailaddress mail studentnumber studentno matrikelnummer githubusername \
-    github rosteridentifier";
+const ID_HEADERS: &str = "id userid studentid netid uid sid loginid sisuserid sisloginid idnumber \
+    identifier username user login email emailaddress mail studentnumber studentno matrikelnummer \
+    githubusername github rosteridentifier orgdefinedid";
 const NAME_HEADERS: &str = "name fullname student studentname";
 const NAME_PART_HEADERS: &str =
     "firstname givenname forename first lastname surname familyname last";
-const GRADE_HEADERS: &str = "grade score points mark marks";
 /// An id of one of these is no person's.
 const NOT_PEOPLE: &str = "group section course class team assignment term";
 
+/// The headers that the teacher named.
+#[derive(Clone, Copy, Default)]
+pub struct Headers<'a> {
+    pub grade: Option<&'a str>,
+    pub id: Option<&'a str>,
+    pub team: Option<&'a str>,
+}
+
 pub struct Columns {
+    /// The system whose own id is the first of `ids`.
     pub system: Option<System>,
+    /// The row of headers.
     pub header: usize,
-    /// The system's own id comes first.
     pub ids: Vec<usize>,
     /// One whole name, or its parts.
     pub names: Vec<usize>,
-    /// Moodle's `Maximum grade`.
-    moodle_maximum: Option<usize>,
-}
-
-/// Where the grades go.
-pub struct Target {
-    pub column: usize,
-    pub is_new: bool,
-    pub title: String,
-    /// What the roster says the assignment is out of.
-    pub maximum: Option<f64>,
-}
-
-fn is_one_of(known: &str, header: &str) -> bool {
-    let header = words(header).concat();
-    known.split_whitespace().any(|known| known == header)
+    pub team: Option<usize>,
+    /// A Moodle worksheet's grades. Their maximum or scale is in the next column.
+    pub moodle_grade: Option<usize>,
+    /// Canvas's row of maximums.
+    pub points_possible: Option<usize>,
 }
 
 fn is_id(header: &str) -> bool {
@@ -49,64 +49,141 @@ fn is_id(header: &str) -> bool {
         || matches!(words(header).as_slice(), [first, .., last] if last == "id" && !is_one_of(NOT_PEOPLE, first))
 }
 
-/// Reads `66.67` or `66,67`.
-pub fn number(cell: &str) -> Option<f64> {
-    cell.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
-}
-
 impl Columns {
-    pub fn find(sheet: &Sheet, students: &[Person]) -> Result<Self> {
-        let candidates = 0..sheet.rows.len().min(MOST_TITLE_ROWS);
-        let filled = |row: usize| sheet.rows[row].iter().filter(|cell| !cell.is_empty()).count();
-        let widest = candidates.clone().map(filled).max().unwrap_or(0);
-        ensure!(widest > 0, "it is empty");
-        let by_name = candidates.clone().find(|&row| {
-            filled(row) * 2 >= widest && sheet.rows[row].iter().any(|cell| is_id(cell))
-        });
-        let header =
-            by_name.or(candidates.clone().find(|&row| filled(row) * 2 > widest)).unwrap_or(0);
+    pub fn find(sheet: &Sheet, asked: Headers, students: &[Person]) -> Result<Self> {
+        let header = header_row(sheet, asked.id)?;
         let headers = &sheet.rows[header];
         let all = |is: &dyn Fn(&str) -> bool| {
             (0..headers.len()).filter(|&column| is(&headers[column])).collect::<Vec<_>>()
+        };
+        let listed = shorten(&headers.join(", "), 200);
+        let named = |flag: &str, title: &str| {
+            let exact = headers.iter().position(|header| header == title);
+            (exact.or_else(|| headers.iter().position(|header| words(header) == words(title))))
+                .with_context(|| format!("it has no column `{title}`; give {flag} one of {listed}"))
         };
         let mut names = all(&|header| is_one_of(NAME_PART_HEADERS, header));
         if names.len() < 2 {
             names = all(&|header| is_one_of(NAME_HEADERS, header)).into_iter().take(1).collect();
         }
-        let mut columns =
-            Self { system: None, header, ids: all(&is_id), names, moodle_maximum: None };
-        if columns.is_canvas(headers) {
-            columns.system = Some(System::Canvas);
-        } else if let Some(maximum) = columns.find_moodle_maximum(sheet) {
-            (columns.system, columns.moodle_maximum) = (Some(System::Moodle), Some(maximum));
-            columns.ids.retain(|&column| column != 0);
-            columns.ids.insert(0, 0);
-            if columns.names.is_empty() && !columns.ids.contains(&1) {
-                columns.names.push(1);
-            }
+        let mut columns = Self {
+            system: None,
+            header,
+            ids: all(&is_id),
+            names,
+            team: None,
+            moodle_grade: None,
+            points_possible: None,
+        };
+        columns.recognise_system(sheet);
+        if let Some(title) = asked.id {
+            let id = named("--id-column", title)?;
+            columns.system = columns.system.filter(|_| columns.ids.first() == Some(&id));
+            columns.ids = vec![id];
         } else if columns.ids.is_empty() {
-            columns.ids.extend(columns.holding_ids(sheet, students));
+            let ids = students.iter().map(|student| words(&student.id)).collect();
+            columns.ids.extend(columns.only_holding(sheet, &ids));
         }
         ensure!(
             !columns.ids.is_empty() || !columns.names.is_empty(),
-            "no column of {} holds ids; give that column the header `id`",
-            crate::base::text::shorten(&headers.join(", "), 200)
+            "no column of {listed} holds ids; name one with --id-column, or give it the header `id`"
         );
+        columns.team = match asked.team {
+            Some(title) => Some(named("--team-column", title)?),
+            None => all(&|header| is_one_of("group team", header)).first().copied().or_else(|| {
+                // A worksheet's headers are in the teacher's language.
+                let teams = students.iter().map(|student| words(&student.name)).collect();
+                columns.moodle_grade.and_then(|_| columns.only_holding(sheet, &teams))
+            }),
+        };
         Ok(columns)
     }
 
-    fn is_canvas(&self, headers: &[String]) -> bool {
-        self.ids.first().is_some_and(|&id| headers[id] == "ID")
-            && (headers[0] == "Student" || headers[0] == "LastName")
-            && headers.iter().any(|header| header.starts_with("SIS ") || header == "Section")
+    fn recognise_system(&mut self, sheet: &Sheet) {
+        let headers = &sheet.rows[self.header];
+        let has = |title: &str| headers.iter().any(|header| header == title);
+        let top = self.body(sheet).take(3);
+        let is_labelled =
+            |&row: &usize| sheet.rows[row].iter().any(|cell| is_one_of("pointspossible", cell));
+        self.points_possible = top.clone().find(is_labelled);
+        let is_canvas = self.points_possible.is_some()
+            || headers.iter().any(|header| header.starts_with("SIS "))
+            || has("Section") && (has("Student") || has("LastName"));
+        let id = if let Some(id) = headers.iter().position(|it| is_canvas && it == "ID") {
+            self.system = Some(System::Canvas);
+            // Where its label is translated, it is the row with numbers and no id.
+            self.points_possible = self.points_possible.or(top.clone().find(|&row| {
+                sheet.cell(row, id).is_empty()
+                    && sheet.rows[row].iter().any(|cell| number(cell).is_some())
+            }));
+            id
+        } else if let Some(grade) = self.find_moodle_grade(sheet) {
+            (self.system, self.moodle_grade) = (Some(System::Moodle), Some(grade));
+            if self.names.is_empty() && !self.ids.contains(&1) {
+                self.names.push(1);
+            }
+            0
+        } else {
+            return;
+        };
+        self.ids.retain(|&column| column != id);
+        self.ids.insert(0, id);
     }
 
+    /// A worksheet is known by its shape: one word and a number in the first column, and later a
+    /// column of grades and then their maximum or scale.
+    fn find_moodle_grade(&self, sheet: &Sheet) -> Option<usize> {
+        let (headers, body) = (&sheet.rows[self.header], self.body(sheet));
+        let first = body.clone().next()?;
+        let word = |row| sheet.cell(row, 0).trim_end_matches(|c: char| c.is_ascii_digit());
+        let is_participant = |row| word(row) == word(first) && word(row) != sheet.cell(row, 0);
+        if word(first).len() < 6 || !body.clone().all(is_participant) {
+            return None;
+        }
+        if headers[0] == "Identifier" && headers.iter().any(|header| header == "Grade") {
+            return headers.iter().position(|header| header == "Grade");
+        }
+        let is_grade = |&column: &usize| {
+            let limit = sheet.cell(first, column + 1);
+            let maximum = number(limit).filter(|&maximum| maximum > 0.0);
+            let fits = |cell: &str| match maximum {
+                Some(maximum) => cell.is_empty() || number(cell).is_some_and(|it| it <= maximum),
+                // A scale has a line for each of its values.
+                None => limit.contains('\n') && limit.contains(cell),
+            };
+            body.clone()
+                .all(|row| sheet.cell(row, column + 1) == limit && fits(sheet.cell(row, column)))
+        };
+        // At least `Grade can be changed` and `Last modified (grade)` follow the maximum.
+        let grade = (2..headers.len().saturating_sub(3)).rfind(is_grade);
+        grade.filter(|_| !is_id(&headers[0]) || headers[0] == "ID")
+    }
+
+    /// The one column, other than the names, in which some of `values` stand below the header.
+    fn only_holding(&self, sheet: &Sheet, values: &HashSet<Vec<String>>) -> Option<usize> {
+        let is_value = |cell: &str| !cell.is_empty() && values.contains(&words(cell));
+        let holds = |column: &usize| {
+            !self.names.contains(column)
+                && self.body(sheet).any(|row| is_value(sheet.cell(row, *column)))
+        };
+        let headers = &sheet.rows[self.header];
+        match (0..headers.len()).filter(holds).collect::<Vec<_>>()[..] {
+            [only] if !headers.iter().any(|cell| is_value(cell)) => Some(only),
+            _ => None,
+        }
+    }
+
+    /// A row's ids, as a download would spell them.
     pub fn ids_in<'a>(&self, sheet: &'a Sheet, row: usize) -> Vec<&'a str> {
-        // Some tools write the whole number 17 as `17.0`.
-        let whole = |id: &'a str| {
+        let id = |&column: &usize| {
+            // Brightspace writes `#17`, and some tools write `17.0`.
+            let id = sheet.cell(row, column).trim_start_matches('#');
+            if column == 0 && self.moodle_grade.is_some() {
+                return &id[id.trim_end_matches(|c: char| c.is_ascii_digit()).len()..];
+            }
             id.strip_suffix(".0").filter(|id| id.parse::<u64>().is_ok()).unwrap_or(id)
         };
-        self.ids.iter().map(|&column| whole(sheet.cell(row, column))).collect()
+        self.ids.iter().map(id).collect()
     }
 
     pub fn name(&self, sheet: &Sheet, row: usize) -> String {
@@ -115,150 +192,20 @@ impl Columns {
     }
 
     /// The rows below the header that are not blank.
-    pub fn body<'a>(&self, sheet: &'a Sheet) -> impl Iterator<Item = usize> + Clone + 'a {
+    pub fn body<'a>(&self, sheet: &'a Sheet) -> impl Iterator<Item = usize> + Clone + use<'a> {
         (self.header + 1..sheet.rows.len())
             .filter(|&row| sheet.rows[row].iter().any(|cell| !cell.is_empty()))
     }
-
-    /// A worksheet's headers are in the teacher's language, so it is known by its shape: a word
-    /// and a number in the first column, and later a column of grades and then their maximum.
-    fn find_moodle_maximum(&self, sheet: &Sheet) -> Option<usize> {
-        let (headers, body) = (&sheet.rows[self.header], self.body(sheet));
-        let first = body.clone().next()?;
-        let word = |row| sheet.cell(row, 0).trim_end_matches(|c: char| c.is_ascii_digit());
-        if word(first).len() < 6
-            || !body.clone().all(|row| word(row) == word(first) && word(row) != sheet.cell(row, 0))
-        {
-            return None;
-        }
-        let in_english = headers
-            .iter()
-            .position(|header| header == "Grade")
-            .filter(|_| headers[0] == "Identifier");
-        let is_maximum = |&column: &usize| {
-            let maximum = number(sheet.cell(first, column)).filter(|&maximum| maximum > 0.0);
-            let is_grade = |cell: &str| {
-                cell.is_empty() || number(cell).is_some_and(|grade| Some(grade) <= maximum)
-            };
-            maximum.is_some()
-                && body.clone().all(|row| {
-                    number(sheet.cell(row, column)) == maximum
-                        && is_grade(sheet.cell(row, column - 1))
-                })
-        };
-        // At least `Grade can be changed` and `Last modified (grade)` follow it.
-        let by_shape = || {
-            (3..headers.len().saturating_sub(2))
-                .rfind(is_maximum)
-                .filter(|_| !is_id(&headers[0]) || headers[0] == "ID")
-        };
-        in_english.map(|grade| grade + 1).or_else(by_shape)
-    }
-
-    /// The one column in which the students' ids stand, where no header tells.
-    fn holding_ids(&self, sheet: &Sheet, students: &[Person]) -> Option<usize> {
-        let ids: std::collections::HashSet<&str> =
-            students.iter().map(|student| student.id.as_str()).collect();
-        let holds_ids =
-            |&column: &usize| self.body(sheet).any(|row| ids.contains(sheet.cell(row, column)));
-        let has_header = !sheet.rows[self.header].iter().any(|cell| ids.contains(cell.as_str()));
-        match (0..sheet.rows[self.header].len()).filter(holds_ids).collect::<Vec<_>>()[..] {
-            [only] if has_header => Some(only),
-            _ => None,
-        }
-    }
-
-    /// Canvas's row of maximums.
-    pub fn points_possible(&self, sheet: &Sheet) -> Option<usize> {
-        self.body(sheet).take(3).find(|&row| sheet.cell(row, 0) == "Points Possible")
-    }
-
-    /// The column that is asked for, or else one that is plainly this assignment's, or a new one.
-    pub fn target(&self, sheet: &Sheet, asked: Option<&str>, problem: &str) -> Result<Target> {
-        let headers = &sheet.rows[self.header];
-        let column = match (asked, self.moodle_maximum) {
-            (Some(asked), _) => self.titled(headers, asked)?,
-            (None, Some(maximum)) => Some(maximum - 1),
-            (None, None) => {
-                self.titled(headers, problem)?.or_else(|| self.plainly_for(sheet, problem))
-            }
-        };
-        let Some(column) = column else {
-            let is_fit =
-                |title: &&str| sheet.can_hold(title) && title.starts_with(char::is_alphanumeric);
-            let title = asked.or(Some(problem)).filter(is_fit).unwrap_or("minos").to_owned();
-            return Ok(Target { column: headers.len(), is_new: true, title, maximum: None });
-        };
-        ensure!(
-            !self.ids.contains(&column) && !self.names.contains(&column),
-            "the column `{}` says who a student is; name another with --column",
-            headers[column]
-        );
-        let maximum = match (self.moodle_maximum, self.points_possible(sheet)) {
-            (Some(maximum), _) if maximum == column + 1 => {
-                self.body(sheet).next().map(|row| sheet.cell(row, maximum))
-            }
-            (_, row) => row.map(|row| sheet.cell(row, column)),
-        };
-        let maximum = maximum
-            .or(blackboard_maximum(&headers[column]))
-            .and_then(number)
-            .filter(|&maximum| maximum > 0.0);
-        Ok(Target { column, is_new: false, title: headers[column].clone(), maximum })
-    }
-
-    fn titled(&self, headers: &[String], title: &str) -> Result<Option<usize>> {
-        let exact = |&column: &usize| headers[column] == title;
-        let loose = |&column: &usize| {
-            !words(title).is_empty() && words(without_canvas_id(&headers[column])) == words(title)
-        };
-        let mut found: Vec<usize> = (0..headers.len()).filter(exact).collect();
-        if found.is_empty() {
-            found = (0..headers.len()).filter(loose).collect();
-        }
-        if let [one, other, ..] = found[..] {
-            bail!(
-                "both `{}` and `{}` could take the grades; name one with --column",
-                headers[one],
-                headers[other]
-            );
-        }
-        Ok(found.pop())
-    }
-
-    /// The only empty column that is called `Grade` or the like, or by part of the problem's name.
-    fn plainly_for(&self, sheet: &Sheet, problem: &str) -> Option<usize> {
-        let (headers, problem) = (&sheet.rows[self.header], words(problem));
-        let holds = |whole: &[String], part: &[String]| {
-            !part.is_empty() && whole.windows(part.len()).any(|run| run == part)
-        };
-        let maximums = self.points_possible(sheet);
-        let is_ours = |&column: &usize| {
-            let title = words(without_canvas_id(&headers[column]));
-            let is_empty = |row| {
-                sheet.cell(row, column).is_empty()
-                    || Some(row) == maximums
-                    || self.ids.iter().all(|&id| sheet.cell(row, id).is_empty())
-            };
-            (is_one_of(GRADE_HEADERS, &headers[column])
-                || holds(&problem, &title)
-                || holds(&title, &problem))
-                && self.body(sheet).all(is_empty)
-        };
-        match (0..headers.len()).filter(is_ours).collect::<Vec<_>>()[..] {
-            [only] => Some(only),
-            _ => None,
-        }
-    }
 }
 
-/// Canvas heads an assignment's column `Title (12345)`.
-fn without_canvas_id(header: &str) -> &str {
-    let split = header.strip_suffix(')').and_then(|header| header.rsplit_once(" ("));
-    split.filter(|(_, id)| id.parse::<u64>().is_ok()).map_or(header, |(title, _)| title)
-}
-
-/// Blackboard heads one `Title [Total Pts: 10 Score] |12345`.
-fn blackboard_maximum(header: &str) -> Option<&str> {
-    header.split_once("[Total Pts: ")?.1.split([' ', ']']).next()
+/// The first row that names an id, else the first at all, of those too wide to be a title.
+fn header_row(sheet: &Sheet, asked_id: Option<&str>) -> Result<usize> {
+    let rows = 0..sheet.rows.len().min(MOST_TITLE_ROWS);
+    let width = |row: usize| sheet.rows[row].iter().filter(|cell| !cell.is_empty()).count();
+    let widest = rows.clone().map(width).max().unwrap_or(0);
+    ensure!(widest > 0, "it is empty");
+    let names_id = |cell: &String| asked_id.map_or(is_id(cell), |id| words(id) == words(cell));
+    let with_id =
+        rows.clone().find(|&row| width(row) * 2 >= widest && sheet.rows[row].iter().any(names_id));
+    Ok(with_id.or(rows.clone().find(|&row| width(row) * 2 > widest)).unwrap_or(0))
 }

@@ -1,10 +1,10 @@
-//! Finds each student's row, and never chooses between two.
+//! Finds the rows of each submission, and never chooses between two.
 
 use std::collections::{BTreeSet, HashMap};
 
 use super::columns::Columns;
 use super::sheet::Sheet;
-use super::words;
+use super::words::{contains, words};
 use crate::result::class::{Attendance, Person, System, Unmatched};
 
 /// Longer names are matched only in the order written.
@@ -13,7 +13,7 @@ const MOST_NAME_PARTS: usize = 8;
 /// What stands in the id column of a row that is nobody's.
 const NOT_IDS: [&str; 4] = ["", "total", "average", "mean"];
 
-type Rows = BTreeSet<usize>;
+pub type Rows = BTreeSet<usize>;
 
 /// The rows that have each key.
 #[derive(Default)]
@@ -39,6 +39,7 @@ struct Directory {
     by_id: Lookup,
     by_loose_id: Lookup,
     by_name: Lookup,
+    by_team: Lookup,
 }
 
 /// An id apart from letter case, a mail domain and the leading zeros that spreadsheets drop.
@@ -46,14 +47,26 @@ fn loose(id: &str) -> String {
     id.split('@').next().unwrap_or(id).trim_start_matches('0').to_lowercase()
 }
 
+/// Empty where the row has none. Moodle drops punctuation from a team's name in a download.
+fn team_in(sheet: &Sheet, columns: &Columns, row: usize) -> String {
+    columns.team.map_or(String::new(), |team| words(sheet.cell(row, team)).join(" "))
+}
+
 impl Directory {
+    /// The members of the team that a submission is named after.
+    fn team_of(&self, student: &Person) -> Rows {
+        let name = words(&student.name);
+        let is_alike = |team: &&String| team.replace(' ', "") == name.concat();
+        match self.by_team.0.keys().filter(is_alike).collect::<Vec<_>>()[..] {
+            [only] => self.by_team.get(only),
+            _ => self.by_team.get(&name.join(" ")),
+        }
+    }
+
     fn new(sheet: &Sheet, columns: &Columns) -> Self {
         let mut directory = Self { system: columns.system, ..Self::default() };
-        for row in columns.body(sheet).filter(|&row| Some(row) != columns.points_possible(sheet)) {
-            let (mut ids, name) = (columns.ids_in(sheet, row), columns.name(sheet, row));
-            if let (Some(System::Moodle), Some(id)) = (columns.system, ids.first_mut()) {
-                *id = &id[id.trim_end_matches(|c: char| c.is_ascii_digit()).len()..];
-            }
+        for row in columns.body(sheet).filter(|&row| Some(row) != columns.points_possible) {
+            let (ids, name) = (columns.ids_in(sheet, row), columns.name(sheet, row));
             let id = ids
                 .iter()
                 .copied()
@@ -67,6 +80,7 @@ impl Directory {
                 directory.by_id.add((*id).to_owned(), row);
                 directory.by_loose_id.add(loose(id), row);
             }
+            directory.by_team.add(team_in(sheet, columns, row), row);
             // `First Last` and `Last, First` are the same person.
             let mut parts = words(&name);
             for _ in 0..parts.len().min(MOST_NAME_PARTS) {
@@ -83,7 +97,16 @@ impl Directory {
     /// The rows that could be this student's. `prefix` starts a repository's name.
     fn rows_of(&self, student: &Person, prefix: &str) -> Rows {
         if student.system.is_some() && student.system == self.system {
-            return self.by_system_id.get(&student.id);
+            let mut rows = self.by_system_id.get(&student.id);
+            // Moodle numbers teams and participants apart, so with teams the name must agree too.
+            if self.system == Some(System::Moodle) && !self.by_team.0.is_empty() {
+                let namesakes = self.by_name.get(&words(&student.name).concat());
+                rows.retain(|row| {
+                    let name = &self.people[row].name;
+                    namesakes.contains(row) || name.is_empty() || contains(&student.name, name)
+                });
+            }
+            return rows;
         }
         let short = student.id.strip_prefix(prefix).unwrap_or(&student.id);
         let first_found = |tries: &[Rows]| {
@@ -100,6 +123,16 @@ impl Directory {
             None => first_found(&[by_id, by_name, self.by_name.get(&words(short).concat())]),
             // A participant's number belongs to one assignment, so elsewhere it may be anybody's id.
             Some(System::Moodle) if !self.by_name.0.is_empty() => first_found(&[both, by_name]),
+            // Its number is in no export. A user name may stand before the student's name.
+            Some(System::Brightspace) => {
+                let (user, name) = student.name.split_once(' ').unwrap_or_default();
+                let (mut by_user, named) =
+                    (self.by_loose_id.get(&loose(user)), self.by_name.get(&words(name).concat()));
+                let is_nameless = self.by_name.0.is_empty();
+                by_user.retain(|row| named.contains(row) || is_nameless && name.contains(' '));
+                let by_id = if is_nameless { by_id } else { both };
+                first_found(&[by_user, by_id, by_name])
+            }
             Some(_) => first_found(&[both, by_id.union(&by_name).copied().collect()]),
         }
     }
@@ -117,12 +150,14 @@ fn usual_prefix<'a>(names: &[&'a str]) -> &'a str {
     shared.max_by_key(|&(prefix, count)| (count, prefix.len())).map_or("", |(prefix, _)| prefix)
 }
 
-/// Each student's row, where it is certain, and who is left over on either side.
+/// The rows of each submission, where they are certain, and who is left over on either side.
+/// `has_teams` says that the teacher named the column of teams, so any download is of teams.
 pub fn pair_up(
     sheet: &Sheet,
     columns: &Columns,
     students: &[Person],
-) -> (Vec<Option<usize>>, Attendance) {
+    has_teams: bool,
+) -> (Vec<Rows>, Attendance) {
     let directory = Directory::new(sheet, columns);
     let plain: Vec<&str> = students
         .iter()
@@ -130,31 +165,54 @@ pub fn pair_up(
         .map(|student| student.id.as_str())
         .collect();
     let prefix = usual_prefix(&plain);
-    let candidates: Vec<Rows> =
-        students.iter().map(|student| directory.rows_of(student, prefix)).collect();
+    // Each submission's rows, and whether it is for all of them rather than for one of them.
+    let find = |student: &Person| {
+        let may_be_team = has_teams || student.system == Some(System::Moodle);
+        match may_be_team.then(|| directory.team_of(student)).filter(|team| !team.is_empty()) {
+            Some(team) => (team, true),
+            None => (directory.rows_of(student, prefix), false),
+        }
+    };
+    let mut candidates: Vec<(Rows, bool)> = students.iter().map(find).collect();
+    if has_teams {
+        // The only member of a team who sent something stands for all of it.
+        let senders: Rows = candidates.iter().flat_map(|(rows, _)| rows).copied().collect();
+        for (rows, is_team) in candidates.iter_mut().filter(|(rows, _)| rows.len() == 1) {
+            let team = |&row| directory.by_team.get(&team_in(sheet, columns, row));
+            let team = rows.first().map(team).unwrap_or_default();
+            if team.intersection(&senders).count() == 1 {
+                (*rows, *is_team) = (team, true);
+            }
+        }
+    }
     let mut claims: HashMap<usize, Vec<&Person>> = HashMap::new();
-    for (student, rows) in students.iter().zip(&candidates).filter(|(_, rows)| rows.len() == 1) {
-        rows.iter().for_each(|&row| claims.entry(row).or_default().push(student));
+    for (student, (rows, is_team)) in students.iter().zip(&candidates) {
+        for &row in rows.iter().filter(|_| *is_team || rows.len() == 1) {
+            claims.entry(row).or_default().push(student);
+        }
     }
 
     let mut attendance = Attendance::default();
     let describe = |row: &usize| format!("{} in row {}", directory.people[row].label(), row + 1);
-    let mut settle = |(student, rows): (&Person, &Rows)| {
+    let mut settle = |(student, (rows, is_team)): (&Person, &(Rows, bool))| {
+        let clash = |row| Some((row, claims[row].iter().find(|other| other.id != student.id)?));
         let reason = match rows.iter().take(2).collect::<Vec<_>>()[..] {
             [] => "matches nobody in the roster".to_owned(),
-            [row] => match claims[row].iter().find(|other| other.id != student.id) {
-                None => return Some(*row),
-                Some(other) => format!("matches {}, and so does {}", describe(row), other.label()),
-            },
-            [one, other, ..] => {
+            [one, other] if !is_team => {
                 format!("is ambiguous: it could be {} or {}", describe(one), describe(other))
             }
+            _ => match rows.iter().find_map(clash) {
+                None => return rows.clone(),
+                Some((row, other)) => {
+                    format!("matches {}, and so does {}", describe(row), other.label())
+                }
+            },
         };
         attendance.unmatched.push(Unmatched { id: student.id.clone(), reason });
-        None
+        Rows::new()
     };
     let rows = students.iter().zip(&candidates).map(&mut settle).collect();
-    let may_have_sent: Rows = candidates.into_iter().flatten().collect();
+    let may_have_sent: Rows = candidates.into_iter().flat_map(|(rows, _)| rows).collect();
     let absent = columns.body(sheet).filter(|row| !may_have_sent.contains(row));
     attendance.absent = absent.filter_map(|row| directory.people.get(&row).cloned()).collect();
     (rows, attendance)

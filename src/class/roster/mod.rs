@@ -3,20 +3,24 @@
 mod columns;
 mod matching;
 mod sheet;
+mod target;
+mod words;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
 
 use crate::base::files::{self, shown};
 use crate::base::text::some_of;
 use crate::base::units::{MIB, format_number};
 use crate::result::class::{Attendance, Class, Person, System};
-use columns::{Columns, Target};
-use sheet::Sheet;
+use columns::Columns;
+pub use columns::Headers;
+use matching::Rows;
+use sheet::{Sheet, number};
+use target::Target;
+use words::words;
 
 const LARGEST_ROSTER: u64 = 32 * MIB;
 /// What a gradebook has in place of the grade of a student who needs none.
@@ -29,35 +33,21 @@ pub struct Roster {
     sheet: Sheet,
     columns: Columns,
     target: Target,
-    row_by_id: HashMap<String, usize>,
+    /// Several for a team.
+    rows_by_id: HashMap<String, Rows>,
 }
 
 impl Roster {
-    /// `column` is the header of the column for the grades, where the teacher named one.
-    pub fn read(
-        path: &Path,
-        column: Option<&str>,
-        problem: &str,
-        students: &[Person],
-    ) -> Result<Self> {
+    pub fn read(path: &Path, asked: Headers, problem: &str, students: &[Person]) -> Result<Self> {
         let bytes = files::read(path, LARGEST_ROSTER)?;
         let understand = || -> Result<Self> {
             let sheet = Sheet::parse(&bytes)?;
-            let columns = Columns::find(&sheet, students)?;
-            let target = columns.target(&sheet, column, problem)?;
-            let (rows, attendance) = matching::pair_up(&sheet, &columns, students);
-            let matched = students
-                .iter()
-                .zip(rows)
-                .filter_map(|(student, row)| Some((student.id.clone(), row?)));
-            Ok(Self {
-                path: path.to_owned(),
-                attendance,
-                sheet,
-                columns,
-                target,
-                row_by_id: matched.collect(),
-            })
+            let columns = Columns::find(&sheet, asked, students)?;
+            let target = Target::find(&sheet, &columns, asked.grade, problem)?;
+            let (rows, attendance) =
+                matching::pair_up(&sheet, &columns, students, asked.team.is_some());
+            let rows_by_id = students.iter().map(|student| student.id.clone()).zip(rows).collect();
+            Ok(Self { path: path.to_owned(), attendance, sheet, columns, target, rows_by_id })
         };
         understand().with_context(|| format!("cannot use the roster {}", shown(path)))
     }
@@ -71,7 +61,8 @@ impl Roster {
             .map(|student| &mut student.who)
             .filter(|who| who.name == who.id)
         {
-            let name = self.row_by_id.get(&who.id).map(|&row| self.columns.name(&self.sheet, row));
+            let rows = self.rows_by_id.get(&who.id).filter(|rows| rows.len() == 1);
+            let name = rows.and_then(Rows::first).map(|&row| self.columns.name(&self.sheet, row));
             who.name = name.filter(|name| !name.is_empty()).unwrap_or_else(|| who.id.clone());
         }
         let mut warnings = self.warnings(class);
@@ -83,7 +74,7 @@ impl Roster {
     pub fn filled(&self, class: &Class) -> Vec<u8> {
         let mut values = vec![None; self.sheet.rows.len()];
         let decimal_point = if self.has_decimal_commas() { "," } else { "." };
-        let write = |number: f64| Some(format_number(number, 2).replace('.', decimal_point));
+        let write = |value: f64| Some(format_number(value, 2).replace('.', decimal_point));
         if self.target.is_new {
             let width = self.sheet.rows[self.columns.header].len();
             for (value, cells) in values.iter_mut().zip(&self.sheet.rows).skip(self.columns.header)
@@ -92,7 +83,7 @@ impl Roster {
                 *value = (!is_blank_line).then(String::new);
             }
             values[self.columns.header] = Some(self.target.title.clone());
-            if let Some(row) = self.columns.points_possible(&self.sheet) {
+            if let Some(row) = self.columns.points_possible {
                 values[row] = write(class.max_score());
             }
         }
@@ -105,9 +96,9 @@ impl Roster {
     /// Each student who has both a row and a grade, with them.
     fn grades<'a>(&'a self, class: &'a Class) -> impl Iterator<Item = (&'a Person, usize, f64)> {
         let scale = self.scale(class);
-        class.students.iter().filter_map(move |student| {
-            let row = *self.row_by_id.get(&student.who.id)?;
-            Some((&student.who, row, student.judgement.score? * scale))
+        class.students.iter().flat_map(move |student| {
+            let rows = self.rows_by_id.get(&student.who.id).into_iter().flatten();
+            rows.filter_map(move |&row| Some((&student.who, row, student.judgement.score? * scale)))
         })
     }
 
@@ -122,16 +113,24 @@ impl Roster {
 
     /// What the teacher should look at before uploading.
     fn warnings(&self, class: &Class) -> Vec<String> {
-        let (mut excused, mut replaced) = (Vec::new(), Vec::new());
+        let (mut excused, mut replaced, mut renamed) = (Vec::new(), Vec::new(), Vec::new());
         let mut by_number_alone = false;
         for (who, row, grade) in self.grades(class) {
             let earlier = self.earlier(row);
             if self.is_excused(row) {
                 excused.push(who.label());
-            } else if columns::number(earlier).is_some_and(|old| (old - grade).abs() > 0.01) {
+            } else if number(earlier).is_some_and(|old| (old - grade).abs() > 0.01) {
                 replaced.push(format!("{earlier} for {}", who.label()));
             }
-            by_number_alone |= who.system == Some(System::Moodle)
+            let (name, sent_by) = (self.columns.name(&self.sheet, row), words(&who.name));
+            if who.system == Some(System::Moodle)
+                && self.columns.team.is_none()
+                && !name.is_empty()
+                && !words(&name).iter().any(|word| sent_by.contains(word))
+            {
+                renamed.push(format!("{} to {name}", who.label()));
+            }
+            by_number_alone |= matches!(who.system, Some(System::Moodle))
                 && self.columns.system != who.system
                 && self.columns.names.is_empty();
         }
@@ -143,6 +142,13 @@ impl Roster {
             (
                 !replaced.is_empty(),
                 format!("the filled roster replaces earlier grades: {}", some_of(&replaced)),
+            ),
+            (
+                !renamed.is_empty(),
+                format!(
+                    "matched {} by number, though the names differ; if the download is of teams, name their column with --team-column",
+                    some_of(&renamed)
+                ),
             ),
             (
                 by_number_alone,
@@ -178,15 +184,8 @@ impl Roster {
         // `1,000` may be a thousand.
         let is_decimal = |cell: &String| {
             cell.split_once(',').is_some_and(|(_, decimals)| decimals.len() < 3)
-                && columns::number(cell).is_some()
+                && number(cell).is_some()
         };
         self.sheet.rows.iter().flatten().any(is_decimal)
     }
-}
-
-/// The words of a name or a header, in lower case and without accents.
-fn words(text: &str) -> Vec<String> {
-    let plain: String = text.nfkd().filter(|&c| !is_combining_mark(c)).collect();
-    let words = plain.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.map(str::to_lowercase).collect()
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use anyhow::{Result, ensure};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::base::text;
 
@@ -11,25 +12,14 @@ const BOM: &str = "\u{feff}";
 /// The last wins a tie.
 const SEPARATORS: [u8; 4] = *b"|\t;,";
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Saved {
-    Utf8 {
-        marked: bool,
-    },
-    Utf16 {
-        marked: bool,
-        little_endian: bool,
-    },
-    /// Kept as it is, so a wrong guess at the encoding cannot harm it.
-    Legacy,
-}
-
 pub struct Sheet {
     /// The cells' text, trimmed.
     pub rows: Vec<Vec<String>>,
     separator: u8,
-    saved: Saved,
-    /// The file in an encoding that extends ASCII, without a byte order mark.
+    encoding: &'static Encoding,
+    has_mark: bool,
+    /// A marked file in UTF-8 without its mark. Any other as it is, so that a wrong guess at its
+    /// encoding cannot harm it.
     bytes: Vec<u8>,
     /// Where in `bytes` each cell is, with its quotes.
     places: Vec<Vec<Range<usize>>>,
@@ -41,10 +31,10 @@ impl Sheet {
             !file.starts_with(b"PK\x03\x04") && !file.starts_with(b"\xd0\xcf\x11\xe0"),
             "it is a workbook; save it as CSV"
         );
-        let saved = how_saved(file);
-        let decoded = text::decode(file);
-        let bytes =
-            if saved == Saved::Legacy { file.to_vec() } else { decoded.clone().into_bytes() };
+        let (decoded, has_mark) = (text::decode(file), Encoding::for_bom(file).is_some());
+        // A stray NUL is passed over, and stays in the file.
+        ensure!(decoded.matches('\0').count() <= 1 + decoded.len() / 8, "it {}", text::NUL_HINT);
+        let bytes = if has_mark { decoded.clone().into_bytes() } else { file.to_vec() };
         let separator = SEPARATORS
             .into_iter()
             .max_by_key(|&separator| regularity(decoded.as_bytes(), separator))
@@ -58,7 +48,7 @@ impl Sheet {
             rows.iter().map(Vec::len).eq(places.iter().map(Vec::len)),
             "its encoding is not clear; save it as CSV UTF-8"
         );
-        Ok(Self { rows, separator, saved, bytes, places })
+        Ok(Self { rows, separator, encoding: text::encoding(file), has_mark, bytes, places })
     }
 
     pub fn cell(&self, row: usize, column: usize) -> &str {
@@ -67,7 +57,7 @@ impl Sheet {
 
     /// Whether `text` can be written in this file's encoding.
     pub fn can_hold(&self, text: &str) -> bool {
-        self.saved != Saved::Legacy || text.is_ascii()
+        self.has_mark || self.encoding == UTF_8 || text.is_ascii()
     }
 
     /// The file with `values` in `column`, by row. A new column moves those after it along.
@@ -99,35 +89,30 @@ impl Sheet {
     }
 
     fn encode(&self, bytes: Vec<u8>) -> Vec<u8> {
-        match self.saved {
+        let utf16 = |to_bytes: fn(u16) -> [u8; 2]| {
+            let text = format!("{BOM}{}", String::from_utf8_lossy(&bytes));
+            text.encode_utf16().flat_map(to_bytes).collect()
+        };
+        if self.encoding == UTF_16LE {
+            utf16(u16::to_le_bytes)
+        } else if self.encoding == UTF_16BE {
+            utf16(u16::to_be_bytes)
+        } else if self.encoding == UTF_8 && (self.has_mark || !bytes.is_ascii()) {
             // Without the mark, Excel reads accents in a legacy encoding.
-            Saved::Utf8 { marked } if marked || !bytes.is_ascii() => {
-                [BOM.as_bytes(), &bytes].concat()
-            }
-            Saved::Utf16 { marked, little_endian } => {
-                let text =
-                    format!("{}{}", if marked { BOM } else { "" }, String::from_utf8_lossy(&bytes));
-                text.encode_utf16()
-                    .flat_map(if little_endian { u16::to_le_bytes } else { u16::to_be_bytes })
-                    .collect()
-            }
-            Saved::Utf8 { .. } | Saved::Legacy => bytes,
+            [BOM.as_bytes(), &bytes].concat()
+        } else {
+            bytes
         }
     }
 }
 
-fn how_saved(file: &[u8]) -> Saved {
-    match (file, file.iter().position(|&byte| byte == 0)) {
-        ([0xff, 0xfe, ..], _) => Saved::Utf16 { marked: true, little_endian: true },
-        ([0xfe, 0xff, ..], _) => Saved::Utf16 { marked: true, little_endian: false },
-        (_, Some(zero)) if zero < 64 => {
-            Saved::Utf16 { marked: false, little_endian: zero % 2 == 1 }
-        }
-        _ if str::from_utf8(file).is_ok() => {
-            Saved::Utf8 { marked: file.starts_with(BOM.as_bytes()) }
-        }
-        _ => Saved::Legacy,
-    }
+/// Reads `66.67`, `66,67` or `1,000.5`.
+pub fn number(cell: &str) -> Option<f64> {
+    let has_thousands = |(whole, rest): (&str, &str)| {
+        whole != "0" && rest.split('.').next().is_some_and(|digits| digits.len() == 3)
+    };
+    let comma = if cell.split_once(',').is_some_and(has_thousands) { "" } else { "." };
+    cell.replace(',', comma).parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 /// How many rows have the commonest number of cells above one, and that number.
@@ -170,6 +155,7 @@ fn split_until_fault(bytes: &[u8], separator: u8) -> (Vec<Vec<Range<usize>>>, bo
 }
 
 fn unquote(cell: &str) -> String {
+    let cell = cell.replace('\0', "");
     let cell = cell.trim();
     // Spreadsheets keep leading zeros by writing `="007"`.
     match cell.trim_start_matches('=').strip_prefix('"').and_then(|cell| cell.strip_suffix('"')) {

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::fingerprint::{Phrase, phrases};
-use super::{Index, SourceFile, Starter};
+use super::fingerprint::{Phrase, SourceFile, Starter, phrases};
+use super::index::Index;
 use crate::base::text;
 use crate::result::class::{Excerpt, ExcerptLine};
 
@@ -21,8 +21,9 @@ impl Index<'_> {
     ) -> Vec<Excerpt> {
         let theirs: HashSet<u64> =
             other.iter().flat_map(phrases).map(|phrase| phrase.hash).collect();
-        let counts =
-            |hash| theirs.contains(&hash) && !starter.0.contains(&hash) && self.weight(hash) > 0.0;
+        let counts = |hash| {
+            theirs.contains(&hash) && !starter.hashes.contains(&hash) && self.weight(hash) > 0.0
+        };
         let mut room = MOST_LINES;
         let mut excerpts = Vec::new();
         for file in files {

@@ -1,10 +1,10 @@
 //! Reduces source code to hashes that renaming, layout and comments do not change.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::SourceFile;
+use crate::base::digest::Digest;
 use crate::program::lexer::{self, Kind, Syntax, Token};
 
 /// Tokens in a phrase, the shortest stretch of code that can match.
@@ -30,6 +30,69 @@ const OPTIONAL: [&str; 11] =
 /// Words that start a line which every solution has in some order.
 const IMPORTS: [&str; 6] = ["from", "import", "include", "package", "use", "using"];
 
+/// Programs with at least this many hashes, all the same, are copies even if their text differs.
+const LEAST_FOR_COPY: usize = 20;
+
+pub struct SourceFile {
+    pub name: String,
+    pub text: String,
+}
+
+/// Code that was handed out, and so is evidence of nothing.
+pub struct Starter {
+    pub hashes: HashSet<u64>,
+    texts: HashSet<Digest>,
+}
+
+impl Starter {
+    pub fn new(files: &[SourceFile]) -> Self {
+        let hashes = files.iter().flat_map(phrases).map(|phrase| phrase.hash).collect();
+        Self { hashes, texts: files.iter().filter_map(text_digest).collect() }
+    }
+}
+
+/// Of a file's text apart from its spacing. A blank file has none.
+fn text_digest(file: &SourceFile) -> Option<Digest> {
+    let words: Vec<&str> = file.text.split_whitespace().collect();
+    (!words.is_empty()).then(|| Digest::of(words))
+}
+
+/// What is compared of one program, without the starter code.
+pub struct Fingerprints {
+    /// Distinct, and in order.
+    pub hashes: Vec<u64>,
+    /// What copies have in common. `None` where there is no code of the student's own.
+    pub digest: Option<Digest>,
+}
+
+impl Fingerprints {
+    pub fn new(files: &[SourceFile], starter: &Starter) -> Self {
+        let mut hashes = Vec::new();
+        for file in files {
+            hashes.extend(winnow(&phrases(file)));
+        }
+        hashes.sort_unstable();
+        hashes.dedup();
+        hashes.retain(|hash| !starter.hashes.contains(hash));
+        hashes.shrink_to_fit();
+        let digest = if hashes.len() >= LEAST_FOR_COPY {
+            Some(Digest::of(&hashes))
+        } else {
+            let texts = files.iter().filter_map(text_digest);
+            let own: BTreeSet<Digest> = texts.filter(|it| !starter.texts.contains(it)).collect();
+            (!own.is_empty()).then(|| Digest::of(own))
+        };
+        Self { hashes, digest }
+    }
+
+    /// The share of the smaller program that the other also has, to three decimals.
+    pub fn share_with(&self, other: &Self) -> f64 {
+        let shared = self.hashes.iter().filter(|it| other.hashes.binary_search(it).is_ok()).count();
+        let smaller = self.hashes.len().min(other.hashes.len()).max(1);
+        (shared * 1000 / smaller) as f64 / 1000.0
+    }
+}
+
 /// A run of [`PHRASE`] tokens.
 pub struct Phrase {
     pub hash: u64,
@@ -49,7 +112,7 @@ pub fn phrases(file: &SourceFile) -> Vec<Phrase> {
 
 /// Winnowing: the least hash of each window, so that a shared stretch of code gives the same
 /// hashes wherever it stands.
-pub fn winnow(phrases: &[Phrase]) -> impl Iterator<Item = u64> {
+fn winnow(phrases: &[Phrase]) -> impl Iterator<Item = u64> {
     let windows = phrases.windows(WINDOW.min(phrases.len().max(1)));
     windows.filter_map(|window| window.iter().map(|phrase| phrase.hash).min())
 }

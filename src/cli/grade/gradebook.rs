@@ -7,24 +7,31 @@ use anyhow::Result;
 
 use crate::base::files::shown;
 use crate::base::text::inert;
-use crate::class::folder::{FEEDBACK, OutFolder};
-use crate::class::roster::Roster;
+use crate::class::common_error;
+use crate::class::folder::OutFolder;
+use crate::class::roster::{Headers, Roster};
 use crate::cli::report_flags::ReportFlags;
 use crate::cli::{Exit, Terminal};
 use crate::report::class;
 use crate::report::style::{self, DIM, paint};
 use crate::report::table::Table;
-use crate::result::class::{Class, Person};
+use crate::result::class::{Class, FEEDBACK, Person};
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct RosterFlags {
-    /// A Canvas or Moodle export, or any CSV with an id column; a copy in DIR gets the grades
+    /// A gradebook's export, or any CSV with an id column; a copy in DIR gets the grades
     #[arg(long, value_name = "FILE", requires = "out")]
     pub roster: Option<PathBuf>,
     /// The roster's column for the grades [default: the one named like the problem, or a new one]
     #[arg(long, value_name = "HEADER", requires = "roster")]
     column: Option<String>,
+    /// The roster's column of ids [default: those called id, username, email and the like]
+    #[arg(long, value_name = "HEADER", requires = "roster")]
+    id_column: Option<String>,
+    /// The roster's column of teams, whose members all get the team's grade [default: Group, for Moodle]
+    #[arg(long, value_name = "HEADER", requires = "roster")]
+    team_column: Option<String>,
 }
 
 pub struct Gradebook {
@@ -41,7 +48,12 @@ impl Gradebook {
         students: &[Person],
         terminal: &Terminal,
     ) -> Result<Self> {
-        let read = |path| Roster::read(path, flags.column.as_deref(), problem, students);
+        let asked = Headers {
+            grade: flags.column.as_deref(),
+            id: flags.id_column.as_deref(),
+            team: flags.team_column.as_deref(),
+        };
+        let read = |path| Roster::read(path, asked, problem, students);
         let roster = flags.roster.as_deref().map(read).transpose()?;
         let waiting =
             || terminal.note(&format!("waiting for another run that uses {}", shown(out)));
@@ -56,6 +68,7 @@ impl Gradebook {
         terminal: &Terminal,
     ) -> Result<Exit> {
         self.roster.iter().for_each(|roster| roster.inform(&mut class));
+        common_error::warn_first(&mut class);
         let mut pages = class::gradebook(&class)?;
         let mut written = vec![
             ("grades.csv".to_owned(), "a row for every student".to_owned()),

@@ -15,10 +15,11 @@ use super::{Exit, Terminal};
 use crate::base::files::shown;
 use crate::base::units::count;
 use crate::ci::inputs;
-use crate::class::intake::Submissions;
+use crate::class::intake::{Layout, Submissions};
 use crate::class::{self, Graded, Options};
 use crate::judge::Judge;
 use crate::problem;
+use crate::program::Source;
 use crate::result::Shard;
 use crate::result::class::Class;
 use crate::runner::{Runner, SandboxMode};
@@ -37,8 +38,8 @@ Exit codes:
 
 /// Grade a class from a folder or zip
 ///
-/// SUBMISSIONS has a file or folder for each student, or is a bulk download from Canvas, Moodle or
-/// Blackboard. An interrupted run resumes, and a second run judges only what changed.
+/// SUBMISSIONS has a file or folder for each student, or is a bulk download from Canvas, Moodle,
+/// Blackboard or Brightspace. An interrupted run resumes, and a second run judges only what changed.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[group(skip)]
@@ -48,6 +49,9 @@ pub struct Args {
     /// The folder for grades.csv, index.html, feedback/ and results.json
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// What the download is; `plain` has a file or folder for each student [default: by its names]
+    #[arg(long)]
+    layout: Option<Layout>,
     #[command(flatten)]
     roster: RosterFlags,
     /// Code that was handed out, and so is no sign of copying; repeatable
@@ -78,7 +82,15 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     problem::require_answers(&cases)?;
     let own_files: Vec<PathBuf> =
         args.starter.iter().chain(&args.roster.roster).flat_map(fs::canonicalize).collect();
-    let mut submissions = Submissions::open(&args.submissions, &own_files, &problem.languages)?;
+    let has_entry =
+        matches!(problem.submission("", None), Source::Path { build, .. } if build.entry.is_some());
+    let mut submissions = Submissions::open(
+        &args.submissions,
+        args.layout,
+        &own_files,
+        has_entry,
+        &problem.languages,
+    )?;
     let source = fs::canonicalize(&args.submissions)?;
     require_outside("--out", &args.out, &source)?;
     submissions.warnings.extend(args.starter.iter().filter_map(|path| left_out(path, &source)));
@@ -139,8 +151,9 @@ fn require_outside(flag: &str, out: &Path, kept: &Path) -> Result<()> {
 fn require_protection(runner: &Runner, mode: SandboxMode) -> Result<()> {
     ensure!(
         runner.protects_files() || mode == SandboxMode::Off,
-        "this machine cannot keep the answers or your files from the students' programs; \
-         `minos doctor` says how to mend that, and `--sandbox off` grades without protection"
+        "this machine cannot keep the answers or your files from the students' programs. \
+         To mend that, {}. Otherwise `--sandbox off` grades without protection",
+        runner.file_isolation_cure()
     );
     Ok(())
 }

@@ -33,7 +33,7 @@ pub fn terminal(class: &Class) -> String {
     text += &list(&paint(BOLD, "Probable mistakes"), mistakes.collect(), MOST_IN_A_LIST);
     text += &list(
         &paint(BOLD, "Similar code, to review"),
-        class.similar.iter().map(pair).collect(),
+        summary::similar(class).into_iter().map(similar).collect(),
         MOST_PAIRS,
     );
     let [absent, unmatched] = summary::attendance(class);
@@ -59,8 +59,8 @@ fn label(student: &Student) -> String {
     inert(&student.who.label())
 }
 
-fn pair(pair: &Similar) -> String {
-    inert(&format!("{:>4}  {} and {}", summary::percent(pair.similarity), pair.a, pair.b))
+fn similar((ids, pair): (Vec<&str>, &Similar)) -> String {
+    inert(&format!("{:>4}  {}", summary::percent(pair.similarity), summary::all_of(&ids)))
 }
 
 fn students(class: &Class) -> String {
@@ -103,10 +103,9 @@ pub fn markdown(class: &Class) -> String {
     let mistakes = summary::mistakes(class)
         .into_iter()
         .map(|(name, students)| vec![cell(&name), students.len().to_string()]);
-    let pairs = class
-        .similar
-        .iter()
-        .map(|pair| vec![cell(&pair.a), cell(&pair.b), summary::percent(pair.similarity)]);
+    let pairs = summary::similar(class).into_iter().map(|(ids, pair)| {
+        vec![cell(ids[0]), cell(&ids[1..].join(", ")), summary::percent(pair.similarity)]
+    });
     let sections = [
         format!("## {}\n", summary::headline(class)),
         format!("{}, sandbox: {}\n", code(&summary::title(class)), code(&summary::sandbox(class))),

@@ -9,11 +9,10 @@ use askama::Template;
 use super::summary;
 use crate::base::text::inert;
 use crate::base::units::{count, format_number};
-use crate::class::folder::FEEDBACK;
 use crate::report::overview;
 use crate::result::GroupResult;
 use crate::result::Verdict;
-use crate::result::class::{Class, Student};
+use crate::result::class::{Class, FEEDBACK, Student};
 
 const MOST_GROUPS: usize = 40;
 const MOST_CASES: usize = 12;
@@ -102,6 +101,10 @@ impl Page<'_> {
         group
             .max_score
             .map_or(count(group.total, "case"), |most| format!("of {}", format_number(most, 2)))
+    }
+
+    fn labels_of(&self, ids: &[&str]) -> String {
+        summary::all_of(&ids.iter().map(|id| self.label_of(id)).collect::<Vec<_>>())
     }
 
     /// A shard does not have everyone.

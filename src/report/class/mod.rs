@@ -12,8 +12,7 @@ use std::io::Write;
 use anyhow::{Result, bail, ensure};
 
 use super::{Format, Report, gradescope, json};
-use crate::class::folder::FEEDBACK;
-use crate::result::class::Class;
+use crate::result::class::{Class, FEEDBACK};
 pub use brief::terminal;
 pub use summary::headline;
 

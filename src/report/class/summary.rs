@@ -1,14 +1,14 @@
 //! The figures of a class that several formats show.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::base::text::{inert, shorten};
 use crate::base::units::{count, format_number};
 use crate::report::overview;
 use crate::result::GroupResult;
 use crate::result::Verdict;
-use crate::result::class::{Class, Student};
+use crate::result::class::{Class, Similar, Student};
 
 const LONGEST_REASON: usize = 500;
 
@@ -34,7 +34,13 @@ pub fn headline(class: &Class) -> String {
     let students = count(class.students.len(), "student");
     let most = format_number(class.max_score(), 2);
     match averages(class) {
-        Some([mean, median]) => format!("{students}: mean {mean}, median {median}, out of {most}"),
+        Some([mean, median]) => {
+            let figures = format!("{students}: mean {mean}, median {median}, out of {most}");
+            match withheld(class).count() {
+                0 => figures,
+                some => format!("{figures}; {} withheld after a judge error", count(some, "grade")),
+            }
+        }
         None => format!("{students}, none with a grade"),
     }
 }
@@ -119,6 +125,47 @@ pub fn attendance(class: &Class) -> [Vec<String>; 2] {
         roster.absent.iter().map(|person| inert(&person.label())).collect(),
         roster.unmatched.iter().map(|odd| inert(&format!("{} {}", odd.id, odd.reason))).collect(),
     ]
+}
+
+/// The similar students, highest first, each time with a pair to show. Those linked by pairs at
+/// 100% are one entry, and have one for each other program that they resemble.
+pub fn similar(class: &Class) -> Vec<(Vec<&str>, &Similar)> {
+    let mut entries: Vec<(Vec<&str>, &Similar)> = Vec::new();
+    let mut group_of: HashMap<&str, usize> = HashMap::new();
+    for pair in class.similar.iter().filter(|pair| pair.similarity >= 1.0) {
+        let ids = [pair.a.as_str(), pair.b.as_str()];
+        let group = ids.iter().find_map(|id| group_of.get(id).copied()).unwrap_or(entries.len());
+        if group == entries.len() {
+            entries.push((Vec::new(), pair));
+        }
+        for id in ids {
+            let joining = match group_of.get(id) {
+                None => vec![id],
+                Some(&other) if other != group => std::mem::take(&mut entries[other].0),
+                Some(_) => continue,
+            };
+            group_of.extend(joining.iter().map(|&id| (id, group)));
+            entries[group].0.extend(joining);
+        }
+    }
+    let (mut listed, mut others) = (HashSet::new(), Vec::new());
+    for pair in &class.similar {
+        let ids = [pair.a.as_str(), pair.b.as_str()];
+        let [a, b] = ids.map(|id| group_of.get(id).map_or(id, |&group| entries[group].0[0]));
+        if a != b && listed.insert((a.min(b), a.max(b))) {
+            others.push((ids.to_vec(), pair));
+        }
+    }
+    entries.into_iter().filter(|(ids, _)| !ids.is_empty()).chain(others).collect()
+}
+
+/// `a, b and c`, with none left out.
+pub fn all_of(names: &[impl AsRef<str>]) -> String {
+    let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
+    match names.split_last() {
+        Some((last, first)) if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        _ => names.concat(),
+    }
 }
 
 pub fn percent(share: f64) -> String {

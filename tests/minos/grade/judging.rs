@@ -103,6 +103,7 @@ fn a_judge_error_withholds_that_grade_alone_and_is_tried_again() {
     );
     assert_eq!(folder.read("out/roster.csv"), "id,grade\ns1,100\ns2,\n");
     grade(&folder, &[]).exits(2).says("judged 1 student; 1 unchanged");
+    grade(&folder, &["-q"]).exits(2).says("mean 100").says("1 grade withheld");
 
     folder
         .write("judge.toml", "format = 1\n[checker]\nprogram = \"check.sh\"\n")
@@ -184,22 +185,51 @@ fn with_verdict(folder: &Folder, id: &str, verdict: &str) -> usize {
 #[test]
 fn endless_loops_are_cut_short_without_costing_points() {
     let folder = Folder::new();
-    for number in 1..=40 {
+    for number in 1..=10 {
         folder.case(&format!("all/{number}"), format!("{number}\n"), format!("{}\n", 2 * number));
     }
     let spin = "while :; do :; done";
-    folder.write("class/endless.sh", spin);
-    folder.write("class/slow.sh", format!("read n; [ $n -le 12 ] && {spin}; echo $((n * 2))"));
+    folder.write("class/slow.sh", format!("read n; [ $n != 5 ] && {spin}; echo $((n * 2))"));
     grade(&folder, &["--time-limit", "0.1s"]).exits(0);
-    assert_eq!(verdicts(&folder), "endless=TLE slow=TLE");
-    assert!(with_verdict(&folder, "endless", "TLE") <= 10);
-    assert!(folder.read("out/feedback/endless.html").contains("cases not run"));
-    assert_eq!(grades(&folder)["slow"]["score"], "70");
+    assert_eq!(verdicts(&folder), "slow=TLE");
+    assert_eq!(grades(&folder)["slow"]["score"], "10");
+    folder.minos(&["judge", "class/slow.sh", "--time-limit", "0.1s"]).says("10/100");
 
+    folder.write("class/endless.sh", spin);
     folder.write("judge.toml", "format = 1\n[[group]]\nname = \"all\"\npoints = 10\n");
     grade(&folder, &["--time-limit", "0.1s"]).exits(0);
     assert_eq!(
         [with_verdict(&folder, "endless", "TLE"), with_verdict(&folder, "slow", "TLE")],
         [1, 1]
     );
+    assert!(folder.read("out/feedback/endless.html").contains("cases not run"));
+}
+
+#[test]
+fn a_changed_data_file_is_judged_again() {
+    let folder = problem();
+    let factor = folder.path("data/factor");
+    let program = format!("read n; echo $((n * $(cat {})))", factor.display());
+    folder.write("class/s1.sh", program).write("data/factor", "2");
+    grade(&folder, &["--allow-read", "data"]).exits(0);
+    assert_eq!(verdicts(&folder), "s1=AC");
+    grade(folder.write("data/factor", "30"), &["--allow-read", "data"]).exits(0);
+    assert_eq!(verdicts(&folder), "s1=WA");
+}
+
+#[test]
+fn a_compile_error_that_most_get_is_said_first() {
+    let folder = problem();
+    for (id, exercises) in [("s1", 2), ("s2", 3), ("s3", 1)] {
+        for number in 1..=exercises {
+            folder.write(&format!("class/{id}/ex{number}.sh"), format!("{RIGHT}# {number}"));
+        }
+    }
+    let ran = grade(&folder, &[]);
+    let first = ran.exits(0).stderr.lines().next().unwrap();
+    assert!(
+        first.contains("2 of 3 students get the same CE") && first.contains("--entry"),
+        "{first}"
+    );
+    grade(folder.write("class/s4.sh", RIGHT), &[]).exits(0).never_says("the same CE");
 }

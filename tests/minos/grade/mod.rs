@@ -1,5 +1,7 @@
 //! `minos grade`, and `minos export gradescope`.
 
+mod downloads;
+mod gradebooks;
 mod gradescope;
 mod guesses;
 mod intake;

@@ -6,7 +6,7 @@ use super::{RIGHT, TWO_THIRDS, grade, grades, problem, results};
 use crate::support::Folder;
 
 /// The first student scores 100 and the others 66.67.
-fn class(names: &[&str]) -> Folder {
+pub fn class(names: &[&str]) -> Folder {
     let folder = problem();
     for (place, name) in names.iter().enumerate() {
         folder.write(&format!("class/{name}"), if place == 0 { RIGHT } else { TWO_THIRDS });
@@ -14,7 +14,7 @@ fn class(names: &[&str]) -> Folder {
     folder
 }
 
-fn fill_bytes(folder: &Folder, roster: &[u8], flags: &[&str]) -> Vec<u8> {
+pub fn fill_bytes(folder: &Folder, roster: &[u8], flags: &[&str]) -> Vec<u8> {
     folder.write("list.csv", roster);
     grade(folder, &[&["--roster", "list.csv"], flags].concat()).exits(0);
     assert_eq!(fs::read(folder.path("list.csv")).unwrap(), roster);
@@ -23,7 +23,7 @@ fn fill_bytes(folder: &Folder, roster: &[u8], flags: &[&str]) -> Vec<u8> {
 
 /// `filled` has each addition that minos must make in square brackets.
 #[track_caller]
-fn assert_fills(folder: &Folder, filled: &str, flags: &[&str]) {
+pub fn assert_fills(folder: &Folder, filled: &str, flags: &[&str]) {
     let roster: String = filled.split(['[', ']']).step_by(2).collect();
     let written = String::from_utf8(fill_bytes(folder, roster.as_bytes(), flags)).unwrap();
     assert_eq!(written, filled.replace(['[', ']'], ""));
@@ -54,7 +54,7 @@ fn accents_come_back_intact_in_every_encoding() {
     let encodings: [fn(&str) -> Vec<u8>; 5] = [
         |text| format!("\u{feff}{text}").into(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
         |text| encoding_rs::WINDOWS_1252.encode(text).0.into(),
         |text| encoding_rs::MACINTOSH.encode(text).0.into(),
     ];
@@ -126,6 +126,7 @@ fn a_roster_that_cannot_be_used_fails_before_judging() {
     for (roster, cause) in [
         ("", "empty"),
         ("PK\x03\x04", "save it as CSV"),
+        ("i\0d\0\n\0s\x001\0\n\0", "UTF-16 with no byte order mark"),
         ("a,b\n1,2\n", "header `id`"),
         ("id,x\ns1,\"a\n", "row 2"),
     ] {

@@ -62,3 +62,21 @@ fn what_most_of_a_large_class_shares_is_no_sign_of_copying() {
     }
     assert_eq!(pairs(&folder, &[]), ["s10 s11"]);
 }
+
+#[test]
+fn identical_files_are_listed_together_however_many_or_short() {
+    for (text, copies, class) in
+        [(sample("06.py"), 10, 19), (sample("06.py"), 20, 40), ("print(1)\n".to_owned(), 2, 3)]
+    {
+        let folder = Folder::new();
+        for student in 0..class {
+            let own = if student < copies { text.clone() } else { format!("echo {student}") };
+            folder.write(&format!("class/s{student}.sh"), own);
+        }
+        assert_eq!(pairs(&folder, &[]).len(), copies * (copies - 1) / 2);
+        let similar = results(&folder)["similar"].take();
+        assert!(similar.as_array().unwrap().iter().all(|pair| pair["similarity"] == 1.0));
+        let all: Vec<String> = (0..copies - 1).map(|student| format!("s{student}")).collect();
+        grade(&folder, &[]).says(&format!("100%  {} and s{}\n\n", all.join(", "), copies - 1));
+    }
+}

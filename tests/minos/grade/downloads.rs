@@ -1,0 +1,80 @@
+//! The rules that say whose a file is, and the flag that overrides them.
+
+use super::{RIGHT, WRONG, grade, grades, problem, verdicts};
+use crate::support::Folder;
+
+fn class(files: &[(&str, &str)]) -> Folder {
+    let folder = problem();
+    files.iter().for_each(|(name, text)| _ = folder.write(&format!("class/{name}"), text));
+    folder
+}
+
+#[test]
+fn brightspace_counts_the_last_attempt_and_finds_the_row_by_name() {
+    let folder = class(&[
+        ("201-9 - Ann Lee - Sep 20, 2024 935 AM/old.sh", WRONG),
+        ("201-9 - Ann Lee - Sep 20, 2024 105 PM/new.sh", RIGHT),
+        ("202-9 - bo Bo Ek - Sep 21, 2024 1035 PM - a.sh", WRONG),
+        ("index.html", ""),
+    ]);
+    let header =
+        "OrgDefinedId,Username,Last Name,First Name,Double Points Grade <Numeric MaxPoints:10>";
+    folder.write("list.csv", format!("{header}\n#202,#ann,Lee,Ann,\n#201,#bo,Ek,Bo,\n"));
+    grade(&folder, &["--roster", "list.csv"]).exits(0);
+    assert_eq!(verdicts(&folder), "201=AC 202=WA");
+    assert!(folder.read("out/list.csv").ends_with("Ann,10\n#201,#bo,Ek,Bo,0\n"));
+}
+
+#[test]
+fn the_layout_can_be_stated() {
+    let folder = class(&[("a_1_11_x.sh", RIGHT), ("b_2_12_x.sh", WRONG)]);
+    grade(&folder, &["--layout", "plain"]).exits(0);
+    assert_eq!(verdicts(&folder), "a_1_11_x=AC b_2_12_x=WA");
+    grade(&folder, &["--layout", "moodle"]).exits(2).says("this download has `a_1_11_x.sh`");
+    let folder = class(&[("lab_1_11_x.sh", WRONG), ("lab_1_12_x-1.sh", RIGHT)]);
+    grade(&folder, &["--layout", "canvas"]).exits(0);
+    assert_eq!(verdicts(&folder), "1=AC");
+}
+
+#[test]
+fn sections_are_graded_by_student_and_exercises_are_no_students() {
+    let folder = class(&[
+        ("am/ann/a.sh", RIGHT),
+        ("am/bo/a.sh", WRONG),
+        ("pm/bo/a.sh", RIGHT),
+        ("pm/cy/a.sh", RIGHT),
+        ("pm/di/essay.pdf", ""),
+        ("pm/ed/a.sh", RIGHT),
+    ]);
+    grade(&folder, &[]).exits(0).says("took am and pm for sections");
+    assert_eq!(verdicts(&folder), "am-bo=WA ann=AC cy=AC di=CE ed=AC pm-bo=AC");
+    grade(&folder, &["--layout", "plain"]).exits(0);
+    assert_eq!(grades(&folder).len(), 2);
+
+    let names = ["s1/ex1/main.sh", "s1/ex2/b.sh", "s2/ex1/main.sh", "s2/ex2/b.sh"];
+    let folder = class(&names.map(|name| (name, RIGHT)));
+    grade(&folder, &[]).exits(0).says("s1: of several programs, graded ex1/main.sh");
+    assert_eq!(verdicts(&folder), "s1=AC s2=AC");
+}
+
+#[test]
+fn the_order_of_canvas_uploads_of_several_exercises_changes_no_grade() {
+    let other = "read n; echo $((n * n))\n";
+    let folder = class(&[
+        ("a_1_11_double.sh", RIGHT),
+        ("a_1_12_square.sh", other),
+        ("b_2_13_square.sh", other),
+        ("b_2_14_double.sh", RIGHT),
+    ]);
+    grade(&folder, &[]).exits(0).says("double.sh, square.sh").says("--entry");
+    assert_eq!(verdicts(&folder), "1=CE 2=CE");
+}
+
+#[test]
+fn names_with_a_dot_and_no_extension_are_not_merged() {
+    let script = format!("#!/bin/sh\n{RIGHT}");
+    let folder =
+        class(&[("a.b", &script), ("a.c2", &script), ("x.y", "?"), ("x.z", "?"), ("s.kt", "?")]);
+    grade(&folder, &[]).exits(0);
+    assert_eq!(verdicts(&folder), "a.b=AC a.c2=AC s=CE x.y=CE x.z=CE");
+}

@@ -1,0 +1,72 @@
+//! Each system's gradebook gets the right grade, on its own scale, in the right rows.
+
+use super::roster::{assert_fills, class, fill_bytes};
+use super::{grade, results};
+
+#[test]
+fn a_moodle_team_is_every_member_and_not_the_participant_of_its_number() {
+    let folder = class(&[
+        "Team Red_12_assignsubmission_file/a.sh",
+        "Team Blue_13_assignsubmission_file/a.sh",
+    ]);
+    let rows = "Participant 11,A,Team Red,-,[10],10,Yes,-\nParticipant 12,B,Team Blue,-,[6.67],10,Yes,-\n\
+        Participant 13,C,Team Red,-,[10],10,Yes,-\nParticipant 14,D,Team Green,-,,10,Yes,-\n";
+    for header in [
+        "Identifier,Full name,Group,Status,Grade,Maximum grade,Grade can be changed,Last modified",
+        "ID,Voller Name,Gruppe,Status,Bewertung,Bestwertung,Veraenderbar,Zuletzt",
+    ] {
+        assert_fills(&folder, &format!("{header}\n{rows}"), &[]);
+        assert_eq!(results(&folder)["roster"]["absent"].as_array().unwrap().len(), 1);
+    }
+    let renamed = "Identifier,Full name,Group,Grade,Maximum grade\nParticipant 12,B,Other,,10\n";
+    assert_fills(&folder, renamed, &[]);
+}
+
+#[test]
+fn named_columns_give_the_id_and_the_team() {
+    let folder = class(&["red.sh", "s3.sh"]);
+    let filled = "id,nick,Pair,grade\ns3,s1,red,[100]\n2,s2,red,[100]\n3,s3,blue,[66.67]\n4,s4,blue,[66.67]\n5,s5,,\n";
+    assert_fills(&folder, filled, &["--id-column", "nick", "--team-column", "pair"]);
+    grade(&folder, &["--roster", "list.csv", "--id-column", "x"]).exits(2).says("one of id, nick");
+}
+
+#[test]
+fn a_column_is_found_by_its_systems_header_and_scaled() {
+    let folder = class(&["s1.sh"]);
+    for (before, after) in [
+        ("Username,Quiz [Total Pts: 5 Score] |1,Double [Total Pts: 10 Score] |2\ns1,,7", "s1,,10"),
+        ("Username,Lab [Total Pts: 10 Score] |2\ns1,Needs Grading", "s1,10"),
+        ("Username,\"Double [Total Pts: 1,000 Score] |2\"\ns1,", "s1,1000"),
+        (
+            "Username,Double Points Grade <Numeric MaxPoints:10 Weight:5>,End-of-Line Indicator\n#s1,,#",
+            "#s1,10,#",
+        ),
+        (
+            "OrgDefinedId,End-of-Line Indicator\n#s1,#",
+            "Double Points Grade,End-of-Line Indicator\n#s1,100,#",
+        ),
+        ("ID,Name,SIS Login ID,Double (8)\n,  Points Possible,,10\n5,A,s1,", "5,A,s1,10"),
+        ("Nom,ID,SIS Login ID,Double (8)\nPoints possibles,,,10\nA,5,s1,", "A,5,s1,10"),
+    ] {
+        let filled = String::from_utf8(fill_bytes(&folder, before.as_bytes(), &[])).unwrap();
+        assert!(filled.ends_with(after), "{filled}");
+    }
+}
+
+#[test]
+fn where_no_column_is_plainly_right_the_message_says_what_to_do() {
+    let folder = class(&["A_7_assignsubmission_file/a.sh"]);
+    for (roster, message) in [
+        ("Username,A [Total Pts: 5 Score] |1,B [Total Pts: 5 Score] |2\ns1,,", "|2` could take"),
+        ("Identifier,Full name,Grade,Scale\nParticipant 7,A,,\"Fail\nPass\"", "on a scale"),
+        ("ID,Name,Bewertung,Skala,X,Y\nTeilnehmer/in7,A,,\"Nein\nJa\",Ja,-", "on a scale"),
+    ] {
+        folder.write("list.csv", roster);
+        grade(&folder, &["--roster", "list.csv"]).exits(2).says(message).says("--column");
+    }
+}
+
+#[test]
+fn a_stray_nul_leaves_the_encoding_as_it_is() {
+    assert_fills(&class(&["s1.sh"]), "id,name,grade\ns1,A\0,[100]\n", &[]);
+}
