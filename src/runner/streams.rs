@@ -1,7 +1,7 @@
 //! The standard streams of a run.
 
 use std::fs::File;
-use std::io::{self, BufRead, PipeReader, PipeWriter, Seek, Write};
+use std::io::{self, BufRead, BufWriter, PipeReader, PipeWriter, Seek, Write};
 use std::os::fd::OwnedFd;
 
 use super::os;
@@ -29,17 +29,20 @@ impl Streams {
 }
 
 impl Input<'_> {
-    pub(super) fn open(self, mut blank: File) -> io::Result<OwnedFd> {
+    pub(super) fn open(self, blank: File) -> io::Result<OwnedFd> {
         let source = match self {
             Self::CopyOf(source) => source,
             Self::Pipe(pipe) => return Ok(pipe.into()),
         };
+        // A source may come in small pieces, such as the lines of a file with CRLF.
+        let mut writer = BufWriter::new(&blank);
         while let chunk @ [_, ..] = source.fill_buf()? {
             let length = chunk.len();
-            blank.write_all(chunk)?;
+            writer.write_all(chunk)?;
             source.consume(length);
         }
-        blank.rewind()?;
+        writer.rewind()?;
+        drop(writer);
         os::seal(&blank)?;
         Ok(blank.into())
     }

@@ -1,6 +1,6 @@
 //! Streams a file that was saved on another system as the clean file would be.
 
-use std::io::{self, BufRead, BufReader, Chain, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Chain, Cursor, Read, Take};
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
@@ -10,7 +10,7 @@ use memchr::memchr;
 const HEAD: u64 = 8192;
 const CHUNK: usize = 64 * 1024;
 
-type Decoder<R> = DecodeReaderBytes<Chain<Cursor<Vec<u8>>, R>, Vec<u8>>;
+type Decoder<R> = DecodeReaderBytes<Chain<Cursor<Vec<u8>>, Take<R>>, Vec<u8>>;
 
 /// A reader that obeys and drops a byte order mark, and turns line ends into LF.
 /// Binary data, which has a control character in its head, passes untouched.
@@ -33,7 +33,9 @@ impl<R: Read> Cleaned<R> {
     pub fn new(mut source: R) -> Self {
         let mut head = Vec::with_capacity(512);
         // A source that fails here keeps what it gave, and fails again when it is read.
-        let _ = source.by_ref().take(HEAD).read_to_end(&mut head);
+        let read = source.by_ref().take(HEAD).read_to_end(&mut head);
+        // Most files end within the head, and are not asked for more.
+        let rest = source.take(if read.is_ok_and(|n| (n as u64) < HEAD) { 0 } else { u64::MAX });
         let text = UTF_8.decode(&head).0;
         let is_binary = text.bytes().any(is_binary_control);
         let has_nul = is_binary && text.contains('\0');
@@ -42,7 +44,7 @@ impl<R: Read> Cleaned<R> {
         let decoder = DecodeReaderBytesBuilder::new()
             .bom_sniffing(!is_binary)
             .strip_bom(!is_binary)
-            .build(Cursor::new(head).chain(source));
+            .build(Cursor::new(head).chain(rest));
         Self {
             source: BufReader::with_capacity(CHUNK, decoder),
             marked,
