@@ -72,3 +72,14 @@ fn with_the_first_landlock_a_program_can_move_its_own_files_and_no_others() {
         },
     );
 }
+
+#[test]
+fn a_refusal_to_grade_names_the_cure_for_this_kernel() {
+    let is_user = |place: &Place| *place == Place::User;
+    on_kernel("denied-namespaces,disabled-landlock", is_user, |site| {
+        site.minos(GRADE).exits(2).says("allow user namespaces").says("lsm=").never_says("5.13");
+    });
+    on_kernel("no-namespaces,no-landlock", is_user, |site| {
+        site.minos(GRADE).exits(2).says("Linux 5.13").never_says("lsm=").never_says("sysctl");
+    });
+}
