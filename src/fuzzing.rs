@@ -9,7 +9,7 @@ use crate::class::intake::names;
 use crate::compare::{Mode, Rules, compare};
 use crate::input::maze::read::{Reader, parse_bytes};
 use crate::input::maze::{self, validate::validate};
-use crate::problem::{Case, Problem, Survey};
+use crate::problem::{self, Case, Suite};
 use crate::program::lexer::{Kind, Syntax, tokens};
 use crate::result::class::System;
 
@@ -94,23 +94,27 @@ fn cases(bytes: &[u8]) {
     let listing: String =
         bytes.iter().map(|&byte| words[usize::from(byte) % words.len()]).collect();
     let folder = tempfile::tempdir().unwrap();
-    let problem = Problem::bare(folder.path().to_owned());
+    let cases_dir = folder.path().canonicalize().unwrap().join("cases");
+    fs::create_dir(&cases_dir).unwrap();
+    let load = || problem::load(Some(folder.path()), &Default::default()).unwrap();
     let create = |path: &Path| fs::create_dir_all(path.parent()?).and(fs::write(path, "")).ok();
     for name in listing.lines().take(8) {
-        create(&problem.cases_dir.join(name.trim_start_matches('/')));
+        create(&cases_dir.join(name.trim_start_matches('/')));
     }
-    let Ok(Survey { cases, faults, .. }) = problem.survey() else { return };
+    let problem = load();
+    let Ok(Suite { cases, faults, .. }) = problem.suite() else { return };
     let (mut ids, mut files) = (HashSet::new(), HashSet::new());
-    for case in &cases {
+    for case in cases {
         assert!(!case.id.is_empty() && ids.insert(&case.id), "{listing:?}");
-        assert!(files.insert(&case.input), "{listing:?}");
+        assert!(!case.has_input() || files.insert(&case.input), "{listing:?}");
         assert!(case.answer.iter().all(|answer| files.insert(answer)), "{listing:?}");
     }
     let [case @ Case { answer: None, .. }] = &cases[..] else { return };
     let answer = case.answer_path();
     assert!(answer.starts_with(&problem.cases_dir) && !answer.is_file(), "{listing:?}");
     if faults.is_empty() && create(&answer).is_some() {
-        let again = problem.cases().unwrap_or_else(|error| panic!("{listing:?}: {error}"));
+        let again = load();
+        let again = again.cases().unwrap_or_else(|error| panic!("{listing:?}: {error}"));
         let same = again.iter().find(|other| other.input == case.input);
         assert_eq!(same.and_then(|same| same.answer.as_ref()), Some(&answer), "{listing:?}");
     }

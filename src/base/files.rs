@@ -61,6 +61,16 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     file.commit()
 }
 
+/// As [`write`], and the new bytes are on the disk before they replace the old, so that a power cut
+/// leaves one or the other.
+pub fn write_synced(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    let mut file = AtomicFile::create(path)?;
+    file.write_all(bytes.as_ref())?;
+    file.flush()?;
+    file.temporary.get_ref().as_file().sync_all().map_err(|error| cannot_write(path, error))?;
+    file.commit()
+}
+
 /// A file that takes its name only on [`commit`](Self::commit), and vanishes if dropped before.
 /// What a killed run leaves is removed by the next that writes in the same folder.
 pub struct AtomicFile {

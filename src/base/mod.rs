@@ -3,6 +3,7 @@
 pub mod archive;
 pub mod digest;
 pub mod files;
+pub mod guard;
 pub mod interrupt;
 pub mod parallel;
 pub mod rng;

@@ -37,12 +37,16 @@ struct Earlier {
     wall_ms: f64,
     memory_kib: u64,
     points: Option<Points>,
+    xfail: Option<String>,
 }
 
 impl Earlier {
-    /// Whether the program itself failed the case. One that never ran excuses nothing.
+    /// Whether the program itself failed the case. One that never ran excuses nothing, and nor does
+    /// one that its `xfail` key excused.
     fn failed(&self) -> bool {
-        self.verdict.is_failure() && !matches!(self.verdict, Verdict::Ce | Verdict::Je)
+        self.verdict.is_failure()
+            && self.xfail.is_none()
+            && !matches!(self.verdict, Verdict::Ce | Verdict::Je)
     }
 
     fn usage(&self) -> Usage {
@@ -69,7 +73,7 @@ impl Baseline {
     pub fn weakness(&self, cases: &[Case]) -> Option<String> {
         let earlier = || cases.iter().filter_map(|case| self.cases.get(&case.id));
         let what = match earlier().filter(|earlier| earlier.failed()).count() {
-            0 if earlier().all(|earlier| earlier.verdict != Verdict::Ac) => {
+            0 if earlier().all(|it| it.verdict != Verdict::Ac && it.xfail.is_none()) => {
                 "none of these cases ran"
             }
             failed if failed == cases.len() => "every one of these cases failed",
@@ -81,7 +85,7 @@ impl Baseline {
     /// Whether a result is a failure that the baseline does not excuse.
     pub fn is_new_failure(&self, case: &CaseResult) -> bool {
         let is_known = self.cases.get(&case.id).is_some_and(Earlier::failed);
-        case.verdict == Verdict::Je || (case.verdict.is_failure() && !is_known)
+        case.verdict == Verdict::Je || (case.fails() && !is_known)
     }
 
     /// Compares each case, running those that seem slower or larger again. `results` holds one
@@ -164,6 +168,7 @@ impl Baseline {
 fn verdict_change(earlier: Option<&Earlier>, now: &CaseResult) -> Option<(ChangeKind, String)> {
     let kind = match (now.verdict, earlier) {
         (Verdict::Skip | Verdict::Je, _) => return None,
+        _ if !now.counts() => return None,
         (Verdict::Ac, None) => ChangeKind::New,
         (Verdict::Ac, Some(earlier)) if earlier.failed() => ChangeKind::Fixed,
         (Verdict::Ac, Some(_)) => return None,

@@ -1,43 +1,46 @@
 //! Makes a program's output the answer, where it differs or there is none.
 
 use std::collections::HashMap;
-use std::io::{BufRead, Read};
-use std::path::Path;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
-use similar::{Algorithm, ChangeTag};
 
+use super::RunCase;
 use crate::base::files;
-use crate::base::text::{Cleaned, shorten, visible};
-use crate::compare::Mode;
+use crate::base::text::Cleaned;
+use crate::base::units::MIB;
+use crate::compare::{self, Mode, Rules};
 use crate::judge::{Data, Judge, Trial};
-use crate::problem::{Case, Checker, Problem};
-use crate::program::Program;
-use crate::result::Verdict;
-use crate::result::{Blessed, CaseResult, DiffLine, Side};
+use crate::problem::{Action, Case, Channel, Checker};
+use crate::result::{Blessed, CaseResult, Verdict};
 
 const DIFFS_KEPT: usize = 200;
-const DIFF_LINES: usize = 12;
-/// Lines compared from the first that differs.
-const DIFF_WINDOW: usize = 200;
-const LONGEST_LINE: u64 = 4096;
-const SHOWN_OF_A_LINE: usize = 100;
 
 pub struct Blesser<'a> {
-    /// A case whose answer shows how a new one should be named.
-    model: Option<&'a Case>,
+    judge: &'a Judge<'a>,
+    /// By the path of an answer, the first case that has it. Only that one may change it.
+    owners: HashMap<PathBuf, &'a str>,
     /// By case id.
-    written: Mutex<HashMap<String, Blessed>>,
+    written: Mutex<HashMap<String, Vec<Blessed>>>,
 }
+
+/// One answer of a case, and the output that it is for.
+struct Answer<'a> {
+    /// `None` for the main output.
+    channel: Option<&'a Channel>,
+    path: PathBuf,
+    output: &'a [u8],
+}
+
+/// A verdict, and why it keeps a case from being blessed.
+type Refusal = (Verdict, String);
 
 impl<'a> Blesser<'a> {
     /// Fails, before anything is written, where blessing one of the cases would do harm.
-    pub fn new(problem: &Problem, cases: &'a [Case]) -> Result<Self> {
-        ensure!(
-            !problem.package.as_ref().is_some_and(|package| package.origin.is_file()),
-            "cannot bless the answers in a zip; unpack it first"
-        );
+    pub fn new(judge: &'a Judge<'a>, cases: &[Case]) -> Result<Self> {
+        judge.problem.policy.allow(Action::Bless)?;
         for case in cases {
             ensure!(
                 case.settings.interactor.is_none(),
@@ -45,119 +48,153 @@ impl<'a> Blesser<'a> {
                 case.id
             );
         }
-        Ok(Self {
-            model: cases.iter().find(|case| case.answer_extension().is_some()),
-            written: Mutex::default(),
-        })
+        let last_first = judge.problem.cases()?.iter().rev();
+        let owners = last_first.map(|case| (case.answer_path(), case.id.as_str())).collect();
+        Ok(Self { judge, owners, written: Mutex::default() })
     }
 
-    /// Runs with no answer, so that the program ends by itself and only a clean end is blessed.
-    pub fn step(&self, judge: &Judge, program: &Program, case: &Case) -> Result<CaseResult> {
-        let mut output = Vec::new();
-        let unchecked = Trial { answer: None, ..Trial::from(case) };
-        let result = judge.trial(program, &unchecked, Some(&mut output))?;
-        if result.verdict != Verdict::Ac {
+    /// Runs with no answer, so that only a clean end is blessed. A case's answers are written all
+    /// or none.
+    pub fn step(&self, case: &Case, run: RunCase) -> Result<CaseResult> {
+        let trial = Trial::from(case);
+        // Its answer is the right one, which the program is known not to give yet.
+        if case.settings.xfail.is_some() && case.missing_answer().is_none() {
+            return Ok(run(&trial)?.0);
+        }
+        let (result, mut output) = run(&trial.unchecked())?;
+        if result.verdict == Verdict::Re && trial.answer.is_some() {
+            // A traceback that an answer already holds is no fault.
+            return Ok(Some(run(&trial)?.0)
+                .filter(|it| it.verdict == Verdict::Ac)
+                .unwrap_or(result));
+        } else if result.verdict != Verdict::Ac {
             return Ok(result);
         }
-        if case.answer.is_some() {
-            match judge.check(&Trial::from(case), &output)? {
-                (Verdict::Wa, _) => {}
-                (verdict, message) => return Ok(CaseResult { verdict, message, ..result }),
+        let mut main = Vec::new();
+        output.copy_to(0, &mut main)?;
+        let mut answers = vec![Answer { channel: None, path: case.answer_path(), output: &main }];
+        for ((channel, path), (_, output)) in case.more_answers.iter().zip(&output.more) {
+            answers.push(Answer { channel: Some(channel), path: path.clone(), output });
+        }
+        let mut changes = Vec::new();
+        for answer in answers {
+            match self.new_version(case, &answer)? {
+                Ok(new) => changes.extend(new.map(|new| (answer.path, new))),
+                Err((verdict, why)) => {
+                    let message = format!("not blessed, since {why}");
+                    return Ok(CaseResult { verdict, message, ..result });
+                }
             }
         }
-        let mended = mended(judge.problem, case, &output)?;
-        let answer = mended.as_ref().map_or(&output, |(answer, _)| answer);
-        let against_itself = Trial { answer: Some(Data::Bytes(answer)), ..Trial::from(case) };
-        let (verdict, why) = match judge.check(&against_itself, &output)? {
-            (Verdict::Ac, _) if case.answer.as_deref().is_some_and(Path::is_symlink) => {
-                (Verdict::Wa, "its answer is a link that others may share; make it a file".into())
-            }
-            (Verdict::Ac, _) => return self.write(case, &output).map(|()| result),
-            (Verdict::Wa, _) if mended.is_some() => {
-                let how = mended.map(|(_, how)| how).unwrap_or_default();
-                (Verdict::Wa, format!("an answer is read without {how}; use --checker exact"))
-            }
-            (verdict, why) => (verdict, format!("it would fail even as its own answer: {why}")),
-        };
-        Ok(CaseResult { verdict, message: format!("not blessed, since {why}"), ..result })
+        changes.iter().try_for_each(|(path, new)| self.write(case, path, new))?;
+        Ok(result)
     }
 
-    fn write(&self, case: &Case, output: &[u8]) -> Result<()> {
-        let path = case.answer_path_like(self.model);
+    /// What an answer's file must hold for its output to pass. `None` where it passes already.
+    fn new_version(
+        &self,
+        case: &Case,
+        answer: &Answer,
+    ) -> Result<Result<Option<Vec<u8>>, Refusal>> {
+        let (trial, exists) = (Trial::from(case), answer.path.exists());
+        let stored = match answer.channel {
+            None if case.settings.mode() == Some(Mode::Any) => return Ok(Ok(None)),
+            None => trial.answer,
+            Some(_) if exists => Some(Data::File(&answer.path)),
+            Some(channel) => (*channel == Channel::Stderr).then_some(Data::Bytes(b"")),
+        };
+        let refuse = |why: &str| Ok(Err((Verdict::Wa, why.to_owned())));
+        match stored.map(|stored| self.check(&trial, answer, stored)).transpose()? {
+            Some((Verdict::Ac, _)) => return Ok(Ok(None)),
+            Some((Verdict::Je, why)) => return Ok(Err((Verdict::Je, why))),
+            Some((_, why)) if matches!(stored, Some(Data::Captures(..))) => {
+                let input = files::shown(&case.input);
+                return refuse(&format!("its answer is in the lines of {input}; edit them: {why}"));
+            }
+            _ if answer.path.is_symlink() => {
+                return refuse("its answer is a link that others may share; make it a file");
+            }
+            _ if self.owners.get(&case.answer_path()).is_some_and(|owner| *owner != case.id) => {
+                return refuse("it shares its answer with an earlier case");
+            }
+            _ if case.settings.xfail.is_some() => return refuse("`xfail` says that it is wrong"),
+            _ => {}
+        }
+        let new = match rules(case, answer) {
+            Some(rules) if rules.mode == Mode::Pattern && exists => {
+                let old = read_start(&answer.path, answer.output.len())?;
+                compare::updated_pattern(&rules, &old, answer.output)
+            }
+            _ => answer.output.to_vec(),
+        };
+        let mended = mended(case, &new)?;
+        let as_read = mended.as_ref().map_or(&new, |(text, _)| text);
+        match (self.check(&trial, answer, Data::Bytes(as_read))?, &mended) {
+            ((Verdict::Ac, _), _) => Ok(Ok(Some(new))),
+            ((Verdict::Wa, _), Some((_, how))) => {
+                refuse(&format!("an answer is read without {how}; use --checker exact"))
+            }
+            ((verdict, why), _) => {
+                Ok(Err((verdict, format!("it would fail even as its own answer: {why}"))))
+            }
+        }
+    }
+
+    fn check(&self, trial: &Trial, answer: &Answer, stored: Data) -> Result<Refusal> {
+        let checked = match answer.channel {
+            None => self.judge.check(&Trial { answer: Some(stored), ..*trial }, answer.output),
+            Some(channel) => (self.judge.compare_channel(trial, channel, stored, answer.output))
+                .map(|ruling| (ruling.verdict, ruling.message)),
+        };
+        match checked {
+            // An answer that is not JSON is one to replace.
+            Err(error) if trial.settings.mode() == Some(Mode::Json) => {
+                Ok((Verdict::Wa, error.root_cause().to_string()))
+            }
+            checked => checked,
+        }
+    }
+
+    fn write(&self, case: &Case, path: &Path, new: &[u8]) -> Result<()> {
         let written = || self.written.lock().unwrap_or_else(PoisonError::into_inner);
-        let wants_diff = written().len() < DIFFS_KEPT;
-        let diff = if wants_diff { changes(case.answer.as_deref(), output)? } else { Vec::new() };
+        let (created, wants_diff) = (!path.exists(), written().len() < DIFFS_KEPT);
+        let old = if wants_diff && !created { read_start(path, new.len())? } else { Vec::new() };
+        let diff = if wants_diff { compare::changes(&old, new) } else { Vec::new() };
         path.parent().map_or(Ok(()), files::create_folder)?;
-        files::write(&path, output)?;
-        let (file, created) = (files::shown(&path), case.answer.is_none());
-        written().insert(case.id.clone(), Blessed { id: case.id.clone(), file, created, diff });
+        files::write_synced(path, new)?;
+        let blessed = Blessed { id: case.id.clone(), file: files::shown(path), created, diff };
+        written().entry(case.id.clone()).or_default().push(blessed);
         Ok(())
     }
 
     pub fn finish(self, cases: &[Case]) -> Vec<Blessed> {
         let mut written = self.written.into_inner().unwrap_or_else(PoisonError::into_inner);
-        cases.iter().filter_map(|case| written.remove(&case.id)).collect()
+        cases.iter().filter_map(|case| written.remove(&case.id)).flatten().collect()
     }
 }
 
-/// The output as it would be read back from an answer's file, with what that mends, if anything.
-fn mended(problem: &Problem, case: &Case, output: &[u8]) -> Result<Option<(Vec<u8>, String)>> {
-    let exact =
-        matches!(&case.settings.checker, Checker::Compare(rules) if rules.mode == Mode::Exact);
-    if exact || problem.verbatim {
+fn rules(case: &Case, answer: &Answer) -> Option<Rules> {
+    match (answer.channel, &case.settings.checker) {
+        (Some(channel), _) => Some(case.settings.rules_for(channel, false)),
+        (None, Checker::Compare(rules)) => Some(*rules),
+        (None, Checker::Programs(_)) => None,
+    }
+}
+
+/// As much of an old answer as can bear on a new one of `length` bytes.
+fn read_start(path: &Path, length: usize) -> Result<Vec<u8>> {
+    let mut start = Vec::new();
+    (Cleaned::new(files::open(path)?).take(2 * length as u64 + MIB).read_to_end(&mut start))
+        .with_context(|| format!("cannot read {}", files::shown(path)))?;
+    Ok(start)
+}
+
+/// An answer as it would be read back from its file, with what that mends, if anything.
+fn mended(case: &Case, answer: &[u8]) -> Result<Option<(Vec<u8>, String)>> {
+    if case.settings.has_verbatim_answer() {
         return Ok(None);
     }
-    let (mut reader, mut answer) = (Cleaned::new(output), Vec::new());
-    reader.read_to_end(&mut answer)?;
-    Ok(reader.repairs().map(|how| (answer, how)))
-}
-
-/// The first lines that differ between an old answer and the output.
-fn changes(answer: Option<&Path>, output: &[u8]) -> Result<Vec<DiffLine>> {
-    let Some(answer) = answer else { return Ok(diff(&b""[..], output)?) };
-    diff(Cleaned::new(files::open(answer)?), output)
-        .with_context(|| format!("cannot read {}", files::shown(answer)))
-}
-
-fn diff(old: impl BufRead, new: impl BufRead) -> std::io::Result<Vec<DiffLine>> {
-    let (mut old, mut new) = (lines(old).peekable(), lines(new).peekable());
-    let mut same = 0;
-    while matches!((old.peek(), new.peek()), (Some(Ok(a)), Some(Ok(b))) if a == b) {
-        old.next();
-        new.next();
-        same += 1;
-    }
-    let old = old.take(DIFF_WINDOW).collect::<Result<Vec<_>, _>>()?;
-    let new = new.take(DIFF_WINDOW).collect::<Result<Vec<_>, _>>()?;
-    let steps = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
-    let changed =
-        steps.iter().flat_map(|step| step.iter_changes(&old, &new)).filter_map(|change| {
-            let (side, index) = match change.tag() {
-                ChangeTag::Equal => return None,
-                ChangeTag::Delete => (Side::Expected, change.old_index()?),
-                ChangeTag::Insert => (Side::Actual, change.new_index()?),
-            };
-            let line = change.value_ref();
-            let text = shorten(&visible(line.strip_suffix(b"\n").unwrap_or(line)), SHOWN_OF_A_LINE);
-            Some(DiffLine { side, line: same + index as u64 + 1, text, mark: None })
-        });
-    // Each side gets half of the room, so that a long removal does not hide what replaced it.
-    let mut room = [DIFF_LINES / 2; 2];
-    let fits = |line: &DiffLine| {
-        let room = &mut room[usize::from(line.side == Side::Actual)];
-        std::mem::replace(room, room.saturating_sub(1)) > 0
-    };
-    Ok(changed.filter(fits).collect())
-}
-
-/// Each line with its line end, cut to a bounded length.
-fn lines(mut text: impl BufRead) -> impl Iterator<Item = std::io::Result<Vec<u8>>> {
-    std::iter::from_fn(move || {
-        let mut line = Vec::new();
-        let mut read = text.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line);
-        if read.is_ok() && !line.ends_with(b"\n") {
-            read = text.skip_until(b'\n');
-        }
-        read.map(|_| Some(line).filter(|line| !line.is_empty())).transpose()
-    })
+    let (mut reader, mut text) = (Cleaned::new(answer), Vec::new());
+    reader.read_to_end(&mut text)?;
+    Ok(reader.repairs().map(|how| (text, how)))
 }

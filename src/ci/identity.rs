@@ -4,14 +4,12 @@
 //! never a path, a time or a compiler.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fmt::Debug;
 use std::path::Path;
-use std::sync::Arc;
 
-use anyhow::{Context, Result};
-use walkdir::{DirEntry, WalkDir};
+use anyhow::Result;
 
-use crate::base::{files, interrupt, text};
+use crate::base::digest::{Digest, Hasher};
+use crate::base::text::is_junk;
 use crate::judge::score::Scheme;
 use crate::problem::{Case, Checker, Problem, Settings};
 use crate::program::{Languages, Role, Source, code_in};
@@ -23,18 +21,47 @@ const REPORTS: [&str; 6] = ["json", "xml", "html", "md", "csv", "log"];
 /// Digests, each under a name that reads well after "it ran with another".
 pub type Identity = BTreeMap<String, String>;
 
+pub fn named(digests: impl IntoIterator<Item = (&'static str, Digest)>) -> Identity {
+    digests.into_iter().map(|(name, digest)| (name.to_owned(), digest.to_string())).collect()
+}
+
 pub fn of_problem(problem: &Problem, cases: &[Case]) -> Result<Identity> {
     let languages = &problem.languages;
-    Ok(Identity::from([
-        digest("version of minos", |d| d.value(env!("CARGO_PKG_VERSION")))?,
-        digest(CASES, |d| cases.iter().try_for_each(|case| d.case(case)))?,
-        digest("limit or checker", |d| d.all_settings(cases, languages))?,
-        digest("version of the code in --allow-read", |d| {
-            code_in(&problem.allow_read, languages).iter().try_for_each(|file| d.contents(file))
-        })?,
-        digest("language setting", |d| d.value(languages))?,
-        digest("scoring", |d| d.value(Scheme::of(problem, cases)?))?,
+    let tool = |source| Ok((source, of_program(source, languages, Role::Tool)?));
+    let referees: HashMap<_, _> = problem.referees().map(tool).collect::<Result<_>>()?;
+    let (mut files, mut settings, mut allowed) = <(Hasher, Hasher, Hasher)>::default();
+    for case in cases {
+        files.value(case.digest()?);
+        add_settings(&mut settings, &case.settings, &referees)?;
+    }
+    for file in code_in(&problem.allow_read, languages) {
+        allowed.value(Digest::of_file(&file)?);
+    }
+    Ok(named([
+        ("version of minos", Digest::of(env!("CARGO_PKG_VERSION"))),
+        (CASES, files.digest()),
+        ("limit or checker", settings.digest()),
+        ("version of the code in --allow-read", allowed.digest()),
+        ("language setting", Digest::of(languages)),
+        ("scoring", Hasher::default().json(Scheme::of(problem))?.digest()),
     ]))
+}
+
+pub fn of_program(source: &Source, languages: &Languages, role: Role) -> Result<Digest> {
+    let mut hasher = Hasher::default();
+    match source {
+        Source::Path { build, .. } => hasher.value((&build.language, &build.entry, &build.flags)),
+        Source::Command(words) => {
+            hasher.value(Vec::from_iter(words.iter().filter(|word| !Path::new(word).exists())))
+        }
+    };
+    for path in source.origins(languages, role) {
+        hasher.tree(&path, |entry| {
+            let extension = entry.path().extension().unwrap_or_default();
+            !is_junk(entry.file_name()) && !REPORTS.iter().any(|&report| report == extension)
+        })?;
+    }
+    Ok(hasher.digest())
 }
 
 /// The name of a digest that two identities do not share. Other cases change several, so they
@@ -44,93 +71,34 @@ pub fn difference<'a>(a: &'a Identity, b: &'a Identity) -> Option<&'a String> {
     differing.min_by_key(|&name| name != CASES)
 }
 
-pub(super) fn digest(
-    name: &str,
-    feed: impl FnOnce(&mut Digest) -> Result<()>,
-) -> Result<(String, String)> {
-    let mut digest = Digest::default();
-    feed(&mut digest)?;
-    Ok((name.to_owned(), digest.0.finalize().to_hex()[..16].to_owned()))
-}
-
-#[derive(Default)]
-pub(super) struct Digest(blake3::Hasher);
-
-impl Digest {
-    pub fn value(&mut self, value: impl Debug) -> Result<()> {
-        self.0.update(format!("{value:?};").as_bytes());
-        Ok(())
+fn add_settings(
+    hasher: &mut Hasher,
+    settings: &Settings,
+    referees: &HashMap<&Source, Digest>,
+) -> Result<()> {
+    // Every field is named, so that a new one cannot be forgotten. The case's digest has the rest.
+    let Settings {
+        limits,
+        checker,
+        max_score,
+        extract,
+        answer_lines,
+        verbatim,
+        hidden,
+        skip,
+        xfail,
+        interactor,
+        invocation: _,
+        expected: _,
+        validator_args: _,
+    } = settings;
+    hasher.value((limits, max_score.map(f64::to_bits), extract, answer_lines, verbatim));
+    hasher.value((hidden, skip, xfail, interactor.is_some()));
+    if let Checker::Compare(rules) = checker {
+        hasher.json(rules)?;
     }
-
-    pub fn contents(&mut self, path: &Path) -> Result<()> {
-        self.files(path, &[])
+    for referee in settings.referees() {
+        hasher.value((referee.protocol, referees.get(&referee.source)));
     }
-
-    /// A file, or every file in a folder with its name there, but for those with these extensions.
-    fn files(&mut self, path: &Path, but: &[&str]) -> Result<()> {
-        interrupt::check()?;
-        let entries = WalkDir::new(path).sort_by_file_name().into_iter();
-        let is_left_out = |entry: &DirEntry| {
-            let extension = entry.path().extension().unwrap_or_default();
-            text::is_junk(entry.file_name()) || but.iter().any(|&but| but == extension)
-        };
-        for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_left_out(entry)) {
-            let entry = entry.with_context(|| format!("cannot read {}", files::shown(path)))?;
-            if entry.path().is_file() {
-                (self.0.update_reader(files::open(entry.path())?))
-                    .with_context(|| format!("cannot read {}", files::shown(entry.path())))?;
-                self.value((entry.path().strip_prefix(path).ok(), self.0.count()))?;
-            }
-        }
-        Ok(())
-    }
-
-    pub fn source(&mut self, source: &Source, languages: &Languages, role: Role) -> Result<()> {
-        match source {
-            Source::Path { build, .. } => self.value((&build.language, &build.entry))?,
-            Source::Command(words) => {
-                let plain = words.iter().filter(|word| !Path::new(word).exists());
-                self.value(Vec::from_iter(plain))?;
-            }
-        }
-        source.origins(languages, role).iter().try_for_each(|path| self.files(path, &REPORTS))
-    }
-
-    fn case(&mut self, case: &Case) -> Result<()> {
-        self.value(&case.id)?;
-        case.answer.iter().chain([&case.input]).try_for_each(|path| self.contents(path))?;
-        let Some(invocation) = &case.invocation else { return Ok(()) };
-        self.value((&invocation.args, &invocation.env, invocation.exit))?;
-        invocation
-            .files
-            .iter()
-            .try_for_each(|(from, name)| self.contents(from).and(self.value(name)))
-    }
-
-    /// Cases share their settings, so each set is read once.
-    fn all_settings(&mut self, cases: &[Case], languages: &Languages) -> Result<()> {
-        let mut seen = HashMap::new();
-        for case in cases {
-            let next = seen.len();
-            let number = *seen.entry(Arc::as_ptr(&case.settings)).or_insert(next);
-            if number == next {
-                self.settings(&case.settings, languages)?;
-            }
-            self.value(number)?;
-        }
-        Ok(())
-    }
-
-    fn settings(&mut self, settings: &Settings, languages: &Languages) -> Result<()> {
-        self.value((settings.limits, &settings.referee_args, settings.hidden))?;
-        let checkers = match &settings.checker {
-            Checker::Compare(rules) => self.value(rules).map(|()| &[][..])?,
-            Checker::Programs(checkers) => checkers,
-        };
-        for referee in checkers.iter().chain(&settings.interactor) {
-            self.value(referee.protocol)?;
-            self.source(&referee.source, languages, Role::Tool)?;
-        }
-        Ok(())
-    }
+    Ok(())
 }

@@ -20,7 +20,7 @@ pub fn add_files(run: &mut Run, source: &Source, cases: &[Case]) {
     };
     let wanted = needing_attention(run);
     let input_files = (cases.iter().filter(|case| wanted.contains(case.id.as_str())))
-        .map(|case| (case.id.clone(), name(&case.input)))
+        .map(|case| (case.id.clone(), name(case.main_file())))
         .collect();
     run.context.input_files = input_files;
     if let Source::Path { path, .. } = source {

@@ -1,14 +1,14 @@
 //! Puts the shards of a run together again.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::mem::take;
 
 use anyhow::{Context as _, Result, bail, ensure};
 
 use super::identity;
 use crate::judge::score::Scheme;
-use crate::result::Verdict;
-use crate::result::{CaseResult, Judgement, Mistake, Part, Run, Shard};
+use crate::problem::Problem;
+use crate::result::{CaseResult, Judgement, Mistake, Part, Run, Shard, Verdict};
 
 /// The run that the shards, each with the name of its file, would have been as one. A result that
 /// is no shard is returned as it is, where it is alone.
@@ -37,6 +37,18 @@ pub fn merge(mut named: Vec<(String, Run)>) -> Result<Run> {
         whole.judgement.verdict = Verdict::of_run([verdict, whole.judgement.verdict]);
     }
     Ok(whole)
+}
+
+/// `new`, which ran only some of the cases, with the results that `old` has for the others.
+pub fn completed(mut new: Run, old: Run, problem: &Problem) -> Result<Run> {
+    let places: HashMap<_, _> = problem.cases()?.iter().map(|case| &case.id).zip(0..).collect();
+    let ran: HashSet<_> = new.judgement.cases.iter().map(|case| case.id.clone()).collect();
+    let cases = &mut new.judgement.cases;
+    cases.extend(old.judgement.cases.into_iter().filter(|case| !ran.contains(&case.id)));
+    cases.sort_by_key(|case| places.get(&case.id).copied().unwrap_or(usize::MAX));
+    new.context.baseline = None;
+    rescore(&mut new.judgement, &Scheme::of(problem));
+    Ok(new)
 }
 
 /// Fails unless the results are all the shards of one run, and returns the first one's part.
@@ -109,10 +121,10 @@ fn absorb(mut whole: Run, Run { context, judgement }: Run) -> Run {
 
 /// A single run would have stopped there, whatever the other shards went on to do.
 fn skip_after_first_failure(cases: &mut [CaseResult]) {
-    let later = cases.iter_mut().skip_while(|case| !case.verdict.is_failure()).skip(1);
-    for case in later.filter(|case| case.verdict != Verdict::Je) {
+    let later = cases.iter_mut().skip_while(|case| !case.fails()).skip(1);
+    for case in later.filter(|case| case.verdict != Verdict::Je && case.skip.is_none()) {
         case.forget_run();
-        case.verdict = Verdict::Skip;
+        (case.verdict, case.xfail) = (Verdict::Skip, None);
     }
 }
 

@@ -4,11 +4,19 @@ pub mod baseline;
 pub mod bless;
 pub mod identity;
 pub mod inputs;
+pub mod keep;
 pub mod locate;
 pub mod merge;
 pub mod repeat;
 pub mod split;
 pub mod stored;
+pub mod unanswered;
 pub mod watch;
 
 mod slowdown;
+
+use crate::judge::{Output, Trial};
+use crate::result::CaseResult;
+
+/// Runs the program once, and keeps all that it wrote.
+pub type RunCase<'a> = &'a dyn Fn(&Trial) -> anyhow::Result<(CaseResult, Output)>;

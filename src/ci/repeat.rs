@@ -5,10 +5,11 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 
+use super::RunCase;
+use crate::base::digest::Hasher;
 use crate::base::interrupt;
-use crate::judge::{Judge, Trial};
+use crate::judge::Trial;
 use crate::problem::Case;
-use crate::program::Program;
 use crate::result::Verdict;
 use crate::result::{CaseResult, Repeats, Varying};
 
@@ -24,15 +25,20 @@ impl Repeater {
     }
 
     /// The first run that failed, or else the first, with the median figures of those like it.
-    pub fn step(&self, judge: &Judge, program: &Program, case: &Case) -> Result<CaseResult> {
+    pub fn step(&self, case: &Case, run: RunCase) -> Result<CaseResult> {
         let mut outputs = HashSet::new();
         let mut run = || {
             interrupt::check()?;
-            let mut output = blake3::Hasher::new();
-            let result = judge.trial(program, &Trial::from(case), Some(&mut output))?;
+            let (result, mut output) = run(&Trial::from(case))?;
             // Where a program was stopped, its output ends at a chance place.
             if matches!(result.verdict, Verdict::Ac | Verdict::Wa) {
-                outputs.insert(output.finalize());
+                let mut hasher = Hasher::default();
+                output.copy_to(0, &mut hasher)?;
+                outputs.insert(
+                    hasher
+                        .value(&output.more[..case.more_answers.len().min(output.more.len())])
+                        .digest(),
+                );
             }
             anyhow::Ok(result)
         };

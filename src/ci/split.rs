@@ -4,7 +4,8 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::identity::{self, digest};
+use super::identity;
+use crate::base::digest::Digest;
 use crate::judge::score::Scheme;
 use crate::problem::{Case, Problem};
 use crate::program::{Role, Source};
@@ -22,15 +23,16 @@ pub struct Whole<'a> {
 
 impl Whole<'_> {
     pub fn part(&self, shard: Shard) -> Result<Part> {
-        let scheme = serde_json::to_value(Scheme::of(self.problem, self.cases)?)?;
+        let scheme = serde_json::to_value(Scheme::of(self.problem))?;
         let mut identity = identity::of_problem(self.problem, self.cases)?;
-        identity.extend([
-            digest("program", |d| {
-                d.source(self.source, &self.problem.languages, Role::Submission)
-            })?,
-            digest("--baseline", |d| self.baseline.map_or(Ok(()), |path| d.contents(path)))?,
-            digest("--fail-fast or --repeat", |d| d.value((self.fail_fast, self.repeat)))?,
-        ]);
+        identity.extend(identity::named([
+            (
+                "program",
+                identity::of_program(self.source, &self.problem.languages, Role::Submission)?,
+            ),
+            ("--baseline", Digest::of(self.baseline.map(Digest::of_file).transpose()?)),
+            ("--fail-fast or --repeat", Digest::of((self.fail_fast, self.repeat))),
+        ]));
         Ok(Part { shard, total: self.cases.len(), fail_fast: self.fail_fast, identity, scheme })
     }
 }

@@ -4,9 +4,6 @@
 //! editor replaces by renaming, or a folder that is made anew, is still seen, and it works on
 //! container and network mounts, which send no events.
 
-use std::collections::BTreeSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -14,38 +11,51 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use walkdir::{DirEntry, WalkDir};
 
+use crate::base::digest::{Digest, Hasher};
 use crate::base::{interrupt, text};
-use crate::problem::Problem;
+use crate::problem::{Case, Problem, Settings};
 use crate::program::{Role, Source, code_in};
 
 const TICK: Duration = Duration::from_millis(100);
 /// Rests this many times as long as a look took, which bounds the share of a core that it uses.
 const REST: u32 = 10;
 
+/// A problem with the program that is judged on it.
+pub type Watched = (Problem, Source);
+
 pub struct Watch<'a> {
-    problem: &'a Problem,
-    source: &'a Source,
+    watched: &'a [Watched],
     /// What minos itself writes, which must not set off another run.
-    reports: &'a [PathBuf],
-    seen: u64,
+    outputs: &'a [PathBuf],
+    files: Digest,
+    /// Any file in a case folder may be a new case, or only a log.
+    candidates: Digest,
 }
 
 impl<'a> Watch<'a> {
     /// Changes count from now, so start it before a run and none is missed during one.
-    pub fn start(problem: &'a Problem, source: &'a Source, reports: &'a [PathBuf]) -> Self {
-        let mut watch = Self { problem, source, reports, seen: 0 };
-        watch.seen = watch.look();
+    pub fn start(watched: &'a [Watched], outputs: &'a [PathBuf]) -> Self {
+        let mut watch =
+            Self { watched, outputs, files: Digest::of(()), candidates: Digest::of(()) };
+        (watch.files, watch.candidates) = watch.look();
         watch
     }
 
     /// Returns once something has changed and then stayed still, as after the last step of a save.
-    pub fn wait(self) -> Result<()> {
-        let mut last = self.seen;
+    /// `reload` reads the problems again, to tell whether a new file makes a new case.
+    pub fn wait(mut self, reload: &dyn Fn() -> Result<Vec<Watched>>) -> Result<()> {
+        let mut last = (self.files, self.candidates);
         loop {
             let started = Instant::now();
             let now = self.look();
-            if now == last && now != self.seen {
+            if now == last && now.0 != self.files {
                 return Ok(());
+            }
+            if now == last && now.1 != self.candidates {
+                if reload().map_or(true, |again| cases_of(&again) != cases_of(self.watched)) {
+                    return Ok(());
+                }
+                self.candidates = now.1;
             }
             last = now;
             let until = Instant::now() + (started.elapsed() * REST).max(TICK);
@@ -56,68 +66,59 @@ impl<'a> Watch<'a> {
         }
     }
 
-    fn look(&self) -> u64 {
-        let mut stamps = Stamps { hasher: DefaultHasher::new(), reports: self.reports };
-        let languages = &self.problem.languages;
-        let referees: BTreeSet<PathBuf> = (self.problem.referees())
-            .flat_map(|referee| referee.origins(languages, Role::Tool))
-            .collect();
-        let program = self.source.origins(languages, Role::Submission);
-        let allowed = code_in(&self.problem.allow_read, languages);
-        program.iter().chain(&referees).chain(&allowed).for_each(|path| stamps.tree(path));
-        self.problem.config_file.iter().for_each(|file| stamps.file(file));
+    fn look(&self) -> (Digest, Digest) {
+        let (mut files, mut candidates) = (Hasher::default(), Hasher::default());
         // A new one may be nearer than the one in use.
-        let here = std::env::current_dir().unwrap_or_default();
-        for folder in here.ancestors().chain([self.problem.root.as_path()]) {
-            stamps.file(&folder.join("judge.toml"));
+        for folder in std::env::current_dir().unwrap_or_default().ancestors() {
+            files.stamp(&folder.join("judge.toml"));
         }
-        stamps.cases(self.problem);
-        stamps.hasher.finish()
+        for (problem, source) in self.watched {
+            let languages = &problem.languages;
+            let mut programs = source.origins(languages, Role::Submission);
+            programs.extend(problem.referees().flat_map(|it| it.origins(languages, Role::Tool)));
+            programs.extend(code_in(&problem.allow_read, languages));
+            programs
+                .extend([&problem.config_file, &problem.set_file].into_iter().flatten().cloned());
+            programs.push(problem.root.join("judge.toml"));
+            let cases = problem.cases().into_iter().flatten().flat_map(Case::files);
+            for path in programs.iter().map(PathBuf::as_path).chain(cases) {
+                self.stamp(path, &mut files);
+            }
+            self.stamp(&problem.cases_dir, &mut candidates);
+            let missing = problem.cases().into_iter().flatten().flat_map(|it| &it.new_answer);
+            missing.for_each(|answer| _ = candidates.stamp(answer));
+        }
+        (files.digest(), candidates.digest())
     }
-}
 
-struct Stamps<'a> {
-    hasher: DefaultHasher,
-    reports: &'a [PathBuf],
-}
-
-impl Stamps<'_> {
-    fn file(&mut self, path: &Path) {
-        let stamp =
-            path.metadata().map(|file| (file.ino(), file.len(), file.ctime(), file.ctime_nsec()));
-        (path, stamp.ok()).hash(&mut self.hasher);
-    }
-
-    fn tree(&mut self, root: &Path) {
-        let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
-        let reports = self.reports;
+    /// A file, or each file in a folder.
+    fn stamp(&self, path: &Path, hasher: &mut Hasher) {
+        if !path.is_dir() {
+            hasher.stamp(path);
+            return;
+        }
         let counts = |entry: &DirEntry| {
             entry.depth() == 0
-                || !text::is_junk(entry.file_name()) && !reports.iter().any(|r| r == entry.path())
+                || !text::is_junk(entry.file_name())
+                    && !self.outputs.iter().any(|it| it == entry.path())
         };
-        let entries = WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(counts);
-        for entry in entries.flatten().filter(|entry| !entry.file_type().is_dir()) {
-            self.file(entry.path());
+        let root = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let entries = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
+        for entry in entries.filter_entry(counts).flatten().filter(|it| !it.file_type().is_dir()) {
+            hasher.value(entry.path()).stamp(entry.path());
         }
     }
+}
 
-    /// Only the files that are cases, since logs and reports may lie among them.
-    fn cases(&mut self, problem: &Problem) {
-        // A package's cases were listed when it was read, so a new one shows only as a file.
-        if problem.package.is_some() {
-            return self.tree(&problem.cases_dir);
-        }
-        let survey = match problem.survey() {
-            Ok(survey) => survey,
-            Err(error) => return format!("{error:#}").hash(&mut self.hasher),
-        };
-        survey.faults.hash(&mut self.hasher);
-        for case in survey.cases {
-            case.answer.iter().chain([&case.input]).for_each(|file| self.file(file));
-            if let Some(invocation) = case.invocation {
-                format!("{invocation:?}").hash(&mut self.hasher);
-                invocation.files.iter().for_each(|(from, _)| self.tree(from));
-            }
-        }
-    }
+/// Changes with which cases there are, their files, their settings and any fault among them.
+fn cases_of<'a>(watched: &'a [Watched]) -> Vec<Result<(Digest, Vec<&'a Settings>), String>> {
+    let of = |(problem, _): &'a Watched| {
+        let suite = problem.suite().map_err(|error| error.to_string())?;
+        let files: Vec<_> = suite.cases.iter().flat_map(Case::files).collect();
+        Ok((
+            Digest::of((files, &suite.faults)),
+            suite.cases.iter().map(|case| &*case.settings).collect(),
+        ))
+    };
+    watched.iter().map(of).collect()
 }

@@ -19,7 +19,7 @@ use crate::base::parallel;
 use crate::ci::identity::{self, Identity};
 use crate::judge::Judge;
 use crate::judge::score::Scheme;
-use crate::problem::{self, Case};
+use crate::problem::Case;
 use crate::program::Role;
 use crate::result::Shard;
 use crate::result::class::{Class, Student};
@@ -56,7 +56,7 @@ pub fn grade(
 ) -> Result<Graded> {
     let (problem, jobs) = (judge.problem, judge.runner.jobs());
     let handout = Handout::read(options.starter, &problem.languages)?;
-    let scheme = Scheme::of(problem, cases)?;
+    let scheme = Scheme::of(problem);
     let mut identity = identity::of_problem(problem, cases)?;
     let grader = Grader {
         judge,
@@ -111,7 +111,7 @@ pub fn grade(
 fn conditions(judge: &Judge, cases: &[Case], identity: &Identity) -> String {
     let (problem, builder) = (judge.problem, &judge.builder);
     let referees: HashSet<_> =
-        cases.iter().flat_map(|case| problem::referees_of(&case.settings)).collect();
+        cases.iter().flat_map(|case| case.settings.referees()).map(|it| &it.source).collect();
     // Unlike the identity, these cover a checker's compiler.
     let referees: BTreeSet<_> = referees
         .into_iter()

@@ -15,6 +15,7 @@ use crate::base::files::shown;
 use crate::base::units::count;
 use crate::base::{rng, text};
 use crate::judge::Judge;
+use crate::problem::Action;
 use crate::setter::generate::{self, Batch, Difference, Options, Summary};
 
 const EXAMPLES: &str = "\
@@ -124,15 +125,7 @@ fn print_mazes(args: &Args, terminal: &Terminal) -> Result<Exit> {
 
 fn follow_plan(args: &Args, terminal: &Terminal, options: &Options) -> Result<(PathBuf, Summary)> {
     let mut problem = args.problem.load(terminal)?;
-    ensure!(
-        problem.package.is_none(),
-        "a Kattis package brings its data ready made; check it with `minos verify`"
-    );
-    ensure!(
-        problem.config_file.is_some(),
-        "there is no judge.toml here or above; start a problem with `minos init`, or make mazes \
-         with `minos generate --out DIR`"
-    );
+    problem.policy.allow(Action::Generate)?;
     problem.seed = args.seed.or(problem.seed);
     let runner = args.run.runner()?;
     let summary = generate::update(&Judge::new(&problem, &runner, &[])?, options)?;

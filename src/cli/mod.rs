@@ -13,6 +13,7 @@ mod report;
 mod report_flags;
 mod run_flags;
 mod solve;
+mod stale;
 mod stress;
 mod terminal;
 mod verify;
@@ -26,6 +27,7 @@ use clap::{Parser, Subcommand};
 
 use crate::base::interrupt;
 use crate::report::github;
+use stale::Retracted;
 use terminal::Terminal;
 
 const EXAMPLES: &str = "\
@@ -75,7 +77,15 @@ enum Exit {
 }
 
 pub fn run() -> ExitCode {
-    let Cli { command, terminal } = Cli::parse();
+    let parsed = match Cli::try_parse() {
+        Err(help) if !help.use_stderr() => help.exit(),
+        parsed => parsed,
+    };
+    let retracted = Retracted::now();
+    let Cli { command, terminal } = parsed.unwrap_or_else(|error| {
+        retracted.explain(error.to_string().lines().next().unwrap_or_default());
+        error.exit()
+    });
     terminal.apply_color();
     panic::set_hook(Box::new(|panic| {
         terminal::error(&format!("internal fault, please report it: {panic}"));
@@ -90,6 +100,7 @@ pub fn run() -> ExitCode {
         Ok(Err(error)) => {
             let message = format!("{error:#}");
             terminal::error(&message);
+            retracted.explain(&message);
             if github::is_here() {
                 let _ = io::stderr().write_all(github::broken(&message).as_bytes());
             }

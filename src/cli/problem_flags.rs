@@ -3,15 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
 use super::Terminal;
 use super::run_flags::RunFlags;
 use crate::base::files::shown;
 use crate::base::units::{parse_size, parse_time};
-use crate::compare::Rules;
 use crate::judge::time_limit;
-use crate::problem::{self, Checker, CheckerKind, Comparison, Problem, Settings};
+use crate::problem::{self, CaseSource, CheckerKind, Comparison, Layer, Overrides, Problem};
 use crate::runner::Runner;
 
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
@@ -20,9 +19,12 @@ pub struct ProblemFlags {
     /// A judge.toml, its folder, or a Kattis package [default: the nearest, from here upward]
     #[arg(short, long, value_name = "PATH")]
     pub problem: Option<PathBuf>,
-    /// The case folder; works with no judge.toml [default: cases]
-    #[arg(long, value_name = "DIR")]
+    /// The case folder, or a glob over the inputs; works with no judge.toml [default: cases]
+    #[arg(long, value_name = "DIR|GLOB")]
     pub cases: Option<PathBuf>,
+    /// With a glob, the path of each input's answer, like '{stem}.out'
+    #[arg(long, value_name = "PATTERN", requires = "cases")]
+    pub answer: Option<String>,
     /// CPU time of the whole process tree, like 1.5s [default: 2s]
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     pub time_limit: Option<Duration>,
@@ -64,7 +66,9 @@ impl ProblemFlags {
         terminal: &Terminal,
         runner: &Runner,
     ) -> Result<Problem> {
-        if let Some(origin) = time_limit::settle(&mut problem, runner)? {
+        if let Some(origin) =
+            time_limit::settle(&mut problem, runner, &|warning| terminal.warn(warning))?
+        {
             terminal.note(&origin);
         }
         Ok(problem)
@@ -72,73 +76,41 @@ impl ProblemFlags {
 
     /// The problem as [`read`](Self::read) gives it, with its warnings printed.
     pub fn load(&self, terminal: &Terminal) -> Result<Problem> {
-        let problem = self.read(terminal)?;
+        let problem = self.read()?;
         problem.warnings.iter().for_each(|warning| terminal.warn(warning));
         Ok(problem)
     }
 
-    /// Reads the problem and lays the flags over it.
-    pub fn read(&self, terminal: &Terminal) -> Result<Problem> {
-        let mut problem = problem::load(self.problem.as_deref())?;
-        if let Some(cases) = &self.cases {
-            let cases = real_path(cases)?;
-            if cases != real_path(&problem.cases_dir)? {
-                problem.cases_dir = cases;
-                problem.foreign_cases = true;
-            }
-        }
-        for path in &self.allow_read {
+    /// Reads the problem with the flags laid over it.
+    pub fn read(&self) -> Result<Problem> {
+        problem::load(self.problem.as_deref(), &self.overrides(None)?)
+    }
+
+    /// `program` is the one to be judged, beside which samples may lie.
+    pub fn overrides(&self, program: Option<&Path>) -> Result<Overrides> {
+        let readable = |path: &PathBuf| {
             path.metadata()
                 .with_context(|| format!("--allow-read: cannot read {}", shown(path)))?;
-            problem.allow_read.push(std::path::absolute(path)?);
-        }
-        problem.change_settings(|settings| self.override_settings(settings))?;
-        if let Some(package) = &mut problem.package {
-            package.timing.pending &= self.time_limit.is_none();
-        }
-        let terminal = terminal.clone();
-        problem.on_warning = Box::new(move |warning| terminal.warn(warning));
-        Ok(problem)
-    }
-
-    fn override_settings(&self, settings: &mut Settings) -> Result<()> {
-        let limits = &mut settings.limits;
-        limits.time = self.time_limit.unwrap_or(limits.time);
-        limits.memory = self.memory_limit.unwrap_or(limits.memory);
-        limits.output = self.output_limit.unwrap_or(limits.output);
-
-        let comparison = Comparison {
-            kind: self.checker,
-            tolerance: self.tolerance,
-            ignore_case: self.ignore_case,
+            Ok(std::path::absolute(path)?)
         };
-        if comparison == Comparison::default() {
-            return Ok(());
-        }
-        let rules = match settings.checker {
-            _ if settings.interactor.is_some() => {
-                bail!(
-                    "the interactor judges this problem, so no output is compared; drop --checker, --tolerance and --ignore-case"
-                )
-            }
-            Checker::Compare(rules) => rules,
-            Checker::Programs(_) if self.checker.is_none() && self.tolerance.is_none() => {
-                bail!(
-                    "--ignore-case cannot change this problem's checker program; add --checker to replace it"
-                )
-            }
-            Checker::Programs(_) => Rules::default(),
-        };
-        settings.checker = Checker::Compare(comparison.over(rules).map_err(anyhow::Error::msg)?);
-        Ok(())
+        let cases = |cases| CaseSource::from_flags(cases, self.answer.as_deref());
+        Ok(Overrides {
+            cases: self.cases.as_deref().map(cases).transpose()?,
+            settings: Layer {
+                time: self.time_limit,
+                memory: self.memory_limit,
+                output: self.output_limit,
+                comparison: Comparison {
+                    kind: self.checker,
+                    tolerance: self.tolerance,
+                    ignore_case: self.ignore_case.then_some(true),
+                },
+                ..Layer::default()
+            },
+            allow_read: self.allow_read.iter().map(readable).collect::<Result<_>>()?,
+            program: program.map(std::path::absolute).transpose()?,
+        })
     }
-}
-
-/// The folder may be one that is still to be generated.
-fn real_path(path: &Path) -> Result<PathBuf> {
-    path.canonicalize()
-        .or_else(|_| std::path::absolute(path))
-        .with_context(|| format!("cannot find {}", shown(path)))
 }
 
 fn parse_tolerance(text: &str) -> Result<f64, &'static str> {

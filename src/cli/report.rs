@@ -39,7 +39,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
-    args.reports.spare(&args.results, "a result to be read")?;
+    let guard = args.reports.guard();
+    args.results.iter().try_for_each(|result| guard.protect(result, "a result to be read"))?;
     let first = Stored::read(&args.results[0])?;
     match first.kind.as_str() {
         Run::NAME => {

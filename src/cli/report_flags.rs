@@ -1,22 +1,23 @@
 //! The `--report` flag, and sending a result to each place that it names.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::{env, iter};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::Terminal;
 use super::terminal::unless_closed;
 use crate::base::files::{self, AtomicFile};
+use crate::base::guard::Guard;
 use crate::base::units::MIB;
 use crate::report::{Format, Report, github, json};
 
 /// GitHub drops a step's whole summary above this size.
 const LARGEST_SUMMARY: u64 = MIB;
 
-#[derive(PartialEq, clap::Args)]
+#[derive(clap::Args)]
 #[group(skip)]
 pub struct ReportFlags {
     /// Write a report: json, junit, html, markdown, github, csv or gradescope. Repeatable. With no
@@ -25,15 +26,15 @@ pub struct ReportFlags {
     targets: Vec<Target>,
 }
 
-#[derive(Clone, PartialEq)]
-struct Target {
+#[derive(Clone)]
+pub struct Target {
     format: Format,
     /// `None` is standard output.
-    path: Option<PathBuf>,
+    pub path: Option<PathBuf>,
 }
 
 impl Target {
-    fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self, String> {
         let (name, path) = text.split_once('=').unwrap_or((text, "-"));
         let format = (Format::ALL.into_iter())
             .find(|format| format.to_string().eq_ignore_ascii_case(name))
@@ -51,22 +52,23 @@ impl Target {
         }
     }
 
-    fn is_among(&self, files: &[PathBuf]) -> bool {
-        let real = self.path.as_ref().and_then(|path| fs::canonicalize(path).ok());
-        real.is_some_and(|real| files.iter().flat_map(fs::canonicalize).any(|file| file == real))
+    fn goes_to(&self, file: &Path) -> bool {
+        Guard::new("--report", &self.path).protect(file, "").is_err()
     }
 
-    /// Only the formats that programs read can pass a gate, and those are known by their start.
-    fn holds_earlier_report(&self) -> bool {
-        let mut head = Vec::new();
-        if let Some(Ok(file)) = self.path.as_ref().filter(|path| path.is_file()).map(File::open) {
-            let _ = file.take(100).read_to_end(&mut head);
-        }
-        let head = String::from_utf8_lossy(&head);
-        match self.format {
-            Format::Json => head.contains("\"schema\"") && head.contains("\"kind\""),
-            Format::Junit => head.contains("<testsuites "),
-            _ => false,
+    pub fn send<T: Report>(&self, result: &T) -> Result<()> {
+        match &self.path {
+            None => render(result, self.format, &mut BufWriter::new(UntilClosed)),
+            Some(path) if is_stream(path) => {
+                let cannot_write = || format!("cannot write {}", path.display());
+                let stream = File::options().append(true).open(path).with_context(cannot_write)?;
+                render(result, self.format, &mut BufWriter::new(stream)).with_context(cannot_write)
+            }
+            Some(path) => {
+                let mut file = AtomicFile::create(path)?;
+                render(result, self.format, &mut file)?;
+                file.commit()
+            }
         }
     }
 }
@@ -103,31 +105,25 @@ impl ReportFlags {
         self.targets.iter().filter_map(|target| probe(target.path.as_ref()?).ok()).collect()
     }
 
-    /// Fails where a report would replace one of `files`.
-    pub fn spare(&self, files: &[PathBuf], what: &str) -> Result<()> {
-        let clash = self.targets.iter().find(|target| target.is_among(files));
-        let Some(path) = clash.and_then(|target| target.path.as_deref()) else { return Ok(()) };
-        bail!("a report would replace {}, {what}; give --report another path", files::shown(path))
+    pub fn guard(&self) -> Guard {
+        Guard::new("--report", self.files())
     }
 
-    /// The reports in other formats.
-    pub fn but(&self, format: Format) -> Self {
-        self.only(|target| target.format != format)
+    /// The JSON reports that go to `file`, and all the others.
+    pub fn split_off_json(&self, file: Option<&Path>) -> (Self, Self) {
+        let (there, others) = self.targets.iter().cloned().partition(|target| {
+            target.format == Format::Json && file.is_some_and(|file| target.goes_to(file))
+        });
+        (Self { targets: there }, Self { targets: others })
     }
 
-    /// The reports that go elsewhere.
-    pub fn without(&self, files: &[PathBuf]) -> Self {
-        self.only(|target| !target.is_among(files))
+    pub fn is_empty(&self) -> bool {
+        self.targets.is_empty()
     }
 
-    fn only(&self, keep: impl Fn(&Target) -> bool) -> Self {
-        Self { targets: self.targets.iter().filter(|target| keep(target)).cloned().collect() }
-    }
-
-    /// Writes only over the reports of an earlier run.
-    pub fn replace_earlier<T: Report>(&self, result: &T) -> Result<()> {
-        let earlier = self.only(Target::holds_earlier_report);
-        earlier.targets.iter().try_for_each(|target| send(result, target))
+    /// Writes every report, and prints nothing else.
+    pub fn write<T: Report>(&self, result: &T) -> Result<()> {
+        self.targets.iter().map(|target| target.send(result)).fold(Ok(()), Result::and)
     }
 
     /// Whether a report has standard output to itself.
@@ -143,11 +139,8 @@ impl ReportFlags {
         result: &T,
         styled: impl FnOnce() -> String,
     ) -> Result<()> {
-        let mut outcome = if self.takes_stdout() { Ok(()) } else { terminal.print(&styled()) };
-        for target in &self.targets {
-            outcome = outcome.and(send(result, target));
-        }
-        outcome.and(self.tell_github(terminal, result))
+        let printed = if self.takes_stdout() { Ok(()) } else { terminal.print(&styled()) };
+        printed.and(self.write(result)).and(self.tell_github(terminal, result))
     }
 
     fn tell_github<T: Report>(&self, terminal: &Terminal, result: &T) -> Result<()> {
@@ -159,7 +152,7 @@ impl ReportFlags {
             // The runner reads commands from both streams.
             result.write(Format::Github, &mut io::stderr().lock())?;
         } else if !asked {
-            send(result, &Target { format: Format::Github, path: None })?;
+            Target { format: Format::Github, path: None }.send(result)?;
         }
         let summary = env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty());
         // The summary is an extra, which must not turn the result into another.
@@ -198,22 +191,6 @@ fn render<T: Report>(result: &T, format: Format, out: &mut dyn Write) -> Result<
         _ => result.write(format, out)?,
     }
     Ok(out.flush()?)
-}
-
-fn send<T: Report>(result: &T, target: &Target) -> Result<()> {
-    match &target.path {
-        None => render(result, target.format, &mut BufWriter::new(UntilClosed)),
-        Some(path) if is_stream(path) => {
-            let cannot_write = || format!("cannot write {}", path.display());
-            let stream = File::options().append(true).open(path).with_context(cannot_write)?;
-            render(result, target.format, &mut BufWriter::new(stream)).with_context(cannot_write)
-        }
-        Some(path) => {
-            let mut file = AtomicFile::create(path)?;
-            render(result, target.format, &mut file)?;
-            file.commit()
-        }
-    }
 }
 
 fn append_summary<T: Report>(result: &T, path: &Path) -> Result<()> {

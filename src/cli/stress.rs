@@ -81,7 +81,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
         Some(path) => problem.submission(std::path::absolute(path)?, args.language.clone()),
         None => Source::Command(args.command.iter().cloned().collect()),
     };
-    inputs::spare(&args.report.files(), &problem, overrides.programs().chain([&source]))?;
+    inputs::protect(&args.report.guard(), &problem, overrides.programs().chain([&source]))?;
     if args.save {
         stress::home(&problem)?;
     }

@@ -86,8 +86,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     args.report.check::<Verification>()?;
     let runner = args.run.runner()?;
     // The problem's warnings are among the findings.
-    let mut problem =
-        ProblemFlags::with_time_limit(args.problem.read(terminal)?, terminal, &runner)?;
+    let mut problem = ProblemFlags::with_time_limit(args.problem.read()?, terminal, &runner)?;
     if args.save {
         stress::home(&problem)?;
     }
@@ -95,7 +94,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     let mutated: Option<Vec<_>> = (args.mutate)
         .map(|paths| paths.into_iter().map(|path| problem.submission(path, None)).collect());
     let programs = overrides.programs().chain(mutated.iter().flatten());
-    inputs::spare(&args.report.files(), &problem, programs)?;
+    inputs::protect(&args.report.guard(), &problem, programs)?;
     let Overrides { generator, reference } = overrides;
     problem.reference = reference.or(problem.reference);
     let mutate = mutated.map(|programs| mutate::Options {

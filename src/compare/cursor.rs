@@ -75,14 +75,23 @@ impl<'a> Cursor<'a> {
         self.at = offset.saturating_sub(self.dropped) as usize;
     }
 
-    pub fn into_place(mut self) -> io::Result<Place> {
+    pub fn place(&mut self) -> io::Result<Place> {
         self.ahead(SAMPLE)?;
-        self.buffer.truncate(self.filled.min(self.at + SAMPLE));
         // Cut by size alone, so that what is shown does not depend on how the reads fell.
-        let cut = self.at.saturating_sub(REACH);
-        let origin = self.origin.after(&self.buffer[..cut]);
+        let (start, end) = (self.at.saturating_sub(REACH), self.filled.min(self.at + SAMPLE));
+        let origin = self.origin.after(&self.buffer[..start]);
         let is_complete = self.filled - self.at < SAMPLE;
-        Ok(Place::new(self.buffer.split_off(cut), self.at - cut, origin, is_complete))
+        Ok(Place::new(self.buffer[start..end].to_vec(), self.at - start, origin, is_complete))
+    }
+
+    /// The rest of the stream, from the start of the line that is `lines` above this one, or from
+    /// as far back as the cursor reaches.
+    pub fn back_by_lines(mut self, lines: u64) -> impl Read + 'a {
+        let reach = self.at.saturating_sub(REACH);
+        let end = memchr::memrchr_iter(b'\n', &self.buffer[reach..self.at]).nth(lines as usize);
+        self.buffer.truncate(self.filled);
+        self.buffer.drain(..end.map_or(reach, |end| reach + end + 1));
+        io::Cursor::new(self.buffer).chain(self.source.take(if self.ended { 0 } else { u64::MAX }))
     }
 
     fn read_more(&mut self) -> io::Result<()> {

@@ -1,7 +1,8 @@
 //! Puts a difference into one line.
 
+use super::number;
 use super::place::{Place, excerpt};
-use super::{Rules, number};
+use super::rules::Rules;
 use crate::base::text::visible;
 
 /// How many bytes of a long token are shown on each side of the difference.

@@ -1,7 +1,8 @@
 //! Guesses why an output differs, from a sample of both sides that starts at the difference.
 
+use super::number;
 use super::place::{Place, Position};
-use super::{Mode, Rules, is_space, number};
+use super::rules::{Mode, Rules, is_space};
 
 pub fn find(rules: &Rules, expected: &Place, actual: &Place) -> Option<String> {
     if actual.is_empty() {

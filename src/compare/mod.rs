@@ -1,79 +1,139 @@
-//! Compares an output with its answer, streaming.
+//! Compares an output with its answer.
 //!
-//! Every mode skips the bytes that the two have in common, and applies its own rules only where
-//! they differ. So a right output costs no more than comparing bytes.
+//! `lines`, `exact` and `tokens` stream. They skip the bytes that the two have in common, and apply
+//! their own rules only where they differ, so a right output costs no more than comparing bytes.
+//! The other modes hold both texts in memory.
 
+mod changes;
+mod contains;
 mod cursor;
 mod describe;
 mod diff;
+mod extract;
 mod hint;
+mod json;
 mod number;
+mod pattern;
 mod place;
 #[cfg(test)]
 mod properties;
+mod rules;
 mod scan;
+mod unified;
 
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read};
 
+use crate::base::text::{shorten, visible};
 use crate::result::DiffLine;
+pub use changes::changes;
 use cursor::Cursor;
+pub use extract::Extract;
+pub use pattern::updated as updated_pattern;
+pub use rules::{Mode, Rules};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Mode {
-    /// Ignores line-end style, spaces at line ends and blank lines at the end.
-    #[default]
-    Lines,
-    Exact,
-    Tokens,
-}
+/// Larger JSON values get no diff, since laying them out takes many times their size.
+const LARGEST_LAID_OUT: usize = 4 << 20;
 
-/// How an output must match its answer.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Rules {
-    pub mode: Mode,
-    /// Of ASCII letters.
-    pub ignore_case: bool,
-    /// For `tokens`. Meeting either tolerance is enough.
-    pub absolute_tolerance: Option<f64>,
-    pub relative_tolerance: Option<f64>,
-    /// For `tokens`: the white space must match too.
-    pub space_sensitive: bool,
-}
-
-impl Rules {
-    fn has_tolerance(&self) -> bool {
-        self.absolute_tolerance.is_some() || self.relative_tolerance.is_some()
-    }
-}
-
-/// The first place where an output is wrong.
-#[derive(Clone, Debug)]
+/// How an output is wrong.
+#[derive(Clone, Debug, Default)]
 pub struct Mismatch {
     /// Such as `line 4, column 2: expected 22, got 30`.
     pub message: String,
+    /// The few lines around the first difference.
     pub diff: Vec<DiffLine>,
+    /// Every difference, as the hunks of a unified diff.
+    pub unified: String,
     pub hint: Option<String>,
 }
 
-/// `None` where the output is right. Stops reading soon after the first difference.
+/// `None` where the output is right. It may leave the end of a wrong output unread.
 pub fn compare(
     rules: &Rules,
     mut answer: impl Read,
     mut output: impl Read,
 ) -> io::Result<Option<Mismatch>> {
-    let (mut answer, mut output) = (Cursor::new(&mut answer), Cursor::new(&mut output));
+    let whole = match rules.mode {
+        Mode::Lines | Mode::Exact | Mode::Tokens => return stream(rules, &mut answer, &mut output),
+        Mode::Any => return io::copy(&mut output, &mut io::sink()).map(|_| None),
+        Mode::Pattern => by_pattern,
+        Mode::Contains => by_contents,
+        Mode::Json => by_value,
+    };
+    let (mut expected, mut actual) = (Vec::new(), Vec::new());
+    answer.read_to_end(&mut expected)?;
+    output.read_to_end(&mut actual)?;
+    whole(rules, &expected, &actual)
+}
+
+fn stream(
+    rules: &Rules,
+    answer: &mut dyn Read,
+    output: &mut dyn Read,
+) -> io::Result<Option<Mismatch>> {
+    let (mut answer, mut output) = (Cursor::new(answer), Cursor::new(output));
     if scan::matches(rules, &mut answer, &mut output)? {
         return Ok(None);
     }
-    let (expected, actual) = (answer.into_place()?, output.into_place()?);
+    let (expected, actual) = (answer.place()?, output.place()?);
+    let context = expected.whole_lines_before().min(actual.whole_lines_before()).min(3);
+    let rest = |cursor, line: u64| {
+        (BufReader::with_capacity(64 << 10, Cursor::back_by_lines(cursor, context)), line - context)
+    };
     Ok(Some(Mismatch {
         message: describe::message(rules, &expected, &actual),
         diff: diff::lines(&expected, &actual),
         hint: hint::find(rules, &expected, &actual),
+        unified: unified::diff(
+            rules,
+            rest(answer, expected.position.line),
+            rest(output, actual.position.line),
+        )?,
     }))
 }
 
-/// White space as C's `isspace` has it, which unlike Rust's includes the vertical tab.
-fn is_space(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t'..=b'\r')
+fn by_pattern(rules: &Rules, answer: &[u8], output: &[u8]) -> io::Result<Option<Mismatch>> {
+    if pattern::fits(rules, answer, output) {
+        return Ok(None);
+    }
+    let filled = pattern::filled(rules, answer, output);
+    let mismatch = compare(&Rules { mode: Mode::Lines, ..*rules }, &filled[..], output)?;
+    let unfit = || Mismatch { message: "the output does not fit".into(), ..Mismatch::default() };
+    Ok(Some(mismatch.unwrap_or_else(unfit)))
+}
+
+fn by_contents(rules: &Rules, answer: &[u8], output: &[u8]) -> io::Result<Option<Mismatch>> {
+    let Some((missing, from)) = contains::first_missing(rules, answer, output) else {
+        return Ok(None);
+    };
+    let line = shorten(&visible(rules::trimmed_lines(answer)[missing - 1]), 100);
+    let place = match from {
+        1 if missing == 1 => "the output".to_owned(),
+        _ => format!("the rest of the output, from line {from}"),
+    };
+    Ok(Some(Mismatch {
+        message: format!("line {missing} of the answer is not in {place}: {line}"),
+        unified: unified::diff(rules, (answer, 1), (output, 1))?,
+        ..Mismatch::default()
+    }))
+}
+
+fn by_value(rules: &Rules, answer: &[u8], output: &[u8]) -> io::Result<Option<Mismatch>> {
+    let expected = json::values(answer)
+        .map_err(|error| io::Error::other(format!("the answer is not JSON: {error}")))?;
+    let (message, laid_out) = match json::values(output) {
+        Ok(actual) => {
+            let Some(message) = json::difference(rules, &expected, &actual) else {
+                return Ok(None);
+            };
+            let is_small = answer.len().max(output.len()) <= LARGEST_LAID_OUT;
+            (
+                message,
+                is_small.then(|| json::laid_out(&expected).zip(json::laid_out(&actual))).flatten(),
+            )
+        }
+        Err(error) => (format!("the output is not JSON: {error}"), None),
+    };
+    let (answer, output) = laid_out.as_ref().map_or((answer, output), |(a, b)| (a, b));
+    let unified = unified::diff(rules, (answer, 1), (output, 1))?;
+    Ok(Some(Mismatch { message, unified, ..Mismatch::default() }))
 }

@@ -1,6 +1,6 @@
 //! Decides whether two decimal numbers are within a tolerance, with no rounding error.
 
-use super::Rules;
+use super::rules::Rules;
 
 /// False unless both tokens are decimal numbers, which `inf`, `nan` and `0x1p3` are not.
 pub fn close(rules: &Rules, expected: &[u8], actual: &[u8]) -> bool {

@@ -2,7 +2,7 @@
 
 use memchr::{memchr_iter, memrchr};
 
-use super::is_space;
+use super::rules::is_space;
 
 /// A line and a column in characters, both from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,6 +82,12 @@ impl Place {
 
     pub fn before(&self) -> &[u8] {
         &self.window[..self.at]
+    }
+
+    /// How many whole lines the window has above that of the difference.
+    pub fn whole_lines_before(&self) -> u64 {
+        let ends = memchr_iter(b'\n', self.before()).count() as u64;
+        ends.saturating_sub((!self.starts_a_line).into())
     }
 
     pub fn after(&self) -> &[u8] {

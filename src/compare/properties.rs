@@ -24,6 +24,9 @@ fn plainly_matches(rules: &Rules, answer: &str, output: &str) -> bool {
     let parts = |text: &str| -> Vec<String> {
         let text = if rules.ignore_case { text.to_ascii_lowercase() } else { text.to_owned() };
         let parts: Vec<&str> = match rules.mode {
+            Mode::Pattern | Mode::Contains | Mode::Json | Mode::Any => {
+                unreachable!("does not stream")
+            }
             Mode::Exact => vec![&text],
             Mode::Lines => {
                 let lines = text.trim_end_matches(SPACES).split('\n');

@@ -3,14 +3,15 @@
 use std::io;
 
 use super::cursor::{Cursor, REACH};
-use super::{Mode, Rules, is_space, number};
+use super::number;
+use super::rules::{Mode, Rules, is_space};
 
 pub fn matches(rules: &Rules, answer: &mut Cursor, output: &mut Cursor) -> io::Result<bool> {
     while skip_common(rules.ignore_case, answer, output)? {
         let excused = match rules.mode {
-            Mode::Exact => false,
             Mode::Lines => skip_line_ends(answer, output)?,
             Mode::Tokens => skip_token_difference(rules, answer, output)?,
+            _ => false,
         };
         if !excused {
             return Ok(false);

@@ -1,21 +1,22 @@
 //! One run of a program, with its output checked as it streams.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
+use std::mem::take;
 
 use anyhow::{Context, Result};
-use tempfile::SpooledTempFile;
 
 use super::classify::{self, Ruling};
-use super::{Judge, Trial};
-use crate::compare::compare;
-use crate::problem::Checker;
+use super::data::Data;
+pub use super::output::Output;
+use super::{Judge, Trial, workspace};
+use crate::compare::{Mode, Rules, compare};
+use crate::problem::{Channel, Checker, Settings, Stderr};
 use crate::program::Program;
-use crate::result::Said;
-use crate::result::Verdict;
-use crate::runner::{Bounds, Input, Outcome, Stop};
+use crate::result::{Said, Verdict};
+use crate::runner::{Bounds, Cell, ErrorStream, Input, Outcome, Stop};
 
-/// How much of an output stays in memory.
-pub const OUTPUT_HEAD: usize = 1 << 20;
+/// How much of the end of a merged output is searched for the report of a crash.
+const CRASH_REPORT: usize = 32 << 10;
 
 pub struct Attempt {
     pub ruling: Ruling,
@@ -23,48 +24,6 @@ pub struct Attempt {
     pub output: Output,
     pub transcript: Vec<Said>,
     pub was_alone: bool,
-}
-
-/// What is kept of a program's standard output.
-pub struct Output {
-    pub head: Vec<u8>,
-    pub whole: Option<SpooledTempFile>,
-    pub length: usize,
-}
-
-impl Output {
-    pub fn new(keep_whole: bool) -> Self {
-        Self {
-            head: Vec::new(),
-            whole: keep_whole.then(|| SpooledTempFile::new(OUTPUT_HEAD)),
-            length: 0,
-        }
-    }
-
-    /// A reader of `source` that keeps what passes through it.
-    pub fn tap<R: Read>(&mut self, source: R) -> Tap<'_, R> {
-        Tap { source, kept: self }
-    }
-
-    pub fn keep(&mut self, bytes: &[u8]) -> io::Result<()> {
-        let room = OUTPUT_HEAD - self.head.len();
-        self.head.extend_from_slice(&bytes[..bytes.len().min(room)]);
-        self.length += bytes.len();
-        self.whole.as_mut().map_or(Ok(()), |whole| whole.write_all(bytes))
-    }
-}
-
-pub struct Tap<'a, R> {
-    source: R,
-    kept: &'a mut Output,
-}
-
-impl<R: Read> Read for Tap<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.source.read(buffer)?;
-        self.kept.keep(&buffer[..length])?;
-        Ok(length)
-    }
 }
 
 /// The bounds of a run, and those at which it is stopped.
@@ -113,41 +72,131 @@ impl Judge<'_> {
         allowance: Allowance,
         keep_output: bool,
     ) -> Result<Attempt> {
-        let checkers = self.checkers(trial)?;
-        let mut output = Output::new(keep_output || !checkers.is_empty());
-        let (mut cell, command) = self.stage(program, trial)?;
-        let mut input = self.opener(trial).input(trial.input)?;
+        let (checkers, expected) = (self.checkers(trial)?, &trial.settings.expected);
+        let is_merged = expected.stderr == Stderr::Merge;
+        let mut output = Output::new(keep_output || is_merged || !checkers.is_empty());
+        let (mut cell, mut command) = self.stage(program, trial)?;
+        command.stderr = match expected.stderr {
+            Stderr::Ignore => ErrorStream::Ends,
+            Stderr::Check => ErrorStream::Kept,
+            Stderr::Merge => ErrorStream::Merged,
+        };
+        let stdin = self.deliver_input(trial, &cell, &mut command)?;
+        let mut input = self.input_opener(trial).input(stdin)?;
         let mut running = cell.start(&command, allowance.enforced, Input::CopyOf(&mut input))?;
-        let mut tap = output.tap(&mut running);
-        let compared = self.compare(trial, &mut tap)?;
-        if compared.as_ref().is_none_or(|ruling| ruling.verdict != Verdict::Ac)
-            || trial.answer.is_none()
-        {
-            io::copy(&mut tap, &mut io::sink())?;
+        let mut compared = None;
+        if expected.output_file.is_none() {
+            compared = self.compare(trial, &mut output.tap(&mut running))?;
         }
-        let outcome = allowance.settle(running.finish()?);
+        let mut outcome = allowance.settle(running.finish()?);
+        if let Some(name) = &expected.output_file {
+            compared = match workspace::written(&cell, name, allowance.stated.output) {
+                Ok(file) => self.compare(trial, &mut output.tap(file))?,
+                Err(ruling) => Some(ruling),
+            };
+        }
+        let more = self.check_more(trial, &cell, &mut outcome, &mut output)?;
         let was_alone = cell.was_alone();
         drop(cell);
-        let failure =
-            classify::failure(program, &outcome, &allowance.stated, trial.expected_status())
-                .or_else(|| trial.answer.is_none().then(|| classify::disguised_crash(&outcome))?);
-        let ruling = match failure.or(compared) {
-            Some(ruling) => ruling,
-            None => self.consult(&checkers, trial, &mut output)?,
+        if is_merged && !outcome.succeeded() {
+            output.copy_to(output.length.saturating_sub(CRASH_REPORT), &mut outcome.stderr_head)?;
+        }
+        let ruling = match classify::failure(program, &outcome, &allowance.stated, trial.ending()) {
+            Some(failure) => {
+                let is_checked = trial.answer.is_some() && trial.settings.mode() != Some(Mode::Any);
+                let is_right =
+                    compared.is_some_and(|it| it.verdict == Verdict::Ac) && more.is_none();
+                failure.noting_right_output(is_checked && is_right && output.length > 0)
+            }
+            None => {
+                let main =
+                    compared.map_or_else(|| self.consult(&checkers, trial, &mut output), Ok)?;
+                more.filter(|_| main.verdict == Verdict::Ac).unwrap_or(main)
+            }
         };
         Ok(Attempt { ruling, outcome, output, transcript: Vec::new(), was_alone })
     }
 
-    /// `None` where the verdict is a checker program's to give.
+    /// Reads `output` to its end. `None` where the verdict is a checker program's to give.
     pub(super) fn compare(&self, trial: &Trial, output: &mut dyn Read) -> Result<Option<Ruling>> {
-        let Some(answer) = trial.answer else { return Ok(Some(Ruling::accepted())) };
-        let Checker::Compare(rules) = &trial.settings.checker else { return Ok(None) };
-        let mismatch = compare(rules, self.opener(trial).open(answer)?, output)
-            .context("cannot compare the output with its answer")?;
-        Ok(Some(mismatch.map_or_else(Ruling::accepted, |mismatch| Ruling {
-            hint: mismatch.hint,
-            diff: mismatch.diff,
-            ..Ruling::new(Verdict::Wa, mismatch.message)
-        })))
+        let ruling = match (&trial.settings.checker, trial.answer) {
+            (_, None) => Some(Ruling::accepted()),
+            (Checker::Programs(_), _) => None,
+            (Checker::Compare(rules), Some(answer)) => {
+                let answer = self.opener(trial).open(answer)?;
+                Some(compare_parts(rules, trial.settings, answer, output)?)
+            }
+        };
+        io::copy(output, &mut io::sink())?;
+        Ok(ruling)
     }
+
+    /// Keeps standard error and the files in `outputs`, and returns the first that is wrong.
+    fn check_more(
+        &self,
+        trial: &Trial,
+        cell: &Cell,
+        outcome: &mut Outcome,
+        output: &mut Output,
+    ) -> Result<Option<Ruling>> {
+        let (expected, limit) = (&trial.settings.expected, trial.settings.limits.output);
+        if expected.stderr == Stderr::Check {
+            output.more.push((Channel::Stderr, take(&mut outcome.stderr_whole)));
+        }
+        for name in &expected.outputs {
+            let mut bytes = Vec::new();
+            match workspace::written(cell, name, limit) {
+                Ok(mut file) => file.read_to_end(&mut bytes)?,
+                Err(ruling) => return Ok(Some(ruling)),
+            };
+            output.more.push((Channel::File(name.clone()), bytes));
+        }
+        for ((channel, answer), (_, bytes)) in trial.more_answers.iter().zip(&output.more) {
+            let answer = if answer.exists() { Data::File(answer) } else { Data::Bytes(b"") };
+            let ruling = self.compare_channel(trial, channel, answer, bytes)?;
+            if ruling.verdict != Verdict::Ac {
+                return Ok(Some(ruling));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Compares what a case checks besides its main output.
+    pub fn compare_channel(
+        &self,
+        trial: &Trial,
+        channel: &Channel,
+        answer: Data,
+        output: &[u8],
+    ) -> Result<Ruling> {
+        let rules = trial.settings.rules_for(channel, matches!(answer, Data::Bytes(b"")));
+        let mismatch = compare(&rules, self.opener(trial).open(answer)?, output)
+            .with_context(|| format!("cannot compare {channel} with its answer"))?;
+        let ruling = Ruling::of_comparison(mismatch);
+        Ok(Ruling { message: format!("{channel}: {}", ruling.message), ..ruling })
+    }
+}
+
+/// Compares the parts that `extract` matches, or all where it is not set.
+fn compare_parts(
+    rules: &Rules,
+    settings: &Settings,
+    mut answer: impl Read,
+    output: &mut dyn Read,
+) -> Result<Ruling> {
+    let mismatch = match &settings.extract {
+        None => compare(rules, answer, output),
+        Some(extract) => {
+            let (mut expected, mut actual) = (Vec::new(), Vec::new());
+            answer.read_to_end(&mut expected)?;
+            output.read_to_end(&mut actual)?;
+            compare(rules, &extract.matches(&expected)[..], &extract.matches(&actual)[..])
+        }
+    };
+    let mut ruling =
+        Ruling::of_comparison(mismatch.context("cannot compare the output with its answer")?);
+    if ruling.verdict != Verdict::Ac && settings.extract.is_some() {
+        ruling.message.insert_str(0, "among the extracted matches, ");
+    }
+    Ok(ruling)
 }

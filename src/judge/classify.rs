@@ -1,13 +1,19 @@
 //! Turns how a run ended into a verdict.
 
+use super::crash;
+use crate::compare::Mismatch;
+use crate::problem::Status;
 use crate::program::Program;
-use crate::result::Verdict;
-use crate::result::{DiffLine, Points};
+use crate::result::{DiffLine, Points, Verdict};
 use crate::runner::{Bounds, Exit, Outcome, Stop};
 
-/// How runtimes begin the report of an uncaught error.
-const CRASH_SIGNS: [&str; 4] =
-    ["Traceback (most recent call last)", "Exception in thread \"", "Node.js v", "goroutine 1 ["];
+/// How a run must end.
+#[derive(Clone, Copy)]
+pub struct Ending {
+    pub status: Status,
+    /// Whether an answer says what standard error holds, so that it may hold a traceback.
+    pub has_error_answer: bool,
+}
 
 /// A verdict with its reasons.
 #[derive(Clone, Debug)]
@@ -16,16 +22,34 @@ pub struct Ruling {
     pub message: String,
     pub hint: Option<String>,
     pub diff: Vec<DiffLine>,
+    pub unified: String,
     pub points: Option<Points>,
 }
 
 impl Ruling {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
-        Self { verdict, message: message.into(), hint: None, diff: Vec::new(), points: None }
+        let (diff, unified) = Default::default();
+        Self { verdict, message: message.into(), hint: None, diff, unified, points: None }
     }
 
     pub fn accepted() -> Self {
         Self::new(Verdict::Ac, "")
+    }
+
+    pub fn of_comparison(mismatch: Option<Mismatch>) -> Self {
+        mismatch.map_or_else(Self::accepted, |Mismatch { message, diff, unified, hint }| Self {
+            hint,
+            diff,
+            unified,
+            ..Self::new(Verdict::Wa, message)
+        })
+    }
+
+    pub fn noting_right_output(mut self, is_right: bool) -> Self {
+        if is_right && self.verdict == Verdict::Re {
+            self.message += ", though its output was right";
+        }
+        self
     }
 }
 
@@ -34,44 +58,51 @@ pub fn failure(
     program: &Program,
     outcome: &Outcome,
     bounds: &Bounds,
-    expected_status: i32,
+    ending: Ending,
 ) -> Option<Ruling> {
-    let verdict = verdict(outcome, expected_status)?;
+    let Some(verdict) = verdict(outcome, ending.status) else {
+        return Some(Ruling::new(Verdict::Re, disguised_crash(outcome, ending)?));
+    };
     let diagnosis = program.diagnose(outcome);
     let mut ruling = Ruling::new(verdict, outcome.describe_within(bounds));
     if verdict == Verdict::Re && diagnosis.out_of_memory {
         let starved = Outcome { stopped: Some(Stop::Memory), ..outcome.clone() };
         ruling = Ruling::new(Verdict::Mle, starved.describe_within(bounds));
-    } else if expected_status != 0 && outcome.stopped.is_none() {
-        ruling.message += &format!("; expected status {expected_status}");
+    } else if ending.status != Status::Is(0)
+        && outcome.stopped.is_none()
+        && ending.status != Status::Any
+    {
+        ruling.message += &format!("; expected {}", ending.status);
     }
     ruling.hint = diagnosis.hint;
     Some(ruling)
 }
 
-/// A runtime exits with 1 or 2 after an uncaught error, so only standard error tells that from a
-/// status that the program chose.
-pub fn reports_crash(stderr: &str) -> bool {
-    stderr.lines().any(|line| CRASH_SIGNS.iter().any(|sign| line.starts_with(sign)))
+/// Why a run with an accepted status was a crash all the same, if it was.
+fn disguised_crash(outcome: &Outcome, ending: Ending) -> Option<String> {
+    let Exit::Code(code) = outcome.exit else { return None };
+    let ends = [&outcome.stderr_head, &outcome.stderr_tail].map(|end| String::from_utf8_lossy(end));
+    if ends.iter().any(|end| crash::sanitizer_report(end).is_some()) {
+        return Some(format!("exited with status {code} after a sanitizer reported an error"));
+    }
+    if code != 0
+        && !ending.has_error_answer
+        && ends.iter().any(|it| crash::reports_uncaught_error(it))
+    {
+        return Some("it has the expected status, but from an uncaught error".to_owned());
+    }
+    let meaning = crash::from_shell(code).filter(|_| !matches!(ending.status, Status::Is(_)))?;
+    Some(format!("exited with status {code}, by which a shell reports {meaning}"))
 }
 
-/// Keeps a crash that happens to have the expected status from becoming an answer.
-pub fn disguised_crash(outcome: &Outcome) -> Option<Ruling> {
-    let mut ends = [&outcome.stderr_head, &outcome.stderr_tail].into_iter();
-    let has_crashed = !matches!(outcome.exit, Exit::Code(0))
-        && ends.any(|end| reports_crash(&String::from_utf8_lossy(end)));
-    has_crashed
-        .then(|| Ruling::new(Verdict::Re, "it has the expected status, but from an uncaught error"))
-}
-
-fn verdict(outcome: &Outcome, expected_status: i32) -> Option<Verdict> {
+fn verdict(outcome: &Outcome, status: Status) -> Option<Verdict> {
     Some(match (outcome.stopped, outcome.exit) {
         (Some(Stop::Cpu | Stop::Wall), _) => Verdict::Tle,
         (Some(Stop::Memory), _) => Verdict::Mle,
         (Some(Stop::Output), _) => Verdict::Ole,
         (Some(Stop::Processes | Stop::Files), _) => Verdict::Re,
         (Some(Stop::Asked), _) => Verdict::Je,
-        (None, Exit::Code(code)) if code == expected_status => return None,
+        (None, Exit::Code(code)) if status.accepts(code) => return None,
         (None, Exit::NotStarted(libc::ENOEXEC)) => Verdict::Re,
         // A missing interpreter or a lack of resources is the machine's fault.
         (None, Exit::NotStarted(_)) => Verdict::Je,

@@ -12,8 +12,7 @@ use super::{Judge, Trial};
 use crate::base::files;
 use crate::base::text::{Cleaned, NUL_HINT};
 use crate::base::units::{GIB, format_size};
-use crate::compare::Mode;
-use crate::problem::Checker;
+use crate::compare::Extract;
 
 /// An input is held in memory while its program runs.
 const LARGEST_INPUT: u64 = 2 * GIB;
@@ -23,6 +22,8 @@ pub enum Data<'a> {
     File(&'a Path),
     /// Always passed on as they are.
     Bytes(&'a [u8]),
+    /// What a regular expression captures from the lines of a file.
+    Captures(&'a Path, &'a Extract),
 }
 
 /// What was noticed about files as they were read.
@@ -102,10 +103,13 @@ pub struct Opener<'a> {
 }
 
 impl Judge<'_> {
+    /// For answers.
     pub(super) fn opener(&self, trial: &Trial) -> Opener<'_> {
-        let exact =
-            matches!(&trial.settings.checker, Checker::Compare(rules) if rules.mode == Mode::Exact);
-        Opener { repairs: (!exact && !self.problem.verbatim).then_some(&self.repairs) }
+        Opener { repairs: (!trial.settings.has_verbatim_answer()).then_some(&self.repairs) }
+    }
+
+    pub(super) fn input_opener(&self, trial: &Trial) -> Opener<'_> {
+        Opener { repairs: (!trial.settings.has_verbatim_input()).then_some(&self.repairs) }
     }
 }
 
@@ -116,6 +120,10 @@ impl<'a> Opener<'a> {
         match data {
             Data::Bytes(bytes) => Ok(Box::new(bytes)),
             Data::File(path) => Ok(self.read(files::open(path)?, path)),
+            Data::Captures(path, lines) => {
+                let text = self.head(Data::File(path), LARGEST_INPUT)?;
+                Ok(Box::new(io::Cursor::new(lines.captures(&text))))
+            }
         }
     }
 
@@ -156,9 +164,19 @@ impl<'a> Opener<'a> {
 }
 
 impl Data<'_> {
+    /// The most bytes that it holds as it is stored.
+    pub(super) fn size(self) -> u64 {
+        match self {
+            Self::File(path) | Self::Captures(path, _) => path.metadata().map_or(0, |it| it.len()),
+            Self::Bytes(bytes) => bytes.len() as u64,
+        }
+    }
+
     pub(super) fn unreadable(self) -> String {
         match self {
-            Self::File(path) => format!("cannot read {}", files::shown(path)),
+            Self::File(path) | Self::Captures(path, _) => {
+                format!("cannot read {}", files::shown(path))
+            }
             Self::Bytes(_) => "cannot pass on the data".to_owned(),
         }
     }

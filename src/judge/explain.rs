@@ -1,7 +1,9 @@
 //! Gathers what helps a person to understand a failed case.
 
+use std::mem::take;
+
 use super::attempt::Attempt;
-use super::{Judge, Trial};
+use super::{Judge, Trial, crash};
 use crate::base::units::MIB;
 use crate::input::builtin::{self, Explanation};
 use crate::program::Program;
@@ -12,6 +14,7 @@ use crate::runner::{Exit, Outcome, Stop};
 /// A larger input is not searched for the part that failed.
 const LARGEST_EXPLAINED: u64 = 4 * MIB;
 const INPUT_SHOWN: u64 = 1000;
+const SANITIZER_LINES: usize = 6;
 const OUTPUT_KEPT: usize = 64 << 10;
 
 /// What runtimes print when the sandbox keeps a file from them.
@@ -36,17 +39,20 @@ impl Judge<'_> {
         &self,
         program: &Program,
         trial: &Trial,
-        attempt: Attempt,
+        attempt: &mut Attempt,
         result: &mut CaseResult,
     ) {
         let Attempt { ruling, outcome, output, transcript, .. } = attempt;
-        let stderr = program.without_cache_paths(&String::from_utf8_lossy(&outcome.stderr_tail));
-        let input = self.opener(trial).head(trial.input, INPUT_SHOWN).unwrap_or_default();
+        let stderr = program.without_cache_paths(&telling_part(outcome));
+        let input = self.input_opener(trial).head(trial.input, INPUT_SHOWN).unwrap_or_default();
         let mut detail = Detail {
-            hint: ruling.hint.or_else(|| self.general_hint(&outcome, &stderr).map(str::to_owned)),
+            hint: ruling
+                .hint
+                .take()
+                .or_else(|| self.general_hint(outcome, &stderr).map(str::to_owned)),
             input: String::from_utf8_lossy(&input).into_owned(),
             stderr,
-            transcript,
+            transcript: take(transcript),
             output: output.head[..output.head.len().min(OUTPUT_KEPT)].to_vec(),
             ..Detail::default()
         };
@@ -56,7 +62,10 @@ impl Judge<'_> {
         {
             (result.message, detail.figure) = (explanation.message, explanation.figure);
         }
-        detail.diff = ruling.diff;
+        detail.diff = take(&mut ruling.diff);
+        // A built-in problem's figure says more than a list of numbers that differ.
+        detail.unified =
+            Some(take(&mut ruling.unified)).filter(|_| detail.figure.is_none()).unwrap_or_default();
         result.detail = Some(Box::new(detail));
     }
 
@@ -81,4 +90,15 @@ impl Judge<'_> {
         let (input, answer) = (whole(trial.input)?, whole(trial.answer?)?);
         builtin::all().iter().find_map(|builtin| builtin.explain(&input, &answer, output))
     }
+}
+
+/// The end of standard error. A sanitizer ends with a legend, so of its report the start is kept.
+fn telling_part(outcome: &Outcome) -> String {
+    let head = String::from_utf8_lossy(&outcome.stderr_head);
+    let Some(report) = crash::sanitizer_report(&head) else {
+        return String::from_utf8_lossy(&outcome.stderr_tail).into_owned();
+    };
+    let start = report.lines().take_while(|line| !line.is_empty()).take(SANITIZER_LINES);
+    let summary = report.lines().skip(1).find(|line| line.starts_with("SUMMARY: "));
+    start.chain(summary).flat_map(|line| [line, "\n"]).collect()
 }

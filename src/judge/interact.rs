@@ -29,7 +29,8 @@ impl Judge<'_> {
         allowance: Allowance,
         keep_output: bool,
     ) -> Result<Attempt> {
-        let (interactor, checkers) = (self.seat(interactor, "interactor")?, self.checkers(trial)?);
+        let (interactor, checkers) =
+            (self.seat(interactor, trial.settings, "interactor")?, self.checkers(trial)?);
         let (mut cell, command) = self.stage(program, trial)?;
         let (mut their_cell, their_command) = self.brief(&interactor, trial)?;
         let their_bounds = Bounds {
@@ -52,12 +53,8 @@ impl Judge<'_> {
         )?;
         kept?;
         dialogue.program = allowance.settle(dialogue.program);
-        let failure = classify::failure(
-            program,
-            &dialogue.program,
-            &allowance.stated,
-            trial.expected_status(),
-        );
+        let failure =
+            classify::failure(program, &dialogue.program, &allowance.stated, trial.ending());
         let mut ruling =
             decide(&dialogue, failure, interactor.ruling(&dialogue.interactor, their_cell.dir()));
         if ruling.verdict == Verdict::Ac && interactor.protocol == Protocol::Testlib {

@@ -4,11 +4,13 @@
 
 mod attempt;
 mod classify;
+mod crash;
 mod data;
 mod details;
 mod explain;
 mod interact;
 pub mod mistake;
+mod output;
 mod protocol;
 mod referee;
 mod schedule;
@@ -26,6 +28,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 pub use data::Data;
+pub use output::Output;
 pub use schedule::Plan;
 pub use tools::TOOL_LIMITS;
 pub use trial::Trial;

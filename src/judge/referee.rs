@@ -4,7 +4,6 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, Seek};
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 
@@ -13,15 +12,11 @@ use super::classify::Ruling;
 pub use super::protocol::open_plain;
 use super::protocol::{TESTLIB_FAILURES, kattis, one_line, testlib};
 use super::{Data, Judge, TOOL_LIMITS, Trial};
-use crate::problem::{Checker, Protocol, Referee};
+use crate::problem::{Checker, Protocol, Referee, Settings};
 use crate::program::Program;
 use crate::result::Verdict;
 use crate::runner::{Bounds, Cell, Command, Exit, Input, Outcome};
 
-/// How long a referee may compute, or wait when nothing is left to wait for.
-const PATIENCE: Duration = Duration::from_secs(10);
-/// What the Kattis specification gives as the typical `validation_time`.
-const PACKAGE_PATIENCE: Duration = Duration::from_secs(60);
 /// The file in a testlib referee's working folder that holds, or is to hold, the output.
 pub const OUTPUT_FILE: &str = "output";
 
@@ -32,28 +27,34 @@ pub struct Seated {
     /// `checker` or `interactor`.
     pub role: &'static str,
     pub bounds: Bounds,
+    args: Vec<String>,
     /// The points with which a testlib referee means full marks.
     full_marks: f64,
 }
 
 impl<'a> Judge<'a> {
-    pub(super) fn seat(&self, referee: &Referee, role: &'static str) -> Result<Seated> {
-        let patience = if self.problem.package.is_some() { PACKAGE_PATIENCE } else { PATIENCE };
-        let bounds = Bounds { cpu: patience, wall: patience, ..Bounds::from(&TOOL_LIMITS) };
-        let full_marks = self.problem.checker_max_score.unwrap_or(1.0);
+    pub(super) fn seat(
+        &self,
+        referee: &Referee,
+        settings: &Settings,
+        role: &'static str,
+    ) -> Result<Seated> {
+        let time = self.problem.policy.referee_time;
+        let bounds = Bounds { cpu: time, wall: time, ..Bounds::from(&TOOL_LIMITS) };
         Ok(Seated {
             program: self.tool(&referee.source)?,
             protocol: referee.protocol,
             role,
             bounds,
-            full_marks,
+            args: referee.args.clone(),
+            full_marks: settings.max_score.unwrap_or(1.0),
         })
     }
 
     pub(super) fn checkers(&self, trial: &Trial) -> Result<Vec<Seated>> {
         match &trial.settings.checker {
             Checker::Programs(programs) => {
-                programs.iter().map(|one| self.seat(one, "checker")).collect()
+                programs.iter().map(|one| self.seat(one, trial.settings, "checker")).collect()
             }
             Checker::Compare(_) => Ok(Vec::new()),
         }
@@ -63,7 +64,7 @@ impl<'a> Judge<'a> {
     pub(super) fn brief(&self, referee: &Seated, trial: &Trial) -> Result<(Cell<'a>, Command)> {
         let cell = self.tool_cell(&referee.program)?;
         let opener = self.opener(trial);
-        opener.save(trial.input, &cell.dir().join("case.in"))?;
+        self.input_opener(trial).save(trial.input, &cell.dir().join("case.in"))?;
         opener.save(trial.answer.unwrap_or(Data::Bytes(b"")), &cell.dir().join("case.ans"))?;
         let names = match referee.protocol {
             Protocol::Kattis => {
@@ -74,7 +75,7 @@ impl<'a> Judge<'a> {
         };
         let mut command = referee.program.command(referee.bounds.memory);
         command.args.extend(names.map(|name| cell.inner_dir().join(name).into()));
-        command.args.extend(trial.settings.referee_args.iter().map(Into::into));
+        command.args.extend(referee.args.iter().map(Into::into));
         Ok((cell, command))
     }
 

@@ -7,9 +7,9 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::Result;
 
 use super::details::Details;
+use super::score::Scheme;
 use super::{Judge, Trial};
 use crate::base::parallel;
-use crate::judge::score::Scheme;
 use crate::problem::{self, Case};
 use crate::program::{Built, Program};
 use crate::result::Verdict;
@@ -18,6 +18,8 @@ use crate::result::{CaseResult, Judgement};
 #[derive(Clone, Default)]
 pub struct Plan<'a> {
     pub fail_fast: bool,
+    /// The failures at which `fail_fast` does not stop.
+    pub is_known: Option<&'a (dyn Fn(&CaseResult) -> bool + Sync)>,
     /// `Some(1)` where the caller is itself parallel.
     pub jobs: Option<usize>,
     /// The ids of the cases to start with.
@@ -56,7 +58,7 @@ impl Judge<'_> {
             Built::Ready(program) => Ok(Judgement {
                 program: program.name.clone(),
                 language: program.language.clone(),
-                ..self.scored(cases, self.results(program, cases, plan, on_case, step)?)?
+                ..self.scored(self.results(program, cases, plan, on_case, step)?)
             }),
             Built::Failed(failure) => Ok(Judgement {
                 language: failure.language.clone(),
@@ -74,8 +76,7 @@ impl Judge<'_> {
         verdict: Verdict,
         reason: &str,
     ) -> Result<Judgement> {
-        let mut judgement =
-            self.scored(cases, cases.iter().map(|case| skipped(case, 1.0)).collect())?;
+        let mut judgement = self.scored(cases.iter().map(|case| skipped(case, 1.0)).collect());
         if verdict == Verdict::Je {
             judgement.groups.iter_mut().for_each(|group| group.score = None);
         }
@@ -107,9 +108,12 @@ impl Judge<'_> {
             let case = &cases[position];
             let is_skipped = turn > last_turn.load(Ordering::Relaxed)
                 || plan.skip.is_some_and(|skip| skip(case));
-            let mut result =
-                if is_skipped { skipped(case, program.time_factor) } else { step(program, case)? };
-            if plan.fail_fast && result.verdict.is_failure() {
+            let mut result = match is_skipped || case.settings.skip.is_some() {
+                true => skipped(case, program.time_factor),
+                false => with_xfail(case, step(program, case)?),
+            };
+            let is_known = plan.is_known.is_some_and(|is_known| is_known(&result));
+            if plan.fail_fast && result.fails() && !is_known {
                 last_turn.fetch_min(turn, Ordering::Relaxed);
             }
             on_case(&result);
@@ -128,9 +132,9 @@ impl Judge<'_> {
         Ok(results)
     }
 
-    fn scored(&self, cases: &[Case], results: Vec<CaseResult>) -> Result<Judgement> {
-        let scored = Scheme::of(self.problem, cases)?.score(&results);
-        Ok(Judgement {
+    fn scored(&self, results: Vec<CaseResult>) -> Judgement {
+        let scored = Scheme::of(self.problem).score(&results);
+        Judgement {
             verdict: scored.verdict,
             score: scored.score,
             max_score: scored.max_score,
@@ -142,15 +146,31 @@ impl Judge<'_> {
             mistake: None,
             warnings: self
                 .repairs
-                .warnings(results.iter().any(|case| case.verdict.is_failure()))
+                .warnings(results.iter().any(CaseResult::fails))
                 .chain(scored.warnings)
                 .collect(),
             groups: scored.groups,
             cases: results,
-        })
+        }
     }
 }
 
 fn skipped(case: &Case, time_factor: f64) -> CaseResult {
-    Trial::from(case).unmeasured(time_factor, Verdict::Skip, String::new())
+    let skip = case.settings.skip.clone();
+    let message = skip.clone().unwrap_or_default();
+    CaseResult { skip, ..Trial::from(case).unmeasured(time_factor, Verdict::Skip, message) }
+}
+
+/// Where a failure is expected, marks one as such, and turns a pass into a failure.
+fn with_xfail(case: &Case, result: CaseResult) -> CaseResult {
+    match (&case.settings.xfail, result.verdict) {
+        (None, _) | (_, Verdict::Je) => result,
+        (Some(why), Verdict::Ac) => CaseResult {
+            verdict: Verdict::Wa,
+            message: format!("it passes, so remove the key `xfail`, which says: {why}"),
+            points: None,
+            ..result
+        },
+        (Some(why), _) => CaseResult { xfail: Some(why.clone()), detail: None, ..result },
+    }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::base::units::MIB;
-use crate::problem::Problem;
+use crate::problem::{Case, Problem};
 use crate::program::{self, Program};
 use crate::runner::Access;
 
@@ -39,12 +39,12 @@ impl Secrets {
         let mut private = vec![problem.root.clone(), std::env::temp_dir()];
         private.extend(std::env::home_dir());
         private.extend(repositories.iter().map(PathBuf::from));
-        let mut secret = problem.secret_paths(&cases);
+        let mut secret = problem.secret_paths();
         secret.extend(repositories.iter().map(|folder| folder.join(".git")));
         secret.extend(also_hide.iter().cloned());
         let is_needed =
             |path: &PathBuf| NEEDED.iter().any(|needed| Path::new(needed).starts_with(path));
-        let files = cases.into_iter().flat_map(|case| case.answer.into_iter().chain([case.input]));
+        let files = cases.iter().flat_map(Case::data_files).map(Path::to_owned);
         Self {
             private: private
                 .iter()

@@ -1,14 +1,15 @@
 //! Derives the time limit of a package that states none, by timing its solutions.
 
-use std::convert::Infallible;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::mem::take;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{Judge, Plan};
+use crate::base::digest::Digest;
 use crate::base::units::{Limits, format_millis, format_number, format_time};
 use crate::base::{files, parallel};
 use crate::problem::{Case, Problem, Scope, Timing};
@@ -29,17 +30,20 @@ struct Slowest {
 
 /// Gives the problem its time limit if that is still open, and then says how it came about.
 /// Timings are kept, so the limit stays the same until a solution or a case changes.
-pub fn settle(problem: &mut Problem, runner: &Runner) -> Result<Option<String>> {
-    let Some(package) = problem.package.as_mut().filter(|package| package.timing.pending) else {
+pub fn settle(
+    problem: &mut Problem,
+    runner: &Runner,
+    warn: &dyn Fn(&str),
+) -> Result<Option<String>> {
+    if !problem.policy.timing.as_mut().is_some_and(|timing| take(&mut timing.pending)) {
         return Ok(None);
-    };
-    package.timing.pending = false;
-    let timing = package.timing.clone();
-    set_limit(problem, GENEROUS);
-    let Some(Slowest { name, cpu_ms }) = slowest(problem, runner, &timing)? else {
+    }
+    problem.set_time_limit(GENEROUS);
+    let Some(timing) = problem.policy.timing.clone() else { return Ok(None) };
+    let Some(Slowest { name, cpu_ms }) = slowest(problem, runner, &timing, warn)? else {
         let limit = Limits::default().time;
-        set_limit(problem, limit);
-        (problem.on_warning)(&format!(
+        problem.set_time_limit(limit);
+        warn(&format!(
             "the package states no time limit and has no accepted solution that runs here, so the limit is {}; choose another with --time-limit",
             format_time(limit)
         ));
@@ -49,7 +53,7 @@ pub fn settle(problem: &mut Problem, runner: &Runner) -> Result<Option<String>> 
     let limit = Duration::try_from_secs_f64(steps * timing.resolution)
         .unwrap_or(LONGEST)
         .clamp(Duration::from_millis(1), LONGEST);
-    set_limit(problem, limit);
+    problem.set_time_limit(limit);
     let (limit, factor) = (format_time(limit), format_number(timing.above_right, 2));
     Ok(Some(format!(
         "the time limit is {limit}: {factor} times the {} of {name}, rounded up",
@@ -57,33 +61,31 @@ pub fn settle(problem: &mut Problem, runner: &Runner) -> Result<Option<String>> 
     )))
 }
 
-fn set_limit(problem: &mut Problem, limit: Duration) {
-    let Ok(()) = problem.change_settings::<Infallible>(|settings| {
-        settings.limits.time = limit;
-        Ok(())
-    });
-}
-
-fn slowest(problem: &Problem, runner: &Runner, timing: &Timing) -> Result<Option<Slowest>> {
-    let mut cases =
-        problem.package.as_ref().map(|package| package.cases.clone()).unwrap_or_default();
-    cases.retain(|case| case.answer.is_some() || case.settings.interactor.is_some());
+fn slowest(
+    problem: &Problem,
+    runner: &Runner,
+    timing: &Timing,
+    warn: &dyn Fn(&str),
+) -> Result<Option<Slowest>> {
+    let mut cases = timing.cases.as_deref().map_or_else(|| problem.cases(), Ok)?.to_vec();
+    cases.retain(|case| case.missing_answer().is_none());
     if cases.is_empty() || timing.in_time.is_empty() {
         return Ok(None);
     }
     let judge = Judge::new(problem, runner, &[])?;
-    let digests = parallel::map(runner.jobs(), &cases, |_, case| digest(case))?;
+    let digests = parallel::map(runner.jobs(), &cases, |_, case| case.digest())?;
     let mut found = Vec::new();
     for (source, scopes) in
         timing.in_time.iter().filter(|(source, _)| judge.builder.can_build(source).is_ok())
     {
-        let (cases, digests): (Vec<_>, Vec<_>) =
+        let (cases, digests): (Vec<_>, Vec<&Digest>) =
             cases.iter().cloned().zip(&digests).filter(|(case, _)| in_any(scopes, case)).unzip();
-        let record = record_path(&judge.builder.fingerprint(source)?, &digests);
+        let key = Digest::of((judge.builder.fingerprint(source)?, digests));
+        let record = program::cache_dir().join("timings").join(key.to_string());
         let kept = fs::read(&record).ok().and_then(|json| serde_json::from_slice(&json).ok());
         if kept.is_some() {
             found.extend(kept);
-        } else if let Some(slowest) = measure(&judge, source, &cases)? {
+        } else if let Some(slowest) = measure(&judge, source, &cases, warn)? {
             // Without a cache the only loss is time.
             let _ = keep(&record, &slowest);
             found.push(slowest);
@@ -97,7 +99,12 @@ fn in_any(scopes: &[Scope], case: &Case) -> bool {
 }
 
 /// `None` where the solution says nothing about the time that a right one needs.
-fn measure(judge: &Judge, source: &Source, cases: &[Case]) -> Result<Option<Slowest>> {
+fn measure(
+    judge: &Judge,
+    source: &Source,
+    cases: &[Case],
+    warn: &dyn Fn(&str),
+) -> Result<Option<Slowest>> {
     let solution = judge.problem.solutions.iter().find(|solution| solution.source == *source);
     let name = solution.map_or_else(|| source.name(), |solution| solution.name.clone());
     let is_right = solution.is_some_and(|solution| solution.is_right());
@@ -109,42 +116,11 @@ fn measure(judge: &Judge, source: &Source, cases: &[Case]) -> Result<Option<Slow
             || (is_right && verdict.is_failure())
     };
     if let Some(verdict) = verdicts.find(spoils) {
-        (judge.problem.on_warning)(&format!(
-            "{name} gets {verdict}, so it has no say in the time limit"
-        ));
+        warn(&format!("{name} gets {verdict}, so it has no say in the time limit"));
         return Ok(None);
     }
     let cpu_ms = judgement.cases.iter().map(|case| case.cpu_ms).reduce(f64::max);
     Ok(cpu_ms.map(|cpu_ms| Slowest { name, cpu_ms }))
-}
-
-/// By content, since an unpacked zip has new paths and dates each time.
-fn digest(case: &Case) -> Result<blake3::Hash> {
-    let mut hasher = blake3::Hasher::new();
-    hasher.update_reader(files::open(&case.input)?)?;
-    let invocation = case.invocation.as_deref().cloned().unwrap_or_default();
-    hasher.update(
-        format!("{:?}", (&case.id, invocation.args, &case.settings.referee_args)).as_bytes(),
-    );
-    for entry in invocation
-        .files
-        .iter()
-        .flat_map(|(path, _)| walkdir::WalkDir::new(path).sort_by_file_name())
-    {
-        if let Some(file) = entry.ok().filter(|entry| entry.path().is_file()) {
-            hasher.update_reader(files::open(file.path())?)?;
-        }
-    }
-    Ok(hasher.finalize())
-}
-
-fn record_path(fingerprint: &str, digests: &[&blake3::Hash]) -> PathBuf {
-    let mut hasher = blake3::Hasher::new();
-    hasher.update(fingerprint.as_bytes());
-    for digest in digests {
-        hasher.update(digest.as_bytes());
-    }
-    program::cache_dir().join("timings").join(hasher.finalize().to_hex().as_str())
 }
 
 fn keep(record: &Path, slowest: &Slowest) -> Result<()> {

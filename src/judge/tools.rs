@@ -65,7 +65,7 @@ impl<'a> Judge<'a> {
         output: &mut dyn Write,
     ) -> Result<Outcome> {
         let mut input =
-            self.opener(&Trial::new(&self.problem.settings, input, None)).input(input)?;
+            self.input_opener(&Trial::new(&self.problem.settings, input, None)).input(input)?;
         let mut cell = self.tool_cell(tool)?;
         let entries =
             self.problem.root.read_dir().into_iter().flatten().flatten().take(MOST_LINKED);
@@ -92,17 +92,15 @@ impl<'a> Judge<'a> {
         }
         for source in &self.problem.validators {
             let validator = self.tool(source)?;
-            let args =
-                case.map(|case| self.problem.validator_args(source, case)).unwrap_or_default();
+            let args = case.map(|case| case.settings.validator_args.of(source)).unwrap_or_default();
             let mut said = Head(Vec::new());
             let outcome = self.run_tool(&validator, &args, input, &mut said)?;
             let ending = outcome.describe(&TOOL_LIMITS);
             if outcome.stopped.is_some() || matches!(outcome.exit, Exit::NotStarted(_)) {
                 bail!("the validator {} {ending}", validator.name);
             }
-            // In a package, the specification has 0 mean that the validator failed to confirm.
             let is_valid = outcome.exit == Exit::Code(42)
-                || outcome.exit == Exit::Code(0) && self.problem.package.is_none();
+                || outcome.exit == Exit::Code(0) && self.problem.policy.zero_is_valid;
             if !is_valid {
                 let complaint = last_line(&outcome.stderr_tail).or_else(|| last_line(&said.0));
                 return Ok(Some(format!("{}: {}", validator.name, complaint.unwrap_or(ending))));

@@ -1,18 +1,19 @@
 //! One program on one input, with a verdict that does not depend on the machine's load.
 
-use std::io::{self, Seek, Write};
+use std::io::Write;
+use std::path::PathBuf;
 
 use anyhow::Result;
 
 use super::attempt::{Attempt, Output};
-use super::classify::Ruling;
+use super::classify::{Ending, Ruling};
 use super::{Data, Judge};
 use crate::base::interrupt;
 use crate::base::units::{KIB, Limits, millis};
-use crate::problem::{Case, Invocation, Settings};
+use crate::compare::Mode;
+use crate::problem::{Case, Channel, Settings, Stderr};
 use crate::program::Program;
-use crate::result::CaseResult;
-use crate::result::Verdict;
+use crate::result::{CaseResult, Points, Verdict};
 use crate::runner::Bounds;
 
 /// Beside other runs, a program may go this far past its time limit, to show how near it was.
@@ -23,20 +24,37 @@ const FITS_A_PIPE: usize = 16 << 10;
 pub struct Trial<'a> {
     pub id: &'a str,
     pub group: &'a str,
+    pub also_in: &'a [String],
     pub settings: &'a Settings,
-    pub invocation: Option<&'a Invocation>,
     pub input: Data<'a>,
     /// With none, any output is accepted.
     pub answer: Option<Data<'a>>,
+    /// With none, standard error and other files may hold anything.
+    pub more_answers: &'a [(Channel, PathBuf)],
 }
 
 impl<'a> Trial<'a> {
     pub fn new(settings: &'a Settings, input: Data<'a>, answer: Option<Data<'a>>) -> Self {
-        Self { id: "", group: "", settings, invocation: None, input, answer }
+        Self { id: "", group: "", also_in: &[], settings, input, answer, more_answers: &[] }
     }
 
-    pub(super) fn expected_status(&self) -> i32 {
-        self.invocation.map_or(0, |invocation| invocation.exit)
+    /// The same run, with any output accepted.
+    pub fn unchecked(self) -> Self {
+        Self { answer: None, more_answers: &[], ..self }
+    }
+
+    pub(super) fn ending(&self) -> Ending {
+        let expected = &self.settings.expected;
+        let has_error_answer = match expected.stderr {
+            Stderr::Ignore => false,
+            Stderr::Check => !self.more_answers.is_empty(),
+            Stderr::Merge => {
+                let compares_all =
+                    !matches!(self.settings.mode(), None | Some(Mode::Any | Mode::Contains));
+                self.answer.is_some() && compares_all && self.settings.extract.is_none()
+            }
+        };
+        Ending { status: expected.status, has_error_answer }
     }
 
     pub(super) fn bounds(&self, time_factor: f64) -> Bounds {
@@ -54,6 +72,9 @@ impl<'a> Trial<'a> {
         CaseResult {
             id: self.id.to_owned(),
             group: self.group.to_owned(),
+            also_in: self.also_in.to_vec(),
+            skip: None,
+            xfail: None,
             verdict,
             cpu_ms: 0.0,
             wall_ms: 0.0,
@@ -75,38 +96,56 @@ impl<'a> From<&'a Case> for Trial<'a> {
             id: &case.id,
             group: &case.group,
             settings: &case.settings,
-            invocation: case.invocation.as_deref(),
+            also_in: &case.also_in,
             input: Data::File(&case.input),
-            answer: case.answer.as_deref().map(Data::File),
+            answer: match &case.settings.answer_lines {
+                Some(lines) => Some(Data::Captures(&case.input, lines)),
+                None => case.answer.as_deref().map(Data::File),
+            },
+            more_answers: &case.more_answers,
         }
     }
 }
 
 impl Judge<'_> {
-    /// `copy` gets all of the program's standard output. A failure of the sandbox, a checker or a
-    /// case's files is a judge error of this case.
+    /// `copy` gets all of the program's main output. A failure of the sandbox, a checker or a case's
+    /// files is a judge error of this case.
     pub fn trial(
         &self,
         program: &Program,
         trial: &Trial,
         copy: Option<&mut dyn Write>,
     ) -> Result<CaseResult> {
-        let mut attempt = match self.settled_attempt(program, trial, copy.is_some()) {
+        let (result, mut output) = self.observe(program, trial, copy.is_some())?;
+        copy.map(|copy| output.copy_to(0, copy)).transpose()?;
+        Ok(result)
+    }
+
+    /// As [`trial`](Self::trial), with what the program wrote. The main output is whole if `keep`.
+    pub fn observe(
+        &self,
+        program: &Program,
+        trial: &Trial,
+        keep: bool,
+    ) -> Result<(CaseResult, Output)> {
+        let mut attempt = match self.settled_attempt(program, trial, keep) {
             Ok(attempt) => attempt,
             Err(error) => {
                 interrupt::check()?;
-                return Ok(trial.unmeasured(
-                    program.time_factor,
-                    Verdict::Je,
-                    format!("{error:#}"),
-                ));
+                let result =
+                    trial.unmeasured(program.time_factor, Verdict::Je, format!("{error:#}"));
+                return Ok((result, Output::new(false)));
             }
         };
-        if let (Some(copy), Some(whole)) = (copy, &mut attempt.output.whole) {
-            whole.rewind()?;
-            io::copy(whole, copy)?;
-        }
-        let (verdict, points) = (attempt.ruling.verdict, attempt.ruling.points);
+        let verdict = attempt.ruling.verdict;
+        // Scoring knows one scale, that of the problem.
+        let scale = |settings: &Settings| settings.max_score.unwrap_or(1.0);
+        let points = attempt.ruling.points.map(|points| match points {
+            Points::Score(score) if trial.settings.max_score != self.problem.settings.max_score => {
+                Points::Score(score / scale(trial.settings) * scale(&self.problem.settings))
+            }
+            points => points,
+        });
         let outcome = &attempt.outcome;
         // A program also sleeps while it waits for an interactor, or for minos to read a full pipe.
         let may_have_waited = trial.settings.interactor.is_some()
@@ -120,9 +159,12 @@ impl Judge<'_> {
             ..trial.unmeasured(program.time_factor, verdict, attempt.ruling.message.clone())
         };
         if verdict.is_failure() {
-            self.explain(program, trial, attempt, &mut result);
+            self.explain(program, trial, &mut attempt, &mut result);
         }
-        Ok(result)
+        if keep && trial.settings.expected.stderr == Stderr::Ignore {
+            attempt.output.more.push((Channel::Stderr, attempt.outcome.stderr_head));
+        }
+        Ok((result, attempt.output))
     }
 
     fn settled_attempt(
@@ -149,7 +191,6 @@ impl Judge<'_> {
         let checkers = self.checkers(trial)?;
         let mut kept = Output::new(true);
         let compared = self.compare(trial, &mut kept.tap(output))?;
-        io::copy(&mut kept.tap(&output[kept.length..]), &mut io::sink())?;
         let Ruling { verdict, message, .. } = match compared {
             Some(ruling) => ruling,
             None => self.consult(&checkers, trial, &mut kept)?,

@@ -1,33 +1,47 @@
 //! Puts what a run needs into its working folder.
 
-use std::fs;
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
+use super::classify::Ruling;
+use super::data::Data;
 use super::{Judge, Trial};
-use crate::base::files;
+use crate::base::units::format_size;
+use crate::base::{files, text};
+use crate::problem::INPUT_PLACEHOLDER;
 use crate::program::Program;
+use crate::result::Verdict;
 use crate::runner::{Access, Cell, Command};
+
+/// Room is given in steps, so that cases with similar files share one set-up of the sandbox.
+const ROOM_STEP: u64 = 16 << 20;
+const PAGE: u64 = 4 << 10;
+/// What `{input}` is called where the input has no file of its own.
+const UNNAMED_INPUT: &str = "input";
 
 impl<'a> Judge<'a> {
     /// A cell for a submission, with the case's files in it, and the command to run there.
     pub(super) fn stage(&self, program: &Program, trial: &Trial) -> Result<(Cell<'a>, Command)> {
+        let (invocation, expected) = (&trial.settings.invocation, &trial.settings.expected);
         let access = self.secrets.access_of(program);
         let mut command = program.command(trial.settings.limits.memory);
-        let mut copies = Vec::new();
-        if let Some(invocation) = trial.invocation {
-            command.args.extend(invocation.args.iter().map(Into::into));
-            command
-                .env
-                .extend(invocation.env.iter().map(|(name, value)| (name.into(), value.into())));
-            copies = list(&invocation.files)?;
+        command.args.extend(invocation.args.iter().map(Into::into));
+        command.env.extend(invocation.env.iter().map(|(name, value)| (name.into(), value.into())));
+        let copies = list(&invocation.files)?;
+        let mut room: u64 = copies.iter().map(|(source, _)| Data::File(source).size() + PAGE).sum();
+        if invocation.input_file.is_some() || names_input(&command) {
+            room += trial.input.size() + PAGE;
         }
-        let cell = match copies.is_empty() {
-            true => self.runner.cell(&access)?,
-            false => {
-                let scratch = access.scratch + room_for(&copies);
+        let judged_files = expected.outputs.len() + usize::from(expected.output_file.is_some());
+        room += trial.settings.limits.output * judged_files as u64;
+        let cell = match room.next_multiple_of(ROOM_STEP) {
+            0 => self.runner.cell(&access)?,
+            room => {
+                let scratch = access.scratch + room;
                 self.runner.cell(&Access { scratch, ..Access::clone(&access) })?
             }
         };
@@ -38,6 +52,82 @@ impl<'a> Judge<'a> {
         link(&cell, &program.links)?;
         Ok((cell, command))
     }
+
+    /// Puts the input in the working folder if `input_file` or `{input}` asks for that, and fills
+    /// in `{input}`. Returns what is left for standard input.
+    pub(super) fn deliver_input<'t>(
+        &self,
+        trial: &Trial<'t>,
+        cell: &Cell,
+        command: &mut Command,
+    ) -> Result<Data<'t>> {
+        let name = match (&trial.settings.invocation.input_file, trial.input) {
+            (Some(name), _) => name.as_path(),
+            (None, _) if !names_input(command) => return Ok(trial.input),
+            (None, Data::File(path)) => path.file_name().map_or(path, Path::new),
+            (None, _) => Path::new(UNNAMED_INPUT),
+        };
+        let place = cell.dir().join(name);
+        // The input takes the place of a copied file or a link of its name.
+        let _ = fs::remove_file(&place);
+        files::create_folder(place.parent().unwrap_or(&place))?;
+        self.input_opener(trial).save(trial.input, &place)?;
+        fill_in(&mut command.args, &command.program, &name.to_string_lossy());
+        Ok(Data::Bytes(b""))
+    }
+}
+
+fn names_input(command: &Command) -> bool {
+    command.args.iter().any(|arg| arg.to_str().is_some_and(|arg| arg.contains(INPUT_PLACEHOLDER)))
+}
+
+/// A name never becomes an option, and in the script of `sh -c` it stays one word.
+fn fill_in(args: &mut [OsString], program: &Path, name: &str) {
+    let name = if name.starts_with('-') { format!("./{name}") } else { name.to_owned() };
+    let is_shell = |word: &OsStr| {
+        Path::new(word)
+            .file_name()
+            .is_some_and(|it| ["sh", "bash", "dash", "zsh"].iter().any(|shell| it == *shell))
+    };
+    let (mut in_shell, mut is_script) = (is_shell(program.as_os_str()), false);
+    for arg in args {
+        let Some(word) = arg.to_str().map(str::to_owned) else { continue };
+        let filled = match is_script {
+            // Quotes that the script has around the placeholder would be doubled.
+            true => (word.replace("\"{input}\"", INPUT_PLACEHOLDER))
+                .replace("'{input}'", INPUT_PLACEHOLDER)
+                .replace(INPUT_PLACEHOLDER, &text::shell_word(&name)),
+            false => word.replace(INPUT_PLACEHOLDER, &name),
+        };
+        is_script = in_shell && word.starts_with('-') && word.ends_with('c');
+        in_shell |= is_shell(arg);
+        *arg = filled.into();
+    }
+}
+
+/// Opens a file that the program was to write, or else gives its verdict. No link is followed,
+/// since one could lead minos to a file that the program may not read.
+pub fn written(cell: &Cell, name: &Path, limit: u64) -> Result<File, Ruling> {
+    let place = |name: &Path| cell.dir().join(name);
+    let mut steps = name.ancestors().filter(|step| !step.as_os_str().is_empty());
+    let about = place(name).symlink_metadata().ok();
+    let Some(about) =
+        about.filter(|it| it.is_file() && !steps.any(|step| place(step).is_symlink()))
+    else {
+        return Err(Ruling::new(
+            Verdict::Wa,
+            format!("it did not write the file {}", name.display()),
+        ));
+    };
+    if about.len() > limit {
+        let (name, limit) = (name.display(), format_size(limit));
+        return Err(Ruling::new(
+            Verdict::Ole,
+            format!("{name} is larger than the output limit of {limit}"),
+        ));
+    }
+    File::open(place(name))
+        .map_err(|error| Ruling::new(Verdict::Wa, format!("{}: {error}", name.display())))
 }
 
 /// Makes each name lead to its target, unless the name or a link above it is there already.
@@ -67,15 +157,6 @@ fn list(named: &[(PathBuf, PathBuf)]) -> Result<Vec<(PathBuf, PathBuf)>> {
         }
     }
     Ok(all)
-}
-
-/// Rounded up generously, so that cases with similar files share one set-up of the sandbox.
-fn room_for(copies: &[(PathBuf, PathBuf)]) -> u64 {
-    const STEP: u64 = 16 << 20;
-    const PAGE: u64 = 4 << 10;
-    let sizes =
-        copies.iter().map(|(source, _)| source.metadata().map_or(0, |file| file.len()) + PAGE);
-    sizes.sum::<u64>().next_multiple_of(STEP)
 }
 
 fn copy(source: &Path, place: &Path) -> std::io::Result<()> {

@@ -5,7 +5,7 @@ use std::fmt;
 
 use globset::{GlobBuilder, GlobMatcher};
 
-use super::folders_of;
+use super::names::folders_of;
 use crate::base::units::format_number;
 use crate::result::Verdict;
 use crate::result::{CaseResult, Judgement};
@@ -112,7 +112,11 @@ impl Expectation {
 
     /// Why a run on all cases falls short of this, if it does.
     pub fn unmet(&self, judgement: &Judgement) -> Option<String> {
-        let cases: Vec<_> = judgement.cases.iter().filter(|case| self.covers(&case.id)).collect();
+        let in_scope = |case: &&CaseResult| {
+            self.covers(&case.id) || case.groups().any(|group| self.scope.is(group))
+        };
+        let cases: Vec<_> =
+            judgement.cases.iter().filter(in_scope).filter(|case| case.xfail.is_none()).collect();
         let shortfall = if judgement.verdict == Verdict::Ce {
             (!self.permitted.contains(&Verdict::Ce)).then(|| "it does not compile".to_owned())
         } else if cases.is_empty() {

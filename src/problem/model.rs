@@ -1,15 +1,20 @@
 //! The one problem model that every command works on. All paths are absolute.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
+use anyhow::{Error, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use tempfile::TempDir;
 
-use super::{Expectation, Package};
-use crate::base::units::Limits;
-use crate::compare::Rules;
+use super::case::{Case, Suite};
+use super::expectation::Expectation;
+use super::part::Part;
+use super::policy::Policy;
+use super::settings::Settings;
 use crate::input::builtin::Builtin;
 use crate::program::{Build, Languages, Source};
 
@@ -18,140 +23,92 @@ pub struct Problem {
     /// The folder of the configuration, or the current folder where there is none.
     pub root: PathBuf,
     pub config_file: Option<PathBuf>,
+    /// The `judge.toml` of the set that gave it defaults.
+    pub set_file: Option<PathBuf>,
+    /// The folder that ids start from.
     pub cases_dir: PathBuf,
     pub statement: Option<PathBuf>,
     pub builtin: Option<&'static dyn Builtin>,
     pub seed: Option<u64>,
     /// For a built-in problem, minos itself.
     pub reference: Option<Source>,
+    /// What `minos judge` runs when it is given no program, in place of the reference.
+    pub command: Option<Source>,
     /// Programs that must all accept every input.
     pub validators: Vec<Source>,
     /// For cases in no configured group, and for inputs made on the fly.
     pub settings: Arc<Settings>,
     pub groups: Vec<Group>,
+    /// The whole problem, then its groups in the order that they are shown.
+    pub scoring: Vec<Part>,
+    pub policy: Policy,
     pub solutions: Vec<Solution>,
     pub languages: Languages,
+    /// By language name: the folder of code that is laid over each submission.
+    pub overlays: BTreeMap<String, PathBuf>,
     /// More paths that a submission may read.
     pub allow_read: Vec<PathBuf>,
-    /// Whether inputs and answers are passed on byte for byte, as a package's are.
-    pub verbatim: bool,
-    /// Whether `cases_dir` came from a flag, so that the configured groups may not describe it.
-    pub foreign_cases: bool,
-    /// The score with which a checker means full marks for a case, if the setter stated one.
-    pub checker_max_score: Option<f64>,
-    /// What only a Kattis package has.
-    pub package: Option<Package>,
     pub warnings: Vec<String>,
-    /// Hears what is found to be amiss after loading, such as a stray file among the cases.
-    pub on_warning: Box<dyn Fn(&str) + Send + Sync>,
+    /// An error is kept until the cases are needed, since some commands work without them.
+    pub(super) suite: Result<Suite, String>,
+    /// Holds what a reader unpacked or filled in.
+    pub(super) scratch: Option<TempDir>,
 }
 
 impl Problem {
-    /// The problem of a folder with no configuration.
-    pub fn bare(root: PathBuf) -> Self {
+    /// A problem with every default and no cases, for a reader to fill in.
+    pub(super) fn new(root: PathBuf) -> Self {
         Self {
             name: root.file_name().unwrap_or("problem".as_ref()).to_string_lossy().into_owned(),
             cases_dir: root.join("cases"),
             root,
             config_file: None,
+            set_file: None,
             statement: None,
             builtin: None,
             seed: None,
             reference: None,
+            command: None,
             validators: Vec::new(),
             settings: Arc::default(),
             groups: Vec::new(),
+            scoring: Vec::new(),
+            policy: Policy::default(),
             solutions: Vec::new(),
             languages: Languages::default(),
+            overlays: BTreeMap::new(),
             allow_read: Vec::new(),
-            verbatim: false,
-            foreign_cases: false,
-            checker_max_score: None,
-            package: None,
             warnings: Vec::new(),
-            on_warning: Box::new(|_| ()),
+            suite: Ok(Suite::default()),
+            scratch: None,
         }
+    }
+
+    pub fn suite(&self) -> Result<&Suite> {
+        self.suite.as_ref().map_err(|why| Error::msg(why.clone()))
+    }
+
+    /// In case order, with or without answers. A missing folder has none.
+    pub fn cases(&self) -> Result<&[Case]> {
+        Ok(&self.suite()?.cases)
     }
 
     /// A program handed in for this problem, with any code that the problem adds to it.
     pub fn submission(&self, path: impl Into<PathBuf>, language: Option<String>) -> Source {
-        let overlays = self.package.as_ref().map(|package| package.included.clone());
-        let build = Build { language, overlays: overlays.unwrap_or_default(), ..Build::default() };
+        let build = Build { language, overlays: self.overlays.clone(), ..Build::default() };
         Source::Path { path: path.into(), build }
     }
 
-    /// The arguments with which `validator` checks the input of `case`.
-    pub fn validator_args(&self, validator: &Source, case: &Case) -> Vec<String> {
-        self.package
-            .as_ref()
-            .map(|package| package.validator_args(validator, case))
-            .unwrap_or_default()
-    }
-
-    /// Applies one change to the settings of the problem, of each group and of each case.
-    pub fn change_settings<E>(
-        &mut self,
-        change: impl Fn(&mut Settings) -> Result<(), E>,
-    ) -> Result<(), E> {
+    /// Gives every case the limit that was derived from the known solutions.
+    pub fn set_time_limit(&mut self, limit: Duration) {
+        let cases = self.suite.iter_mut().flat_map(|suite| &mut suite.cases);
+        let timed = self.policy.timing.iter_mut().flat_map(|it| it.cases.iter_mut().flatten());
+        let cases = cases.chain(timed).map(|case| &mut case.settings);
         let groups = self.groups.iter_mut().map(|group| &mut group.settings);
-        let cases = self.package.iter_mut().flat_map(|package| &mut package.cases);
-        // Each old value is kept beside its replacement, so that its address is not used again.
-        let mut changed: HashMap<*const Settings, [Arc<Settings>; 2]> = HashMap::new();
-        for slot in groups.chain(cases.map(|case| &mut case.settings)).chain([&mut self.settings]) {
-            let address = Arc::as_ptr(slot);
-            if let Some([_, new]) = changed.get(&address) {
-                *slot = Arc::clone(new);
-            } else {
-                let old = Arc::clone(slot);
-                change(Arc::make_mut(slot))?;
-                changed.insert(address, [old, Arc::clone(slot)]);
-            }
+        for settings in groups.chain(cases).chain([&mut self.settings]) {
+            Arc::make_mut(settings).limits.time = limit;
         }
-        Ok(())
     }
-}
-
-/// How the cases of a group are run and checked, with flags and inheritance applied.
-#[derive(Clone, Debug, Default)]
-pub struct Settings {
-    pub limits: Limits,
-    pub checker: Checker,
-    pub interactor: Option<Referee>,
-    /// Arguments for the checker or interactor, after those of its protocol.
-    pub referee_args: Vec<String>,
-    /// Students see verdicts only.
-    pub hidden: bool,
-}
-
-#[derive(Clone, Debug)]
-pub enum Checker {
-    Compare(Rules),
-    /// Programs that must all accept.
-    Programs(Vec<Referee>),
-}
-
-impl Default for Checker {
-    fn default() -> Self {
-        Self::Compare(Rules::default())
-    }
-}
-
-/// A checker or interactor program.
-#[derive(Clone, Debug)]
-pub struct Referee {
-    pub source: Source,
-    pub protocol: Protocol,
-}
-
-/// How a checker or interactor is called, and how it gives its verdict.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Protocol {
-    /// Exit 42 accepts and 43 rejects.
-    #[default]
-    Kattis,
-    /// Exit 0 accepts, 1 and 2 reject, and 7 gives points.
-    Testlib,
 }
 
 #[derive(Clone, Debug)]
@@ -206,40 +163,4 @@ impl Solution {
     pub fn is_right(&self) -> bool {
         self.expectations.iter().any(Expectation::demands_all_accepted)
     }
-}
-
-#[derive(Clone, Debug)]
-pub struct Case {
-    /// The path below the case folder without the extension, such as `loops/03`.
-    pub id: String,
-    pub group: String,
-    /// `/dev/null` for a case that has a `NAME.toml` and no input file.
-    pub input: PathBuf,
-    /// `None` where the input has no answer yet.
-    pub answer: Option<PathBuf>,
-    /// `None` where a new answer belongs beside the input.
-    pub side: Option<Side>,
-    pub settings: Arc<Settings>,
-    /// From the `NAME.toml` beside the case.
-    pub invocation: Option<Box<Invocation>>,
-}
-
-/// Where a new answer belongs.
-#[derive(Clone, Debug)]
-pub enum Side {
-    /// In the counterpart of the `in` folder, which is this many levels above the input.
-    Across(usize),
-    /// At this path, since there is no input file to go by.
-    Fixed(PathBuf),
-}
-
-/// How a command-line program is called for one case.
-#[derive(Clone, Debug, Default)]
-pub struct Invocation {
-    pub args: Vec<String>,
-    pub env: Vec<(String, String)>,
-    /// The expected exit status.
-    pub exit: i32,
-    /// Files or folders to copy: first the source, then its relative path in the working folder.
-    pub files: Vec<(PathBuf, PathBuf)>,
 }

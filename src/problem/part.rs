@@ -32,6 +32,19 @@ pub struct Part {
     pub transparent: bool,
 }
 
+impl Part {
+    /// The whole of a problem in which nothing has points: the share of cases passed, out of 100.
+    pub fn share_of_cases(checker_scores: CheckerScores) -> Self {
+        Self {
+            aggregate: Aggregate::Average,
+            points: Some(100.0),
+            case_worth: Some(100.0),
+            checker_scores,
+            ..Self::default()
+        }
+    }
+}
+
 /// How the scores of a part's members are combined.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

@@ -1,36 +1,36 @@
-//! The files that would give the answers away.
+//! The problem's own programs, and the files that would give the answers away.
 
 use std::collections::{BTreeSet, HashSet};
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::{Case, Checker, Generator, Problem, Settings};
+use super::case::Case;
+use super::model::{Generator, Problem};
 use crate::program::Source;
 
 impl Problem {
     /// The real paths of all that a submission must not read. It lists each folder of cases once,
     /// and looks closer only at links.
-    pub fn secret_paths(&self, cases: &[Case]) -> Vec<PathBuf> {
+    pub fn secret_paths(&self) -> Vec<PathBuf> {
         let mut named: BTreeSet<PathBuf> =
             self.own_programs().flat_map(|source| self.files_of(source)).collect();
-        named.extend([self.cases_dir.clone(), self.root.join(".git")]);
-        named.extend(self.config_file.clone());
-        if let Some(package) = &self.package {
-            let inside =
-                ["submissions", "generators", "solution", "output_validator", "output_validators"];
-            named.extend(inside.map(|name| self.root.join(name)));
-            named.extend(Some(package.origin.clone()).filter(|origin| origin.is_file()));
-            named.insert(self.root.join("data"));
-            named.extend(package.scratch.iter().map(|scratch| scratch.path().to_owned()));
-        }
-        let data = cases.iter().flat_map(|case| case.answer.iter().chain([&case.input]));
-        let folders: HashSet<&OsStr> =
-            data.filter_map(|file| Some(file.parent()?.as_os_str())).collect();
-        for folder in
-            folders.into_iter().map(Path::new).filter(|folder| folder.starts_with(&self.cases_dir))
-        {
-            named.extend(links_in(folder).filter(|link| link.is_file()));
-            named.insert(folder.to_owned());
+        named.insert(self.root.join(".git"));
+        named.extend(self.config_file.iter().chain(&self.policy.private).cloned());
+        named.extend(self.scratch.iter().map(|scratch| scratch.path().to_owned()));
+        // Cases may lie beside the program, whose folder is then hidden only file by file.
+        let is_shared = |folder: &Path| self.root.starts_with(folder);
+        named.extend(Some(self.cases_dir.clone()).filter(|folder| !is_shared(folder)));
+        let mut folders = HashSet::new();
+        for file in self.cases().into_iter().flatten().flat_map(Case::data_files) {
+            let folder = file.parent().unwrap_or(file);
+            if !folders.contains(folder.as_os_str()) {
+                if is_shared(folder) {
+                    named.insert(file.to_owned());
+                } else {
+                    folders.insert(folder.as_os_str());
+                    named.extend(links_in(folder).filter(|link| link.is_file()));
+                    named.insert(folder.to_owned());
+                }
+            }
         }
         let real: BTreeSet<PathBuf> =
             named.iter().filter_map(|path| path.canonicalize().ok()).collect();
@@ -57,10 +57,14 @@ impl Problem {
             .chain(generators)
     }
 
-    /// The checkers and interactors, of the problem and of each group.
+    /// The checkers and interactors of the problem, its groups and its cases, each once.
     pub fn referees(&self) -> impl Iterator<Item = &Source> {
-        let settings = self.groups.iter().map(|group| &group.settings).chain([&self.settings]);
-        settings.flat_map(|settings| referees_of(settings))
+        let groups = self.groups.iter().map(|group| &group.settings);
+        let cases = self.cases().into_iter().flatten().map(|case| &case.settings);
+        let referees = [&self.settings].into_iter().chain(groups).chain(cases);
+        let mut seen = HashSet::new();
+        (referees.flat_map(|settings| settings.referees()).map(|referee| &referee.source))
+            .filter(move |source| seen.insert(*source))
     }
 
     /// Of a command, only the problem's own files: its interpreter is no secret.
@@ -73,14 +77,6 @@ impl Problem {
             }
         }
     }
-}
-
-pub fn referees_of(settings: &Settings) -> impl Iterator<Item = &Source> {
-    let checkers = match &settings.checker {
-        Checker::Programs(programs) => programs.as_slice(),
-        Checker::Compare(_) => &[],
-    };
-    checkers.iter().chain(&settings.interactor).map(|referee| &referee.source)
 }
 
 fn links_in(folder: &Path) -> impl Iterator<Item = PathBuf> {

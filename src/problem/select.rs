@@ -1,89 +1,122 @@
-//! The cases that a run is made of, such that nothing passes for want of them.
+//! Chooses the cases of a run, such that nothing passes for want of them.
 
-use std::collections::HashSet;
+use std::fmt;
+use std::fs;
 
 use anyhow::{Result, anyhow, bail, ensure};
-use globset::Glob;
+use globset::{Glob, GlobMatcher};
 
-use super::{Case, Problem, Side, discover, folders_of, nearest};
-use crate::base::files::shown;
-use crate::base::text::some_of;
-use crate::base::units::count;
+use super::case::{Case, Suite};
+use super::model::Problem;
+use super::names::{folders_of, nearest};
+use super::policy::Action;
+use super::settings::Expected;
+use crate::base::files::{self, shown};
+use crate::base::text::{shell_word, some_of};
+use crate::base::units::{MIB, count};
+use crate::compare::Mode;
 
-/// The cases of a problem, and what is amiss among them.
-#[derive(Default)]
-pub struct Survey {
-    /// In case order. Answers may be missing.
-    pub cases: Vec<Case>,
-    /// Signs that cases have been lost.
-    pub faults: Vec<String>,
-    pub warnings: Vec<String>,
-}
+/// A suggested command names at most this many cases.
+const MOST_SUGGESTED: usize = 50;
 
-impl Problem {
-    /// The cases in case order, with or without answers. A missing folder has none.
-    pub fn cases(&self) -> Result<Vec<Case>> {
-        Ok(self.survey()?.cases)
+/// A glob over ids, in which `*` spans folders. A folder that it matches brings its cases.
+pub struct IdPattern(GlobMatcher);
+
+impl IdPattern {
+    pub fn new(text: &str) -> Result<Self, String> {
+        let glob = Glob::new(text.trim_end_matches('/'));
+        let glob = glob.map_err(|error| format!("is not a valid pattern: {}", error.kind()));
+        Ok(Self(glob.map_err(|why| format!("{text:?} {why}"))?.compile_matcher()))
     }
 
-    pub fn survey(&self) -> Result<Survey> {
-        if let Some(package) = self.package.as_ref().filter(|_| !self.foreign_cases) {
-            let warnings = Vec::from_iter(self.lack_of_secret_cases());
-            return Ok(Survey { cases: package.cases.clone(), warnings, faults: Vec::new() });
-        }
-        let mut survey = discover::survey(self)?;
-        self.find_empty_groups(&mut survey);
-        Ok(survey)
-    }
-
-    /// What to say of a package whose cases are all samples.
-    pub fn lack_of_secret_cases(&self) -> Option<String> {
-        let cases = &self.package.as_ref().filter(|_| !self.foreign_cases)?.cases;
-        let lacks = !cases.is_empty() && !cases.iter().any(|case| case.id.starts_with("secret/"));
-        lacks.then(|| {
-            "the package has no cases in data/secret, so only its samples are judged; add some"
-                .to_owned()
-        })
-    }
-
-    fn find_empty_groups(&self, survey: &mut Survey) {
-        let present: HashSet<&str> = survey.cases.iter().map(|case| case.group.as_str()).collect();
-        let (found, empty): (Vec<_>, Vec<_>) =
-            self.groups.iter().partition(|group| present.contains(group.name.as_str()));
-        if survey.cases.is_empty()
-            || (self.foreign_cases && found.iter().all(|group| group.points.is_none()))
-        {
-            return;
-        }
-        for group in empty {
-            let folder = shown(&self.cases_dir.join(&group.name));
-            let cure = if group.generate.is_empty() { "add some" } else { "run `minos generate`" };
-            let message = format!(
-                "the group `{}` has no cases in {folder}; {cure}, or remove the group from judge.toml",
-                group.name
-            );
-            let counts = group.points.is_some_and(|points| points > 0.0)
-                || !group.generate.is_empty()
-                || self.groups.iter().any(|other| other.requires.contains(&group.name));
-            if counts && !self.foreign_cases { &mut survey.faults } else { &mut survey.warnings }
-                .push(message);
-        }
+    pub fn matches(&self, id: &str) -> bool {
+        let folders = folders_of(id).filter(|folder| !folder.is_empty());
+        [id].into_iter().chain(folders).any(|path| self.0.is_match(path))
     }
 }
 
-/// The cases that `filter` chooses, of which there is at least one.
-pub fn select(problem: &Problem, filter: Option<&str>) -> Result<Vec<Case>> {
-    let Survey { cases, faults, warnings } = problem.survey()?;
-    // A filtered run makes no claim about the cases that it leaves out.
-    let (fatal, tolerated) =
-        if filter.is_none() { (faults, Vec::new()) } else { (Vec::new(), faults) };
-    warnings.iter().chain(&tolerated).for_each(|warning| (problem.on_warning)(warning));
-    ensure!(fatal.is_empty(), "{}", fatal.join("\n"));
+impl fmt::Display for IdPattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.glob().fmt(f)
+    }
+}
+
+/// The flags that choose cases.
+#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
+#[group(skip)]
+pub struct Filter {
+    /// Only the case with this id, or those in this group or whose id matches; repeatable
+    #[arg(long = "filter", value_name = "PATTERN")]
+    pub include: Vec<String>,
+    /// Leave out the cases that this would choose as a filter; repeatable
+    #[arg(long, value_name = "PATTERN")]
+    pub exclude: Vec<String>,
+}
+
+impl Filter {
+    pub fn is_empty(&self) -> bool {
+        self.include.is_empty() && self.exclude.is_empty()
+    }
+
+    fn apply(&self, cases: &[Case]) -> Result<Vec<Case>> {
+        let choices = |flag, patterns: &'_ [String]| {
+            let chosen = patterns.iter().map(|pattern| choose(flag, pattern, cases));
+            chosen.collect::<Result<Vec<_>>>()
+        };
+        let include = choices("--filter", &self.include)?;
+        let exclude = choices("--exclude", &self.exclude)?;
+        let is_in = |choices: &[Vec<bool>], index: usize| choices.iter().any(|it| it[index]);
+        let is_kept = |&(index, _): &(usize, &Case)| {
+            (include.is_empty() || is_in(&include, index)) && !is_in(&exclude, index)
+        };
+        let kept = cases.iter().enumerate().filter(is_kept).map(|(_, case)| case.clone());
+        let kept: Vec<Case> = kept.collect();
+        ensure!(!kept.is_empty(), "--exclude leaves no case to run; narrow it");
+        Ok(kept)
+    }
+}
+
+/// The cases that `filter` chooses, of which at least one is to be run.
+pub fn select(problem: &Problem, filter: &Filter, mut warn: impl FnMut(&str)) -> Result<Vec<Case>> {
+    let Suite { cases, faults, gaps, warnings } = problem.suite()?;
+    warnings.iter().chain(gaps).for_each(|warning| warn(warning));
+    // A run with `--filter` makes no claim about the cases that it leaves out.
+    ensure!(faults.is_empty() || !filter.include.is_empty(), "{}", faults.join("\n"));
+    faults.iter().for_each(|fault| warn(fault));
     ensure!(!cases.is_empty(), "{}", no_cases(problem));
-    match filter {
-        Some(filter) => matching(cases, filter),
-        None => Ok(cases),
+    let chosen = filter.apply(cases)?;
+    ensure!(
+        chosen.iter().any(|case| case.settings.skip.is_none()),
+        "every case is skipped, so nothing would be tested; remove a `skip` key, or choose others"
+    );
+    if cases.iter().all(expects_nothing) {
+        warn(
+            "every answer is empty, so a program that prints nothing passes; check the answers, \
+             and any `answer_lines` or `extract`",
+        );
     }
+    Ok(chosen)
+}
+
+/// Whether a program that does nothing at all passes the case by comparison.
+fn expects_nothing(case: &Case) -> bool {
+    let settings = &case.settings;
+    let compares = settings.mode().is_some_and(|mode| mode != Mode::Any);
+    if !compares || settings.interactor.is_some() || settings.expected != Expected::default() {
+        return false;
+    }
+    let is_whole = settings.answer_lines.is_none() && settings.extract.is_none();
+    let file = settings.answer_lines.as_ref().map_or(case.answer.as_ref(), |_| Some(&case.input));
+    // Only a few bytes of white space can pass for an empty answer.
+    let file = file.filter(|file| !is_whole || fs::metadata(file).is_ok_and(|it| it.len() < 8));
+    let Some(Ok(mut answer)) = file.map(|file| files::read(file, MIB)) else { return false };
+    if let Some(lines) = &settings.answer_lines {
+        answer = lines.captures(&answer);
+    }
+    if let Some(extract) = &settings.extract {
+        answer = extract.matches(&answer);
+    }
+    answer.trim_ascii().is_empty()
 }
 
 fn no_cases(problem: &Problem) -> String {
@@ -92,63 +125,71 @@ fn no_cases(problem: &Problem) -> String {
         true => format!("there are no cases in {folder}"),
         false => format!("there are no cases: the folder {folder} does not exist"),
     };
-    let cure = if !problem.foreign_cases
-        && problem.groups.iter().any(|group| !group.generate.is_empty())
-    {
-        "run `minos generate`"
-    } else {
-        "save each as NAME.in and NAME.ans, or name another folder with --cases"
+    let is_planned = problem.policy.allow(Action::CheckPlan).is_ok()
+        && problem.groups.iter().any(|group| !group.generate.is_empty());
+    let cure = match is_planned {
+        true => "run `minos generate`",
+        false => "save each as NAME.in and NAME.ans, or name another folder with --cases",
     };
     format!("{fact}; {cure}")
 }
 
-/// A whole id chooses that case and a folder's name its cases. Anything else is a glob if it has
-/// a wildcard, and otherwise a part of an id.
-fn matching(mut cases: Vec<Case>, filter: &str) -> Result<Vec<Case>> {
-    let folder = filter.trim_end_matches('/');
-    let in_folder = |id: &str| folders_of(id).any(|above| above == folder);
-    let chosen: Box<dyn Fn(&str) -> bool> = if cases.iter().any(|case| case.id == filter) {
-        Box::new(|id| id == filter)
-    } else if cases.iter().any(|case| in_folder(&case.id)) {
-        Box::new(in_folder)
-    } else if filter.contains(['*', '?', '[', '{']) {
-        let glob = Glob::new(filter).map_err(|error| {
-            anyhow!("--filter {filter:?} is not a valid pattern: {}", error.kind())
-        })?;
-        let glob = glob.compile_matcher();
-        Box::new(move |id| glob.is_match(id) || folders_of(id).any(|above| glob.is_match(above)))
-    } else {
-        Box::new(|id| id.contains(filter))
+/// For each case, whether `pattern` chooses it. A whole id chooses that case, and the name of a
+/// folder or group its cases. Anything else is a glob if it has a wildcard, or else part of an id.
+fn choose(flag: &str, pattern: &str, cases: &[Case]) -> Result<Vec<bool>> {
+    let by = |test: &dyn Fn(&Case) -> bool| {
+        Some(cases.iter().map(test).collect::<Vec<_>>()).filter(|chosen| chosen.contains(&true))
     };
-    if !cases.iter().any(|case| chosen(&case.id)) {
-        let names = cases.iter().flat_map(|case| [case.group.as_str(), case.id.as_str()]);
-        let cure = match nearest(filter, names.filter(|name| !name.is_empty()).take(20_000)) {
+    let name = pattern.trim_end_matches('/');
+    let chosen = by(&|case| case.id == pattern)
+        .or_else(|| by(&|case| folders_of(&case.id).chain(case.groups()).any(|it| it == name)));
+    let chosen = match chosen {
+        None if pattern.contains(['*', '?', '[', '{']) => {
+            let glob = IdPattern::new(pattern).map_err(|why| anyhow!("{flag} {why}"))?;
+            by(&|case| glob.matches(&case.id))
+        }
+        None => by(&|case| case.id.contains(pattern)),
+        chosen => chosen,
+    };
+    chosen.ok_or_else(|| {
+        let names = cases.iter().flat_map(|case| case.groups().chain([case.id.as_str()]));
+        let cure = match nearest(pattern, names.filter(|name| !name.is_empty()).take(20_000)) {
             Some(name) => format!("did you mean `{name}`?"),
-            None => format!(
-                "their ids are {}",
-                some_of(&cases.iter().map(|case| &case.id).collect::<Vec<_>>())
-            ),
+            None => {
+                let ids: Vec<_> = cases.iter().map(|case| &case.id).collect();
+                format!("their ids are {}", some_of(&ids))
+            }
         };
-        bail!("--filter {filter:?} matches none of the {}; {cure}", count(cases.len(), "case"));
-    }
-    cases.retain(|case| chosen(&case.id));
-    Ok(cases)
+        anyhow!("{flag} {pattern:?} matches none of the {}; {cure}", count(cases.len(), "case"))
+    })
 }
 
-/// Fails unless every case can be checked. An interactor needs no answer.
+/// Fails unless every case has the answers that it needs.
 pub fn require_answers(cases: &[Case]) -> Result<()> {
-    let lacking: Vec<_> = cases
-        .iter()
-        .filter(|case| case.answer.is_none() && case.settings.interactor.is_none())
-        .collect();
-    let Some(first) = lacking.first() else { return Ok(()) };
-    let name = |case: &&Case| match case.side {
-        Some(Side::Fixed(_)) => format!("the case {}", case.id),
-        _ => shown(&case.input),
+    match missing_answers(cases, &[]) {
+        Some(message) => bail!(message),
+        None => Ok(()),
+    }
+}
+
+/// What to say of the cases that lack an answer, if any do. The suggested command is `minos judge`
+/// with `arguments`, and it names those cases, so that it replaces no other answer.
+pub fn missing_answers(cases: &[Case], arguments: &[String]) -> Option<String> {
+    let lacking = cases.iter().filter_map(|case| Some((case, case.missing_answer()?)));
+    let (lacking, paths): (Vec<&Case>, Vec<_>) = lacking.unzip();
+    let first = shown(paths.first()?);
+    let name = |case: &&Case| match case.has_input() {
+        true => shown(&case.input),
+        false => format!("the case {}", case.id),
     };
-    bail!(
-        "no answer for {}; write {}, or let `minos generate` or `minos judge --bless` do so",
+    let (flags, command) =
+        arguments.split_at(arguments.iter().position(|it| it == "--").unwrap_or(arguments.len()));
+    let named = lacking.iter().take(MOST_SUGGESTED).map(|case| format!("--filter={}", case.id));
+    let words =
+        flags.iter().cloned().chain(["--bless".into()]).chain(named).chain(command.to_vec());
+    Some(format!(
+        "no answer for {}; write {first}, or have a right program write what is missing: `minos judge {}`",
         some_of(&lacking.iter().map(name).collect::<Vec<_>>()),
-        shown(&first.answer_path()),
-    )
+        words.map(|word| shell_word(&word)).collect::<Vec<_>>().join(" ")
+    ))
 }

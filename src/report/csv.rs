@@ -19,6 +19,7 @@ pub(super) fn write(overview: &Overview, out: &mut dyn Write) -> Result<()> {
     for case in &judgement.cases {
         let reason = judgement.reason.as_deref().filter(|_| !overview::ran(case));
         let measured = |value: String| if overview::ran(case) { value } else { String::new() };
+        let excuse = overview::excuse(case);
         let row = [
             case.id.as_str(),
             &case.group,
@@ -26,11 +27,15 @@ pub(super) fn write(overview: &Overview, out: &mut dyn Write) -> Result<()> {
             &measured(case.cpu_ms.to_string()),
             &measured(case.wall_ms.to_string()),
             &measured(case.memory_kib.to_string()),
-            reason.unwrap_or(&case.message),
+            excuse.as_deref().or(reason).unwrap_or(&case.message),
             overview.change(case).map_or("", |change| change.kind.in_words()),
             &sandbox,
         ];
         csv.write_record(row.map(|text| cell(&inert(text)).into_owned()))?;
+    }
+    if let Some(reason) = judgement.reason.as_ref().filter(|_| judgement.cases.is_empty()) {
+        let (verdict, reason) = (judgement.verdict.code(), inert(reason));
+        csv.write_record(["", "", verdict, "", "", "", &cell(&reason), "", &sandbox])?;
     }
     Ok(csv.flush()?)
 }

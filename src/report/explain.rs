@@ -10,10 +10,12 @@ use crate::result::{Detail, DiffLine, Figure, Said, Side, Speaker};
 const LONGEST_LINE: usize = 200;
 const INPUT_LINES: usize = 5;
 const STDERR_LINES: usize = 10;
+const OUTPUT_LINES: usize = 50;
 
 /// Everything that a [`Detail`] holds, in whole lines.
 pub fn detail(detail: &Detail) -> String {
-    let mut text = diff(&detail.diff);
+    let mut text =
+        if needs_unified(detail) { unified(&detail.unified) } else { diff(&detail.diff) };
     match &detail.figure {
         Some(drawn) => text += &figure(drawn),
         // An input of short lines, such as a grid, makes sense only in a larger piece.
@@ -22,12 +24,40 @@ pub fn detail(detail: &Detail) -> String {
         }
         None => text += &first_lines("input", &detail.input, INPUT_LINES),
     }
+    text += &match detail.printed.as_deref().map(str::trim_end) {
+        Some("") => paint(DIM, "it printed nothing") + "\n",
+        printed => first_lines("output", printed.unwrap_or_default(), OUTPUT_LINES),
+    };
     text += &transcript(&detail.transcript);
     text += &last_lines("standard error", &detail.stderr, STDERR_LINES);
     if let Some(hint) = &detail.hint {
         let _ = writeln!(text, "{} {}", paint(ACCENT.bold(), "hint:"), inert(hint));
     }
     text
+}
+
+/// One changed line is shown with a pointer to the difference, and more as a unified diff.
+pub fn needs_unified(detail: &Detail) -> bool {
+    let signs = detail.unified.lines().filter_map(|line| line.chars().next());
+    let changes: String = signs.filter(|sign| "@-+".contains(*sign)).take(4).collect();
+    !changes.is_empty()
+        && (detail.diff.is_empty() || !["@-+", "@-", "@+"].contains(&changes.as_str()))
+}
+
+fn unified(hunks: &str) -> String {
+    let line = |line: &str| {
+        let (color, line) = match line.chars().next() {
+            Some('-') => (GOOD, line),
+            Some('+') => (BAD, line),
+            Some('@') => (ACCENT, line),
+            Some('…') => {
+                (DIM, "… the diff is cut here; --keep-output DIR saves the whole output")
+            }
+            _ => (DIM, line),
+        };
+        paint(color, inert(line)) + "\n"
+    };
+    ["--- expected", "+++ got"].into_iter().chain(hunks.lines()).map(line).collect()
 }
 
 /// Each line is labelled in words, so that it reads without colour and without a legend.

@@ -74,9 +74,11 @@ fn build_failure(overview: &Overview) -> Option<TestSuite> {
 /// Fails for exactly the cases that fail the job, so a failure in the baseline counts as skipped.
 fn status(overview: &Overview, case: &CaseResult, room: usize) -> TestCaseStatus {
     let message = shorten(&overview::message(case), room);
-    if !overview::ran(case) || overview.is_known_failure(case) {
+    if !overview::ran(case) || !case.counts() || overview.is_known_failure(case) {
         let mut status = TestCaseStatus::skipped();
-        if overview::ran(case) {
+        if !case.counts() {
+            status.set_message(message);
+        } else if overview::ran(case) {
             status.set_message(format!("known failure: {message}"));
         }
         return status;

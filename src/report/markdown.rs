@@ -22,6 +22,7 @@ pub fn render(overview: &Overview) -> String {
         changes(overview),
         groups(overview),
         failures(overview),
+        excused(overview),
         varying(overview),
         blessed(overview),
     ];
@@ -74,6 +75,12 @@ fn failures(overview: &Overview) -> String {
         text += &format!("\n#### {} {}\n\n{explanation}", case.verdict, code(&case.id));
     }
     text
+}
+
+fn excused(overview: &Overview) -> String {
+    let cases = overview.run.judgement.cases.iter();
+    let rows = cases.filter_map(|case| Some(vec![cell(&case.id), cell(&overview::excuse(case)?)]));
+    table("Skipped cases and expected failures", "Case|Reason", "-|-", rows)
 }
 
 fn varying(overview: &Overview) -> String {

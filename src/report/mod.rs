@@ -87,3 +87,28 @@ impl Report for Run {
         }
     }
 }
+
+/// Whether a file that starts with `head` is a report of minos, in any format.
+pub fn is_own(head: &str) -> bool {
+    const STARTS: [&str; 7] = [
+        "## ✅",
+        "## ❌",
+        "id,group,verdict,",
+        "id,name,verdict,score,",
+        "::notice ",
+        "::error ",
+        "::warning ",
+    ];
+    let head = head.trim_start_matches('\u{feff}');
+    let start: String = head.chars().take(400).collect();
+    let is_class_summary = (start.strip_prefix("## ").and_then(|rest| rest.split_once(" student")))
+        .is_some_and(|(number, _)| {
+            number.starts_with(|c: char| c.is_ascii_digit()) && number.len() < 20
+        });
+    STARTS.iter().any(|own| head.starts_with(own))
+        || is_class_summary
+        || start.contains("\"schema\"") && start.contains("\"kind\"")
+        || start.contains("<testsuites ")
+        || start.contains("content=\"default-src 'none'; style-src 'unsafe-inline'; script-src")
+        || start.starts_with('{') && head.contains("\"test_name_format\"")
+}

@@ -71,12 +71,16 @@ impl<'a> Overview<'a> {
     pub fn tally(&self) -> String {
         let judgement = &self.run.judgement;
         let mut parts = Vec::from_iter(self.score().map(|score| format!("score {score}")));
-        let cases = count(judgement.cases.len(), "case");
+        let number =
+            |test: fn(&CaseResult) -> bool| judgement.cases.iter().filter(|it| test(it)).count();
+        let cases = count(number(CaseResult::counts), "case");
         parts.push(format!("{} of {cases} passed", judgement.passed()));
-        let skipped = judgement.cases.iter().filter(|case| !ran(case)).count();
-        if skipped > 0 {
-            parts.push(format!("{skipped} not run"));
-        }
+        let others = [
+            (number(|case| !ran(case) && case.counts()), "not run"),
+            (number(|case| case.skip.is_some()), "skipped"),
+            (number(|case| case.xfail.is_some()), "failed as expected"),
+        ];
+        parts.extend(others.iter().filter(|(n, _)| *n > 0).map(|(n, what)| format!("{n} {what}")));
         parts.join(", ")
     }
 
@@ -182,12 +186,19 @@ pub fn ran(case: &CaseResult) -> bool {
     case.verdict != Verdict::Skip
 }
 
+/// Such as `skipped: too slow`, for a case that counts for nothing.
+pub fn excuse(case: &CaseResult) -> Option<String> {
+    let skip = case.skip.as_ref().map(|why| format!("skipped: {why}"));
+    let xfail = || case.xfail.as_ref().map(|why| format!("{} as expected: {why}", case.verdict));
+    Some(inert(&shorten(&skip.or_else(xfail)?, LONGEST_MESSAGE)))
+}
+
 /// What went wrong, or else the verdict in words.
 pub fn message(case: &CaseResult) -> String {
-    match case.message.as_str() {
+    excuse(case).unwrap_or_else(|| match case.message.as_str() {
         "" => case.verdict.in_words().to_owned(),
         message => inert(&shorten(message, LONGEST_MESSAGE)),
-    }
+    })
 }
 
 pub fn time(case: &CaseResult) -> String {
@@ -224,8 +235,10 @@ pub struct GroupRow {
 pub fn groups(run: &Run, most: usize) -> (Vec<GroupRow>, usize) {
     let mut peaks: HashMap<&str, (f64, u64)> = HashMap::new();
     for case in run.judgement.cases.iter().filter(|case| ran(case)) {
-        let (time, memory) = peaks.entry(&case.group).or_default();
-        (*time, *memory) = (time.max(case.cpu_ms), case.memory_kib.max(*memory));
+        for group in case.groups() {
+            let (time, memory) = peaks.entry(group).or_default();
+            (*time, *memory) = (time.max(case.cpu_ms), case.memory_kib.max(*memory));
+        }
     }
     let row = |group: &GroupResult| {
         let peak = peaks.get(group.name.as_str());

@@ -33,6 +33,7 @@ pub fn render(run: &Run, verbosity: Verbosity) -> String {
         paint(BOLD, view.overview.title()) + "\n",
         view.cases(),
         view.groups(),
+        view.excused(),
         view.build_failure(),
         view.blessed(),
         view.failures(),
@@ -65,7 +66,8 @@ impl View<'_> {
         if self.verbose {
             return self.cases_in_full();
         }
-        let cases: Vec<_> = self.run.judgement.cases.iter().filter(|c| overview::ran(c)).collect();
+        let cases: Vec<_> =
+            self.run.judgement.cases.iter().filter(|c| overview::ran(c) && c.counts()).collect();
         let mut table = Table::new("");
         for case in cases.iter().take(CASE_LINES * WIDTH) {
             let usage = format!("{:>6} {:>9}", overview::time(case), overview::memory(case));
@@ -109,6 +111,16 @@ impl View<'_> {
         table.to_string() + &more(left_out, "group")
     }
 
+    /// The cases that are skipped, or failed as expected. The full table lists them already.
+    fn excused(&self) -> String {
+        let cases = self.run.judgement.cases.iter().filter(|case| !self.verbose && !case.counts());
+        let mut table = Table::new("");
+        for case in cases.clone().take(10) {
+            table.row([inert(&case.id), paint(DIM, overview::message(case))]);
+        }
+        table.to_string() + &more(cases.count().saturating_sub(10), "case")
+    }
+
     fn build_failure(&self) -> String {
         let judgement = &self.run.judgement;
         let Some(reason) = &judgement.reason else { return String::new() };
@@ -120,11 +132,16 @@ impl View<'_> {
     /// The first failure of each verdict in full, and a line each for the next few.
     fn failures(&self) -> String {
         let failures = self.overview.new_failures();
-        let room = self.most(3);
+        let room = self.most(if failures.first().is_some_and(|it| it.verdict == Verdict::Je) {
+            6
+        } else {
+            3
+        });
         let (mut explained, mut listed) = (Vec::<&CaseResult>::new(), Vec::new());
         for &case in &failures {
             let wanted = (self.verbose && case.detail.is_some())
                 || failures.len() <= 2
+                || case.detail.as_ref().is_some_and(|detail| detail.printed.is_some())
                 || explained.iter().all(|earlier| earlier.verdict != case.verdict);
             if wanted && explained.len() < room { &mut explained } else { &mut listed }.push(case);
         }

@@ -11,6 +11,9 @@ pub struct CaseResult {
     pub id: String,
     /// Empty for a case directly in the case folder.
     pub group: String,
+    /// The other groups in which it counts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also_in: Vec<String>,
     pub verdict: Verdict,
     pub cpu_ms: f64,
     pub wall_ms: f64,
@@ -32,12 +35,32 @@ pub struct CaseResult {
     /// Whether students see only this case's verdict.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub hidden: bool,
+    /// Why its `skip` key kept it from running. It then counts for nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub skip: Option<String>,
+    /// Why this failure was expected. It then counts for nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub xfail: Option<String>,
     /// Kept for the first failures of a run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Box<Detail>>,
 }
 
 impl CaseResult {
+    pub fn groups(&self) -> impl Iterator<Item = &str> {
+        [&self.group].into_iter().chain(&self.also_in).map(String::as_str)
+    }
+
+    /// Whether it bears on the verdict and the score.
+    pub fn counts(&self) -> bool {
+        self.skip.is_none() && self.xfail.is_none()
+    }
+
+    /// Whether it failed, and was not expected to.
+    pub fn fails(&self) -> bool {
+        self.verdict.is_failure() && self.xfail.is_none()
+    }
+
     /// Drops all that the program printed, used or earned, but for its verdict.
     pub fn forget_run(&mut self) {
         self.message.clear();
@@ -62,7 +85,14 @@ pub enum Points {
 pub struct Detail {
     /// The probable cause, or what to try.
     pub hint: Option<String>,
+    /// The lines around the first difference.
     pub diff: Vec<DiffLine>,
+    /// Every difference, as the hunks of a unified diff from the answer to the output.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub unified: String,
+    /// The start of the output, where there is no answer to compare it with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub printed: Option<String>,
     pub figure: Option<Figure>,
     /// The start of the input.
     pub input: String,

@@ -89,7 +89,7 @@ impl Judgement {
     }
 
     pub fn failures(&self) -> impl Iterator<Item = &CaseResult> {
-        self.cases.iter().filter(|case| case.verdict.is_failure())
+        self.cases.iter().filter(|case| case.fails())
     }
 }
 

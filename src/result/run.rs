@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Comparison, DiffLine, Judgement, Kind, Shard};
+use super::{CaseResult, Comparison, DiffLine, Judgement, Kind, Shard};
 use crate::result::Verdict;
 
 /// One program judged on a problem.
@@ -26,8 +26,10 @@ impl Run {
     pub fn passes(&self) -> bool {
         match (self.judgement.verdict, &self.context.baseline) {
             (Verdict::Je | Verdict::Ce, _) => false,
-            // There were more shards than cases, and the other shards have them all.
-            (Verdict::Skip, _) => self.context.shard.is_some() && self.judgement.cases.is_empty(),
+            // The other shards have all the cases that are to be run.
+            (Verdict::Skip, _) => {
+                self.context.shard.is_some() && !self.judgement.cases.iter().any(CaseResult::counts)
+            }
             (_, Some(baseline)) => baseline.regressions().next().is_none(),
             (verdict, None) => verdict == Verdict::Ac,
         }

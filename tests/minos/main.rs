@@ -16,4 +16,5 @@ mod reports;
 mod sandbox;
 mod setter;
 mod stress;
+mod suite;
 mod support;

@@ -13,12 +13,13 @@ use super::report_flags::ReportFlags;
 use super::run_flags::RunFlags;
 use super::{Exit, Terminal};
 use crate::base::files::shown;
+use crate::base::guard::Guard;
 use crate::base::units::count;
 use crate::ci::inputs;
 use crate::class::intake::{Layout, Submissions};
 use crate::class::{self, Graded, Options};
 use crate::judge::Judge;
-use crate::problem;
+use crate::problem::{self, Filter};
 use crate::program::Source;
 use crate::result::Shard;
 use crate::result::class::Class;
@@ -26,6 +27,7 @@ use crate::runner::{Runner, SandboxMode};
 use gradebook::Gradebook;
 pub use gradebook::{RosterFlags, present};
 
+const NEVER_CHANGED: &str = "which minos never changes";
 const EXAMPLES: &str = "\
 Examples:
   minos grade submissions.zip --out results
@@ -63,9 +65,8 @@ pub struct Args {
     /// Grade only part K of N of the students; `minos report` merges the parts
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
-    /// Only the cases whose id matches
-    #[arg(long, value_name = "PATTERN")]
-    filter: Option<String>,
+    #[command(flatten)]
+    filter: Filter,
     #[command(flatten)]
     reports: ReportFlags,
     #[command(flatten)]
@@ -78,7 +79,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     let runner = args.running.runner()?;
     require_protection(&runner, args.running.sandbox)?;
     let problem = args.problem.ready(terminal, &runner)?;
-    let cases = problem::select(&problem, args.filter.as_deref())?;
+    let cases = problem::select(&problem, &args.filter, |warning| terminal.warn(warning))?;
     problem::require_answers(&cases)?;
     let own_files: Vec<PathBuf> =
         args.starter.iter().chain(&args.roster.roster).flat_map(fs::canonicalize).collect();
@@ -92,18 +93,20 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
         &problem.languages,
     )?;
     let source = fs::canonicalize(&args.submissions)?;
-    require_outside("--out", &args.out, &source)?;
+    Guard::new("--out", [&args.out]).protect(&source, NEVER_CHANGED)?;
     submissions.warnings.extend(args.starter.iter().filter_map(|path| left_out(path, &source)));
     let filtered = |pattern| format!("the grades count only the cases that match `{pattern}`");
-    submissions.warnings.extend(args.filter.as_ref().map(filtered));
+    submissions.warnings.extend(args.filter.include.iter().map(filtered));
+    let excluded = |pattern| format!("the grades leave out the cases that match `{pattern}`");
+    submissions.warnings.extend(args.filter.exclude.iter().map(excluded));
 
     let people: Vec<_> = submissions.all.iter().map(|submission| submission.who.clone()).collect();
     let gradebook = Gradebook::open(&args.out, &args.roster, &problem.name, &people, terminal)?;
     args.reports.check::<Class>()?;
-    let reports = args.reports.files();
-    inputs::spare(&reports, &problem, [])?;
+    let reports = args.reports.guard();
+    inputs::protect(&reports, &problem, [])?;
     for kept in own_files.iter().chain([&source]) {
-        reports.iter().try_for_each(|report| require_outside("--report", report, kept))?;
+        reports.protect(kept, NEVER_CHANGED)?;
     }
     let mut hidden = vec![source, gradebook.folder.root.clone()];
     hidden.extend(args.roster.roster.iter().flat_map(fs::canonicalize));
@@ -135,17 +138,6 @@ fn left_out(starter: &Path, submissions: &Path) -> Option<String> {
             shown(starter)
         )
     })
-}
-
-fn require_outside(flag: &str, out: &Path, kept: &Path) -> Result<()> {
-    let out = std::path::absolute(out)?;
-    let nearest = out.ancestors().find_map(|folder| fs::canonicalize(folder).ok());
-    ensure!(
-        !nearest.is_some_and(|folder| folder.starts_with(kept)),
-        "{flag} would write in {}, which minos never changes; choose a path outside it",
-        shown(kept)
-    );
-    Ok(())
 }
 
 fn require_protection(runner: &Runner, mode: SandboxMode) -> Result<()> {

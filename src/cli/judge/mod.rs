@@ -1,8 +1,7 @@
 //! `minos judge`.
 
 mod rerun;
-mod session;
-mod stale;
+mod single;
 mod watch;
 
 use std::collections::HashSet;
@@ -16,13 +15,14 @@ use super::report_flags::ReportFlags;
 use super::run_flags::RunFlags;
 use super::{Exit, Terminal};
 use crate::base::files::shown;
-use crate::ci::inputs;
-use crate::problem::Problem;
+use crate::ci::stored::Stored;
+use crate::ci::watch::Watched;
+use crate::ci::{inputs, merge};
+use crate::problem::{self, Filter, Problem};
 use crate::program::Source;
-use crate::report::Format;
 use crate::report::terminal::{self as view, Verbosity};
-use crate::result::Verdict;
-use crate::result::{Run, Shard};
+use crate::result::{Run, Shard, Verdict};
+use crate::runner::Runner;
 
 const USAGE: &str = "minos judge [OPTIONS] [PROGRAM]\n       minos judge [OPTIONS] -- COMMAND...";
 const EXAMPLES: &str = "\
@@ -41,7 +41,8 @@ const GATE: &str = "Testing in CI";
 #[command(after_help = EXAMPLES, override_usage = USAGE)]
 #[group(skip)]
 pub struct Args {
-    /// An executable, a source file, or a folder that holds one program [default: the reference]
+    /// An executable, a source file, or a folder that holds one program [default: `command` in
+    /// judge.toml, or the reference]
     program: Option<PathBuf>,
     /// A command to run as typed, with no shell
     #[arg(last = true, conflicts_with = "program")]
@@ -49,9 +50,11 @@ pub struct Args {
     /// The language of PROGRAM, where its name or contents would mislead
     #[arg(long, value_name = "NAME", requires = "program", conflicts_with = "command")]
     language: Option<String>,
-    /// Only the case with this id, or those in this group or whose id matches
-    #[arg(long, value_name = "PATTERN")]
-    filter: Option<String>,
+    #[command(flatten)]
+    filter: Filter,
+    /// Save what each case printed in this folder, as ID.out and ID.err
+    #[arg(long, value_name = "DIR")]
+    keep_output: Option<PathBuf>,
     /// Stop at the first failure
     #[arg(long)]
     fail_fast: bool,
@@ -100,44 +103,63 @@ impl Args {
                     "there is no command after `--`; give one, or leave `--` out to judge the reference"
                 )
             }
-            None => problem.reference.clone().context(
+            None => problem.command.clone().or(problem.reference.clone()).context(
                 "there is no program to judge; name one, as in `minos judge solution.c`, \
-                 or set `reference` in judge.toml",
+                 or set `command` or `reference` in judge.toml",
             ),
         }
     }
 
-    /// The reports that leave the baseline as it is.
-    fn reports_beside_baseline(&self) -> ReportFlags {
-        self.reports.without(self.baseline.as_slice())
+    /// Reads the problem, and finds the program.
+    fn load(&self) -> Result<Watched> {
+        let overrides = self.problem.overrides(self.program.as_deref())?;
+        let problem = problem::load(self.problem.problem.as_deref(), &overrides)?;
+        let source = self.source(&problem)?;
+        Ok((problem, source))
     }
 
-    /// A run that fails must not become the baseline, or a second try would pass.
-    fn conclude(&self, run: &Run, terminal: &Terminal) -> Result<Exit> {
-        let others = self.reports_beside_baseline();
-        match &self.baseline {
-            Some(baseline) if !run.passes() && others != self.reports => {
+    fn prepare(
+        &self,
+        (problem, source): Watched,
+        terminal: &Terminal,
+        runner: &Runner,
+    ) -> Result<Watched> {
+        problem.warnings.iter().for_each(|warning| terminal.warn(warning));
+        inputs::protect(&self.reports.guard(), &problem, [&source])?;
+        Ok((ProblemFlags::with_time_limit(problem, terminal, runner)?, source))
+    }
+
+    /// A run that fails must not become the baseline, or a second try would pass. A run on some of
+    /// the cases replaces only those.
+    fn conclude(&self, run: Run, problem: &Problem, terminal: &Terminal) -> Result<Exit> {
+        let (renewed, others) = self.reports.split_off_json(self.baseline.as_deref());
+        let exit = present(&run, &others, terminal);
+        match self.baseline.as_deref().filter(|_| !renewed.is_empty()) {
+            Some(baseline) if !run.passes() => {
                 terminal
                     .warn(&format!("{} is kept as it was, since this run fails", shown(baseline)));
-                present(run, &others, terminal)
             }
-            _ => present(run, &self.reports, terminal),
+            Some(baseline) if !self.filter.is_empty() && self.shard.is_none() => {
+                renewed.write(&merge::completed(run, Stored::read(baseline)?.run()?, problem)?)?;
+            }
+            _ => renewed.write(&run)?,
         }
+        exit
     }
 }
 
 pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     args.reports.check::<Run>()?;
-    args.reports.but(Format::Json).spare(args.baseline.as_slice(), "the baseline")?;
-    let retract = |error: &anyhow::Error| stale::retract(&args.reports_beside_baseline(), error);
-    let (problem, runner) = args.problem.ready_to_run(terminal, &args.run).inspect_err(retract)?;
-    let source = args.source(&problem).inspect_err(retract)?;
-    inputs::spare(&args.reports.files(), &problem, [&source])?;
-    if args.watch {
-        return watch::run(&args, terminal, &runner, problem, source);
+    if let Some(baseline) = &args.baseline {
+        args.reports.split_off_json(Some(baseline)).1.guard().protect(baseline, "the baseline")?;
     }
-    let run = session::judge(&args, terminal, &runner, &problem, &source, HashSet::new());
-    args.conclude(&run.inspect_err(retract)?, terminal)
+    let (runner, loaded) = Runner::new_during(args.run.jobs(), args.run.sandbox, || args.load())?;
+    let (problem, source) = args.prepare(loaded, terminal, &runner)?;
+    if args.watch {
+        return watch::run(&args, terminal, &runner, vec![(problem, source)]);
+    }
+    let run = single::judge(&args, terminal, &runner, &problem, &source, HashSet::new())?;
+    args.conclude(run, &problem, terminal)
 }
 
 /// Writes the reports of a run, and returns its exit code.

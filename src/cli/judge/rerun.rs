@@ -6,7 +6,7 @@ use clap::parser::ValueSource;
 use crate::cli::Cli;
 
 /// The flags that choose cases or reports. All others bear on how a case runs, and are kept.
-const DROPPED: &str = "filter fail-fast watch baseline bless shard report jobs color quiet verbose";
+const DROPPED: &str = "filter exclude keep-output fail-fast watch baseline bless shard report jobs color quiet verbose";
 
 /// The program and flags of this `minos judge`, with any command last.
 pub fn arguments() -> Vec<String> {

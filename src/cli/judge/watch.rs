@@ -5,12 +5,11 @@ use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 
-use super::{Args, session};
+use super::{Args, single};
 use crate::base::interrupt;
-use crate::ci::watch::Watch;
+use crate::ci::watch::{Watch, Watched};
+use crate::cli::stale::Retracted;
 use crate::cli::{Exit, Terminal, terminal};
-use crate::problem::Problem;
-use crate::program::Source;
 use crate::result::Verdict;
 use crate::runner::Runner;
 
@@ -21,16 +20,18 @@ pub fn run(
     args: &Args,
     terminal: &Terminal,
     runner: &Runner,
-    mut problem: Problem,
-    mut source: Source,
+    mut watched: Vec<Watched>,
 ) -> Result<Exit> {
-    let reports = args.reports.files();
+    let mut outputs = args.reports.files();
+    outputs.extend(args.keep_output.iter().flat_map(std::path::absolute));
     let mut failed = HashSet::new();
     let mut loaded = Ok(());
     loop {
-        let watch = Watch::start(&problem, &source, &reports);
+        let watch = Watch::start(&watched, &outputs);
+        let retracted = Retracted::now();
         let judged = loaded.and_then(|()| {
-            let run = session::judge(args, terminal, runner, &problem, &source, failed.clone())?;
+            let (problem, source) = &watched[0];
+            let run = single::judge(args, terminal, runner, problem, source, failed.clone())?;
             // A case that did not run this time, as after a compile error, keeps its place.
             for case in &run.judgement.cases {
                 match case.verdict {
@@ -39,19 +40,20 @@ pub fn run(
                     _ => failed.insert(case.id.clone()),
                 };
             }
-            args.conclude(&run, terminal)
+            args.conclude(run, problem, terminal)
         });
         interrupt::check()?;
         if let Err(error) = judged {
             terminal::error(&format!("{error:#}"));
+            retracted.explain(&format!("{error:#}"));
         }
         terminal.note("watching for changes; press Ctrl-C to stop");
-        watch.wait()?;
+        watch.wait(&|| Ok(vec![args.load()?]))?;
         if !args.reports.takes_stdout() {
             terminal.print(if io::stdout().is_terminal() { CLEAR_SCREEN } else { "\n" })?;
         }
-        loaded = args.problem.ready(terminal, runner).and_then(|reloaded| {
-            (source, problem) = (args.source(&reloaded)?, reloaded);
+        loaded = args.load().and_then(|reloaded| {
+            watched = vec![args.prepare(reloaded, terminal, runner)?];
             Ok(())
         });
     }

@@ -6,18 +6,20 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use anyhow::Result;
 
 use super::Seen;
+use crate::base::digest::{Digest, Hasher};
 use crate::base::interrupt;
 use crate::base::units::count;
 use crate::judge::{Data, Judge, Trial};
+use crate::problem::Settings;
 use crate::program::{Built, Program};
 use crate::result::Verdict;
 use crate::result::{CaseResult, Mistake};
 
 /// A verdict, with a hash of the words of the output where it is a wrong one.
-type Conduct = (Verdict, Option<blake3::Hash>);
+type Conduct = (Verdict, Option<Digest>);
 
 /// A class of any size runs each known solution once on each case.
-static CONDUCTS: LazyLock<Mutex<HashMap<blake3::Hash, Conduct>>> = LazyLock::new(Mutex::default);
+static CONDUCTS: LazyLock<Mutex<HashMap<Digest, Conduct>>> = LazyLock::new(Mutex::default);
 
 /// Names a mistake only for the same wrong output: any two programs can crash, be slow or print
 /// nothing on the same cases.
@@ -68,7 +70,7 @@ fn conduct(result: &CaseResult) -> Conduct {
     let words = output.map(|detail| detail.output.trim_ascii()).filter(|words| !words.is_empty());
     let hash = |words: &[u8]| {
         let words = words.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
-        blake3::hash(&words.collect::<Vec<_>>().join(&b' '))
+        Digest::of(words.collect::<Vec<_>>())
     };
     (result.verdict, words.map(hash))
 }
@@ -85,15 +87,14 @@ fn known_conduct(judge: &Judge, known: &Program, trial: &Trial) -> Result<Conduc
 }
 
 /// Files count with their time of change, since `--watch` outlives their contents.
-fn key(known: &Program, trial: &Trial) -> blake3::Hash {
-    let identify = |data: &Data| match data {
-        Data::File(path) => {
-            format!("{path:?} {:?}", path.metadata().and_then(|file| file.modified()))
-        }
-        Data::Bytes(bytes) => blake3::hash(bytes).to_string(),
-    };
-    let data = (identify(&trial.input), trial.answer.as_ref().map(identify));
-    blake3::hash(
-        format!("{:?}", (&known.fingerprint, data, trial.settings, trial.invocation)).as_bytes(),
-    )
+fn key(known: &Program, trial: &Trial) -> Digest {
+    let mut hasher = Hasher::default();
+    for data in [trial.input].iter().chain(&trial.answer) {
+        match data {
+            Data::File(path) | Data::Captures(path, _) => hasher.value(path).stamp(path),
+            Data::Bytes(bytes) => hasher.value(bytes),
+        };
+    }
+    let Settings { limits, invocation, expected, .. } = trial.settings;
+    hasher.value((&known.fingerprint, trial.id, limits, invocation, expected)).digest()
 }

@@ -40,6 +40,7 @@ impl Seen<'_> {
         let bytes = |data: &Data| match data {
             Data::File(path) => files::read(path, LARGEST_FILE).ok(),
             Data::Bytes(bytes) => Some(bytes.to_vec()),
+            Data::Captures(..) => None,
         };
         let verdict = self.result.verdict;
         let output = if verdict == Verdict::Wa { self.wrong_output()? } else { &[] };

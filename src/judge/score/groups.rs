@@ -3,16 +3,15 @@
 use std::collections::{HashMap, HashSet};
 
 use super::tally::Tally;
-use super::verdict_of;
 use crate::problem::{Part, folders_of};
 use crate::result::Verdict;
 use crate::result::{CaseResult, GroupResult};
 
 /// In the order of `parts`, and then in case order.
-pub fn results(parts: &[Part], results: &[CaseResult], tally: &Tally) -> Vec<GroupResult> {
+pub fn results(parts: &[Part], results: &[&CaseResult], tally: &Tally) -> Vec<GroupResult> {
     let mut verdicts: HashMap<&str, Vec<Verdict>> = HashMap::new();
     for result in results {
-        verdicts.entry(&result.group).or_default().push(result.verdict);
+        result.groups().for_each(|group| verdicts.entry(group).or_default().push(result.verdict));
     }
     let scored: HashMap<&str, &Part> =
         parts.iter().map(|part| (part.name.as_str(), part)).collect();
@@ -44,4 +43,12 @@ pub fn results(parts: &[Part], results: &[CaseResult], tally: &Tally) -> Vec<Gro
         }
     };
     names.filter_map(|name| Some(row(name, verdicts.remove(name)?))).collect()
+}
+
+/// Cases that were skipped did not pass, even where none failed.
+pub fn verdict_of(mut cases: impl Iterator<Item = Verdict> + Clone) -> Verdict {
+    match Verdict::of_run(cases.clone()) {
+        Verdict::Ac if cases.any(|verdict| verdict == Verdict::Skip) => Verdict::Skip,
+        verdict => verdict,
+    }
 }

@@ -70,7 +70,7 @@ pub struct Tally<'a> {
 }
 
 impl<'a> Tally<'a> {
-    pub fn of(parts: &'a [Part], results: &'a [CaseResult]) -> Self {
+    pub fn of(parts: &'a [Part], results: &[&'a CaseResult]) -> Self {
         let mut tally = Self { blocked: blocked(parts, results), ..Self::default() };
         if let Some(whole) =
             parts.iter().find(|part| part.name.is_empty()).filter(|_| !results.is_empty())
@@ -125,7 +125,10 @@ impl<'a> Tally<'a> {
     }
 
     fn mark_case(&mut self, part: &Part, result: &CaseResult) -> Mark {
-        let blocked = self.blocked.contains_key(result.group.as_str());
+        // In a part of its own, a case is withheld with that part, and may still count in others.
+        let group =
+            if result.groups().any(|it| it == part.name) { &part.name } else { &result.group };
+        let blocked = self.blocked.contains_key(group.as_str());
         let accepted = result.verdict == Verdict::Ac && !blocked;
         let worth = part.case_worth.unwrap_or(0.0);
         let points = result.points.filter(|_| match part.checker_scores {
@@ -215,8 +218,18 @@ fn combine(part: &Part, marks: &[Mark]) -> Mark {
     }
 }
 
+/// For each group of a case, the names of the parts that may hold it there, from the deepest up.
+fn paths_to(result: &CaseResult) -> impl Iterator<Item = impl Iterator<Item = &str>> {
+    result.groups().map(|group| {
+        let is_folder = folders_of(&result.id).any(|folder| folder == group);
+        let (own, below) =
+            if is_folder { (None, result.id.as_str()) } else { (Some(group), group) };
+        own.into_iter().chain(folders_of(below))
+    })
+}
+
 /// The cases and parts directly in each part, in case order.
-fn members<'a>(parts: &'a [Part], results: &'a [CaseResult]) -> HashMap<&'a str, Vec<Member<'a>>> {
+fn members<'a>(parts: &'a [Part], results: &[&'a CaseResult]) -> HashMap<&'a str, Vec<Member<'a>>> {
     let by_name: HashMap<&str, &Part> = parts
         .iter()
         .filter(|part| !part.transparent)
@@ -224,14 +237,21 @@ fn members<'a>(parts: &'a [Part], results: &'a [CaseResult]) -> HashMap<&'a str,
         .collect();
     let mut members: HashMap<&str, Vec<Member>> = HashMap::new();
     for result in results {
-        let mut member = Member::Case(result);
-        for part in folders_of(&result.id).filter_map(|folder| by_name.get(folder)) {
-            let list = members.entry(&part.name).or_default();
-            list.push(member);
-            if list.len() > 1 || part.name.is_empty() {
-                break;
+        for (index, path) in paths_to(result).enumerate() {
+            let mut parts = path.filter_map(|folder| by_name.get(folder)).peekable();
+            // A further group with no score of its own must not count the case a second time.
+            if index > 0 && parts.peek().is_some_and(|part| part.name.is_empty()) {
+                continue;
             }
-            member = Member::Part(part);
+            let mut member = Member::Case(result);
+            for part in parts {
+                let list = members.entry(&part.name).or_default();
+                list.push(member);
+                if list.len() > 1 || part.name.is_empty() {
+                    break;
+                }
+                member = Member::Part(part);
+            }
         }
     }
     members
@@ -239,7 +259,7 @@ fn members<'a>(parts: &'a [Part], results: &'a [CaseResult]) -> HashMap<&'a str,
 
 /// The parts that require a failed one, directly or through others. What did not run at all, as
 /// under a filter, has not failed.
-fn blocked<'a>(parts: &'a [Part], results: &'a [CaseResult]) -> HashMap<&'a str, &'a str> {
+fn blocked<'a>(parts: &'a [Part], results: &[&'a CaseResult]) -> HashMap<&'a str, &'a str> {
     let mut dependents: HashMap<&str, Vec<&str>> = HashMap::new();
     for part in parts {
         part.requires
@@ -249,7 +269,7 @@ fn blocked<'a>(parts: &'a [Part], results: &'a [CaseResult]) -> HashMap<&'a str,
     let not_passed = results.iter().filter(|result| result.verdict != Verdict::Ac);
     let mut seen = HashSet::new();
     let mut failed: Vec<&str> = not_passed
-        .flat_map(|result| folders_of(&result.id))
+        .flat_map(|result| paths_to(result).flatten())
         .filter(|folder| seen.insert(*folder))
         .collect();
     let mut blocked = HashMap::new();

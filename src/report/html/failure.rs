@@ -3,6 +3,7 @@
 use askama::Template;
 
 use crate::base::text::{inert, inert_block};
+use crate::report::explain::needs_unified;
 use crate::result::{Detail, DiffLine, Figure, Side, Speaker};
 
 #[derive(Template)]

@@ -62,5 +62,5 @@ fn wall_time(case: &CaseResult) -> String {
 }
 
 fn brief_message(case: &CaseResult) -> String {
-    inert(&shorten(&case.message, 120))
+    inert(&shorten(&overview::excuse(case).unwrap_or_else(|| case.message.clone()), 120))
 }

@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::folder::Folder;
 use super::ledger::{Draft, Pair, PlannedFile, Stored};
 use super::memo::Memo;
-use super::plan::{answer_path, gets_answer};
+use super::plan::gets_answer;
 use super::tools::{Attempt, Fault};
 use super::{Digest, Failure, Origin, Tools};
 use crate::compare::{Mode, Rules};
@@ -146,7 +146,7 @@ impl<'a> Maker<'a> {
         if !gets_answer(self.tools.judge.problem, case) {
             return Ok(Ok(None));
         }
-        let stored = self.inspect(case, &answer_path(case))?;
+        let stored = self.inspect(case, &case.answer_path())?;
         let is_settled = match self.tools.judge.problem.reference {
             Some(_) => input.origin.is_none() && stored.is_hand_written(),
             None => !input.is_new && !stored.is_missing(),
@@ -185,6 +185,6 @@ impl<'a> Maker<'a> {
 
 /// `None` where more than the program and the input decide the result.
 fn key(step: &str, program: Digest, case: &Case, input: &Input) -> Option<Digest> {
-    let digest = input.digest.filter(|_| case.invocation.is_none())?;
+    let digest = input.digest.filter(|_| case.settings.is_plain())?;
     Some(Digest::of((step, program, digest)))
 }

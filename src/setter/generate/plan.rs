@@ -1,6 +1,5 @@
 //! Lists the cases that the groups of `judge.toml` ask for.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
@@ -59,15 +58,8 @@ pub fn origins(problem: &Problem, seed: u64) -> Result<Vec<(Case, Origin<'_>)>> 
         });
         planned.extend(origins.enumerate().map(|(position, origin)| {
             let id = format!("{}/{}", group.name, case_name(position, total));
-            let case = Case {
-                input: problem.cases_dir.join(format!("{id}.in")),
-                id,
-                group: group.name.clone(),
-                answer: None,
-                side: None,
-                settings: Arc::clone(&group.settings),
-                invocation: None,
-            };
+            let input = problem.cases_dir.join(format!("{id}.in"));
+            let case = Case::new(id, group.name.clone(), Some(input), Arc::clone(&group.settings));
             (case, origin)
         }));
     }
@@ -87,15 +79,12 @@ pub fn case_name(position: usize, total: usize) -> String {
     format!("{:0width$}", position + 1, width = total.to_string().len().max(2))
 }
 
-/// Of interactive cases, only those do whose checker reads what a testlib interactor wrote.
+/// A case that needs no answer gets none. Of interactive cases, only those do whose checker reads what a testlib interactor wrote.
 pub fn gets_answer(problem: &Problem, case: &Case) -> bool {
-    case.settings.interactor.as_ref().is_none_or(|interactor| {
-        interactor.protocol == Protocol::Testlib
-            && matches!(case.settings.checker, Checker::Programs(_))
-            && problem.reference.is_some()
-    })
-}
-
-pub fn answer_path(case: &Case) -> PathBuf {
-    case.answer.clone().unwrap_or_else(|| case.answer_path())
+    case.settings.needs_answer_file()
+        || case.settings.interactor.as_ref().is_some_and(|interactor| {
+            interactor.protocol == Protocol::Testlib
+                && matches!(case.settings.checker, Checker::Programs(_))
+                && problem.reference.is_some()
+        })
 }

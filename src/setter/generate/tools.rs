@@ -94,7 +94,7 @@ impl Tools<'_> {
             output: own.output.max(TOOL_LIMITS.output),
         };
         let settings = Settings { limits, checker: Checker::default(), ..trial.settings.clone() };
-        let trial = Trial { settings: &settings, answer: None, ..trial };
+        let trial = Trial { settings: &settings, ..trial.unchecked() };
         let result = self.judge.trial(&*self.judge.tool(reference)?, &trial, Some(answer))?;
         if result.verdict == Verdict::Ac {
             return Ok(Ok(()));

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use super::folder::Folder;
 use super::maker::{Made, Maker};
 use super::memo::Memo;
-use super::plan::{answer_path, gets_answer, planned_count};
+use super::plan::{gets_answer, planned_count};
 use super::{Digest, Options, Origin, Summary, origins};
 use crate::base::{files, parallel, rng};
 use crate::judge::Judge;
@@ -66,12 +66,18 @@ fn tasks<'a>(problem: &'a Problem, folder: &Folder, seed: u64) -> Result<Vec<Tas
     let mut by_input: HashMap<&PathBuf, &Case> =
         stored.iter().map(|case| (&case.input, case)).collect();
     let mut tasks: Vec<Task> = (origins(problem, seed)?.into_iter())
-        .map(|(case, origin)| (by_input.remove(&case.input).cloned().unwrap_or(case), Some(origin)))
+        .map(|(case, origin)| {
+            let stored = by_input.remove(&case.input);
+            (
+                stored.map_or(case, |stored| Case { new_answer: None, ..stored.clone() }),
+                Some(origin),
+            )
+        })
         .collect();
     for case in stored.iter().filter(|case| by_input.contains_key(&case.input)) {
         let is_leftover = folder.has_record_of(&case.input)
             && folder.inspect(&case.input, false)?.is_own()
-            && !folder.inspect(&answer_path(case), false)?.is_hand_written();
+            && !folder.inspect(&case.answer_path(), false)?.is_hand_written();
         if !is_leftover {
             tasks.push((case.clone(), None));
         }
@@ -100,7 +106,7 @@ fn wanted(problem: &Problem, tasks: &[Task]) -> HashSet<PathBuf> {
     let inputs =
         tasks.iter().filter(|(_, origin)| origin.is_some()).map(|(case, _)| case.input.clone());
     let answered = tasks.iter().filter(|(case, _)| gets_answer(problem, case));
-    inputs.chain(answered.map(|(case, _)| answer_path(case))).collect()
+    inputs.chain(answered.map(|(case, _)| case.answer_path())).collect()
 }
 
 /// One warning for each set of cases that have the same input.
@@ -130,7 +136,9 @@ pub fn duplicates<'a>(cases: impl Iterator<Item = (&'a Case, Option<Digest>)>) -
     let mut sets: HashMap<_, Vec<usize>> = HashMap::new();
     for (position, (case, input)) in cases.enumerate() {
         if let Some(input) = input {
-            let call = format!("{:?} {:?}", case.invocation, case.settings.referee_args);
+            let settings = &case.settings;
+            let referees = Vec::from_iter(settings.referees().map(|referee| &referee.args));
+            let call = Digest::of((&settings.invocation, &settings.expected, referees));
             sets.entry((input, call)).or_default().push(position);
         }
     }

@@ -3,23 +3,16 @@
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::Counterexample;
 use crate::base::files;
-use crate::problem::Problem;
+use crate::problem::{Action, Problem};
 
 /// The folder below which a new case is found and counted.
 pub fn home(problem: &Problem) -> Result<PathBuf> {
-    let Some(package) = problem.package.as_ref().filter(|_| !problem.foreign_cases) else {
-        return Ok(problem.cases_dir.clone());
-    };
-    ensure!(!package.origin.is_file(), "--save cannot add cases to a zip; unpack it first");
-    ensure!(
-        !package.is_scored(),
-        "--save cannot tell which group of a scored package a case belongs in; leave it out, and add the input by hand"
-    );
-    Ok(problem.cases_dir.join("secret"))
+    problem.policy.allow(Action::Save)?;
+    Ok(problem.cases_dir.join(&problem.policy.new_groups).components().collect())
 }
 
 /// What to do so that the cases saved in the group `name` count for the score, if they do not.

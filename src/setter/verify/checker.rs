@@ -28,7 +28,7 @@ pub fn check(subject: &Subject, findings: &mut Findings) -> Result<()> {
     for case in subject.cases {
         if case.settings.interactor.is_some() || has_content(case)? {
             asking.push(case);
-        } else if case.answer.is_some() && case.invocation.is_none() {
+        } else if case.answer.is_some() && case.settings.is_plain() {
             blank += 1;
         }
     }
@@ -89,7 +89,7 @@ fn submit(subject: &Subject, case: &Case, output: &[u8]) -> Result<(Verdict, Str
 
 /// A checker program may not look at the answer, in which case no solution would show it wrong.
 fn try_answers(subject: &Subject, findings: &mut Findings) -> Result<()> {
-    if subject.judge.problem.package.is_some() {
+    if !subject.judge.problem.policy.answers_are_outputs {
         return Ok(());
     }
     let rejected = parallel::map(subject.jobs(), subject.cases, |_, case| {

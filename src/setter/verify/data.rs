@@ -6,7 +6,7 @@ use super::{Findings, Subject};
 use crate::base::digest::Digest;
 use crate::base::files::shown;
 use crate::base::{parallel, text};
-use crate::problem;
+use crate::problem::{self, Case, Verbatim};
 use crate::setter::generate::{cleaned_digest, duplicates};
 
 pub fn check(subject: &Subject, findings: &mut Findings) -> Result<()> {
@@ -18,8 +18,11 @@ pub fn check(subject: &Subject, findings: &mut Findings) -> Result<()> {
     if let Err(missing) = problem::require_answers(cases) {
         findings.error(missing.to_string());
     }
-    let digest = if problem.verbatim { Digest::of_file } else { cleaned_digest };
-    let digests = parallel::map(subject.jobs(), cases, |_, case| digest(&case.input).map(Some))?;
+    let digest = |case: &Case| match case.settings.verbatim {
+        Verbatim::None => cleaned_digest(&case.input),
+        _ => Digest::of_file(&case.input),
+    };
+    let digests = parallel::map(subject.jobs(), cases, |_, case| digest(case).map(Some))?;
     let describe = |same: Vec<usize>| {
         let ids: Vec<_> = same.iter().map(|&index| &cases[index].id).collect();
         format!("{} are duplicates, with the same input; keep one", text::some_of(&ids))
@@ -28,9 +31,9 @@ pub fn check(subject: &Subject, findings: &mut Findings) -> Result<()> {
     let is_repeat = |index: usize, same: &[usize]| {
         let is_alone_in_group =
             || same.iter().all(|&other| other == index || cases[other].group != cases[index].group);
-        problem.package.as_ref().is_some_and(|package| {
-            cases[index].input.is_symlink() || package.is_scored() && is_alone_in_group()
-        })
+        let is_scored = problem.scoring.len() > 1;
+        problem.policy.lenient
+            && (cases[index].input.is_symlink() || is_scored && is_alone_in_group())
     };
     let sets = duplicates(cases.iter().zip(digests)).into_iter().filter_map(|same| {
         let same: Vec<usize> = same.iter().copied().filter(|&at| !is_repeat(at, &same)).collect();

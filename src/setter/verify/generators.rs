@@ -9,7 +9,7 @@ use super::{Findings, Subject};
 use crate::base::digest::{Digest, Hasher};
 use crate::base::files::shown;
 use crate::base::{parallel, rng};
-use crate::problem::Generator;
+use crate::problem::{Action, Generator};
 use crate::result::verification::Severity;
 use crate::setter::generate::{self, Difference, Options, Origin, Tools};
 
@@ -19,8 +19,7 @@ const REPEATS: u64 = 2;
 pub fn check(subject: &Subject, extra: Option<&Generator>, findings: &mut Findings) -> Result<()> {
     let problem = subject.judge.problem;
     let planned = generate::origins(problem, problem.seed.unwrap_or(0))?;
-    let has_own_data =
-        problem.config_file.is_some() && problem.package.is_none() && !problem.foreign_cases;
+    let has_own_data = problem.policy.allow(Action::CheckPlan).is_ok();
     let has_plan = has_own_data && (!planned.is_empty() || problem.cases_dir.exists());
     let origins: Vec<_> = (planned.into_iter().map(|(_, origin)| origin))
         .chain(extra.map(|generator| Origin { generator, seed: 1, index: 1 }))

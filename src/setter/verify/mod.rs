@@ -19,7 +19,7 @@ use anyhow::Result;
 
 use crate::base::interrupt;
 use crate::judge::Judge;
-use crate::problem::{Case, Generator, Survey};
+use crate::problem::{Case, Generator, Suite};
 use crate::result::verification::Verification;
 use crate::setter::mutate;
 use findings::Findings;
@@ -48,14 +48,11 @@ pub fn verify(
     progress: &(dyn Fn(&str, usize) + Sync),
 ) -> Result<Verification> {
     let problem = judge.problem;
-    let Survey { cases, mut faults, mut warnings } = problem.survey()?;
-    // Samples are enough to try a program on, but not to make a problem.
-    let lack = problem.lack_of_secret_cases();
-    faults.extend(warnings.extract_if(.., |warning| Some(&*warning) == lack.as_ref()));
-    let subject = Subject { judge, cases: &cases, progress };
-    let mut findings = Findings::new(problem.package.is_some());
-    faults.into_iter().for_each(|fault| findings.error(fault));
-    problem.warnings.iter().cloned().chain(warnings).for_each(|warning| findings.warning(warning));
+    let Suite { cases, faults, gaps, warnings } = problem.suite()?;
+    let subject = Subject { judge, cases, progress };
+    let mut findings = Findings::new(problem.policy.lenient);
+    faults.iter().chain(gaps).for_each(|fault| findings.error(fault.clone()));
+    problem.warnings.iter().chain(warnings).for_each(|warning| findings.warning(warning.clone()));
 
     let usable = tools::build(&subject, &mut findings)?;
     data::check(&subject, &mut findings)?;

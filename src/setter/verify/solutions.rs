@@ -53,8 +53,7 @@ pub fn check(subject: &Subject, findings: &mut Findings) -> Result<Vec<Run>> {
                 } else {
                     run.report(findings)
                 }
-                // A package states its own bounds on scores.
-                if judge.problem.package.is_none() {
+                if judge.problem.policy.verdicts_imply_scores {
                     run.odd_score().into_iter().for_each(|warning| findings.warning(warning));
                 }
                 run.judgement.warnings.iter().for_each(|warning| findings.warning(warning.clone()));
@@ -125,7 +124,7 @@ impl Run {
     }
 
     fn failures(&self) -> impl Iterator<Item = &CaseResult> {
-        self.judgement.cases.iter().filter(|case| case.verdict.is_failure())
+        self.judgement.cases.iter().filter(|case| case.fails())
     }
 
     fn shortfalls(&self) -> Vec<String> {
@@ -212,7 +211,7 @@ impl Run {
             } else {
                 group.verdict
             },
-            failed: cases.clone().filter(|case| case.verdict.is_failure()).count(),
+            failed: cases.clone().filter(|case| case.fails()).count(),
             skipped: cases.filter(|case| case.verdict == Verdict::Skip).count(),
         }
     }

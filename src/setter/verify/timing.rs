@@ -48,7 +48,7 @@ pub fn check(subject: &Subject, runs: &[Run], findings: &mut Findings) -> Result
             }
         }
     }
-    let margins = subject.judge.problem.time_margins().unwrap_or(MARGINS);
+    let margins = margins(subject);
     let by_time = |a: &Measured, b: &Measured| a.cpu_ms.total_cmp(&b.cpu_ms);
     let timings = by_limit.into_iter().map(|(limit, (right, too_slow))| {
         let (right, too_slow) =
@@ -99,9 +99,14 @@ fn slowest_by_limit(
     Ok(slowest)
 }
 
+fn margins(subject: &Subject) -> (f64, f64) {
+    let timing = subject.judge.problem.policy.timing.as_ref();
+    timing.map_or(MARGINS, |timing| (timing.above_right, timing.below_slow))
+}
+
 fn stretch(subject: &Subject, run: &Run, case: &Case, first: &CaseResult) -> Result<Measured> {
     let mut settings = Settings::clone(&case.settings);
-    let margin = subject.judge.problem.time_margins().unwrap_or(MARGINS).1;
+    let margin = margins(subject).1;
     settings.limits.time = settings.limits.time.mul_f64(STRETCH.max(margin));
     // A program that waits and does not work would only wait longer.
     let was_waiting = first.cpu_ms < first.time_limit_ms / 2.0;

@@ -74,7 +74,7 @@ fn all_build(
 /// In a package, a language that minos does not know is no fault of the program.
 pub fn build_one(judge: &Judge, source: &Source, role: Role) -> Result<Built> {
     let built = judge.builder.build(source, role)?;
-    if matches!(built, Built::Failed(_)) && judge.problem.package.is_some() {
+    if matches!(built, Built::Failed(_)) && judge.problem.policy.lenient {
         judge.builder.can_build(source).map_err(anyhow::Error::msg)?;
     }
     Ok(built)

@@ -8,7 +8,7 @@ use super::{Findings, Subject, samples};
 use crate::base::units::MIB;
 use crate::base::{files, parallel, text};
 use crate::judge::Data;
-use crate::problem::Case;
+use crate::problem::{Action, Case};
 use crate::result::verification::Severity;
 
 /// A larger input is not used as a sample to damage.
@@ -38,7 +38,7 @@ const DAMAGES: [(&str, Damage); 9] = [
 pub fn check(subject: &Subject, findings: &mut Findings) -> Result<()> {
     let Subject { judge, cases, progress } = *subject;
     if !judge.has_validator() {
-        let cure = if judge.problem.package.is_some() {
+        let cure = if judge.problem.policy.allow(Action::Generate).is_err() {
             ""
         } else {
             "; add validator = \"validate.py\" to judge.toml"
@@ -66,7 +66,7 @@ fn try_damaged(subject: &Subject, samples: &[&Case], findings: &mut Findings) ->
         let bytes = files::read(&case.input, LARGEST_SAMPLE).ok()?;
         let mut input = Vec::new();
         std::io::copy(&mut text::Cleaned::new(bytes.as_slice()), &mut input).ok()?;
-        Some(if subject.judge.problem.verbatim { bytes } else { input })
+        Some(if case.settings.has_verbatim_input() { bytes } else { input })
     };
     let inputs: Vec<_> = samples.iter().filter_map(|&case| Some((case, read(case)?))).collect();
     let passes = parallel::map(subject.jobs(), &DAMAGES, |_, (_, damage)| {

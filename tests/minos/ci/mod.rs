@@ -4,6 +4,7 @@ mod baseline;
 mod bless;
 mod repeat;
 mod shards;
+mod stale;
 mod watch;
 
 use crate::support::{Folder, Ran};

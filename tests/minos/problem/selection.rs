@@ -35,3 +35,18 @@ fn another_case_folder_is_scored_by_its_share_of_cases() {
     let result = judge(&folder, &["--cases", "more"]).exits(0).json();
     assert_eq!([&result["score"], &result["max_score"]], [100.0, 100.0]);
 }
+
+#[test]
+fn a_hidden_case_stays_hidden_under_any_name() {
+    let folder = with_cases("hid/1! open/1");
+    configure(&folder, "[[group]]\nname = 'hid'\nhidden = true");
+    std::os::unix::fs::symlink("cases/hid", folder.path("link")).unwrap();
+    for cases in ["cases/hid", "./cases/open/../hid/", "link", "cases/h*/*.in"] {
+        assert_eq!(
+            judge(&folder, &["--cases", cases]).json()["cases"][0]["hidden"],
+            true,
+            "{cases}"
+        );
+    }
+    assert!(judge(&folder, &["--cases", "cases/open"]).json()["cases"][0]["hidden"].is_null());
+}

@@ -147,6 +147,21 @@ impl Ran {
             .unwrap_or_else(|error| panic!("{error} in\n{}\n{}", self.stdout, self.stderr))
     }
 
+    /// Both streams, without what differs between runs and machines.
+    pub fn snapshot(&self) -> String {
+        let text = format!("{}{}", self.stdout, self.stderr);
+        let varying = [
+            (r" +[\d.]+ (ms|s|KiB|MiB)\b", " FIGURE"),
+            (r"(?m)^( +(slowest|peak memory)) .*$", "$1"),
+            (r" +slowest +memory", " slowest memory"),
+            (r"sandbox:? +(full|none|partial.*)", "sandbox LEVEL"),
+            (r"minos-test-\w+", "FOLDER"),
+        ];
+        varying.iter().fold(text, |text, (pattern, with)| {
+            regex_lite::Regex::new(pattern).unwrap().replace_all(&text, *with).into_owned()
+        })
+    }
+
     fn holds(&self, text: &str) -> bool {
         self.stdout.contains(text) || self.stderr.contains(text)
     }

@@ -10,7 +10,7 @@ use crate::base::archive::Writer;
 use crate::base::files::shown;
 use crate::base::text;
 use crate::base::units::MIB;
-use crate::problem::{self, Case, Problem};
+use crate::problem::{self, Case, Filter, Problem};
 use crate::program::Source;
 
 const SETUP: &str = include_str!("setup.sh");
@@ -22,7 +22,8 @@ pub fn write(problem: &Problem, out: &Path) -> Result<Vec<String>> {
         cfg!(all(target_os = "linux", target_arch = "x86_64")),
         "the autograder holds this minos, and Gradescope runs Linux on x86-64; export on such a machine"
     );
-    let cases = problem::select(problem, None)?;
+    let mut warnings = Vec::new();
+    let cases = problem::select(problem, &Filter::default(), |it| warnings.push(it.to_owned()))?;
     problem::require_answers(&cases)?;
     let minos = env::current_exe().context("cannot find the minos executable")?;
 
@@ -38,9 +39,12 @@ pub fn write(problem: &Problem, out: &Path) -> Result<Vec<String>> {
     }
     zip.finish()?;
     let outside = problem.allow_read.iter().filter(|path| !path.starts_with(&problem.root));
-    Ok(outside
-        .map(|path| format!("{} is not in the autograder; have setup.sh install it", shown(path)))
-        .collect())
+    warnings.extend(
+        outside.map(|path| {
+            format!("{} is not in the autograder; have setup.sh install it", shown(path))
+        }),
+    );
+    Ok(warnings)
 }
 
 /// The shared libraries of this process, by the name that each is asked for. A static build has
@@ -64,7 +68,7 @@ fn needed_files(
 ) -> Result<BTreeMap<PathBuf, PathBuf>> {
     let root = &problem.root;
     let mut paths = BTreeSet::new();
-    if problem.package.is_some() {
+    if problem.policy.owns_folder {
         let out = std::path::absolute(out)?;
         paths.extend(entries_of(root).filter(|path| *path != out));
     } else if problem.config_file.is_none() {
@@ -73,11 +77,9 @@ fn needed_files(
         paths.extend([&problem.cases_dir].into_iter().chain(&problem.statement).cloned());
         paths.extend(problem.own_programs().flat_map(|source| files_of(source, root)));
         paths.extend(problem.allow_read.iter().filter(|path| path.starts_with(root)).cloned());
-        let invocations = cases.iter().flat_map(|case| &case.invocation);
-        paths.extend(
-            invocations.flat_map(|invocation| &invocation.files).map(|(source, _)| source.clone()),
-        );
-        let referees = cases.iter().flat_map(|case| problem::referees_of(&case.settings));
+        paths.extend(cases.iter().flat_map(Case::files).map(Path::to_owned));
+        paths.remove(root);
+        let referees = problem.referees();
         paths.extend(with_what_they_use(
             referees.flat_map(|source| files_of(source, root)).collect(),
         ));
@@ -86,7 +88,7 @@ fn needed_files(
         problem
             .config_file
             .iter()
-            .filter(|_| problem.package.is_none())
+            .filter(|_| !problem.policy.owns_folder)
             .map(|config| ("judge.toml".into(), config.clone())),
     );
     for path in &paths {

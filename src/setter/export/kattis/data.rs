@@ -2,13 +2,13 @@
 
 use std::io;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use serde_json::json;
 
 use super::layout::{Folder, plain_name};
 use super::{Draft, Version, files_below};
 use crate::compare::Mode;
-use crate::problem::{Case, Checker, Invocation};
+use crate::problem::{Case, Expected, INPUT_PLACEHOLDER, Invocation, Settings, Status};
 
 impl Draft<'_> {
     pub(super) fn cases(&mut self, folders: &[Folder]) -> Result<()> {
@@ -29,24 +29,41 @@ impl Draft<'_> {
 
     fn case(&self, case: &Case, base: &str) -> Result<()> {
         // A package is judged byte for byte, so it gets what minos would have passed on.
-        let verbatim =
-            matches!(case.settings.checker, Checker::Compare(rules) if rules.mode == Mode::Exact);
-        self.copy(&case.input, &format!("{base}.in"), verbatim)?;
+        let settings = &case.settings;
+        self.copy(&case.input, &format!("{base}.in"), settings.has_verbatim_input())?;
         match &case.answer {
-            Some(answer) => self.copy(answer, &format!("{base}.ans"), verbatim)?,
+            Some(answer) => {
+                self.copy(answer, &format!("{base}.ans"), settings.has_verbatim_answer())?
+            }
             None => self.put(&format!("{base}.ans"), io::empty())?,
         }
-        case.invocation
-            .as_ref()
-            .map_or(Ok(()), |invocation| self.invocation(&case.id, invocation, base))
+        self.invocation(&case.id, settings, base)
     }
 
-    fn invocation(&self, id: &str, invocation: &Invocation, base: &str) -> Result<()> {
-        let Invocation { args, env, exit, files } = invocation;
+    fn invocation(&self, id: &str, settings: &Settings, base: &str) -> Result<()> {
+        let Invocation { args, env, files, input_file } = &settings.invocation;
         ensure!(
-            env.is_empty() && *exit == 0,
+            env.is_empty() && settings.expected.status == Status::Is(0),
             "the case {id} sets `env` or `exit`, which a package cannot hold; remove the key or the case"
         );
+        let unsupported = [
+            ("`input_file`", input_file.is_some()),
+            ("{input}", args.iter().any(|arg| arg.contains(INPUT_PLACEHOLDER))),
+            ("`stderr`, `output_file` or `outputs`", settings.expected != Expected::default()),
+            ("`skip` or `xfail`", settings.skip.is_some() || settings.xfail.is_some()),
+            (
+                "`extract` or `answer_lines`",
+                settings.extract.is_some() || settings.answer_lines.is_some(),
+            ),
+            ("a checker of its own", settings.checker != self.problem.settings.checker),
+            (
+                "a checker other than `lines`, `exact` and `tokens`",
+                !matches!(settings.mode(), None | Some(Mode::Lines | Mode::Exact | Mode::Tokens)),
+            ),
+        ];
+        if let Some((what, _)) = unsupported.iter().find(|(_, is_used)| *is_used) {
+            bail!("the case {id} has {what}, which a package cannot hold; remove that or the case");
+        }
         ensure!(
             self.version == Version::Stable || (args.is_empty() && files.is_empty()),
             "the case {id} has `args` or `files`, which a legacy package cannot hold; use --format 2025-09"

@@ -13,14 +13,14 @@ use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use crate::base::files::{self, shown};
 use crate::base::text::{self, Cleaned};
 use crate::base::units::{Limits, MIB};
 use crate::base::{archive, interrupt};
-use crate::problem::{self, Case, Problem};
+use crate::problem::{self, Action, Case, Filter, Problem};
 use crate::runner::Runner;
 
 /// Programs for each built-in problem: its name, an input validator and a solution.
@@ -56,12 +56,9 @@ pub fn write(
     version: Version,
     out: &Path,
 ) -> Result<Vec<String>> {
-    ensure!(
-        problem.package.is_none(),
-        "{} is a Kattis package already; copy it",
-        shown(&problem.root)
-    );
-    let cases = problem::select(problem, None)?;
+    problem.policy.allow(Action::Export)?;
+    let mut warnings = Vec::new();
+    let cases = problem::select(problem, &Filter::default(), |it| warnings.push(it.to_owned()))?;
     problem::require_answers(&cases)?;
     let out = std::path::absolute(out)?;
     let cannot_write = || format!("cannot write {}", shown(&out));
@@ -75,7 +72,7 @@ pub fn write(
         version,
         root: staging.path().to_owned(),
         scored: cases.iter().any(has_points),
-        warnings: Vec::new(),
+        warnings,
     };
     draft.fill(&cases)?;
     if out.extension().is_some_and(|extension| extension == "zip" || extension == "kpp") {

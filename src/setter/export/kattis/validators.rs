@@ -60,7 +60,8 @@ impl Draft<'_> {
                 !name.ends_with("testlib.h")
                     && SCORING_WORDS.iter().any(|word| source.contains(word))
             };
-            if self.problem.checker_max_score.is_some() || self.files_of(path)?.iter().any(scores) {
+            if self.problem.settings.max_score.is_some() || self.files_of(path)?.iter().any(scores)
+            {
                 return Ok(true);
             }
         }
@@ -127,7 +128,7 @@ impl Draft<'_> {
         };
         let (mut tools, mut steps) = (Vec::new(), Vec::new());
         let mut ship = |referee: &Referee, role| -> Result<String> {
-            tools.push(self.tool(&referee.source, folder, role, &settings.referee_args)?);
+            tools.push(self.tool(&referee.source, folder, role, &referee.args)?);
             Ok(format!(
                 "{} {role}",
                 if referee.protocol == Protocol::Kattis { "kattis" } else { "testlib" }
@@ -150,7 +151,7 @@ impl Draft<'_> {
             }
             (None, None) => {}
         }
-        let full_marks = self.problem.checker_max_score.unwrap_or(1.0);
+        let full_marks = self.problem.settings.max_score.unwrap_or(1.0);
         let body = format!(
             "judge() {{\n    {}\n}}\nfull_marks={full_marks}\n{ADAPTER}",
             steps.join("\n    ")

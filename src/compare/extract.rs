@@ -1,0 +1,74 @@
+//! Picks the parts of a text that a regular expression matches.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use regex::bytes::{Regex, RegexBuilder};
+
+/// `^` and `$` match at the ends of lines, with LF or CRLF.
+#[derive(Clone, Debug)]
+pub struct Extract(Arc<Regex>);
+
+impl Extract {
+    pub fn new(pattern: &str) -> Result<Self, String> {
+        let regex = RegexBuilder::new(pattern).multi_line(true).crlf(true).build();
+        regex.map(|regex| Self(Arc::new(regex))).map_err(|error| {
+            let message = error.to_string();
+            let why = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
+            format!(
+                "this is not a valid regular expression: {why}; put a backslash before a sign \
+                 that stands for itself"
+            )
+        })
+    }
+
+    /// Each match that is not empty, on a line of its own.
+    pub fn matches(&self, text: &[u8]) -> Vec<u8> {
+        let mut lines = Vec::new();
+        for found in self.0.find_iter(text).filter(|found| !found.is_empty()) {
+            lines.extend_from_slice(found.as_bytes());
+            lines.push(b'\n');
+        }
+        lines
+    }
+
+    /// A line for each line of `text` that matches: its groups, or the match if there are none.
+    pub fn captures(&self, text: &[u8]) -> Vec<u8> {
+        let has_groups = self.0.captures_len() > 1;
+        let mut lines = Vec::new();
+        for line in text.split_inclusive(|&byte| byte == b'\n') {
+            let line = line.strip_suffix(b"\n").unwrap_or(line);
+            if let Some(found) = self.0.captures(line.strip_suffix(b"\r").unwrap_or(line)) {
+                let parts = found.iter().skip(has_groups.into()).flatten();
+                parts.for_each(|part| lines.extend_from_slice(part.as_bytes()));
+                lines.push(b'\n');
+            }
+        }
+        lines
+    }
+}
+
+impl PartialEq for Extract {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.as_str() == other.0.as_str()
+    }
+}
+
+impl Hash for Extract {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.as_str().hash(state);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn matches_are_whole_and_captures_are_groups() {
+        let extract = Extract::new(r"(?:a|b)=(\d+)").unwrap();
+        assert_eq!(extract.matches(b"x a=1 b=22\r\n\xff a=3"), b"a=1\nb=22\na=3\n");
+        let expect = Extract::new("// (?:expect: ?(.*)|error: (.*))").unwrap();
+        assert_eq!(expect.captures(b"a // expect: 1\r\nb\n// expect:\n// error: x"), b"1\n\nx\n");
+    }
+}

@@ -1,0 +1,57 @@
+//! How an output must match its answer.
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub enum Mode {
+    /// Ignores line-end style, spaces at line ends and blank lines at the end.
+    #[default]
+    Lines,
+    Exact,
+    Tokens,
+    /// As `Lines`, with wildcards in the answer.
+    Pattern,
+    /// The answer's lines occur in the output.
+    Contains,
+    Json,
+    Any,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Rules {
+    pub mode: Mode,
+    /// Of ASCII letters.
+    pub ignore_case: bool,
+    /// For `tokens`, `contains` and `json`. Meeting either tolerance is enough.
+    pub absolute_tolerance: Option<f64>,
+    pub relative_tolerance: Option<f64>,
+    /// For `tokens`: the white space must match too.
+    pub space_sensitive: bool,
+}
+
+impl Rules {
+    pub(super) fn has_tolerance(&self) -> bool {
+        self.absolute_tolerance.is_some() || self.relative_tolerance.is_some()
+    }
+
+    /// In lower case, if letter case does not count.
+    pub(super) fn folded<'a>(&self, text: &'a [u8]) -> Cow<'a, [u8]> {
+        if self.ignore_case { text.to_ascii_lowercase().into() } else { text.into() }
+    }
+}
+
+/// White space as C's `isspace` has it, which unlike Rust's includes the vertical tab.
+pub fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+pub fn trim_end(text: &[u8]) -> &[u8] {
+    &text[..text.iter().rposition(|&byte| !is_space(byte)).map_or(0, |last| last + 1)]
+}
+
+/// With no white space at their ends, and no blank ones at the end.
+pub fn trimmed_lines(text: &[u8]) -> Vec<&[u8]> {
+    trim_end(text).split_inclusive(|&byte| byte == b'\n').map(trim_end).collect()
+}

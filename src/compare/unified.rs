@@ -1,0 +1,275 @@
+//! A unified diff of two streams, in bounded memory.
+//!
+//! Equal lines are passed over one at a time. At a difference, a window of each side is aligned.
+
+use std::collections::VecDeque;
+use std::fmt::Write;
+use std::hash::{DefaultHasher, Hasher};
+use std::io::{self, BufRead, Read};
+
+use similar::{Algorithm, DiffOp, capture_diff_slices};
+
+use super::changes::around_difference;
+use super::number;
+use super::rules::{Mode, Rules, is_space, trim_end};
+
+/// The diff is cut after this many lines.
+const MOST_LINES: usize = 200;
+const CONTEXT: usize = 3;
+/// A window holds at most so many lines, or bytes.
+const WINDOW: (usize, usize) = (2 * MOST_LINES, 256 << 10);
+/// The rest of a longer line is compared by its hash.
+const KEPT_OF_A_LINE: u64 = 64 << 10;
+/// How many bytes of a long line are shown.
+const WIDTH: usize = 160;
+
+struct Line {
+    /// With its line end, if it is kept whole.
+    text: Vec<u8>,
+    rest: Option<u64>,
+}
+
+struct Side<R> {
+    source: R,
+    window: VecDeque<Line>,
+    /// That of the first line in the window.
+    number: u64,
+    /// The buffer of a line that was passed, to be used again.
+    spare: Vec<u8>,
+}
+
+impl<R: BufRead> Side<R> {
+    fn read(&mut self) -> io::Result<bool> {
+        let mut text = std::mem::take(&mut self.spare);
+        text.clear();
+        self.source.by_ref().take(KEPT_OF_A_LINE).read_until(b'\n', &mut text)?;
+        let mut rest = None;
+        if text.len() as u64 == KEPT_OF_A_LINE && !text.ends_with(b"\n") {
+            let (mut hasher, mut piece) = (DefaultHasher::new(), Vec::new());
+            while !piece.ends_with(b"\n") {
+                piece.clear();
+                if self.source.by_ref().take(KEPT_OF_A_LINE).read_until(b'\n', &mut piece)? == 0 {
+                    break;
+                }
+                hasher.write(&piece);
+            }
+            rest = Some(hasher.finish());
+        }
+        let has_line = !text.is_empty();
+        self.window.extend(has_line.then_some(Line { text, rest }));
+        Ok(has_line)
+    }
+
+    /// Returns whether the window reaches the end of the stream.
+    fn fill(&mut self) -> io::Result<bool> {
+        let mut bytes: usize = self.window.iter().map(|line| line.text.len()).sum();
+        while self.window.len() < WINDOW.0 && bytes < WINDOW.1 {
+            if !self.read()? {
+                return Ok(true);
+            }
+            bytes += self.window.back().map_or(0, |line| line.text.len());
+        }
+        Ok(false)
+    }
+
+    fn has_line(&mut self) -> io::Result<bool> {
+        Ok(!self.window.is_empty() || self.read()?)
+    }
+
+    fn take(&mut self) -> Line {
+        self.number += 1;
+        self.window.pop_front().unwrap_or(Line { text: Vec::new(), rest: None })
+    }
+}
+
+/// The hunks so far.
+#[derive(Default)]
+struct Hunks {
+    text: String,
+    lines: usize,
+    /// The numbers of the open hunk's first lines, and its rows.
+    open: Option<([u64; 2], Vec<(char, String)>)>,
+    /// The last equal lines that are in no hunk yet.
+    equal: VecDeque<Line>,
+}
+
+impl Hunks {
+    /// Returns a buffer that is no longer needed.
+    fn add_equal(&mut self, line: Line) -> Vec<u8> {
+        self.equal.push_back(line);
+        if self.open.is_some() && self.equal.len() > 2 * CONTEXT {
+            self.close();
+        }
+        let mut spare = Vec::new();
+        while self.open.is_none() && self.equal.len() > CONTEXT {
+            spare = self.equal.pop_front().map(|line| line.text).unwrap_or_default();
+        }
+        spare
+    }
+
+    /// `numbers` are those of the first removed and the first added line.
+    fn add_change(&mut self, numbers: [u64; 2], removed: &[Line], added: &[Line]) {
+        let before = self.equal.len() as u64;
+        let (_, rows) = self.open.get_or_insert((numbers.map(|it| it - before), Vec::new()));
+        let known = rows.len();
+        rows.extend(self.equal.drain(..).map(|line| (' ', show(&line, None))));
+        let room = MOST_LINES.saturating_sub(self.lines).max(2);
+        // Each side gets its part of the room, so that a long removal does not hide what replaced it.
+        let share = |other: &[Line]| room - other.len().min(room / 2);
+        for (sign, own, other) in [('-', removed, added), ('+', added, removed)] {
+            let shown = own.iter().enumerate().take(share(other));
+            rows.extend(shown.map(|(index, line)| (sign, show(line, other.get(index)))));
+        }
+        self.lines += rows.len() - known;
+    }
+
+    fn close(&mut self) {
+        let Some((starts, mut rows)) = self.open.take() else { return };
+        let after = self.equal.len().min(CONTEXT);
+        rows.extend(self.equal.drain(..after).map(|line| (' ', show(&line, None))));
+        self.lines += after + 1;
+        let range = |start: u64, other: char| match rows.iter().filter(|it| it.0 != other).count() {
+            0 => format!("{},0", start - 1),
+            1 => start.to_string(),
+            length => format!("{start},{length}"),
+        };
+        let _ = writeln!(self.text, "@@ -{} +{} @@", range(starts[0], '+'), range(starts[1], '-'));
+        rows.iter().for_each(|(sign, line)| _ = writeln!(self.text, "{sign}{line}"));
+    }
+}
+
+fn show(line: &Line, partner: Option<&Line>) -> String {
+    let shown = around_difference(&line.text, partner.map(|it| &it.text[..]), WIDTH);
+    match partner.and_then(|partner| partner.text.strip_prefix(&line.text[..])) {
+        Some(b"\n") => shown + " (no line end)",
+        _ => shown,
+    }
+}
+
+fn same(rules: &Rules, a: &Line, b: &Line) -> bool {
+    let equal = |a: &[u8], b: &[u8]| a == b || (rules.ignore_case && a.eq_ignore_ascii_case(b));
+    let tokens = |text| <[u8]>::split(text, |&byte| is_space(byte)).filter(|it| !it.is_empty());
+    a.rest == b.rest
+        && match rules.mode {
+            _ if a.text == b.text => true,
+            Mode::Exact => equal(&a.text, &b.text),
+            Mode::Tokens if rules.space_sensitive => equal(&a.text, &b.text),
+            Mode::Tokens | Mode::Json => {
+                let close = |(a, b)| equal(a, b) || number::close(rules, a, b);
+                tokens(&a.text).count() == tokens(&b.text).count()
+                    && tokens(&a.text).zip(tokens(&b.text)).all(close)
+            }
+            _ => equal(trim_end(&a.text), trim_end(&b.text)),
+        }
+}
+
+/// The hunks, with `-` for the answer and `+` for the output. The streams start at the lines with
+/// these numbers. A last line `…` says that the diff was cut.
+pub fn diff(
+    rules: &Rules,
+    answer: (impl BufRead, u64),
+    output: (impl BufRead, u64),
+) -> io::Result<String> {
+    let mut old =
+        Side { source: answer.0, number: answer.1, window: VecDeque::new(), spare: vec![] };
+    let mut new =
+        Side { source: output.0, number: output.1, window: VecDeque::new(), spare: vec![] };
+    let mut hunks = Hunks::default();
+    while old.has_line()? | new.has_line()? {
+        if old.window.front().zip(new.window.front()).is_some_and(|(a, b)| same(rules, a, b)) {
+            new.spare = new.take().text;
+            old.spare = hunks.add_equal(old.take());
+            continue;
+        }
+        let has_ended = old.fill()? & new.fill()?;
+        let is_blank = |line: &Line| trim_end(&line.text).is_empty();
+        if rules.mode != Mode::Exact
+            && has_ended
+            && old.window.iter().chain(&new.window).all(is_blank)
+        {
+            break;
+        }
+        if hunks.lines >= MOST_LINES {
+            hunks.close();
+            return Ok(hunks.text + "…\n");
+        }
+        let (removed, added) = first_change(rules, &old.window, &new.window);
+        let numbers = [old.number, new.number];
+        let removed: Vec<Line> = (0..removed).map(|_| old.take()).collect();
+        let added: Vec<Line> = (0..added).map(|_| new.take()).collect();
+        let fits = hunks.lines + hunks.equal.len() + removed.len() + added.len() <= MOST_LINES;
+        hunks.add_change(numbers, &removed, &added);
+        if !fits {
+            hunks.close();
+            return Ok(hunks.text + "…\n");
+        }
+    }
+    hunks.close();
+    Ok(hunks.text)
+}
+
+/// How many lines to take from the front of each window, which differ there.
+fn first_change(rules: &Rules, old: &VecDeque<Line>, new: &VecDeque<Line>) -> (usize, usize) {
+    // A line that changed in place, as most do, needs no search. That also respects a tolerance.
+    let next_is_same = |at| old.get(at).zip(new.get(at)).is_some_and(|(a, b)| same(rules, a, b));
+    if next_is_same(1) && next_is_same(2) {
+        return (1, 1);
+    }
+    let keys = |window: &VecDeque<Line>| -> Vec<u64> {
+        let key = |line: &Line| {
+            let mut hasher = DefaultHasher::new();
+            let text = if rules.mode == Mode::Exact { &line.text } else { trim_end(&line.text) };
+            hasher.write(&rules.folded(text));
+            hasher.finish() ^ line.rest.unwrap_or(0)
+        };
+        window.iter().map(key).collect()
+    };
+    let steps = capture_diff_slices(Algorithm::Myers, &keys(old), &keys(new));
+    let changes = steps.iter().take_while(|step| !matches!(step, DiffOp::Equal { .. }));
+    let (removed, added) = changes
+        .fold((0, 0), |(a, b), step| (a + step.old_range().len(), b + step.new_range().len()));
+    match (1..removed.min(added)).find(|&at| removed == added && next_is_same(at)) {
+        Some(at) => (at, at),
+        None if removed + added == 0 => (old.len().min(1), new.len().min(1)),
+        None => (removed, added),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn of(answer: &str, output: &str) -> String {
+        diff(&Rules::default(), (answer.as_bytes(), 1), (output.as_bytes(), 1)).unwrap()
+    }
+
+    #[test]
+    fn every_difference_has_its_hunk() {
+        let answer: String = (1..=2000).map(|line| format!("{line}\n")).collect();
+        let output = answer.replace("\n3\n", "\nx\n").replace("\n1500\n", "\n") + "more  \n\n";
+        let hunks = [
+            "@@ -1,6 +1,6 @@\n 1\n 2\n-3\n+x\n 4\n 5\n 6\n",
+            "@@ -1497,7 +1497,6 @@\n 1497\n 1498\n 1499\n-1500\n 1501\n 1502\n 1503\n",
+            "@@ -1998,3 +1997,5 @@\n 1998\n 1999\n 2000\n+more··\n+\n",
+        ];
+        assert_eq!(of(&answer, &output), hunks.concat());
+        assert_eq!(of("a \r\nb\n", "a\nc\n\n"), "@@ -1,2 +1,3 @@\n a \\r\n-b\n+c\n+\n");
+    }
+
+    #[test]
+    fn a_long_diff_is_cut_and_shows_both_sides() {
+        let text = of(&"a\n".repeat(9000), &"b\n".repeat(9000));
+        assert!(text.contains("\n-a\n+b\n") && text.ends_with("\n…\n"), "{text}");
+        assert!(text.lines().count() <= MOST_LINES + 2);
+    }
+
+    #[test]
+    fn a_long_line_is_shown_where_it_differs() {
+        let start = "x".repeat(9000);
+        let text = of(&format!("{start}old\n"), &format!("{start}new\n"));
+        assert!(
+            text.contains("xold\n+…") && text.ends_with("xnew\n") && text.len() < 400,
+            "{text}"
+        );
+    }
+}

@@ -1,0 +1,122 @@
+//! One test: its input, its answers and its settings.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::settings::{Channel, Invocation, Settings};
+use crate::base::digest::{Digest, Hasher};
+use crate::base::text::is_junk;
+
+/// The input of a case that has none.
+const NO_INPUT: &str = "/dev/null";
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// The path below the case folder without the extension, such as `loops/03`.
+    pub id: String,
+    pub group: String,
+    /// The other groups in which it counts.
+    pub also_in: Vec<String>,
+    /// `/dev/null` for a case that has a `NAME.toml` and no input file.
+    pub input: PathBuf,
+    /// The answer's file, if there is one.
+    pub answer: Option<PathBuf>,
+    /// Where a missing answer belongs.
+    pub new_answer: Option<PathBuf>,
+    /// The answers for standard error and for `outputs`. They need not exist.
+    pub more_answers: Vec<(Channel, PathBuf)>,
+    /// Its `NAME.toml`, or whatever else states settings for it alone.
+    pub settings_file: Option<PathBuf>,
+    pub settings: Arc<Settings>,
+}
+
+impl Case {
+    /// A case with no answer yet.
+    pub fn new(id: String, group: String, input: Option<PathBuf>, settings: Arc<Settings>) -> Self {
+        Self {
+            id,
+            group,
+            also_in: Vec::new(),
+            input: input.unwrap_or_else(|| NO_INPUT.into()),
+            answer: None,
+            new_answer: None,
+            more_answers: Vec::new(),
+            settings_file: None,
+            settings,
+        }
+    }
+
+    pub fn groups(&self) -> impl Iterator<Item = &str> {
+        [&self.group].into_iter().chain(&self.also_in).map(String::as_str)
+    }
+
+    /// The answer's file, or where it belongs.
+    pub fn answer_path(&self) -> PathBuf {
+        let known = self.answer.as_ref().or(self.new_answer.as_ref());
+        known.cloned().unwrap_or_else(|| self.input.with_extension("ans"))
+    }
+
+    pub fn has_input(&self) -> bool {
+        self.input != Path::new(NO_INPUT)
+    }
+
+    /// The file that stands for the case in a message or an annotation.
+    pub fn main_file(&self) -> &Path {
+        self.settings_file.as_deref().filter(|_| !self.has_input()).unwrap_or(&self.input)
+    }
+
+    /// Its input and its answers, which a program must never read.
+    pub fn data_files(&self) -> impl Iterator<Item = &Path> {
+        let more = self.more_answers.iter().map(|(_, path)| path).filter(|path| path.exists());
+        let input = self.has_input().then_some(&self.input);
+        input.into_iter().chain(&self.answer).chain(more).map(PathBuf::as_path)
+    }
+
+    /// Every file and folder that the case is made of.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let copied = self.settings.invocation.files.iter().map(|(source, _)| source.as_path());
+        self.data_files().chain(self.settings_file.as_deref()).chain(copied)
+    }
+
+    /// Changes with its id, its groups, its files and how it is called. It holds no path, so it is
+    /// the same in any copy of the problem.
+    pub fn digest(&self) -> Result<Digest> {
+        let Invocation { args, env, files, input_file } = &self.settings.invocation;
+        let names: Vec<_> = files.iter().map(|(_, name)| name).collect();
+        let mut hasher = Hasher::default();
+        hasher.value((&self.id, &self.group, &self.also_in, self.input.file_name()));
+        hasher.value((args, env, names, input_file, &self.settings.expected));
+        hasher.value(Vec::from_iter(self.settings.referees().map(|referee| &referee.args)));
+        // What its settings file says is above, and a comment there changes nothing.
+        for path in self.files().filter(|&path| Some(path) != self.settings_file.as_deref()) {
+            hasher.value(path.extension()).tree(path, |entry| !is_junk(entry.file_name()))?;
+        }
+        Ok(hasher.digest())
+    }
+
+    /// The first file that it needs as an answer and lacks. Standard error needs none.
+    pub fn missing_answer(&self) -> Option<PathBuf> {
+        if self.settings.skip.is_some() {
+            return None;
+        }
+        if self.answer.is_none() && self.settings.needs_answer_file() {
+            return Some(self.answer_path());
+        }
+        let mut files = self.more_answers.iter().filter(|(channel, _)| *channel != Channel::Stderr);
+        files.find(|(_, path)| !path.exists()).map(|(_, path)| path.clone())
+    }
+}
+
+/// The cases that a reader found, and what is wrong among them.
+#[derive(Clone, Default)]
+pub struct Suite {
+    /// In case order. Answers may be missing.
+    pub cases: Vec<Case>,
+    /// Signs that cases have been lost. They stop a run that is meant to cover all cases.
+    pub faults: Vec<String>,
+    /// What does not stop a run, and still keeps the problem from being ready.
+    pub gaps: Vec<String>,
+    pub warnings: Vec<String>,
+}

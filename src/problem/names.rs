@@ -1,0 +1,30 @@
+//! The folders of an id, and suggestions for a misspelt name.
+
+use crate::base::text;
+
+/// The folders that hold a case, from the deepest up: `a/b`, `a` and the empty root for `a/b/c`.
+pub fn folders_of(id: &str) -> impl Iterator<Item = &str> + Clone {
+    id.rmatch_indices('/').map(|(slash, _)| &id[..slash]).chain([""])
+}
+
+/// The one of `names` that `word` is most likely a misspelling of.
+pub fn nearest<'a>(word: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word: String = word.to_lowercase().chars().take(100).collect();
+    let similarity = |name: &str| {
+        let name = name.to_lowercase();
+        let holds = word.contains(&name) || (word.len() > 2 && name.contains(&word));
+        let spelling = strsim::normalized_damerau_levenshtein(&word, &name);
+        if holds { spelling.max(0.6) } else { spelling }
+    };
+    let scored = names.into_iter().map(|name| (similarity(name), name));
+    let best = scored.min_by(|a, b| b.0.total_cmp(&a.0));
+    best.filter(|&(similarity, _)| similarity >= 0.5).map(|(_, name)| name)
+}
+
+pub fn unknown_name(what: &str, word: &str, known: &[&str]) -> String {
+    let word_shown = text::shorten(word, 60);
+    match nearest(word, known.iter().copied()) {
+        Some(name) => format!("unknown {what} `{word_shown}`; did you mean `{name}`?"),
+        None => format!("unknown {what} `{word_shown}`; use one of `{}`", known.join("`, `")),
+    }
+}

@@ -1,0 +1,96 @@
+//! The choices in which problem formats differ. A reader states them, and commands follow them.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+use super::case::Case;
+use super::expectation::Scope;
+use crate::program::Source;
+
+#[derive(Clone, Debug)]
+pub struct Policy {
+    /// How long a checker may compute, or an interactor wait with nothing left to wait for.
+    pub referee_time: Duration,
+    /// Whether a validator may accept an input with status 0 as well as 42.
+    pub zero_is_valid: bool,
+    /// Whether `verify` only warns of duplicates, lax tools and languages that this machine lacks.
+    pub lenient: bool,
+    /// Whether each answer is a right output, and not merely a note for the checker.
+    pub answers_are_outputs: bool,
+    /// Whether a right solution must earn full marks, and a wrong one less.
+    pub verdicts_imply_scores: bool,
+    /// Whether an input with no answer is run to show its output, in place of stopping the run.
+    pub runs_unanswered: bool,
+    /// Whether everything in the problem's folder belongs to the problem.
+    pub owns_folder: bool,
+    /// The folder below the case folder in which a new group counts.
+    pub new_groups: PathBuf,
+    /// More files and folders that a submission must not read.
+    pub private: Vec<PathBuf>,
+    pub timing: Option<Timing>,
+    /// What cannot be done with this problem, each with the reason and the cure.
+    pub refused: Vec<(Action, String)>,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            referee_time: Duration::from_secs(10),
+            zero_is_valid: true,
+            lenient: false,
+            answers_are_outputs: true,
+            verdicts_imply_scores: true,
+            runs_unanswered: false,
+            owns_folder: false,
+            new_groups: PathBuf::new(),
+            private: Vec::new(),
+            timing: None,
+            refused: Vec::new(),
+        }
+    }
+}
+
+impl Policy {
+    pub fn refuse(&mut self, action: Action, why: impl Into<String>) {
+        self.refused.push((action, why.into()));
+    }
+
+    pub fn allow(&self, action: Action) -> Result<()> {
+        match self.refused.iter().find(|(refused, _)| *refused == action) {
+            Some((_, why)) => bail!("{why}"),
+            None => Ok(()),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    /// Making inputs and answers from a plan.
+    Generate,
+    /// Holding the cases against that plan.
+    CheckPlan,
+    Bless,
+    /// Adding a counterexample as a case.
+    Save,
+    /// Writing a Kattis package.
+    Export,
+}
+
+/// How the time limit follows from the known solutions.
+#[derive(Clone, Debug)]
+pub struct Timing {
+    /// Whether the limit is still to be measured, since neither the problem nor a flag states it.
+    pub pending: bool,
+    /// The least ratio of the limit to the slowest run that must be in time.
+    pub above_right: f64,
+    /// The least ratio of a run that must be too slow to the limit.
+    pub below_slow: f64,
+    /// The limit is a multiple of this many seconds.
+    pub resolution: f64,
+    /// The solutions that must be in time, each with the cases on which it must.
+    pub in_time: Vec<(Source, Vec<Scope>)>,
+    /// The cases on which they are timed, where a flag has put others in the problem.
+    pub cases: Option<Vec<Case>>,
+}

@@ -1,0 +1,309 @@
+//! The keys that may stand at the top of `judge.toml`, in a `[[group]]` and in a `NAME.toml`.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toml::{Spanned, Value};
+
+use super::document::Document;
+use crate::base::files::shown;
+use crate::base::units::{parse_size, parse_time};
+use crate::compare::Extract;
+use crate::problem::{
+    CheckerKind, Comparison, Layer, Protocol, Referee, Settings, Status, Stderr, check_tolerance,
+    parse_command,
+};
+use crate::program::Source;
+
+/// Adds the case keys to a struct. serde's `flatten` would lose their line numbers, and the check
+/// for unknown keys.
+macro_rules! with_case_keys {
+    ($(#[$attribute:meta])* pub struct $name:ident { $($own:tt)* }) => {
+        $(#[$attribute])*
+        pub struct $name {
+            $($own)*
+            /// Arguments for the program. {input} stands for the input's file.
+            #[schemars(with = "Option<Vec<serde_json::Value>>")]
+            args: Option<Vec<toml::Spanned<toml::Value>>>,
+            /// Environment variables.
+            #[serde(default)]
+            #[schemars(with = "std::collections::BTreeMap<String, serde_json::Value>")]
+            env: std::collections::BTreeMap<String, toml::Spanned<toml::Value>>,
+            /// Files and folders to copy into the working folder.
+            #[schemars(with = "Option<Vec<String>>")]
+            files: Option<Vec<toml::Spanned<String>>>,
+            #[serde(default)]
+            limits: $crate::problem::read::case_keys::LimitKeys,
+            #[serde(default)]
+            checker: $crate::problem::read::case_keys::CheckerKeys,
+            /// The expected exit status: a number, "nonzero" or "any". By default 0.
+            #[serde(default)]
+            #[schemars(schema_with = "crate::problem::read::case_keys::text_or_number")]
+            exit: Option<toml::Spanned<toml::Value>>,
+            stderr: Option<$crate::problem::Stderr>,
+            /// The input arrives as this file in the working folder.
+            #[schemars(with = "Option<String>")]
+            input_file: Option<toml::Spanned<String>>,
+            /// This file is judged in place of standard output.
+            #[schemars(with = "Option<String>")]
+            output_file: Option<toml::Spanned<String>>,
+            /// More files to compare, each with the file of its name in NAME.outputs.
+            #[schemars(with = "Option<Vec<String>>")]
+            outputs: Option<Vec<toml::Spanned<String>>>,
+            /// Why the case is not run.
+            skip: Option<String>,
+            /// Why the case is expected to fail.
+            xfail: Option<String>,
+        }
+
+        impl $name {
+            pub fn case_keys(&self) -> $crate::problem::read::case_keys::CaseKeys<'_> {
+                $crate::problem::read::case_keys::CaseKeys {
+                    args: self.args.as_deref(),
+                    env: &self.env,
+                    files: self.files.as_deref(),
+                    limits: &self.limits,
+                    checker: &self.checker,
+                    exit: &self.exit,
+                    stderr: self.stderr,
+                    input_file: &self.input_file,
+                    output_file: &self.output_file,
+                    outputs: self.outputs.as_deref(),
+                    skip: &self.skip,
+                    xfail: &self.xfail,
+                }
+            }
+        }
+    };
+}
+pub(super) use with_case_keys;
+
+pub struct CaseKeys<'a> {
+    pub args: Option<&'a [Spanned<Value>]>,
+    pub env: &'a BTreeMap<String, Spanned<Value>>,
+    pub files: Option<&'a [Spanned<String>]>,
+    pub limits: &'a LimitKeys,
+    pub checker: &'a CheckerKeys,
+    pub exit: &'a Option<Spanned<Value>>,
+    pub stderr: Option<Stderr>,
+    pub input_file: &'a Option<Spanned<String>>,
+    pub output_file: &'a Option<Spanned<String>>,
+    pub outputs: Option<&'a [Spanned<String>]>,
+    pub skip: &'a Option<String>,
+    pub xfail: &'a Option<String>,
+}
+
+/// What one run of a submission may use.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table of time, memory and output")]
+pub struct LimitKeys {
+    /// CPU time of the whole process tree, such as "1.5s". A number is seconds.
+    #[serde(default)]
+    #[schemars(schema_with = "text_or_number")]
+    time: Option<Spanned<Value>>,
+    /// Resident memory, such as "256MiB".
+    #[schemars(with = "Option<String>")]
+    memory: Option<Spanned<Value>>,
+    /// Standard output, such as "64MiB".
+    #[schemars(with = "Option<String>")]
+    output: Option<Spanned<Value>>,
+}
+
+/// How an output is checked: by comparing it with the answer, or by a program.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a [checker] table, with a key such as `kind` or `program`"
+)]
+pub struct CheckerKeys {
+    kind: Option<CheckerKind>,
+    /// The absolute or relative error allowed in numbers. Implies `tokens`.
+    #[schemars(with = "Option<f64>", range(min = 0))]
+    tolerance: Option<Spanned<f64>>,
+    /// Whether upper and lower case are the same.
+    ignore_case: Option<bool>,
+    /// A regular expression. Only its matches are compared, in the output and the answer alike.
+    #[schemars(with = "Option<String>")]
+    extract: Option<Spanned<String>>,
+    /// A checker of your own, with any arguments.
+    #[schemars(with = "Option<String>")]
+    program: Option<Spanned<String>>,
+    #[schemars(with = "Option<Protocol>")]
+    protocol: Option<Spanned<Protocol>>,
+    /// The score with which the checker or interactor means full marks for a case. By default 1.
+    #[schemars(with = "Option<f64>")]
+    max_score: Option<Spanned<f64>>,
+}
+
+pub fn text_or_number(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    schemars::json_schema!({ "type": ["string", "number"] })
+}
+
+impl CaseKeys<'_> {
+    /// `below`, with these keys laid over it.
+    pub fn over(&self, document: &Document, below: &Settings) -> Result<Settings> {
+        let CheckerKeys { tolerance, extract, .. } = self.checker;
+        let blamed = tolerance.as_ref().map(Spanned::span).or(extract.as_ref().map(Spanned::span));
+        let settings = self.layer(document)?.over(below);
+        settings.map_err(|cure| document.fault_at(blamed.unwrap_or(0..0), cure))
+    }
+
+    pub fn layer(&self, document: &Document) -> Result<Layer> {
+        let written =
+            |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let size = |key| document.check_some(key, |size| parse_size(&written(size)));
+        let file = |key| {
+            document.check_some(key, |name: &String| {
+                (!name.is_empty()).then(|| working_file(name)).transpose()
+            })
+        };
+        let reason = |key: &Option<String>| {
+            key.clone().map(|reason| Some(reason).filter(|reason| !reason.is_empty()))
+        };
+        let words = |args: &[_]| args.iter().map(|arg| document.check(arg, word)).collect();
+        let outputs = |names: &[Spanned<String>]| {
+            names.iter().map(|name| document.check(name, |name| working_file(name))).collect()
+        };
+        Ok(Layer {
+            time: document.check_some(&self.limits.time, |time| parse_time(&written(time)))?,
+            memory: size(&self.limits.memory)?,
+            output: size(&self.limits.output)?,
+            args: self.args.map::<Result<_>, _>(words).transpose()?,
+            env: variables(document, self.env)?,
+            files: self.files.map(|files| copies(document, files)).transpose()?,
+            input_file: file(self.input_file)?,
+            status: document.check_some(self.exit, status)?,
+            stderr: self.stderr,
+            output_file: file(self.output_file)?,
+            outputs: self.outputs.map::<Result<_>, _>(outputs).transpose()?,
+            skip: reason(self.skip),
+            xfail: reason(self.xfail),
+            ..self.checker.layer(document)?
+        })
+    }
+}
+
+impl CheckerKeys {
+    fn layer(&self, document: &Document) -> Result<Layer> {
+        let comparison = Comparison {
+            kind: self.kind,
+            tolerance: document.check_some(&self.tolerance, |&error| check_tolerance(error))?,
+            ignore_case: self.ignore_case,
+        };
+        let checker = match (&self.program, &self.protocol) {
+            (Some(program), _) if comparison != Comparison::default() || self.extract.is_some() => {
+                let cure = "a checker program does its own comparing; remove `kind`, `tolerance`, \
+                            `ignore_case` and `extract`, or this";
+                return Err(document.fault(program, cure));
+            }
+            (Some(program), protocol) => {
+                Some(referee(document, program, protocol.as_ref().map(|it| *it.get_ref()))?)
+            }
+            (None, Some(protocol)) => {
+                let cure = "a protocol is for a checker program; add `program`, or remove this";
+                return Err(document.fault(protocol, cure));
+            }
+            (None, None) => None,
+        };
+        let positive = |&score: &f64| {
+            (score.is_finite() && score > 0.0).then_some(score).ok_or("give a number above 0")
+        };
+        let extract = |regex: &String| (!regex.is_empty()).then(|| Extract::new(regex)).transpose();
+        Ok(Layer {
+            comparison,
+            checker,
+            max_score: document.check_some(&self.max_score, positive)?,
+            extract: document.check_some(&self.extract, extract)?,
+            ..Layer::default()
+        })
+    }
+}
+
+pub fn referee(
+    document: &Document,
+    program: &Spanned<String>,
+    protocol: Option<Protocol>,
+) -> Result<Referee> {
+    let (source, args) =
+        document.check(program, |text| parse_command(text, document.folder_for(text)))?;
+    if let Source::Path { path, .. } = &source
+        && !path.exists()
+    {
+        let cure = format!("{} does not exist; paths are relative to this file", shown(path));
+        return Err(document.fault(program, &cure));
+    }
+    Ok(Referee { source, protocol: protocol.unwrap_or_default(), args })
+}
+
+fn status(value: &Value) -> Result<Status, &'static str> {
+    match (value.as_integer().map(u8::try_from), value.as_str()) {
+        (Some(Ok(code)), _) => Ok(Status::Is(code)),
+        (_, Some("nonzero")) => Ok(Status::Nonzero),
+        (_, Some("any")) => Ok(Status::Any),
+        _ => Err("an exit status is from 0 to 255, or \"nonzero\" or \"any\""),
+    }
+}
+
+fn word(value: &Value) -> Result<String, &'static str> {
+    match value {
+        Value::String(text) if text.contains('\0') => {
+            Err("a program cannot be given a NUL character")
+        }
+        Value::String(text) => Ok(text.clone()),
+        Value::Integer(number) => Ok(number.to_string()),
+        _ => Err("write this as a string, in quotes"),
+    }
+}
+
+fn variables(
+    document: &Document,
+    env: &BTreeMap<String, Spanned<Value>>,
+) -> Result<BTreeMap<String, String>> {
+    let variable = |(name, value): (&String, _)| {
+        if name.is_empty() || name.contains(['=', '\0']) {
+            return Err(
+                document.fault(value, &format!("{name:?} cannot be the name of a variable"))
+            );
+        }
+        Ok((name.clone(), document.check(value, word)?))
+    };
+    env.iter().map(variable).collect()
+}
+
+fn without_dots(text: &str) -> PathBuf {
+    Path::new(text).components().filter(|part| *part != Component::CurDir).collect()
+}
+
+fn leads_downward(path: &Path) -> bool {
+    path.components().all(|part| matches!(part, Component::Normal(_)))
+}
+
+fn working_file(text: &str) -> Result<PathBuf, &'static str> {
+    Some(without_dots(text))
+        .filter(|path| path.file_name().is_some() && leads_downward(path) && !text.contains('\0'))
+        .ok_or("name a file in the working folder, with no `..` and no leading slash")
+}
+
+fn copies(document: &Document, files: &[Spanned<String>]) -> Result<Vec<(PathBuf, PathBuf)>> {
+    let mut taken = HashSet::new();
+    let copy = |file: &Spanned<String>| {
+        let (source, name) = document.check(file, |file| copy(document.folder_for(file), file))?;
+        if !taken.insert(name.clone()) {
+            return Err(document.fault(file, "an earlier file is copied to the same name"));
+        }
+        Ok((source, name))
+    };
+    files.iter().map(copy).collect()
+}
+
+/// A file keeps its path if that leads downward, and otherwise only its name.
+fn copy(folder: &Path, text: &str) -> Result<(PathBuf, PathBuf), String> {
+    let written = without_dots(text);
+    let name = written.file_name().ok_or("name a file or a folder")?;
+    let source = folder.join(&written);
+    let real = source.canonicalize().map_err(|error| format!("cannot read {text:?}: {error}"))?;
+    Ok(if leads_downward(&written) { (source, written) } else { (real, name.into()) })
+}

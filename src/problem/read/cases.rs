@@ -1,0 +1,187 @@
+//! Fills a problem with the cases of a folder or a glob, and with the scoring that its groups give.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use super::folder;
+use super::glob::{GlobCases, PathGlob, check_answer_pattern, has_wildcard};
+use super::resolve::Resolver;
+use crate::base::files::shown;
+use crate::problem::{
+    Action, Aggregate, Case, CheckerScores, Group, Part, Problem, Scoring, Suite,
+};
+
+#[derive(Clone, Debug)]
+pub enum CaseSource {
+    /// A folder of cases in the usual layouts.
+    Folder(PathBuf),
+    /// The samples that lie beside this source file.
+    Beside(PathBuf),
+    Glob(GlobCases),
+}
+
+impl CaseSource {
+    /// What `--cases` and `--answer` name. A folder may be one that is still to be generated.
+    pub fn from_flags(cases: &Path, answer: Option<&str>) -> Result<Self> {
+        let text = cases.to_string_lossy();
+        if cases.is_dir() || !(has_wildcard(&text) || answer.is_some()) {
+            ensure!(answer.is_none(), "--answer goes with a glob, as in --cases '{text}/*.in'");
+            let real = cases.canonicalize().or_else(|_| std::path::absolute(cases));
+            return Ok(Self::Folder(real.with_context(|| format!("cannot find {text}"))?));
+        }
+        let here = std::env::current_dir().context("cannot find the current folder")?;
+        let answer = answer.map(check_answer_pattern).transpose();
+        Ok(Self::Glob(GlobCases {
+            inputs: PathGlob::new(&text, &here).map_err(|cure| anyhow!("--cases: {cure}"))?,
+            answer: answer.map_err(|cure| anyhow!("--answer: {cure}"))?,
+            place: "--cases".to_owned(),
+        }))
+    }
+
+    /// The folder that ids start from.
+    pub fn folder(&self) -> PathBuf {
+        match self {
+            Self::Folder(folder) => folder.clone(),
+            Self::Beside(source) => source.parent().unwrap_or(source).to_owned(),
+            Self::Glob(glob) => glob.inputs.folder(),
+        }
+    }
+
+    pub fn read(&self, problem: &Problem, resolver: &Resolver) -> Result<Suite> {
+        let mut suite = Suite::default();
+        let found = match self {
+            Self::Folder(folder) => folder::find(folder, resolver, &problem.languages, &mut suite)?,
+            Self::Beside(source) => folder::find_beside(source, resolver)?,
+            Self::Glob(glob) => glob.find(resolver.stated().answer_lines.is_some())?,
+        };
+        resolver.resolve(found, &self.folder(), &mut suite)?;
+        Ok(suite)
+    }
+
+    /// What a flag's cases mean for a problem that has these: a glob with no `--answer` keeps the
+    /// problem's pattern.
+    pub fn narrowed_to(&self, other: &Self) -> Self {
+        match (self, other) {
+            (Self::Glob(own), Self::Glob(other)) if other.answer.is_none() => {
+                Self::Glob(GlobCases { answer: own.answer.clone(), ..other.clone() })
+            }
+            _ => other.clone(),
+        }
+    }
+
+    /// Whether a flag names the very folder that the problem has anyway.
+    pub fn is_folder(&self, own: &Path) -> bool {
+        matches!(self, Self::Folder(folder) if *folder == own.canonicalize().unwrap_or(own.into()))
+    }
+}
+
+/// Reads the problem's own cases.
+pub fn read_own(problem: &mut Problem, source: &CaseSource, resolver: &Resolver) {
+    read(problem, source, resolver);
+    let missing = empty_groups(problem);
+    if let Ok(suite) = &mut problem.suite {
+        for (message, matters) in missing {
+            if matters { &mut suite.faults } else { &mut suite.warnings }.push(message);
+        }
+    }
+    problem.scoring = scoring(problem, problem.groups.iter().any(|group| group.points > Some(0.0)));
+}
+
+/// Puts the cases that a flag names in place of the problem's own, which have been read.
+pub fn read_other(problem: &mut Problem, source: &CaseSource, resolver: &mut Resolver) {
+    resolver.patterns_must_match = false;
+    let hidden = hidden_paths(problem);
+    problem.policy.private.push(problem.cases_dir.clone());
+    problem.policy.refused.retain(|(action, _)| *action != Action::Save);
+    problem.policy.refuse(Action::CheckPlan, "the cases are not the problem's own");
+    problem.policy.new_groups = PathBuf::new();
+    read(problem, source, resolver);
+    // The groups' points apply only if these cases are in such groups.
+    let worthy = problem.groups.iter().filter(|group| group.points > Some(0.0));
+    let worthy: HashSet<&str> = worthy.map(|group| group.name.as_str()).collect();
+    let cases = problem.cases().unwrap_or_default();
+    let scored = cases.iter().flat_map(Case::groups).any(|group| worthy.contains(group));
+    let missing = if scored { empty_groups(problem) } else { Vec::new() };
+    if let Ok(suite) = &mut problem.suite {
+        suite.warnings.extend(missing.into_iter().map(|(message, _)| message));
+        hide(&mut suite.cases, &hidden);
+    }
+    problem.scoring = scoring(problem, scored);
+}
+
+fn read(problem: &mut Problem, source: &CaseSource, resolver: &Resolver) {
+    problem.cases_dir = source.folder();
+    problem.suite = source.read(problem, resolver).map_err(|error| format!("{error:#}"));
+    if matches!(source, CaseSource::Glob(_)) {
+        let why = "--save cannot name a case so that the glob finds it; add the input by hand";
+        problem.policy.refuse(Action::Save, why);
+    }
+}
+
+/// The real paths of the hidden groups' folders and of the hidden cases' files.
+fn hidden_paths(problem: &Problem) -> HashSet<PathBuf> {
+    let groups = problem.groups.iter().filter(|group| group.settings.hidden);
+    let folders = groups.map(|group| problem.cases_dir.join(&group.name));
+    let cases = problem.cases().into_iter().flatten().filter(|case| case.settings.hidden);
+    let files = cases.map(|case| case.main_file().to_owned());
+    folders.chain(files).filter_map(|path| path.canonicalize().ok()).collect()
+}
+
+/// A hidden case stays hidden under any other name.
+fn hide(cases: &mut [Case], hidden: &HashSet<PathBuf>) {
+    for case in cases.iter_mut().filter(|case| !hidden.is_empty() && !case.settings.hidden) {
+        let is_hidden = |file: PathBuf| file.ancestors().any(|path| hidden.contains(path));
+        if case.data_files().chain([case.main_file()]).flat_map(Path::canonicalize).any(is_hidden) {
+            Arc::make_mut(&mut case.settings).hidden = true;
+        }
+    }
+}
+
+/// A message for each group with no cases, and whether a score or a plan depends on that group.
+fn empty_groups(problem: &Problem) -> Vec<(String, bool)> {
+    let cases = problem.cases().unwrap_or_default();
+    let present: HashSet<&str> = cases.iter().flat_map(Case::groups).collect();
+    let empty = problem.groups.iter().filter(|group| !present.contains(group.name.as_str()));
+    let describe = |group: &Group| {
+        let folder = shown(&problem.cases_dir.join(&group.name));
+        let cure = if group.generate.is_empty() { "add some" } else { "run `minos generate`" };
+        let message = format!(
+            "the group `{}` has no cases in {folder}; {cure}, or remove the group from judge.toml",
+            group.name
+        );
+        let matters = group.points > Some(0.0)
+            || !group.generate.is_empty()
+            || problem.groups.iter().any(|other| other.requires.contains(&group.name));
+        (message, matters)
+    };
+    empty.filter(|_| !cases.is_empty()).map(describe).collect()
+}
+
+/// Unless `scored`, the groups' points do not apply, and the score is the share of cases passed.
+fn scoring(problem: &Problem, scored: bool) -> Vec<Part> {
+    let checker_scores = match problem.referees().next() {
+        Some(_) => CheckerScores::OutOf(problem.settings.max_score.unwrap_or(1.0)),
+        None => CheckerScores::Ignored,
+    };
+    let groups = problem.groups.iter().map(|group| Part {
+        name: group.name.clone(),
+        aggregate: match group.scoring {
+            Scoring::All => Aggregate::Min,
+            Scoring::Each => Aggregate::Average,
+        },
+        points: group.points.filter(|_| scored),
+        case_worth: Some(group.points.unwrap_or(0.0)),
+        checker_scores,
+        requires: group.requires.clone(),
+        transparent: !scored,
+        ..Part::default()
+    });
+    let whole = match scored {
+        true => Part { case_worth: Some(0.0), ..Part::default() },
+        false => Part::share_of_cases(checker_scores),
+    };
+    [whole].into_iter().chain(groups).collect()
+}

@@ -1,0 +1,172 @@
+//! The `[[group]]` tables.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::Result;
+use toml::{Spanned, Value};
+
+use super::keys::{GroupKeys, RecipeKeys};
+use crate::problem::names::unknown_name;
+use crate::problem::read::document::Document;
+use crate::problem::read::resolve::{GroupRule, Resolver};
+use crate::problem::read::walk::is_ignored;
+use crate::problem::select::IdPattern;
+use crate::problem::{Generator, Group, Problem, Recipe, parse_command};
+
+const MOST_GROUPS: usize = 1000;
+const MOST_POINTS: f64 = 1e9;
+const MOST_CASES: i64 = 200_000;
+
+/// Also tells `resolver` which cases each group has, and their settings.
+pub fn read(
+    document: &Document,
+    tables: &[GroupKeys],
+    problem: &Problem,
+    resolver: &mut Resolver,
+) -> Result<Vec<Group>> {
+    if let Some(excess) = tables.get(MOST_GROUPS) {
+        return Err(document.fault(
+            &excess.name,
+            &format!("a problem has at most {MOST_GROUPS} groups; merge some"),
+        ));
+    }
+    let mut names = HashSet::new();
+    if let Some(repeated) = tables.iter().find(|keys| !names.insert(keys.name.get_ref())) {
+        return Err(document.fault(
+            &repeated.name,
+            "an earlier group has this name; merge the two, or rename one",
+        ));
+    }
+    check_requirements(document, tables, problem)?;
+    tables.iter().map(|keys| group(document, keys, problem, resolver)).collect()
+}
+
+fn group(
+    document: &Document,
+    keys: &GroupKeys,
+    problem: &Problem,
+    resolver: &mut Resolver,
+) -> Result<Group> {
+    let points = |&points: &f64| {
+        (0.0..=MOST_POINTS)
+            .contains(&points)
+            .then_some(points)
+            .ok_or("points are a number from 0 to 1e9")
+    };
+    let name = document.check(&keys.name, |name| folder_name(name))?;
+    let mut stated = keys.case_keys().over(document, resolver.stated())?;
+    stated.hidden = keys.hidden;
+    let pattern = |text: &Spanned<String>| {
+        Ok((document.check(text, |text| IdPattern::new(text))?, document.place(text.span().start)))
+    };
+    let patterns = keys.cases.iter().map(pattern).collect::<Result<_>>()?;
+    let settings = resolver.add_group(GroupRule { name: name.clone(), patterns, stated })?;
+    Ok(Group {
+        name,
+        points: document.check_some(&keys.points, points)?,
+        scoring: keys.scoring.unwrap_or_default(),
+        requires: keys.requires.iter().map(|name| name.get_ref().clone()).collect(),
+        settings,
+        generate: keys
+            .generate
+            .iter()
+            .map(|keys| recipe(document, keys, problem))
+            .collect::<Result<_>>()?,
+    })
+}
+
+fn folder_name(name: &str) -> Result<String, &'static str> {
+    if name.is_empty() || name.contains(['/', '\\']) || name.contains(char::is_control) {
+        Err("a group's name is that of one folder directly in the case folder, with no slash")
+    } else if is_ignored(name.as_ref()) {
+        Err("a folder with this name is skipped as hidden or temporary; choose another")
+    } else {
+        Ok(name.to_owned())
+    }
+}
+
+fn check_requirements(document: &Document, tables: &[GroupKeys], problem: &Problem) -> Result<()> {
+    let by_name: HashMap<&str, &GroupKeys> =
+        tables.iter().map(|keys| (keys.name.get_ref().as_str(), keys)).collect();
+    for required in tables.iter().flat_map(|keys| &keys.requires) {
+        let name = required.get_ref();
+        let is_folder = || folder_name(name).is_ok() && problem.cases_dir.join(name).is_dir();
+        if !by_name.contains_key(name.as_str()) && !is_folder() {
+            let names: Vec<&str> = tables.iter().map(|keys| keys.name.get_ref().as_str()).collect();
+            return Err(document.fault(required, &unknown_name("group", name, &names)));
+        }
+    }
+    let mut finished = HashMap::new();
+    match tables.iter().find_map(|keys| find_circle(keys, &by_name, &mut finished)) {
+        Some(required) => Err(document
+            .fault(required, "groups cannot require each other in a circle; remove this one")),
+        None => Ok(()),
+    }
+}
+
+/// A requirement that leads back to a group whose own are still being followed.
+fn find_circle<'a>(
+    keys: &'a GroupKeys,
+    by_name: &HashMap<&str, &'a GroupKeys>,
+    finished: &mut HashMap<&'a str, bool>,
+) -> Option<&'a Spanned<String>> {
+    finished.insert(keys.name.get_ref(), false);
+    let circle =
+        keys.requires.iter().find_map(|required| match finished.get(required.get_ref().as_str()) {
+            Some(true) => None,
+            Some(false) => Some(required),
+            None => find_circle(by_name.get(required.get_ref().as_str())?, by_name, finished),
+        });
+    finished.insert(keys.name.get_ref(), true);
+    circle
+}
+
+fn recipe(document: &Document, entry: &Spanned<RecipeKeys>, problem: &Problem) -> Result<Recipe> {
+    let mut keys = entry.get_ref().clone();
+    let whole_number = |count: &Value| {
+        let count = count.as_integer().filter(|count| (1..=MOST_CASES).contains(count));
+        count
+            .map(|count| count as usize)
+            .ok_or_else(|| format!("`count` is a whole number from 1 to {MOST_CASES}"))
+    };
+    let count = keys.remove("count").map_or(Ok(1), |count| document.check(&count, whole_number))?;
+    let generator = match (keys.remove("run"), problem.builtin) {
+        (None, Some(builtin)) => {
+            let options =
+                keys.iter().map(|(key, value)| (key.clone(), value.get_ref().clone())).collect();
+            builtin.check_recipe(&options).map_err(|message| {
+                let blamed = message.split('`').nth(1).and_then(|key| keys.get(key));
+                document.fault_at(blamed.map_or(entry.span(), Spanned::span), &message)
+            })?;
+            Generator::Builtin(options)
+        }
+        (run, _) => {
+            if let Some((key, value)) = keys.first_key_value() {
+                return Err(document.fault(value, &unknown_name("key", key, &["run", "count"])));
+            }
+            let run = run.ok_or_else(|| {
+                document.fault(entry, "name the generator, like run = \"gen.py {seed}\"")
+            })?;
+            let command = |run: &Value| {
+                let text = run.as_str().ok_or("write the command as one string")?;
+                misspelt_placeholder(text)
+                    .map_or_else(|| parse_command(text, document.folder_for(text)), Err)
+            };
+            let (source, args) = document.check(&run, command)?;
+            Generator::Program { source, args }
+        }
+    };
+    Ok(Recipe { count, generator })
+}
+
+/// Other words in braces may be the generator's own.
+fn misspelt_placeholder(command: &str) -> Option<String> {
+    let mut words = command.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+    words.find_map(|word| {
+        let is_meant = |known: &&str| {
+            word != *known && strsim::damerau_levenshtein(&word.trim().to_lowercase(), known) <= 1
+        };
+        let known = ["seed", "index"].into_iter().find(is_meant)?;
+        Some(format!("`{{{word}}}` is no placeholder; write {{{known}}}"))
+    })
+}

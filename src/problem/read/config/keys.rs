@@ -1,0 +1,166 @@
+//! The keys of `judge.toml` as written. Their comments are the descriptions in its JSON Schema.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toml::{Spanned, Value};
+
+use crate::problem::read::case_keys::with_case_keys;
+use crate::problem::{Protocol, Scoring};
+use crate::program::LanguageConfig;
+use crate::result::Verdict::{self, Ac, Ce, Mle, Ole, Re, Tle, Wa};
+
+pub const EXPECTABLE: [Verdict; 7] = [Ac, Wa, Tle, Mle, Ole, Re, Ce];
+
+with_case_keys! {
+    /// A problem for minos. Paths are relative to this file.
+    #[derive(Deserialize, JsonSchema)]
+    #[serde(deny_unknown_fields)]
+    #[schemars(title = "judge.toml")]
+    pub struct Config {
+        /// The version of this format.
+        #[schemars(with = "u32", range(min = 1, max = 1))]
+        pub format: Option<Spanned<i64>>,
+        /// The title. By default, the folder's name.
+        pub name: Option<String>,
+        /// The statement. By default `statement.md`, if there is one.
+        pub statement: Option<String>,
+        /// A built-in problem, which brings a reference, a generator, a validator and explanations.
+        #[schemars(with = "Option<String>")]
+        pub builtin: Option<Spanned<String>>,
+        /// The same seed generates the same cases.
+        pub seed: Option<u64>,
+        /// The solution that makes the answers.
+        #[schemars(with = "Option<String>")]
+        pub reference: Option<Spanned<String>>,
+        /// A program that reads an input, and exits with 0 or 42 if it is valid.
+        #[schemars(with = "Option<String>")]
+        pub validator: Option<Spanned<String>>,
+        /// More files and folders that a submission may read.
+        #[serde(default)]
+        pub allow_read: Vec<String>,
+        /// What `minos judge` runs when it is given no program. {input} stands for the input's file.
+        #[schemars(with = "Option<String>")]
+        pub command: Option<Spanned<String>>,
+        pub cases: Option<CasesKeys>,
+        /// Globs over the folders of a set of problems. The other keys are then their defaults.
+        #[schemars(with = "Option<Vec<String>>")]
+        pub problems: Option<Spanned<Vec<String>>>,
+        pub interactor: Option<InteractorKeys>,
+        #[serde(default)]
+        pub group: Vec<GroupKeys>,
+        #[serde(default)]
+        pub solution: Vec<SolutionKeys>,
+        /// Changes to the language table, by language name.
+        #[serde(default)]
+        #[schemars(with = "BTreeMap<String, LanguageConfig>")]
+        pub language: BTreeMap<Spanned<String>, LanguageConfig>,
+    }
+}
+
+/// Where the cases are, if not in the folder `cases`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a [cases] table, with `input` or `dir`")]
+pub struct CasesKeys {
+    /// A glob over the inputs, such as "tests/**/*.src".
+    #[schemars(with = "Option<String>")]
+    pub input: Option<Spanned<String>>,
+    /// A folder of cases in the usual layouts.
+    #[schemars(with = "Option<String>")]
+    pub dir: Option<Spanned<String>>,
+    /// The path of an input's answer, with {input}, {stem} or {id}.
+    #[schemars(with = "Option<String>")]
+    pub answer: Option<Spanned<String>>,
+    /// A regular expression whose captures from the lines of the input are the answer.
+    #[schemars(with = "Option<String>")]
+    pub answer_lines: Option<Spanned<String>>,
+    pub order: Option<Order>,
+}
+
+/// The order in which cases run.
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Order {
+    /// By id, with 2 before 10.
+    Ids,
+    /// Group by group, as they are written, and then the cases of no group.
+    Groups,
+}
+
+/// The program that a submission talks to.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "an [interactor] table with a `program`")]
+pub struct InteractorKeys {
+    /// The interactor, with any arguments.
+    #[schemars(with = "String")]
+    pub program: Spanned<String>,
+    pub protocol: Option<Protocol>,
+}
+
+with_case_keys! {
+    /// The cases in one folder directly below the case folder, and any that `cases` names.
+    #[derive(Deserialize, JsonSchema)]
+    #[serde(deny_unknown_fields, expecting = "a [[group]] table")]
+    pub struct GroupKeys {
+        /// The folder's name.
+        #[schemars(with = "String")]
+        pub name: Spanned<String>,
+        /// What the group is worth.
+        #[schemars(with = "Option<f64>", range(min = 0))]
+        pub points: Option<Spanned<f64>>,
+        pub scoring: Option<Scoring>,
+        /// Whether students see verdicts only.
+        #[serde(default)]
+        pub hidden: bool,
+        /// Groups that must pass for this one to score.
+        #[serde(default)]
+        #[schemars(with = "Vec<String>")]
+        pub requires: Vec<Spanned<String>>,
+        /// Globs over ids: more cases of the group, besides those in its folder.
+        #[serde(default)]
+        #[schemars(with = "Vec<String>")]
+        pub cases: Vec<Spanned<String>>,
+        /// How to make the cases.
+        #[serde(default)]
+        #[schemars(schema_with = "recipes_schema")]
+        pub generate: Vec<Spanned<RecipeKeys>>,
+    }
+}
+
+pub type RecipeKeys = BTreeMap<String, Spanned<Value>>;
+
+/// A known solution, which `minos verify` runs.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a [[solution]] table")]
+pub struct SolutionKeys {
+    /// A source file, a folder or an executable.
+    pub path: String,
+    /// Its verdict, a list of possible verdicts, or a table of either by group. By default "AC".
+    #[serde(default)]
+    #[schemars(schema_with = "expect_schema")]
+    pub expect: Option<Spanned<Value>>,
+    /// What it does wrong, in words for a student who does the same.
+    pub mistake: Option<String>,
+}
+
+fn recipes_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    schemars::json_schema!({
+        "type": "array",
+        "items": {
+            "type": "object",
+            "description": "Without `run`, the other keys go to the built-in generator.",
+            "properties": {
+                "count": { "type": "integer", "minimum": 1, "description": "How many cases. By default 1." },
+                "run": { "type": "string", "description": "A generator and its arguments, with {seed} and {index}." }
+            }
+        }
+    })
+}
+
+fn expect_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    let verdict = serde_json::json!({ "enum": EXPECTABLE });
+    let list = serde_json::json!({ "type": "array", "items": verdict, "minItems": 1 });
+    let by_group = serde_json::json!({ "type": "object", "additionalProperties": { "anyOf": [verdict, list] } });
+    schemars::json_schema!({ "anyOf": [verdict, list, by_group] })
+}

@@ -1,0 +1,216 @@
+//! Reads `judge.toml` into the problem model.
+
+mod groups;
+mod keys;
+mod solutions;
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::case_keys::referee;
+use super::cases::{self, CaseSource};
+use super::document::Document;
+use super::glob::{GlobCases, PathGlob, check_answer_pattern};
+use super::overrides::Overrides;
+use super::resolve::Resolver;
+use crate::compare::Extract;
+use crate::input::builtin::{self, Builtin};
+use crate::problem::names::unknown_name;
+use crate::problem::{Problem, Settings, Verbatim, parse_command};
+use crate::program::{CommandLine, Languages, Source};
+pub use keys::Config;
+use keys::{CasesKeys, Order};
+
+/// The JSON Schema of `judge.toml`.
+#[cfg(test)]
+pub fn config_schema() -> schemars::Schema {
+    schemars::schema_for!(Config)
+}
+
+/// Reads the problem in `root` from its own file, over the defaults of its set. It has at least
+/// one of the two.
+pub fn read(
+    root: &Path,
+    own: Option<&Path>,
+    set: Option<&Path>,
+    overrides: &Overrides,
+) -> Result<Problem> {
+    let mut problem = Problem::new(root.to_owned());
+    (problem.config_file, problem.set_file) = (own.or(set).map(Into::into), set.map(Into::into));
+    problem.statement = Some(root.join("statement.md")).filter(|path| path.is_file());
+    let documents = set.map(|set| Document::read_for(set, root)).into_iter();
+    let mut files = Vec::new();
+    for document in documents.chain(own.map(Document::read)) {
+        let document = document?;
+        files.push((parse(&document)?, document));
+    }
+    let mut stated = Settings::default();
+    for (config, document) in &files {
+        stated = read_top(document, config, &stated, &mut problem)?;
+    }
+    if let Some((config, _)) = files.last().filter(|_| own.is_some()) {
+        problem.name = config.name.clone().unwrap_or(problem.name);
+    }
+
+    let nearest_first = || files.iter().rev();
+    let table = nearest_first().find_map(|(config, file)| Some((config.cases.as_ref()?, file)));
+    let source = match table {
+        Some((keys, document)) => case_source(document, keys, root, &mut stated)?,
+        None => CaseSource::Folder(root.join("cases")),
+    };
+    problem.cases_dir = source.folder();
+    let other = overrides.cases.as_ref().filter(|other| !other.is_folder(&problem.cases_dir));
+    if matches!(other.unwrap_or(&source), CaseSource::Glob(_)) {
+        stated.verbatim = Verbatim::Input;
+    }
+    // Cases from a flag have answer files, unless they are a glob with no `--answer`.
+    if other.is_some_and(|other| !matches!(other, CaseSource::Glob(it) if it.answer.is_none())) {
+        stated.answer_lines = None;
+    }
+    let mut resolver = Resolver::new(stated, &overrides.settings)?;
+    resolver.in_group_order = table.is_some_and(|(keys, _)| keys.order == Some(Order::Groups));
+    problem.settings = resolver.resolved();
+    if let Some((config, document)) = nearest_first().find(|(config, _)| !config.group.is_empty()) {
+        problem.groups = groups::read(document, &config.group, &problem, &mut resolver)?;
+        for keys in &config.group {
+            problem.warnings.extend(keys.case_keys().layer(document)?.warning());
+        }
+    }
+    cases::read_own(&mut problem, &source, &resolver);
+    if let Some(other) = other {
+        cases::read_other(&mut problem, &source.narrowed_to(other), &mut resolver);
+    }
+    Ok(problem)
+}
+
+pub fn parse(document: &Document) -> Result<Config> {
+    #[derive(Deserialize)]
+    struct Version {
+        format: Option<Spanned<i64>>,
+    }
+    // A later format has keys that this one lacks, so the version is checked before them.
+    let Version { format } = document.parse()?;
+    if let Some(format) = format.filter(|format| *format.get_ref() != 1) {
+        return Err(document.fault(
+            &format,
+            "this minos reads only `format = 1`; a later format needs a newer minos",
+        ));
+    }
+    let config: Config = document.parse()?;
+    match config.format {
+        Some(_) => Ok(config),
+        None => Err(document
+            .fault_at(0..0, "the key `format` is missing; begin the file with `format = 1`")),
+    }
+}
+
+pub fn configure(languages: &mut Languages, document: &Document, config: &Config) -> Result<()> {
+    config.language.iter().try_for_each(|(name, language)| {
+        document.check(name, |name| languages.configure(name, language.clone()))
+    })
+}
+
+/// Lays the keys at the top of one file over `problem`, and returns its settings over `below`.
+fn read_top(
+    document: &Document,
+    config: &Config,
+    below: &Settings,
+    problem: &mut Problem,
+) -> Result<Settings> {
+    let mut settings = config.case_keys().over(document, below)?;
+    problem.warnings.extend(config.case_keys().layer(document)?.warning());
+    if let Some(keys) = &config.interactor {
+        settings.interactor = Some(referee(document, &keys.program, keys.protocol)?);
+    }
+    problem.seed = config.seed.or(problem.seed);
+    problem.allow_read.extend(config.allow_read.iter().map(|path| document.path_to(path)));
+    if let Some(statement) = &config.statement {
+        problem.statement = Some(document.path_to(statement));
+    }
+    read_programs(document, config, problem)?;
+    if !config.solution.is_empty() {
+        let solutions = config.solution.iter().map(|keys| solutions::read(document, keys));
+        problem.solutions = solutions.collect::<Result<_>>()?;
+    }
+    configure(&mut problem.languages, document, config)?;
+    Ok(settings)
+}
+
+fn read_programs(document: &Document, config: &Config, problem: &mut Problem) -> Result<()> {
+    let program = |key| document.check_some(key, |text: &String| whole_program(text, document));
+    if let Some(builtin) = document.check_some(&config.builtin, |name| find_builtin(name))? {
+        let minos = std::env::current_exe().context("cannot find the minos executable")?;
+        let args = builtin.reference_args().iter().map(Into::into);
+        problem.reference = Some(Source::Command([minos.into()].into_iter().chain(args).collect()));
+        problem.builtin = Some(builtin);
+    }
+    problem.reference = program(&config.reference)?.or(problem.reference.take());
+    if let Some(validator) = program(&config.validator)? {
+        problem.validators = vec![validator];
+    }
+    let command = document.check_some(&config.command, |text| command(text, document))?;
+    problem.command = command.or(problem.command.take());
+    Ok(())
+}
+
+fn find_builtin(name: &str) -> Result<&'static dyn Builtin, String> {
+    let names: Vec<&str> = builtin::all().iter().map(|builtin| builtin.name()).collect();
+    let found = builtin::all().iter().find(|builtin| builtin.name() == name);
+    found.copied().ok_or_else(|| unknown_name("built-in problem", name, &names))
+}
+
+/// A program that is given no further arguments. Its file need not exist until it is run, so
+/// that a copy for students can leave it out.
+fn whole_program(text: &str, document: &Document) -> Result<Source, String> {
+    match parse_command(text, document.folder_for(text))? {
+        (Source::Command(words), args) => Ok(Source::Command(
+            words.words.into_iter().chain(args.into_iter().map(Into::into)).collect(),
+        )),
+        (source, args) if args.is_empty() => Ok(source),
+        (Source::Path { path, .. }, _) if path.exists() => {
+            Err("this program takes no arguments; give only its path".to_owned())
+        }
+        _ => Ok(Source::path(document.path_to(text))),
+    }
+}
+
+/// A command that runs as if it were typed after `--` in the file's folder.
+fn command(text: &str, document: &Document) -> Result<Source, &'static str> {
+    let words = shlex::split(text).ok_or("this has a quote that is never closed")?;
+    if words.is_empty() {
+        return Err("name a program");
+    }
+    let words = words.into_iter().map(OsString::from).collect();
+    Ok(Source::Command(CommandLine { words, folder: document.folder_for(text).to_owned() }))
+}
+
+fn case_source(
+    document: &Document,
+    keys: &CasesKeys,
+    root: &Path,
+    settings: &mut Settings,
+) -> Result<CaseSource> {
+    let Some(input) = &keys.input else {
+        if let Some(key) = keys.answer.as_ref().or(keys.answer_lines.as_ref()) {
+            return Err(document.fault(key, "this goes with a glob, like input = \"tests/*.src\""));
+        }
+        let folder = keys.dir.as_ref().map_or("cases", |dir| dir.get_ref());
+        return Ok(CaseSource::Folder(root.join(folder).components().collect()));
+    };
+    if let Some(dir) = &keys.dir {
+        return Err(document.fault(dir, "`input` says where the cases are; remove it, or this"));
+    }
+    if let Some(answer) = keys.answer.as_ref().filter(|_| keys.answer_lines.is_some()) {
+        return Err(document.fault(answer, "`answer_lines` gives the answer; remove it, or this"));
+    }
+    settings.answer_lines = document.check_some(&keys.answer_lines, |regex| Extract::new(regex))?;
+    Ok(CaseSource::Glob(GlobCases {
+        inputs: document.check(input, |glob| PathGlob::new(glob, root))?,
+        answer: document.check_some(&keys.answer, |pattern| check_answer_pattern(pattern))?,
+        place: document.place(input.span().start),
+    }))
+}

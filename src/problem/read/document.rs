@@ -1,0 +1,141 @@
+//! A TOML file whose faults are shown with their line.
+
+use std::fmt::Display;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use anyhow::{Error, Result, anyhow};
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+
+use crate::base::files::shown;
+use crate::base::text;
+use crate::base::units::MIB;
+use crate::problem::names::unknown_name;
+
+const LARGEST: u64 = 4 * MIB;
+
+pub struct Document<'a> {
+    path: &'a Path,
+    text: String,
+    /// The problem that a set's file gives defaults to.
+    member: Option<&'a Path>,
+}
+
+impl<'a> Document<'a> {
+    pub fn read(path: &'a Path) -> Result<Self> {
+        let text = text::read(path, LARGEST)?.replace("\r\n", "\n").replace('\r', "\n");
+        Ok(Self { path, text, member: None })
+    }
+
+    /// Reads a set's file as the defaults of the problem in the folder `member`.
+    pub fn read_for(path: &'a Path, member: &'a Path) -> Result<Self> {
+        Ok(Self { member: Some(member), ..Self::read(path)? })
+    }
+
+    /// The folder that a path or command starts from: the file's own. A set's default starts from
+    /// the problem's folder, unless only the set's folder has what it names.
+    pub fn folder_for(&self, text: &str) -> &'a Path {
+        let own = self.path.parent().unwrap_or(self.path);
+        let is_in = |folder: &Path| {
+            let mut words = text.split_whitespace().chain([text]).map(Path::new);
+            words.any(|word| word.is_relative() && folder.join(word).exists())
+        };
+        self.member.filter(|member| is_in(member) || !is_in(own)).unwrap_or(own)
+    }
+
+    pub fn path_to(&self, text: &str) -> PathBuf {
+        self.folder_for(text).join(text).components().collect()
+    }
+
+    /// Such as `judge.toml, line 4`.
+    pub fn place(&self, offset: usize) -> String {
+        let line = self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+        format!("{}, line {line}", shown(self.path))
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        toml::from_str(&self.text).map_err(|error| {
+            let span = error.span().unwrap_or(0..0);
+            let mut message = reword(error.message());
+            if self
+                .text
+                .get(span.start..)
+                .is_some_and(|rest| rest.starts_with(['“', '”', '‘', '’']))
+            {
+                message = "this is a curly quote; use a straight one (\")".to_owned();
+            } else if self.text.get(span.start..).is_some_and(|rest| rest.starts_with('\u{a0}')) {
+                message = "this is a no-break space; use a plain one".to_owned();
+            }
+            self.fault_at(span, &message)
+        })
+    }
+
+    /// Converts a value, and points at it if that fails.
+    pub fn check<T, R, E: Display>(
+        &self,
+        value: &Spanned<T>,
+        convert: impl FnOnce(&T) -> Result<R, E>,
+    ) -> Result<R> {
+        convert(value.get_ref()).map_err(|message| self.fault(value, &message.to_string()))
+    }
+
+    /// As [`check`](Self::check), for a key that may be absent.
+    pub fn check_some<T, R, E: Display>(
+        &self,
+        value: &Option<Spanned<T>>,
+        convert: impl FnOnce(&T) -> Result<R, E>,
+    ) -> Result<Option<R>> {
+        value.as_ref().map(|value| self.check(value, convert)).transpose()
+    }
+
+    pub fn fault<T>(&self, value: &Spanned<T>, message: &str) -> Error {
+        self.fault_at(value.span(), message)
+    }
+
+    pub fn fault_at(&self, span: Range<usize>, message: &str) -> Error {
+        let boundary =
+            |at: usize| (0..=at).rfind(|&at| self.text.is_char_boundary(at)).unwrap_or(0);
+        let start = boundary(span.start);
+        let line_end = self.text[start..].find('\n').map_or(self.text.len(), |end| start + end);
+        let end = boundary(span.end.clamp(start, line_end));
+        let path = shown(self.path);
+        let snippet = Snippet::source(self.text.as_str())
+            .path(path.as_str())
+            .annotation(AnnotationKind::Primary.span(start..end));
+        let title = format!("{}: {}", self.place(start), text::shorten(message, 500));
+        let report = Level::ERROR.no_name().primary_title(title).element(snippet);
+        anyhow!(Renderer::plain().render(&[report]))
+    }
+}
+
+/// Puts serde's messages in the words of someone who writes TOML.
+fn reword(message: &str) -> String {
+    let unknown = [("unknown field `", "key"), ("unknown variant `", "value")];
+    for (start, what) in unknown {
+        if let Some((word, known)) =
+            message.strip_prefix(start).and_then(|rest| rest.rsplit_once("`, expected"))
+        {
+            let known: Vec<&str> = known.split('`').skip(1).step_by(2).collect();
+            return unknown_name(what, word, &known);
+        }
+    }
+    let words = [
+        ("missing field", "missing key"),
+        (
+            "invalid type: map, expected a sequence",
+            "expected a list; a list of tables has double brackets, like [[group]]",
+        ),
+        ("invalid type: ", "found "),
+        ("invalid value: ", "found "),
+        ("found map", "found a table"),
+        ("found sequence", "found a list"),
+        ("a sequence", "a list in [brackets]"),
+        ("a map", "a table"),
+        ("expected f64", "expected a number"),
+        ("expected u64", "expected a whole number, 0 or more"),
+        ("expected i64", "expected a whole number"),
+    ];
+    words.iter().fold(message.to_owned(), |message, (from, to)| message.replace(from, to))
+}

@@ -1,0 +1,175 @@
+//! Finds cases by a glob over their inputs, and their answers by a pattern.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use globset::{GlobBuilder, GlobMatcher};
+
+use super::case_file::CaseFile;
+use super::resolve::Found;
+use super::walk::{self, File};
+use crate::base::files::shown;
+use crate::base::text::natural_order;
+
+/// With no pattern, an answer is the input's name with the first of these extensions that exists.
+const ANSWER_EXTENSIONS: [&str; 3] = ["ans", "out", "expected"];
+const PLACEHOLDERS: [&str; 3] = ["{input}", "{stem}", "{id}"];
+
+/// A glob over paths, in which `*` stays within one folder and `**` spans any.
+#[derive(Clone, Debug)]
+pub struct PathGlob {
+    text: String,
+    /// The folder that the glob is relative to.
+    base: PathBuf,
+    /// Its folders before the first wildcard.
+    start: PathBuf,
+    rest: GlobMatcher,
+    depth: usize,
+}
+
+pub fn has_wildcard(text: &str) -> bool {
+    text.contains(['*', '?', '[', '{'])
+}
+
+impl PathGlob {
+    pub fn new(text: &str, base: &Path) -> Result<Self, String> {
+        let text = text.trim_end_matches('/');
+        let fixed = &text[..text.find(['*', '?', '[', '{']).unwrap_or(text.len())];
+        let (start, rest) = text.split_at(fixed.rfind('/').map_or(0, |slash| slash + 1));
+        let glob = GlobBuilder::new(rest).literal_separator(true).empty_alternates(true).build();
+        let glob = glob.map_err(|error| format!("this is not a valid glob: {}", error.kind()))?;
+        Ok(Self {
+            text: text.to_owned(),
+            base: base.to_owned(),
+            start: Path::new(start).components().collect(),
+            rest: glob.compile_matcher(),
+            depth: if rest.contains("**") { usize::MAX } else { rest.matches('/').count() + 1 },
+        })
+    }
+
+    /// The folder that all matches lie below.
+    pub fn folder(&self) -> PathBuf {
+        let folder = self.base.join(&self.start);
+        folder.canonicalize().unwrap_or(folder)
+    }
+
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// `below` starts from [`folder`](Self::folder).
+    pub fn matches(&self, below: &Path) -> bool {
+        self.rest.is_match(below)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct GlobCases {
+    pub inputs: PathGlob,
+    /// A path with placeholders, relative to the same folder as the glob.
+    pub answer: Option<String>,
+    /// Where the glob is written.
+    pub place: String,
+}
+
+pub fn check_answer_pattern(pattern: &str) -> Result<String, String> {
+    let rest = PLACEHOLDERS.iter().fold(pattern.to_owned(), |rest, known| rest.replace(known, ""));
+    if rest == pattern || rest.contains(['{', '}']) {
+        Err("an answer's path holds {input}, {stem} or {id}, and no other braces, like \
+             \"{stem}.out\""
+            .to_owned())
+    } else if pattern == "{input}" {
+        Err("this is the input itself; add to it, like \"{input}.out\"".to_owned())
+    } else {
+        Ok(pattern.to_owned())
+    }
+}
+
+impl GlobCases {
+    /// In order of id. With `inline`, the answers are in the inputs.
+    pub fn find(&self, inline: bool) -> Result<Vec<Found>> {
+        let (glob, place, folder) = (&self.inputs, &self.place, self.inputs.folder());
+        let files = walk::find(&folder, glob.depth, |below| glob.matches(below))?;
+        let mut inputs: Vec<(String, File, Option<PathBuf>)> = (files.into_iter())
+            .filter(|file| !file.path.ends_with("judge.toml"))
+            .map(|file| {
+                let id = Path::new(&file.name).with_extension("").to_string_lossy().into_owned();
+                let answer = (!inline).then(|| self.answer_path(&file, &id, &folder));
+                (id, file, answer)
+            })
+            .collect();
+        drop_companions(&mut inputs, &folder);
+        ensure!(
+            !inputs.is_empty(),
+            "{place}: `{}` matches no file in {}; `*` stays within a folder, and `**` spans any",
+            glob.text,
+            shown(&glob.base)
+        );
+        inputs.sort_unstable_by(|a, b| natural_order(&a.0, &b.0).then(a.1.name.cmp(&b.1.name)));
+        if let Some([(id, a, _), (_, b, _)]) = inputs.windows(2).find(|two| two[0].0 == two[1].0) {
+            bail!(
+                "{place}: the case {id} has 2 inputs: {} and {}; narrow the glob, or rename one",
+                shown(&a.path),
+                shown(&b.path)
+            );
+        }
+        inputs.into_iter().map(|(id, input, answer)| found(id, input, answer, &folder)).collect()
+    }
+
+    fn answer_path(&self, input: &File, id: &str, folder: &Path) -> PathBuf {
+        let Some(pattern) = &self.answer else {
+            let paths = ANSWER_EXTENSIONS.map(|extension| folder.join(format!("{id}.{extension}")));
+            let existing = paths.iter().find(|path| **path != input.path && path.is_file());
+            return existing.unwrap_or(&paths[0]).clone();
+        };
+        let from_base = |below: &str| self.inputs.start.join(below).to_string_lossy().into_owned();
+        let values = [from_base(&input.name), from_base(id), id.to_owned()];
+        // Piece by piece, so that braces in a file's name stay as they are.
+        let fill = |piece: &str| {
+            let mut known = PLACEHOLDERS.iter().zip(&values);
+            let filled =
+                known.find_map(|(name, value)| Some(piece.strip_suffix(name)?.to_owned() + value));
+            filled.unwrap_or_else(|| piece.to_owned())
+        };
+        let path = PathBuf::from(pattern.split_inclusive('}').map(fill).collect::<String>());
+        match path.strip_prefix(&self.inputs.start) {
+            Ok(below) => folder.join(below),
+            Err(_) => self.inputs.base.join(path),
+        }
+    }
+}
+
+/// A wide glob also matches the answers and settings of the inputs that it matches.
+fn drop_companions(inputs: &mut Vec<(String, File, Option<PathBuf>)>, folder: &Path) {
+    let mut companions = HashSet::new();
+    for (id, input, answer) in inputs.iter() {
+        let beside = ["err", "toml", "outputs"].map(|end| folder.join(format!("{id}.{end}")));
+        // Of two inputs with one id, the one that is the other's answer has no companions.
+        if answer.as_ref() != Some(&input.path) && !beside.contains(&input.path) {
+            companions.extend(beside.into_iter().chain(answer.clone()));
+        }
+    }
+    inputs.retain(|(_, input, _)| !input.path.ancestors().any(|path| companions.contains(path)));
+}
+
+fn found(id: String, input: File, answer: Option<PathBuf>, folder: &Path) -> Result<Found> {
+    ensure!(
+        answer.as_ref() != Some(&input.path),
+        "{} would be its own answer; narrow the glob to the inputs",
+        shown(&input.path)
+    );
+    let settings = Some(folder.join(format!("{id}.toml"))).filter(|file| {
+        let is_taken = *file == input.path || answer.as_ref() == Some(file);
+        !is_taken && !file.ends_with("judge.toml") && file.is_file()
+    });
+    let exists = answer.as_deref().is_some_and(Path::exists);
+    let (answer, new_answer) = if exists { (answer, None) } else { (None, answer) };
+    Ok(Found {
+        id,
+        input: Some(input.path),
+        answer,
+        new_answer,
+        settings: settings.as_deref().map(CaseFile::read).transpose()?,
+    })
+}

@@ -1,0 +1,94 @@
+//! The `constants` of `problem.yaml`, which programs and group settings name as `{{name}}`.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use memchr::memmem;
+
+use super::yaml::Keys;
+use super::{Reader, name_of};
+use crate::base::files;
+use crate::base::units::MIB;
+use crate::problem::read::walk::files_below;
+
+/// A larger file is data, not source code.
+const LARGEST_SOURCE: u64 = 16 * MIB;
+const LONGEST_NAME: usize = 256;
+
+#[derive(Default)]
+pub struct Constants(HashMap<Vec<u8>, String>);
+
+impl Constants {
+    pub fn read(keys: &Keys) -> Result<Self> {
+        let mut values = HashMap::new();
+        let mut define = |name: String, value: Option<String>| {
+            values.extend(value.map(|value| (name.into_bytes(), value)))
+        };
+        for name in keys.names() {
+            let value = match keys.table(name) {
+                Ok(variants) => {
+                    for variant in variants.names() {
+                        define(format!("{name}.{variant}"), variants.text(variant)?);
+                    }
+                    variants.text("value")?
+                }
+                Err(_) => keys.text(name)?,
+            };
+            define(format!("{name}.value"), value.clone());
+            define(name.to_owned(), value);
+        }
+        Ok(Self(values))
+    }
+
+    /// `None` if the text names no constant.
+    pub fn fill(&self, text: &[u8]) -> Option<Vec<u8>> {
+        let (mut filled, mut copied) = (Vec::new(), 0);
+        for open in memchr::memchr_iter(b'{', text) {
+            let Some(rest) = text[open..].strip_prefix(b"{{").filter(|_| open >= copied) else {
+                continue;
+            };
+            let name =
+                memmem::find(&rest[..rest.len().min(LONGEST_NAME)], b"}}").map(|end| &rest[..end]);
+            if let Some((name, value)) = name.and_then(|name| self.0.get_key_value(name)) {
+                filled.extend([&text[copied..open], value.as_bytes()].concat());
+                copied = open + name.len() + "{{}}".len();
+            }
+        }
+        (copied > 0).then(|| [&filled, &text[copied..]].concat())
+    }
+}
+
+impl Reader {
+    /// The program itself, or if it names a constant, a copy that has the values.
+    pub(super) fn with_constants(&mut self, program: &Path) -> Result<PathBuf> {
+        if self.constants.0.is_empty() || !program.exists() {
+            return Ok(program.to_owned());
+        }
+        let paths = match program.is_dir() {
+            true => files_below(program)?.into_iter().map(|file| file.path).collect(),
+            false => vec![program.to_owned()],
+        };
+        let mut filled = Vec::new();
+        for path in &paths {
+            let is_source = path.metadata().is_ok_and(|file| file.len() <= LARGEST_SOURCE);
+            filled.push(if is_source {
+                self.constants.fill(&files::read(path, LARGEST_SOURCE)?)
+            } else {
+                None
+            });
+        }
+        if filled.iter().all(Option::is_none) {
+            return Ok(program.to_owned());
+        }
+        let copy = self.scratch_folder()?.join(name_of(program));
+        for (path, filled) in paths.iter().zip(filled) {
+            let target: PathBuf = copy.join(path.strip_prefix(program)?).components().collect();
+            files::create_folder(target.parent().unwrap_or(&copy))?;
+            fs::copy(path, &target).with_context(|| format!("cannot copy {}", self.shown(path)))?;
+            filled.map_or(Ok(()), |filled| files::write(&target, filled))?;
+        }
+        Ok(copy)
+    }
+}

@@ -1,0 +1,159 @@
+//! The cases under `data/`, and the folders that group them.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::metadata::Metadata;
+use super::validation::Validation;
+use super::yaml::Keys;
+use super::{Reader, entries, name_of};
+use crate::base::text::some_of;
+use crate::problem::read::resolve::with_flags;
+use crate::problem::read::walk::files_below;
+use crate::problem::{Case, Layer, Referee, Settings, folders_of};
+
+const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
+const SHARED_KEYS: &str = "args input_validator_args output_validator_args input_validator_flags \
+    output_validator_flags input_visualizer_args output_visualizer_args full_feedback";
+const GROUP_KEYS: &str = "on_reject grading grader_flags accept_score reject_score range scoring \
+    max_score score_aggregation require_pass static_validation_score static_validator_args";
+/// Folders of `data/` that test the validators, and hold no cases.
+const VALIDATOR_TESTS: [&str; 4] = ["invalid_", "valid_output", "bad", "fuzz"];
+
+pub struct Data {
+    pub cases: Vec<Case>,
+    /// Every folder that has a case below it, by its path below `data/`.
+    pub folders: BTreeMap<String, Folder>,
+    /// Those of `secret`, without the flags.
+    pub settings: Settings,
+}
+
+pub struct Folder {
+    pub keys: Keys,
+    pub has_file: bool,
+    /// At any depth.
+    pub cases: usize,
+    /// Without the flags, and with them.
+    stated: Settings,
+    resolved: Arc<Settings>,
+}
+
+impl Reader {
+    pub(super) fn data(
+        &mut self,
+        metadata: &Metadata,
+        referees: &[Referee],
+        flags: &Layer,
+    ) -> Result<Data> {
+        let validation = Validation { metadata, referees };
+        let outermost = validation.outermost()?;
+        let files = self.data_files()?;
+        let mut ids: Vec<&str> = files.keys().filter_map(|name| name.strip_suffix(".in")).collect();
+        ids.sort_unstable_by(|a, b| a.split('/').cmp(b.split('/')));
+        let folders = self.folders(&ids, &validation, &outermost, flags)?;
+
+        let mut cases = Vec::with_capacity(ids.len());
+        for id in ids {
+            let file = |extension: &str| files.get(&format!("{id}.{extension}"));
+            let folder = &folders[folders_of(id).next().unwrap_or_default()];
+            let own_file =
+                file("yaml").filter(|path| !GROUP_FILES.iter().any(|name| path.ends_with(name)));
+            let mut settings = Arc::clone(&folder.resolved);
+            if let Some(path) = own_file {
+                let keys = self.yaml(path)?;
+                self.warn_of_unknown(&keys, &format!("{SHARED_KEYS} hint description"));
+                settings =
+                    Arc::new(with_flags(&validation.inherit(&folder.stated, &keys)?, flags)?);
+            }
+            if let Some(copied) = file("files") {
+                let copies =
+                    entries(copied)?.into_iter().map(|it| (it.clone(), name_of(&it).into()));
+                Arc::make_mut(&mut settings).invocation.files = copies.collect();
+            }
+            let group = folders_of(id).find(|folder| folder.matches('/').count() < 2);
+            cases.push(Case {
+                answer: file("ans").cloned(),
+                settings_file: own_file.cloned(),
+                ..Case::new(
+                    id.into(),
+                    group.unwrap_or_default().into(),
+                    file("in").cloned(),
+                    settings,
+                )
+            });
+        }
+        let settings = folders.get("secret").map_or(outermost, |secret| secret.stated.clone());
+        Ok(Data { cases, folders, settings })
+    }
+
+    /// By path below `data/`. A `NAME.files` folder counts as one file.
+    fn data_files(&mut self) -> Result<HashMap<String, PathBuf>> {
+        let data = self.root.join("data");
+        let mut files = HashMap::new();
+        let mut strays = Vec::new();
+        for file in files_below(&data)? {
+            let top = file.name.split_once('/').map_or("", |(top, _)| top);
+            if let Some((id, _)) = file.name.split_once(".files/") {
+                files.insert(format!("{id}.files"), data.join(format!("{id}.files")));
+            } else if top == "sample" || top == "secret" {
+                files.insert(file.name, file.path);
+            } else if file.name.ends_with(".in")
+                && !VALIDATOR_TESTS.iter().any(|start| top.starts_with(start))
+            {
+                strays.push(file.name);
+            }
+        }
+        self.warn_of_strays(strays, "only sample and secret hold cases");
+        let declared: HashSet<&str> =
+            files.keys().filter_map(|name| name.strip_suffix(".in")).collect();
+        let is_orphan =
+            |name: &&String| name.strip_suffix(".ans").is_some_and(|id| !declared.contains(id));
+        self.warn_of_strays(
+            files.keys().filter(is_orphan).cloned().collect(),
+            "a case needs a .in file",
+        );
+        Ok(files)
+    }
+
+    fn warn_of_strays(&mut self, mut names: Vec<String>, why: &str) {
+        names.sort_unstable();
+        if !names.is_empty() {
+            let place = self.shown(&self.root.join("data"));
+            self.warn(format!("left out of {place}, since {why}: {}", some_of(&names)));
+        }
+    }
+
+    fn folders(
+        &mut self,
+        ids: &[&str],
+        validation: &Validation,
+        outermost: &Settings,
+        flags: &Layer,
+    ) -> Result<BTreeMap<String, Folder>> {
+        let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
+        ids.iter()
+            .flat_map(|id| folders_of(id))
+            .for_each(|folder| *sizes.entry(folder).or_default() += 1);
+        let mut folders: BTreeMap<String, Folder> = BTreeMap::new();
+        // A folder sorts before those in it.
+        for (name, cases) in sizes {
+            let paths = GROUP_FILES.map(|file| self.root.join("data").join(name).join(file));
+            let file = paths.iter().find(|path| path.is_file());
+            let keys = self.yaml(file.unwrap_or(&paths[0]))?;
+            self.warn_of_unknown(&keys, &format!("{SHARED_KEYS} {GROUP_KEYS}"));
+            let parent = folders_of(name).next().and_then(|parent| folders.get(parent));
+            let mut outer = parent.map_or(outermost, |parent| &parent.stated).clone();
+            outer.hidden |= name == "secret";
+            let stated = validation.inherit(&outer, &keys)?;
+            let resolved = Arc::new(with_flags(&stated, flags)?);
+            folders.insert(
+                name.to_owned(),
+                Folder { keys, has_file: file.is_some(), cases, stated, resolved },
+            );
+        }
+        Ok(folders)
+    }
+}

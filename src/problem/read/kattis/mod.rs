@@ -1,0 +1,227 @@
+//! Reads a Kattis problem package, legacy, 2023-07-draft or 2025-09, into the problem model.
+
+mod constants;
+mod data;
+mod metadata;
+mod programs;
+mod scoring;
+mod submissions;
+mod validation;
+mod yaml;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use tempfile::TempDir;
+
+use super::cases;
+use super::overrides::Overrides;
+use super::resolve::Resolver;
+use super::walk::is_ignored;
+use crate::base::archive;
+use crate::base::files::shown;
+use crate::base::units::GIB;
+use crate::problem::{Action, CheckerScores, Part, Policy, Problem, Suite, Timing};
+use crate::program::Languages;
+use constants::Constants;
+
+const MOST_ZIP_ENTRIES: usize = 500_000;
+const MOST_ZIP_BYTES: u64 = 16 * GIB;
+const MOST_WARNINGS: usize = 50;
+/// What the specification gives as the typical `validation_time`.
+const VALIDATION_TIME: Duration = Duration::from_secs(60);
+const PRIVATE_FOLDERS: [&str; 5] =
+    ["submissions", "generators", "solution", "output_validator", "output_validators"];
+
+/// What the steps of reading one package share.
+struct Reader {
+    root: PathBuf,
+    /// The package as the user knows it.
+    origin: PathBuf,
+    constants: Constants,
+    scratch: Option<TempDir>,
+    warnings: Vec<String>,
+}
+
+pub fn read_folder(root: &Path, languages: Languages, overrides: &Overrides) -> Result<Problem> {
+    Reader::new(root, root).read(languages, overrides)
+}
+
+pub fn read_zip(zip: &Path, languages: Languages, overrides: &Overrides) -> Result<Problem> {
+    let mut reader = Reader::new(zip, zip);
+    let unpacked = reader.scratch_folder()?;
+    archive::extract(zip, &unpacked, MOST_ZIP_ENTRIES, MOST_ZIP_BYTES)?;
+    let inner =
+        entries(&unpacked)?.into_iter().filter(|folder| folder.join("problem.yaml").is_file());
+    reader.root = match inner.collect::<Vec<_>>().as_slice() {
+        _ if unpacked.join("problem.yaml").is_file() => unpacked,
+        [folder] => folder.clone(),
+        [] if is_package(&unpacked) => unpacked,
+        [] => bail!(
+            "{} is not a Kattis package: it has no problem.yaml at its top, or in its top folder",
+            shown(zip)
+        ),
+        _ => bail!("{} holds several problems; unpack it and name one", shown(zip)),
+    };
+    reader.read(languages, overrides)
+}
+
+/// Old packages may have no `problem.yaml`, since all its keys are optional.
+pub fn is_package(folder: &Path) -> bool {
+    folder.join("problem.yaml").is_file() || folder.join("data/secret").is_dir()
+}
+
+impl Reader {
+    fn new(root: &Path, origin: &Path) -> Self {
+        Self {
+            root: root.to_owned(),
+            origin: origin.to_owned(),
+            constants: Constants::default(),
+            scratch: None,
+            warnings: Vec::new(),
+        }
+    }
+
+    fn read(mut self, languages: Languages, overrides: &Overrides) -> Result<Problem> {
+        let mut problem = Problem::new(self.root.clone());
+        let metadata = self.metadata()?;
+        let referees = self.referees(&metadata)?;
+        let data = self.data(&metadata, &referees, &overrides.settings)?;
+        let parts = self.parts(&metadata, &data, !referees.is_empty())?;
+        problem.overlays = self.included(&languages)?;
+        let in_time;
+        (problem.solutions, in_time) =
+            self.submissions(&metadata, &parts, &problem.overlays, &languages)?;
+        let short_name = self.origin.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        problem.name = metadata.name.unwrap_or(short_name);
+        problem.config_file = Some(self.root.join("problem.yaml")).filter(|file| file.is_file());
+        problem.cases_dir = self.root.join("data");
+        problem.statement = self.statement();
+        problem.validators = self.input_validators()?;
+        problem.languages = languages;
+        let pending = metadata.timing.pending && overrides.settings.time.is_none();
+        problem.policy = self.policy(Timing { pending, in_time, ..metadata.timing }, &parts);
+        let mut resolver = Resolver::new(data.settings, &overrides.settings)?;
+        problem.settings = resolver.resolved();
+
+        let has_secret = data.cases.iter().any(|case| case.id.starts_with("secret/"));
+        let gap =
+            "the package has no cases in data/secret, so only its samples are judged; add some";
+        let gaps = Vec::from_iter((!has_secret && !data.cases.is_empty()).then(|| gap.to_owned()));
+        problem.suite = Ok(Suite { cases: data.cases, gaps, ..Suite::default() });
+        problem.scoring = parts;
+        if let Some(other) = overrides.cases.as_ref().filter(|it| !it.is_folder(&problem.cases_dir))
+        {
+            if let Some(timing) = &mut problem.policy.timing {
+                timing.cases = Some(problem.suite.clone().unwrap_or_default().cases);
+            }
+            cases::read_other(&mut problem, other, &mut resolver);
+            problem.scoring.clear();
+        }
+        if problem.scoring.is_empty() {
+            problem.scoring = vec![Part::share_of_cases(CheckerScores::Ignored)];
+        }
+        (problem.warnings, problem.scratch) = (self.warnings, self.scratch);
+        Ok(problem)
+    }
+
+    fn policy(&self, timing: Timing, parts: &[Part]) -> Policy {
+        let mut policy = Policy {
+            referee_time: VALIDATION_TIME,
+            zero_is_valid: false,
+            lenient: true,
+            answers_are_outputs: false,
+            verdicts_imply_scores: false,
+            owns_folder: true,
+            new_groups: "secret".into(),
+            private: PRIVATE_FOLDERS.map(|name| self.root.join(name)).into(),
+            timing: Some(timing),
+            ..Policy::default()
+        };
+        let why = "a Kattis package brings its data ready made; check it with `minos verify`";
+        policy.refuse(Action::Generate, why);
+        policy.refuse(Action::CheckPlan, why);
+        let name = shown(&self.origin);
+        policy.refuse(Action::Export, format!("{name} is a Kattis package already; copy it"));
+        if self.origin.is_file() {
+            policy.private.push(self.origin.clone());
+            policy.refuse(Action::Bless, "cannot bless the answers in a zip; unpack it first");
+            policy.refuse(Action::Save, "--save cannot add cases to a zip; unpack it first");
+        }
+        if !parts.is_empty() {
+            let why = "--save cannot tell which group of a scored package a case belongs in; leave \
+                       it out, and add the input by hand";
+            policy.refuse(Action::Save, why);
+        }
+        policy
+    }
+
+    fn statement(&self) -> Option<PathBuf> {
+        let names = [
+            "problem.en.md",
+            "problem.en.tex",
+            "problem.md",
+            "problem.tex",
+            "problem.en.pdf",
+            "problem.pdf",
+        ];
+        let folders = ["statement", "problem_statement"].map(|folder| self.root.join(folder));
+        folders
+            .iter()
+            .flat_map(|folder| names.map(|name| folder.join(name)))
+            .find(|file| file.is_file())
+    }
+
+    /// A path in the package, named by way of the zip if it came from one.
+    fn shown(&self, path: &Path) -> String {
+        path.strip_prefix(&self.root)
+            .map_or_else(|_| shown(path), |below| shown(&self.origin.join(below)))
+    }
+
+    fn warn(&mut self, warning: String) {
+        match self.warnings.len() {
+            ..MOST_WARNINGS => self.warnings.push(warning),
+            MOST_WARNINGS => {
+                self.warnings.push("further warnings about the package are left out".to_owned())
+            }
+            _ => {}
+        }
+    }
+
+    /// A new, empty folder that lasts as long as the problem.
+    fn scratch_folder(&mut self) -> Result<PathBuf> {
+        let failed = || {
+            format!(
+                "cannot make a folder in {}; set TMPDIR to another",
+                shown(&std::env::temp_dir())
+            )
+        };
+        let scratch = match &mut self.scratch {
+            Some(scratch) => scratch,
+            none => none.insert(
+                tempfile::Builder::new().prefix("minos-package-").tempdir().with_context(failed)?,
+            ),
+        };
+        TempDir::new_in(scratch.path())
+            .and_then(|folder| folder.keep().canonicalize())
+            .with_context(failed)
+    }
+}
+
+/// What a folder holds, in order of name. Anything but a folder holds nothing.
+fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    if !folder.is_dir() {
+        return Ok(Vec::new());
+    }
+    let listed = folder.read_dir().and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let listed = listed.with_context(|| format!("cannot read {}", shown(folder)))?;
+    let wanted = listed.iter().filter(|entry| !is_ignored(&entry.file_name()));
+    let mut paths: Vec<PathBuf> = wanted.map(std::fs::DirEntry::path).collect();
+    paths.sort();
+    Ok(paths)
+}
+
+fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}

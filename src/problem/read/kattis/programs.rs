@@ -1,0 +1,138 @@
+//! Finds the validators and the included code.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use super::metadata::{Metadata, Version};
+use super::{Reader, entries, name_of};
+use crate::problem::read::folder::is_document;
+use crate::problem::{Protocol, Referee};
+use crate::program::{Languages, Source};
+
+/// Files that lie among programs without being any.
+const SUPPORT_EXTENSIONS: [&str; 13] =
+    ["h", "hh", "hpp", "txt", "yaml", "json", "log", "in", "ans", "out", "o", "class", "pyc"];
+
+impl Reader {
+    /// The programs in a folder, each a file or a folder.
+    pub(super) fn programs_in(&mut self, folder: &Path) -> Result<Vec<PathBuf>> {
+        let mut programs = Vec::new();
+        for path in entries(folder)? {
+            let is_support =
+                SUPPORT_EXTENSIONS.iter().any(|known| path.extension() == Some(known.as_ref()));
+            let is_program = match path.is_dir() {
+                true => !entries(&path)?.is_empty(),
+                false => {
+                    path.is_file()
+                        && !is_support
+                        && !is_document(&name_of(&path))
+                        && !is_compiled(&path)
+                }
+            };
+            if is_program {
+                programs.push(path);
+            } else {
+                self.warn(format!("{} is not a program, and is left out", self.shown(&path)));
+            }
+        }
+        Ok(programs)
+    }
+
+    pub(super) fn input_validators(&mut self) -> Result<Vec<Source>> {
+        let mut validators = Vec::new();
+        for folder in ["input_validators", "input_format_validators"] {
+            for path in self.programs_in(&self.root.join(folder))? {
+                let is_script = |path: &&PathBuf| {
+                    path.extension()
+                        .is_some_and(|extension| extension == "ctd" || extension == "viva")
+                };
+                let inside = entries(&path)?;
+                let has_own_start =
+                    inside.iter().any(|file| file.ends_with("run") || file.ends_with("build"));
+                match inside.iter().chain([&path]).find(is_script).filter(|_| !has_own_start) {
+                    Some(script) => self.warn(format!(
+                        "{} is not run: minos does not support .ctd and .viva validators",
+                        self.shown(script)
+                    )),
+                    None => validators.push(Source::path(self.with_constants(&path)?)),
+                }
+            }
+        }
+        Ok(validators)
+    }
+
+    /// The output validators. With none, the default validator applies.
+    pub(super) fn referees(&mut self, metadata: &Metadata) -> Result<Vec<Referee>> {
+        let mut paths = self.programs_in(&self.root.join("output_validators"))?;
+        let single = self.root.join("output_validator");
+        let mut inside = entries(&single)?;
+        inside.retain(|path| !is_document(&name_of(path)));
+        match inside.as_slice() {
+            [] => {}
+            // The draft put the program one folder further down.
+            [folder] if folder.is_dir() => paths = inside,
+            _ => paths = vec![single],
+        }
+        let needed = ["custom", "interactive", "score"].iter().any(|word| metadata.is(word));
+        let place = self.shown(&self.root.join("problem.yaml"));
+        ensure!(
+            !needed || !paths.is_empty(),
+            "{place} asks for an output validator, but the package has none; add it to output_validator or output_validators"
+        );
+        ensure!(
+            !metadata.is("interactive") || paths.len() == 1,
+            "{place}: an interactive problem has one output validator, not {}; keep one",
+            paths.len()
+        );
+        if metadata.version == Version::Legacy && !needed && !paths.is_empty() {
+            self.warn(format!(
+                "{} is not used, since problem.yaml does not say `validation: custom`",
+                self.shown(&paths[0])
+            ));
+            paths.clear();
+        }
+        if self.root.join("static_validator").exists() {
+            self.warn(
+                "static_validator is not run: minos does not support static validators".to_owned(),
+            );
+        }
+        let referee = |path: &PathBuf| {
+            Ok(Referee {
+                source: Source::path(self.with_constants(path)?),
+                protocol: Protocol::Kattis,
+                args: Vec::new(),
+            })
+        };
+        paths.iter().map(referee).collect()
+    }
+
+    pub(super) fn included(&mut self, languages: &Languages) -> Result<BTreeMap<String, PathBuf>> {
+        let mut included = BTreeMap::new();
+        for folder in entries(&self.root.join("include"))?.into_iter().filter(|path| path.is_dir())
+        {
+            let code = name_of(&folder);
+            let folder = self.with_constants(&folder)?;
+            let language = languages.canonical_name(&code).unwrap_or(&code);
+            // The package's `python3` is either implementation.
+            let names = if language == "python" { &[language, "pypy"][..] } else { &[language] };
+            for &name in names {
+                // In order of name, `cpp` comes before its variant `cppgmp`.
+                included.entry(name.to_owned()).or_insert_with(|| folder.clone());
+            }
+        }
+        Ok(included)
+    }
+}
+
+/// A package holds sources, so an executable in it is what somebody's compiler left behind.
+fn is_compiled(path: &Path) -> bool {
+    const STARTS: [&[u8]; 5] =
+        [b"\x7fELF", b"MZ\x90", b"\xcf\xfa\xed", b"\xce\xfa\xed", b"\xca\xfe\xba"];
+    let mut start = [0; 4];
+    let read = File::open(path).and_then(|mut file| file.read_exact(&mut start));
+    read.is_ok() && STARTS.iter().any(|known| start.starts_with(known))
+}

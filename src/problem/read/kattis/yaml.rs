@@ -1,0 +1,172 @@
+//! The YAML files of a package, read leniently: a key that minos does not know is a warning.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Error, Result, anyhow, bail};
+use serde_json::{Map, Value};
+use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy};
+
+use super::Reader;
+use crate::base::text;
+use crate::base::units::MIB;
+use crate::problem::names::nearest;
+
+const LARGEST: u64 = 4 * MIB;
+
+/// A map, with where it stands for messages. A key with no value counts as absent.
+#[derive(Clone, Default)]
+pub struct Keys {
+    place: String,
+    map: Map<String, Value>,
+}
+
+impl Reader {
+    /// A missing file has no keys.
+    pub(super) fn yaml(&self, path: &Path) -> Result<Keys> {
+        let place = self.shown(path);
+        if path.symlink_metadata().is_err() {
+            return Ok(Keys { place, map: Map::new() });
+        }
+        let mut text = text::read(path, LARGEST)?;
+        if path.starts_with(self.root.join("data")) {
+            text =
+                self.constants.fill(text.as_bytes()).map_or(text, |filled| text::decode(&filled));
+        }
+        let options = serde_saphyr::options! {
+            duplicate_keys: DuplicateKeyPolicy::LastWins,
+            strict_booleans: true,
+            strict_indentation: false,
+            leading_zero_numbers_as_strings: true,
+            non_finite_float_policy: NonFiniteFloatPolicy::AsString,
+        };
+        match serde_saphyr::from_str_with_options(&text, options) {
+            Ok(Value::Object(map)) => Ok(Keys { place, map }),
+            Ok(Value::Null) => Ok(Keys { place, map: Map::new() }),
+            Ok(_) => bail!("{place} must hold lines like `key: value`"),
+            Err(error) => bail!(
+                "{place} is not valid YAML: {}",
+                error.to_string().trim_start_matches("error: ")
+            ),
+        }
+    }
+
+    /// `known` is a list of names with spaces between them.
+    pub(super) fn warn_of_unknown(&mut self, keys: &Keys, known: &str) {
+        for key in keys.names().filter(|key| !known.split_whitespace().any(|name| name == *key)) {
+            let guess = nearest(key, known.split_whitespace())
+                .map(|name| format!("; did you mean `{name}`?"));
+            let key = text::shorten(key, 60);
+            self.warn(format!(
+                "{}: the unknown key `{key}` is ignored{}",
+                keys.place,
+                guess.unwrap_or_default()
+            ));
+        }
+    }
+}
+
+impl Keys {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.map.keys().map(String::as_str)
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.map.get(key).filter(|value| !value.is_null())
+    }
+
+    pub fn fault(&self, key: &str, cure: &str) -> Error {
+        let value =
+            self.get(key).map(|value| text::shorten(&value.to_string(), 60)).unwrap_or_default();
+        anyhow!("{}: `{key}` is {value}; {cure}", self.place)
+    }
+
+    fn read<T>(
+        &self,
+        key: &str,
+        what: &str,
+        convert: impl FnOnce(&Value) -> Option<T>,
+    ) -> Result<Option<T>> {
+        let read =
+            |value| convert(value).ok_or_else(|| self.fault(key, &format!("it must be {what}")));
+        self.get(key).map(read).transpose()
+    }
+
+    pub fn table(&self, key: &str) -> Result<Keys> {
+        let map = self.read(key, "a map of keys to values", |value| value.as_object().cloned())?;
+        Ok(Keys { place: format!("{}, under `{key}`", self.place), map: map.unwrap_or_default() })
+    }
+
+    pub fn text(&self, key: &str) -> Result<Option<String>> {
+        self.read(key, "a string", scalar)
+    }
+
+    pub fn number(&self, key: &str) -> Result<Option<f64>> {
+        self.read(key, "a number", |value| number(value).filter(|number| number.is_finite()))
+    }
+
+    pub fn positive(&self, key: &str) -> Result<Option<f64>> {
+        self.read(key, "a number above 0", |value| {
+            number(value).filter(|&number| number.is_finite() && number > 0.0)
+        })
+    }
+
+    pub fn flag(&self, key: &str) -> Result<Option<bool>> {
+        self.read(key, "true or false", |value| match scalar(value)?.to_lowercase().as_str() {
+            "true" | "yes" | "on" => Some(true),
+            "false" | "no" | "off" => Some(false),
+            _ => None,
+        })
+    }
+
+    /// A list, or a string of words.
+    pub fn words(&self, key: &str) -> Result<Option<Vec<String>>> {
+        self.read(key, "a string or a list of strings", words)
+    }
+
+    /// Two numbers, or one that stands for both.
+    pub fn range(&self, key: &str) -> Result<Option<(f64, f64)>> {
+        self.read(key, "two numbers, the lower first", |value| {
+            let ends =
+                words(value)?.iter().map(|word| word.parse().ok()).collect::<Option<Vec<f64>>>()?;
+            Some((*ends.first()?, *ends.last()?))
+                .filter(|(low, high)| ends.len() <= 2 && low <= high)
+        })
+    }
+
+    /// Arguments by validator, where the value is a map: either `name` and `flags`, or a key for
+    /// each validator.
+    pub fn words_by_name(&self, key: &str) -> Result<Option<BTreeMap<String, Vec<String>>>> {
+        if !self.get(key).is_some_and(Value::is_object) {
+            return Ok(None);
+        }
+        let table = self.table(key)?;
+        if let Some(name) = table.text("name").ok().flatten() {
+            return Ok(Some(BTreeMap::from([(name, table.words("flags")?.unwrap_or_default())])));
+        }
+        table
+            .names()
+            .map(|name| Ok((name.to_owned(), table.words(name)?.unwrap_or_default())))
+            .collect::<Result<_>>()
+            .map(Some)
+    }
+}
+
+pub fn scalar(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        _ => None,
+    }
+}
+
+fn number(value: &Value) -> Option<f64> {
+    scalar(value)?.trim().parse().ok()
+}
+
+fn words(value: &Value) -> Option<Vec<String>> {
+    match value {
+        Value::Array(items) => items.iter().map(scalar).collect(),
+        _ => Some(scalar(value)?.split_whitespace().map(str::to_owned).collect()),
+    }
+}

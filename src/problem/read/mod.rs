@@ -1,0 +1,172 @@
+//! Finds out which problem or set is meant, and gives it to the reader of its format.
+
+mod bare;
+mod case_file;
+mod case_keys;
+mod cases;
+mod config;
+mod document;
+mod folder;
+mod glob;
+mod kattis;
+mod overrides;
+mod resolve;
+mod set;
+mod walk;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use super::Problem;
+use crate::base::files::shown;
+use crate::program::Languages;
+pub use cases::CaseSource;
+#[cfg(test)]
+pub use config::config_schema;
+use document::Document;
+pub use overrides::Overrides;
+pub use set::{Member, Set};
+
+const CONFIG_FILE: &str = "judge.toml";
+
+/// The file or folder that says what a problem is.
+enum Definition {
+    Config(PathBuf),
+    Package(PathBuf),
+    Zip(PathBuf),
+    Bare(PathBuf),
+    Set { root: PathBuf, config_file: Option<PathBuf> },
+}
+
+/// Reads the problem at `path`, or else the nearest one from the current folder upward. Where
+/// there is none, the current folder is a problem with no configuration.
+pub fn load(path: Option<&Path>, overrides: &Overrides) -> Result<Problem> {
+    let definition = locate(path)?;
+    let folder = match &definition {
+        Definition::Config(file) | Definition::Zip(file) => file.parent().unwrap_or(file),
+        Definition::Package(folder) | Definition::Bare(folder) => folder,
+        Definition::Set { root, .. } => root,
+    };
+    read(&definition, set_file_above(folder).as_deref(), overrides)
+}
+
+/// The set at `path`, or the nearest from the current folder upward if no problem is nearer.
+pub fn load_set(path: Option<&Path>) -> Result<Option<Set>> {
+    let Definition::Set { root, config_file } = locate(path)? else { return Ok(None) };
+    Set::read(&root, config_file.as_deref(), is_problem).map(Some)
+}
+
+impl Set {
+    pub fn load(&self, member: &Member, overrides: &Overrides) -> Result<Problem> {
+        read(&locate(Some(&member.path))?, self.config_file.as_deref(), overrides)
+    }
+}
+
+fn read(definition: &Definition, set: Option<&Path>, overrides: &Overrides) -> Result<Problem> {
+    let mut problem = match definition {
+        Definition::Config(file) => {
+            config::read(file.parent().unwrap_or(file), Some(file), set, overrides)?
+        }
+        Definition::Bare(folder) if set.is_some() => config::read(folder, None, set, overrides)?,
+        Definition::Bare(folder) => bare::read(folder, overrides)?,
+        Definition::Package(folder) => kattis::read_folder(folder, languages(set)?, overrides)?,
+        Definition::Zip(zip) => kattis::read_zip(zip, languages(set)?, overrides)?,
+        Definition::Set { root, .. } => bail!(
+            "{} is a set of problems, and this command takes one; name its folder with --problem",
+            shown(root)
+        ),
+    };
+    problem.set_file = set.map(Path::to_owned);
+    problem.allow_read.extend(overrides.allow_read.iter().cloned());
+    problem.warnings.extend(overrides.settings.warning());
+    Ok(problem)
+}
+
+fn languages(set: Option<&Path>) -> Result<Languages> {
+    let mut languages = Languages::default();
+    if let Some(document) = set.map(Document::read).transpose()? {
+        config::configure(&mut languages, &document, &config::parse(&document)?)?;
+    }
+    Ok(languages)
+}
+
+fn locate(path: Option<&Path>) -> Result<Definition> {
+    let Some(path) = path else {
+        let here = std::env::current_dir().context("cannot find the current folder")?;
+        return Ok(match here.ancestors().find_map(definition_in) {
+            // One of the set's problems may have cases and no file of its own.
+            Some(Definition::Set { root, .. }) if root != here && is_problem(&here) => {
+                Definition::Bare(here)
+            }
+            nearest => nearest.unwrap_or(Definition::Bare(here)),
+        });
+    };
+    let missing = || format!("cannot read the problem {}", shown(path));
+    let real = path.canonicalize().with_context(missing)?;
+    if !real.is_dir() {
+        // A linked judge.toml describes the folder that holds the link.
+        let named = std::path::absolute(path).with_context(missing)?;
+        let folder = named.parent().unwrap_or(&named).canonicalize().with_context(missing)?;
+        return Ok(definition_by(folder.join(named.file_name().unwrap_or_default())));
+    }
+    Ok(match definition_in(&real) {
+        Some(definition) => definition,
+        None if kattis::is_package(&real) => Definition::Package(real),
+        None if real.join("cases").is_dir() => Definition::Bare(real),
+        None => bail!(
+            "{} holds no judge.toml, problem.yaml or cases folder; if it is a folder of cases, give it to --cases",
+            shown(path)
+        ),
+    })
+}
+
+fn definition_in(folder: &Path) -> Option<Definition> {
+    let has = |name: &str| folder.join(name).is_file();
+    // A broken link counts, so that it is reported rather than passed over.
+    let name = if folder.join(CONFIG_FILE).symlink_metadata().is_ok() {
+        CONFIG_FILE
+    } else if has("problem.yaml") && folder.join("data").is_dir() {
+        "problem.yaml"
+    } else if has(set::CONTEST_FILE) && !folder.join("cases").is_dir() {
+        set::CONTEST_FILE
+    } else {
+        return None;
+    };
+    Some(definition_by(folder.join(name)))
+}
+
+fn definition_by(file: PathBuf) -> Definition {
+    let extension = file.extension().unwrap_or_default().to_ascii_lowercase();
+    let root = file.parent().unwrap_or(&file).to_owned();
+    if file.ends_with("problem.yaml") {
+        Definition::Package(root)
+    } else if extension == "zip" || extension == "kpp" {
+        Definition::Zip(file)
+    } else if file.ends_with(set::CONTEST_FILE) {
+        let config_file = Some(root.join(CONFIG_FILE)).filter(|file| file.is_file());
+        Definition::Set { root, config_file }
+    } else if set::is_set_file(&file) {
+        Definition::Set { root, config_file: Some(file) }
+    } else {
+        Definition::Config(file)
+    }
+}
+
+fn is_problem(folder: &Path) -> bool {
+    folder.join(CONFIG_FILE).is_file()
+        || kattis::is_package(folder)
+        || folder.join("cases").is_dir()
+}
+
+/// A problem has its set's defaults also when it is judged alone.
+fn set_file_above(folder: &Path) -> Option<PathBuf> {
+    let mut files = folder.ancestors().skip(1).map(|above| above.join(CONFIG_FILE));
+    files.find(|file| {
+        let read = || Set::read(file.parent().unwrap_or(file), Some(file), is_problem);
+        file.is_file()
+            && set::is_set_file(file)
+            // A fault in the set is reported by reading the problem with it.
+            && read().map_or(true, |set| set.members.iter().any(|member| member.path == folder))
+    })
+}

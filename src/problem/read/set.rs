@@ -1,0 +1,137 @@
+//! A set of problems: a `judge.toml` with `problems`, or a contest folder with `problems.yaml`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::Deserialize;
+use walkdir::WalkDir;
+
+use super::config;
+use super::document::Document;
+use super::glob::{PathGlob, has_wildcard};
+use super::walk::is_ignored;
+use crate::base::files::shown;
+use crate::base::text::{self, natural_order};
+use crate::base::units::MIB;
+
+pub const CONTEST_FILE: &str = "problems.yaml";
+const MOST_PROBLEMS: usize = 1000;
+const DEEPEST: usize = 8;
+
+pub struct Set {
+    pub name: String,
+    pub root: PathBuf,
+    /// The `judge.toml` that gives the problems their defaults.
+    pub config_file: Option<PathBuf>,
+    pub members: Vec<Member>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct Member {
+    /// Its path below the set's folder.
+    pub name: String,
+    pub path: PathBuf,
+}
+
+/// Whether a `judge.toml` has the key `problems`, or only adds settings to a contest's list.
+pub fn is_set_file(file: &Path) -> bool {
+    let table = Document::read(file).and_then(|document| document.parse::<toml::Table>());
+    table.is_ok_and(|table| {
+        let is_a_problem = table.contains_key("cases") || file.with_file_name("cases").exists();
+        table.contains_key("problems")
+            || (!is_a_problem && file.with_file_name(CONTEST_FILE).is_file())
+    })
+}
+
+impl Set {
+    /// `is_problem` says whether a folder can be read as a problem.
+    pub(super) fn read(
+        root: &Path,
+        config_file: Option<&Path>,
+        is_problem: fn(&Path) -> bool,
+    ) -> Result<Self> {
+        let mut set = Self {
+            name: root.file_name().unwrap_or("set".as_ref()).to_string_lossy().into_owned(),
+            root: root.to_owned(),
+            config_file: config_file.map(Path::to_owned),
+            members: Vec::new(),
+            warnings: Vec::new(),
+        };
+        if let Some(document) = config_file.map(Document::read).transpose()? {
+            let config = config::parse(&document)?;
+            set.name = config.name.unwrap_or(set.name);
+            if let Some(patterns) = &config.problems {
+                document.check(patterns, |patterns| {
+                    patterns.iter().try_for_each(|pattern| set.add_matches(pattern, is_problem))?;
+                    set.check_size()
+                })?;
+                return Ok(set);
+            }
+        }
+        let file = root.join(CONTEST_FILE);
+        set.add_listed(&file, is_problem).with_context(|| shown(&file))?;
+        Ok(set)
+    }
+
+    fn add_matches(&mut self, pattern: &str, is_problem: fn(&Path) -> bool) -> Result<()> {
+        let glob = PathGlob::new(pattern, &self.root).map_err(anyhow::Error::msg)?;
+        let folder = glob.folder();
+        let walk = WalkDir::new(&folder).min_depth(1).max_depth(glob.depth().min(DEEPEST));
+        let entries = walk.into_iter().filter_entry(|entry| !is_ignored(entry.file_name()));
+        let mut matches: Vec<Member> = (entries.flatten().map(walkdir::DirEntry::into_path))
+            .filter(|path| path.strip_prefix(&folder).is_ok_and(|below| glob.matches(below)))
+            .filter(|path| path.is_dir())
+            .map(|path| {
+                let name = path.strip_prefix(&self.root).or_else(|_| path.strip_prefix(&folder));
+                Member { name: name.unwrap_or(&path).to_string_lossy().into_owned(), path }
+            })
+            .collect();
+        matches.sort_by(|a, b| natural_order(&a.name, &b.name));
+        let (problems, others): (Vec<_>, Vec<_>) =
+            matches.into_iter().partition(|member| is_problem(&member.path));
+        ensure!(
+            !problems.is_empty(),
+            "`{pattern}` matches no folder with a judge.toml, a `cases` folder or a package"
+        );
+        if has_wildcard(pattern) && !pattern.contains("**") && !others.is_empty() {
+            let names: Vec<_> = others.iter().map(|member| &member.name).collect();
+            let names = text::some_of(&names);
+            self.warnings.push(format!("left out of the set, with no judge.toml: {names}"));
+        }
+        for member in problems {
+            if self.members.iter().all(|earlier| earlier.name != member.name) {
+                self.members.push(member);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_listed(&mut self, file: &Path, is_problem: fn(&Path) -> bool) -> Result<()> {
+        #[derive(Deserialize)]
+        struct Listed {
+            #[serde(alias = "short-name")]
+            id: String,
+        }
+        let listed: Vec<Listed> = serde_saphyr::from_str(&text::read(file, 4 * MIB)?)
+            .map_err(|error| anyhow!("it must list problems, each with an `id`: {error}"))?;
+        for Listed { id } in listed {
+            let path = self.root.join(&id);
+            ensure!(
+                !id.contains('/') && !id.starts_with('.') && is_problem(&path),
+                "there is no problem in a folder called `{id}` beside it; add it, or remove the entry"
+            );
+            ensure!(self.members.iter().all(|it| it.name != id), "`{id}` is listed twice");
+            self.members.push(Member { name: id, path });
+        }
+        self.check_size()
+    }
+
+    fn check_size(&self) -> Result<()> {
+        ensure!(
+            (1..=MOST_PROBLEMS).contains(&self.members.len()),
+            "a set has from 1 to {MOST_PROBLEMS} problems"
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,242 @@
+//! How a case is run and checked.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::base::units::Limits;
+use crate::compare::{Extract, Mode, Rules};
+use crate::program::Source;
+
+/// The word in a command that stands for the input's file.
+pub const INPUT_PLACEHOLDER: &str = "{input}";
+
+/// The settings of a case, after the problem, its group, its own file and the flags have all had
+/// their say.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Settings {
+    pub limits: Limits,
+    pub invocation: Invocation,
+    pub expected: Expected,
+    pub checker: Checker,
+    pub interactor: Option<Referee>,
+    /// The score with which a checker or interactor means full marks, if it is not 1.
+    pub max_score: Option<f64>,
+    /// Only its matches are compared.
+    pub extract: Option<Extract>,
+    /// Its captures from the input are the answer.
+    pub answer_lines: Option<Extract>,
+    pub validator_args: Arc<ValidatorArgs>,
+    pub verbatim: Verbatim,
+    /// Students see verdicts only.
+    pub hidden: bool,
+    /// Why the case is not run.
+    pub skip: Option<String>,
+    /// Why the case is expected to fail.
+    pub xfail: Option<String>,
+}
+
+impl Settings {
+    /// The checker programs and the interactor.
+    pub fn referees(&self) -> impl Iterator<Item = &Referee> {
+        let checkers = match &self.checker {
+            Checker::Programs(programs) => programs.as_slice(),
+            Checker::Compare(_) => &[],
+        };
+        checkers.iter().chain(&self.interactor)
+    }
+
+    /// The built-in comparison, unless a checker program takes its place.
+    pub fn mode(&self) -> Option<Mode> {
+        match &self.checker {
+            Checker::Compare(rules) => Some(rules.mode),
+            Checker::Programs(_) => None,
+        }
+    }
+
+    /// Whether the program gets only standard input, and only its standard output is checked.
+    pub fn is_plain(&self) -> bool {
+        self.invocation == Invocation::default() && self.expected == Expected::default()
+    }
+
+    pub fn has_verbatim_input(&self) -> bool {
+        self.verbatim == Verbatim::Input || self.has_verbatim_answer()
+    }
+
+    pub fn has_verbatim_answer(&self) -> bool {
+        self.verbatim == Verbatim::All || self.mode() == Some(Mode::Exact)
+    }
+
+    /// How standard error or another file is compared: as the main output is, where that suits any
+    /// text, and otherwise by `lines`. No text at all must match an answer that `is_absent`.
+    pub fn rules_for(&self, channel: &Channel, is_absent: bool) -> Rules {
+        let Checker::Compare(rules) = self.checker else { return Rules::default() };
+        match rules.mode {
+            Mode::Json if matches!(channel, Channel::File(name) if name.extension() == Some("json".as_ref())) => {
+                rules
+            }
+            Mode::Json | Mode::Any => Rules::default(),
+            Mode::Contains if is_absent => Rules::default(),
+            _ => rules,
+        }
+    }
+
+    /// Whether the case cannot be judged without a file that holds its answer.
+    pub fn needs_answer_file(&self) -> bool {
+        self.interactor.is_none() && self.answer_lines.is_none() && self.mode() != Some(Mode::Any)
+    }
+}
+
+/// What a program is given besides its input.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Invocation {
+    pub args: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    /// Files or folders to copy: first the source, then its relative path in the working folder.
+    pub files: Vec<(PathBuf, PathBuf)>,
+    /// The input arrives as this file in the working folder, and standard input is empty.
+    pub input_file: Option<PathBuf>,
+}
+
+/// What is checked of a run, and where its answer is looked for.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Expected {
+    pub status: Status,
+    pub stderr: Stderr,
+    /// The file in the working folder that is judged in place of standard output.
+    pub output_file: Option<PathBuf>,
+    /// More files in the working folder to compare.
+    pub outputs: Vec<PathBuf>,
+}
+
+/// Something that a program writes besides its main output.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Channel {
+    Stderr,
+    /// By its path in the working folder.
+    File(PathBuf),
+}
+
+impl fmt::Display for Channel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Stderr => f.write_str("standard error"),
+            Self::File(name) => name.display().fmt(f),
+        }
+    }
+}
+
+/// The exit statuses that a case accepts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Status {
+    Is(u8),
+    Nonzero,
+    Any,
+}
+
+impl Default for Status {
+    fn default() -> Self {
+        Self::Is(0)
+    }
+}
+
+impl Status {
+    pub fn accepts(self, code: i32) -> bool {
+        match self {
+            Self::Is(expected) => code == i32::from(expected),
+            Self::Nonzero => code != 0,
+            Self::Any => true,
+        }
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Is(code) => write!(f, "status {code}"),
+            Self::Nonzero => f.write_str("a status other than 0"),
+            Self::Any => f.write_str("any status"),
+        }
+    }
+}
+
+/// What becomes of standard error.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Stderr {
+    /// It is shown with a failure, and not checked.
+    #[default]
+    Ignore,
+    /// It is compared with `NAME.err`, or must be empty if there is none.
+    Check,
+    /// It is part of standard output.
+    Merge,
+}
+
+/// Which of a case's files are passed on byte for byte. The others are read as clean text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Verbatim {
+    #[default]
+    None,
+    Input,
+    All,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Checker {
+    Compare(Rules),
+    /// Programs that must all accept.
+    Programs(Vec<Referee>),
+}
+
+impl Default for Checker {
+    fn default() -> Self {
+        Self::Compare(Rules::default())
+    }
+}
+
+/// A checker or interactor program.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Referee {
+    pub source: Source,
+    pub protocol: Protocol,
+    /// They follow those of its protocol.
+    pub args: Vec<String>,
+}
+
+/// How a checker or interactor is called, and how it gives its verdict.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    /// Exit 42 accepts and 43 rejects.
+    #[default]
+    Kattis,
+    /// Exit 0 accepts, 1 and 2 reject, and 7 gives points.
+    Testlib,
+}
+
+/// The arguments of the input validators.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ValidatorArgs {
+    pub for_all: Vec<String>,
+    /// In place of `for_all`, by the name of a validator's file with or without its extension.
+    pub by_name: BTreeMap<String, Vec<String>>,
+    /// They follow the others, for every validator.
+    pub last: Vec<String>,
+}
+
+impl ValidatorArgs {
+    pub fn of(&self, validator: &Source) -> Vec<String> {
+        let own = match validator {
+            Source::Path { path, .. } => [path.file_name(), path.file_stem()]
+                .into_iter()
+                .find_map(|name| self.by_name.get(name?.to_str()?)),
+            _ => None,
+        };
+        own.unwrap_or(&self.for_all).iter().chain(&self.last).cloned().collect()
+    }
+}
