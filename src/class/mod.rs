@@ -90,6 +90,8 @@ pub fn grade(
     })?;
     let reused = graded.iter().filter(|(_, reused)| *reused).count();
     let students: Vec<Student> = graded.into_iter().map(|(student, _)| student).collect();
+    judge.check_commands(students.iter().map(|student| &student.judgement))?;
+    identity.extend(problem.entry.clone().map(|entry| ("--entry".to_owned(), entry)));
 
     let (similar, digest) = similarity::compare(submissions, &handout, &problem.languages, jobs)?;
     identity.insert("set of submissions or starter code".to_owned(), digest.to_string());

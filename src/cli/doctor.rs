@@ -41,6 +41,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
         Runner::new(args.run.jobs(), if is_strict { SandboxMode::Auto } else { args.run.sandbox })?;
     let toolchains =
         Builder::new(&runner, &problem.languages, problem.allow_read.clone(), Vec::new())
+            .with_root(&problem.root)
             .survey()?;
     let sandbox = runner.sandbox();
     terminal.print(&report::doctor::render(

@@ -48,6 +48,9 @@ pub struct Args {
     /// The program's language, where its name does not tell
     #[arg(long, value_name = "NAME", conflicts_with = "command")]
     language: Option<String>,
+    /// The file to start at, of several: a name, or a glob such as 'ex01.*'
+    #[arg(long, value_name = "FILE", conflicts_with = "command")]
+    entry: Option<String>,
     /// How long to search [default: 10s, or no limit with --tries]
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     time: Option<Duration>,
@@ -78,7 +81,9 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
         terminal.warn("--generator has no {seed}, so its inputs may all be alike, and --seed cannot repeat them");
     }
     let source = match &args.program {
-        Some(path) => problem.submission(std::path::absolute(path)?, args.language.clone()),
+        Some(path) => problem
+            .submission(std::path::absolute(path)?, args.language.clone())
+            .with_entry(args.entry.clone()),
         None => Source::Command(args.command.iter().cloned().collect()),
     };
     inputs::protect(&args.report.guard(), &problem, overrides.programs().chain([&source]))?;
@@ -86,7 +91,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
         stress::home(&problem)?;
     }
     let judge = Judge::new(&problem, &runner, &[])?;
-    let program = build(&judge, &source)?;
+    let program = build(&judge, &source, terminal)?;
     let stresser = Stresser::new(&judge, &overrides)?;
     let budget = Budget {
         seed: args.seed.or(problem.seed).unwrap_or_else(rng::fresh_seed),
@@ -138,8 +143,10 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     saving.map(|()| if result.found { Exit::Failed } else { Exit::Passed })
 }
 
-fn build(judge: &Judge, source: &Source) -> Result<Program> {
-    match judge.build(source)? {
+fn build(judge: &Judge, source: &Source, terminal: &Terminal) -> Result<Program> {
+    let built = judge.build(source)?;
+    built.warnings().iter().for_each(|warning| terminal.warn(warning));
+    match built {
         Built::Ready(program) => Ok(program),
         Built::Failed(failure) => {
             bail!(

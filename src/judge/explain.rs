@@ -1,11 +1,13 @@
 //! Gathers what helps a person to understand a failed case.
 
 use std::mem::take;
+use std::path::Path;
 
 use super::attempt::Attempt;
 use super::{Judge, Trial, crash};
 use crate::base::units::MIB;
 use crate::input::builtin::{self, Explanation};
+use crate::problem::Settings;
 use crate::program::Program;
 use crate::result::Verdict;
 use crate::result::{CaseResult, Detail, SandboxLevel};
@@ -45,6 +47,10 @@ impl Judge<'_> {
         let Attempt { ruling, outcome, output, transcript, .. } = attempt;
         let stderr = program.without_cache_paths(&telling_part(outcome));
         let input = self.input_opener(trial).head(trial.input, INPUT_SHOWN).unwrap_or_default();
+        if matches!(result.verdict, Verdict::Wa | Verdict::Re | Verdict::Tle) {
+            let hint = program.input_hint(&stderr, |name| is_cases_file(trial.settings, name));
+            ruling.hint = hint.map(str::to_owned).or(ruling.hint.take());
+        }
         let mut detail = Detail {
             hint: ruling
                 .hint
@@ -90,6 +96,13 @@ impl Judge<'_> {
         let (input, answer) = (whole(trial.input)?, whole(trial.answer?)?);
         builtin::all().iter().find_map(|builtin| builtin.explain(&input, &answer, output))
     }
+}
+
+/// Whether the case puts a file of this name into the working folder, or expects one there.
+fn is_cases_file(Settings { invocation, expected, .. }: &Settings, name: &str) -> bool {
+    let given = invocation.files.iter().map(|(_, name)| name).chain(&invocation.input_file);
+    let mut known = given.chain(&expected.output_file).chain(&expected.outputs);
+    known.any(|known| Path::new(name).starts_with(known))
 }
 
 /// The end of standard error. A sanitizer ends with a legend, so of its report the start is kept.

@@ -4,6 +4,7 @@
 
 mod attempt;
 mod classify;
+mod commands;
 mod crash;
 mod data;
 mod details;
@@ -60,7 +61,8 @@ impl<'a> Judge<'a> {
                 &problem.languages,
                 for_compilers.read,
                 for_compilers.hide,
-            ),
+            )
+            .with_root(&problem.root),
             secrets,
             tools: tools::Tools::default(),
             repairs: data::Repairs::default(),

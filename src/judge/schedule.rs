@@ -54,18 +54,21 @@ impl Judge<'_> {
         on_case: OnCase,
         step: Step,
     ) -> Result<Judgement> {
-        match built {
-            Built::Ready(program) => Ok(Judgement {
+        let mut judgement = match built {
+            Built::Ready(program) => Judgement {
                 program: program.name.clone(),
                 language: program.language.clone(),
                 ..self.scored(self.results(program, cases, plan, on_case, step)?)
-            }),
-            Built::Failed(failure) => Ok(Judgement {
+            },
+            Built::Failed(failure) => Judgement {
                 language: failure.language.clone(),
                 compiler_output: Some(failure.output.clone()).filter(|output| !output.is_empty()),
                 ..self.not_run("", cases, Verdict::Ce, &failure.reason)?
-            }),
-        }
+            },
+        };
+        judgement.entry = built.entry().map(|entry| entry.file.clone());
+        judgement.warnings.extend(built.warnings());
+        Ok(judgement)
     }
 
     /// The judgement of a program that never ran: `CE`, or `JE` where minos is at fault.
@@ -142,6 +145,7 @@ impl Judge<'_> {
             program: String::new(),
             language: None,
             reason: scored.reason,
+            entry: None,
             compiler_output: None,
             mistake: None,
             warnings: self

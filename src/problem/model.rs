@@ -46,6 +46,8 @@ pub struct Problem {
     pub languages: Languages,
     /// By language name: the folder of code that is laid over each submission.
     pub overlays: BTreeMap<String, PathBuf>,
+    /// Overrides the rule for a submission's entry point.
+    pub entry: Option<String>,
     /// More paths that a submission may read.
     pub allow_read: Vec<PathBuf>,
     pub warnings: Vec<String>,
@@ -77,6 +79,7 @@ impl Problem {
             solutions: Vec::new(),
             languages: Languages::default(),
             overlays: BTreeMap::new(),
+            entry: None,
             allow_read: Vec::new(),
             warnings: Vec::new(),
             suite: Ok(Suite::default()),
@@ -96,7 +99,7 @@ impl Problem {
     /// A program handed in for this problem, with any code that the problem adds to it.
     pub fn submission(&self, path: impl Into<PathBuf>, language: Option<String>) -> Source {
         let build = Build { language, overlays: self.overlays.clone(), ..Build::default() };
-        Source::Path { path: path.into(), build }
+        Source::Path { path: path.into(), build }.with_entry(self.entry.clone())
     }
 
     /// Gives every case the limit that was derived from the known solutions.

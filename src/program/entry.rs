@@ -8,8 +8,7 @@ use globset::GlobBuilder;
 use super::language::{Family, Language, has_extension};
 use super::outline::{Outline, best, is_main, plain_stem};
 use super::paths::{file_of, folder_of, stem_of};
-use super::table::Languages;
-use super::tree::{File, Tree, Unusable};
+use super::tree::Unusable;
 
 /// These count where no file is named `main`.
 const OTHER_USUAL_NAMES: [&str; 5] = ["solution", "sol", "solve", "index", "app"];
@@ -23,16 +22,16 @@ pub struct EntryPoint {
     pub passed_over: Vec<String>,
 }
 
-impl<'a> Outline<'a> {
-    /// The entry point among the source files that `wanted` names, or among all of them.
-    /// `None` where there is no such file.
-    pub fn entry(&self, wanted: Option<&str>) -> Result<Option<EntryPoint>, Unusable> {
-        let is_wanted = wanted.map(matcher);
-        self.entry_among(|path| is_wanted.as_ref().is_none_or(|is_wanted| is_wanted(path)), &[])
+impl EntryPoint {
+    pub(super) fn only(file: &str) -> Self {
+        Self { file: file.to_owned(), passed_over: Vec::new() }
     }
+}
 
+impl<'a> Outline<'a> {
+    /// The entry point among the candidates, or `None` where no source file is one.
     /// The files in `laid_over` are the problem's, and yield to the program's own unless named `main`.
-    pub(super) fn entry_among(
+    pub(super) fn entry(
         &self,
         is_candidate: impl Fn(&str) -> bool,
         laid_over: &[String],
@@ -134,20 +133,4 @@ pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
         0 => list,
         more => format!("{list} and {more} more"),
     }
-}
-
-fn tree_of(sources: &[(&str, &str)]) -> Tree {
-    sources.iter().map(|&(path, text)| (path.to_owned(), File::source(text))).collect()
-}
-
-/// The entry point among source files, each a path and its text.
-pub fn entry_among(sources: &[(&str, &str)], languages: &Languages) -> Option<String> {
-    Some(Outline::new(&tree_of(sources), languages).entry(None).ok()??.file)
-}
-
-/// Keeps those of `entries` that are [`Outline::solutions`] among `sources`.
-pub fn drop_helpers(entries: &mut Vec<&str>, sources: &[(&str, &str)]) {
-    let (tree, languages) = (tree_of(sources), Languages::default());
-    let solutions = Outline::new(&tree, &languages).solutions();
-    entries.retain(|entry| solutions.contains(entry));
 }

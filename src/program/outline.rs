@@ -172,7 +172,7 @@ impl<'a> Unit<'a> {
             language,
             can_start: !code.trim().is_empty()
                 && traits.is_some_and(|traits| fits(traits.main.as_ref(), code) != Some(false)),
-            is_auxiliary: is_test(path)
+            is_auxiliary: TEST.is_match(path)
                 || (is_shell && BUILDS.is_match(code))
                 || traits.and_then(|traits| fits(traits.not_entry.as_ref(), path)) == Some(true),
             has_guard: traits.and_then(|traits| fits(traits.guard.as_ref(), code)) == Some(true),
@@ -255,10 +255,6 @@ pub(super) fn plain_stem(path: &str) -> String {
     stem_of(path)
         .trim_end_matches(|c: char| c.is_ascii_digit() || "- ()".contains(c))
         .to_lowercase()
-}
-
-pub fn is_test(path: &str) -> bool {
-    TEST.is_match(path)
 }
 
 pub(super) fn is_main(path: &str) -> bool {

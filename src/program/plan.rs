@@ -12,14 +12,13 @@ use super::executable::{self, Kind};
 use super::language::{Family, Language, has_extension};
 use super::outline::{Outline, best};
 use super::paths::{extension_of, file_of, folder_of, stem_of, unversioned};
-use super::pattern::regex;
 use super::reach::Reach;
 use super::reader::Reader;
 use super::recipe::Recipe;
 use super::source::{Build, Role};
 use super::table::Languages;
 use super::tree::{File, Tree, Unusable, unwrapped};
-use super::{clean, java, toolchain};
+use super::{clean, java, scripts, toolchain};
 use crate::base::files::{self, shown};
 
 /// Extensions of source code in languages that are not built in.
@@ -27,7 +26,6 @@ const OTHER_LANGUAGES: [&str; 20] = [
     "kt", "cs", "rb", "hs", "ml", "scala", "swift", "php", "pl", "pas", "ts", "lua", "jl", "r",
     "d", "zig", "nim", "dart", "f90", "lisp",
 ];
-regex!(FEEDS_INPUT = r#"(?m)^[^#]*(\s<\s*[\w./"']|<<|\b(echo|printf|cat\s+[\w./"']).*[^|]\|[^|])"#);
 
 pub enum Plan {
     /// An executable that runs where it is.
@@ -94,7 +92,7 @@ impl<'a> Planner<'a> {
         {
             return self.of_tree(tree, Some(language), None, reader);
         }
-        let entry_point = EntryPoint { file: name, passed_over: Vec::new() };
+        let entry_point = EntryPoint::only(&name);
         Ok(Recipe { entry_point, ..Recipe::new(language, tree, vec![prefix + &entry]) })
     }
 
@@ -128,24 +126,13 @@ impl<'a> Planner<'a> {
         }
         let class = self.build.entry.as_ref().and_then(|class| java::declaring(&tree, class));
         let found = match &class {
-            Some((file, _)) => Ok(EntryPoint { file: file.to_string(), passed_over: Vec::new() }),
+            Some((file, _)) => Ok(EntryPoint::only(file)),
             None => self.entry_point(&tree, wrapper, only, &laid_over),
         };
         let class = class.map(|(_, class)| class);
-        let has_scripts = has_scripts(&tree);
+        let has_scripts = scripts::are_in(&tree);
         if has_scripts && self.obeys_scripts(&tree, found.as_ref().ok()) {
-            let mut recipe = Recipe::of_scripts(tree);
-            let source = found.ok().map(|found| found.file).filter(|file| {
-                let named = |name| {
-                    recipe
-                        .tree
-                        .get(name)
-                        .is_some_and(|script| script.text().contains(stem_of(file)))
-                };
-                !named("run") && !recipe.tree.contains_key("build")
-            });
-            recipe.entry_point.passed_over.extend(source);
-            return Ok(recipe);
+            return Ok(scripts::recipe(tree, found.ok().map(|found| found.file)));
         }
         let mut entry_point = found?;
         let is_chosen = self.build.entry.is_some() || self.build.language.is_some();
@@ -193,25 +180,24 @@ impl<'a> Planner<'a> {
             )));
         }
         let is_named = wanted.is_some() && only.is_some();
-        let alone = |name: &String| EntryPoint { file: name.clone(), passed_over: Vec::new() };
         if let ([name], true) = (&names[..], tree.len() == 1) {
             let is_source = self.languages.is_source(Path::new(name));
             if is_source || only.is_some() || self.build.files.is_some() {
-                return Ok(alone(name));
+                return Ok(EntryPoint::only(name));
             }
         }
         let is_candidate = |name: &str| {
             is_wanted(name) && only.is_none_or(|language| language.owns(Path::new(name)))
         };
         let outline = Outline::new(tree, self.languages);
-        let found = outline.entry_among(is_candidate, laid_over).or_else(|ambiguous| {
+        let found = outline.entry(is_candidate, laid_over).or_else(|ambiguous| {
             // A problem's `run` that names its own class starts none of these.
             let is_moot = |name: &&&String| {
                 let language = self.languages.by_extension(Path::new(name));
                 language
                     .is_some_and(|java| java.traits.family == Family::Java && !java.uses("class"))
             };
-            names.iter().find(is_moot).map(|name| Some(alone(name))).ok_or(ambiguous)
+            names.iter().find(is_moot).map(|name| Some(EntryPoint::only(name))).ok_or(ambiguous)
         });
         if let Some(found) = found? {
             return Ok(found);
@@ -224,29 +210,24 @@ impl<'a> Planner<'a> {
         });
         match runnable[..] {
             [name] if is_named || executable::kind(&tree[name].bytes) != Kind::Other => {
-                Ok(alone(name))
+                Ok(EntryPoint::only(name))
             }
             _ => Err(self.no_source(tree, only)),
         }
     }
 
-    /// A `run` script is its author's own shortcut, and yields to the source, where it feeds the
-    /// program an input, or where nothing builds a source that must be compiled.
     fn obeys_scripts(&self, tree: &Tree, source: Option<&EntryPoint>) -> bool {
         let language = source.and_then(|entry| self.languages.by_extension(Path::new(&entry.file)));
-        let Some(language) = language.filter(|_| self.role == Role::Submission) else {
-            return source.is_none_or(|_| self.build.entry.is_none() || self.role == Role::Tool);
-        };
-        let run = tree.get("run").map_or("", File::text);
-        let is_compiled = !language.run.iter().any(|word| word.contains("{entry}"));
-        self.build.language.is_none()
-            && self.build.entry.is_none()
-            && !FEEDS_INPUT.is_match(run)
-            && (tree.contains_key("build") || !is_compiled)
+        match (&self.build.entry, &self.build.language) {
+            _ if self.role == Role::Tool => true,
+            (Some(entry), _) => entry == "run",
+            (None, Some(_)) => false,
+            (None, None) => language.is_none_or(|language| !scripts::are_personal(tree, language)),
+        }
     }
 
     fn main_language(&self, tree: &Tree) -> Option<&'a Language> {
-        let found = Outline::new(tree, self.languages).entry(None).ok().flatten();
+        let found = Outline::new(tree, self.languages).entry(|_| true, &[]).ok().flatten();
         let mut names = found.iter().map(|entry| &entry.file).chain(tree.keys());
         names.find_map(|name| self.languages.by_extension(Path::new(name)))
     }
@@ -328,11 +309,4 @@ fn rename_for_compiler(tree: &mut Tree, name: String, language: &Language) -> St
     let file = tree.remove(&name).map(|file| File::source(clean::source(&file.bytes)));
     tree.extend(file.map(|file| (known.clone(), file)));
     known
-}
-
-/// Whether there is a `run` script, or a `build` script that makes one.
-fn has_scripts(tree: &Tree) -> bool {
-    let script = |name| tree.get(name).map(File::text).filter(|text| !text.is_empty());
-    script("run").is_some()
-        || script("build").is_some_and(|text| text.contains("run") || tree.contains_key("run"))
 }

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use super::entry::EntryPoint;
-use super::executable::{self, Kind};
 use super::language::{Family, Language};
 use super::lexer::{self, Syntax};
 use super::paths::folder_of;
@@ -34,7 +33,7 @@ impl Recipe {
     }
 
     pub fn new(language: &Language, mut tree: Tree, mut sources: Vec<String>) -> Self {
-        let entry_point = EntryPoint { file: sources[0].clone(), passed_over: Vec::new() };
+        let entry_point = EntryPoint::only(&sources[0]);
         let mut class = None;
         match language.traits.family {
             Family::Java => class = java::arrange(&mut tree, &mut sources),
@@ -62,19 +61,6 @@ impl Recipe {
         language.compile_time *= 3;
         language.traits.family = Family::Shell;
         Self::new(&language, tree, vec![entry.to_owned()])
-    }
-
-    /// A `run` script, or a `build` script that makes one, as in Kattis packages.
-    pub fn of_scripts(mut tree: Tree) -> Self {
-        for name in ["build", "run"] {
-            if let Some(file) =
-                tree.get_mut(name).filter(|file| executable::kind(&file.bytes) == Kind::Other)
-            {
-                *file = File::source(format!("#!/bin/sh\n{}", clean::source(&file.bytes)));
-            }
-        }
-        let compile: &[&str] = if tree.contains_key("build") { &["./build"] } else { &[] };
-        Self::nameless(tree, "run", compile, vec!["{entry}".to_owned()])
     }
 
     pub fn is_scripted(&self) -> bool {

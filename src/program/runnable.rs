@@ -12,6 +12,7 @@ use super::failure::BuildFailure;
 use super::hints::{self, Diagnosis, InputHabits};
 use super::lexer::{self, Syntax};
 use super::template::{self, Values};
+use crate::base::text;
 use crate::base::units::{GIB, KIB, MIB};
 use crate::runner::{Command, Exit, Outcome};
 
@@ -41,7 +42,7 @@ impl Built {
     /// What the user should know of how the source was read.
     pub fn warnings(&self) -> Vec<String> {
         let choice = self.entry().filter(|entry| !entry.passed_over.is_empty()).map(|entry| {
-            let others = crate::base::text::some_of(&entry.passed_over);
+            let others = text::some_of(&entry.passed_over);
             format!(
                 "of several programs, graded {} and not {others}; --entry chooses another",
                 entry.file

@@ -61,6 +61,14 @@ impl Source {
         self
     }
 
+    /// The same build, with `entry` in place of its own where that is given.
+    pub fn with_entry(mut self, entry: Option<String>) -> Self {
+        if let Self::Path { build, .. } = &mut self {
+            build.entry = entry.or(build.entry.take());
+        }
+        self
+    }
+
     /// What reports call the program.
     pub fn name(&self) -> String {
         match self {

@@ -20,6 +20,9 @@ pub struct Judgement {
     #[serde(default)]
     pub program: String,
     pub language: Option<String>,
+    /// The file that was taken as the entry point. Null for an executable or a command.
+    #[serde(default)]
+    pub entry: Option<String>,
     /// Why nothing ran, in plain words.
     pub reason: Option<String>,
     /// What the compiler printed, where the build failed.
@@ -43,6 +46,7 @@ impl Judgement {
             sandbox: SandboxStatus { level: SandboxLevel::None, missing: Vec::new() },
             program: String::new(),
             language: None,
+            entry: None,
             reason: Some(reason),
             compiler_output: None,
             mistake: None,

@@ -20,7 +20,6 @@ use crate::class::intake::{Layout, Submissions};
 use crate::class::{self, Graded, Options};
 use crate::judge::Judge;
 use crate::problem::{self, Filter};
-use crate::program::Source;
 use crate::result::Shard;
 use crate::result::class::Class;
 use crate::runner::{Runner, SandboxMode};
@@ -54,6 +53,9 @@ pub struct Args {
     /// What the download is; `plain` has a file or folder for each student [default: by its names]
     #[arg(long)]
     layout: Option<Layout>,
+    /// The file to start at, of several: a name, or a glob such as 'ex01.*'
+    #[arg(long, value_name = "FILE")]
+    entry: Option<String>,
     #[command(flatten)]
     roster: RosterFlags,
     /// Code that was handed out, and so is no sign of copying; repeatable
@@ -78,18 +80,17 @@ pub struct Args {
 pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     let runner = args.running.runner()?;
     require_protection(&runner, args.running.sandbox)?;
-    let problem = args.problem.ready(terminal, &runner)?;
+    let mut problem = args.problem.ready(terminal, &runner)?;
+    problem.entry = args.entry.or(problem.entry.take());
     let cases = problem::select(&problem, &args.filter, |warning| terminal.warn(warning))?;
     problem::require_answers(&cases)?;
     let own_files: Vec<PathBuf> =
         args.starter.iter().chain(&args.roster.roster).flat_map(fs::canonicalize).collect();
-    let has_entry =
-        matches!(problem.submission("", None), Source::Path { build, .. } if build.entry.is_some());
     let mut submissions = Submissions::open(
         &args.submissions,
         args.layout,
         &own_files,
-        has_entry,
+        problem.entry.is_some(),
         &problem.languages,
     )?;
     let source = fs::canonicalize(&args.submissions)?;

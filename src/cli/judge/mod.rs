@@ -50,6 +50,9 @@ pub struct Args {
     /// The language of PROGRAM, where its name or contents would mislead
     #[arg(long, value_name = "NAME", requires = "program", conflicts_with = "command")]
     language: Option<String>,
+    /// The file to start at, of several: a name, or a glob such as 'ex01.*'
+    #[arg(long, value_name = "FILE", requires = "program", conflicts_with = "command")]
+    entry: Option<String>,
     #[command(flatten)]
     filter: Filter,
     /// Save what each case printed in this folder, as ID.out and ID.err
@@ -92,7 +95,8 @@ impl Args {
                         path.display()
                     )
                 })?;
-                Ok(problem.submission(path::absolute(path)?, self.language.clone()))
+                let source = problem.submission(path::absolute(path)?, self.language.clone());
+                Ok(source.with_entry(self.entry.clone()))
             }
             None if !self.command.is_empty() => {
                 Ok(Source::Command(self.command.iter().cloned().collect()))

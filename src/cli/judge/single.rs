@@ -56,6 +56,10 @@ pub fn judge(
         ..Context::default()
     };
     let judge = Judge::new(problem, runner, &[])?;
+    let not_judged = |error: anyhow::Error| {
+        interrupt::check()?;
+        judge.not_run(&source.name(), &cases, Verdict::Je, &format!("{error:#}"))
+    };
     let judgement = match judge.build(source) {
         Ok(built) => {
             let execution = Execution {
@@ -67,13 +71,14 @@ pub fn judge(
                 first,
                 kept,
             };
-            execution.judge(baseline, &mut context)?
+            let judgement = execution.judge(baseline, &mut context)?;
+            match judge.check_commands([&judgement]) {
+                Ok(()) => judgement,
+                Err(error) => not_judged(error)?,
+            }
         }
         // Such as a missing compiler. The reports say so, in place of an earlier run's.
-        Err(error) => {
-            interrupt::check()?;
-            judge.not_run(&source.name(), &cases, Verdict::Je, &format!("{error:#}"))?
-        }
+        Err(error) => not_judged(error)?,
     };
     let mut run = Run { context, judgement };
     if run.judgement.program.is_empty() {

@@ -47,6 +47,7 @@ with_case_keys! {
         /// Globs over the folders of a set of problems. The other keys are then their defaults.
         #[schemars(with = "Option<Vec<String>>")]
         pub problems: Option<Spanned<Vec<String>>>,
+        pub submission: Option<SubmissionKeys>,
         pub interactor: Option<InteractorKeys>,
         #[serde(default)]
         pub group: Vec<GroupKeys>,
@@ -57,6 +58,14 @@ with_case_keys! {
         #[schemars(with = "BTreeMap<String, LanguageConfig>")]
         pub language: BTreeMap<Spanned<String>, LanguageConfig>,
     }
+}
+
+/// What a submission is.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a [submission] table, with `entry`")]
+pub struct SubmissionKeys {
+    /// The file to start at, of several: a name, or a glob such as "ex01.*".
+    pub entry: Option<String>,
 }
 
 /// Where the cases are, if not in the folder `cases`.

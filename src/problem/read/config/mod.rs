@@ -127,6 +127,8 @@ fn read_top(
         settings.interactor = Some(referee(document, &keys.program, keys.protocol)?);
     }
     problem.seed = config.seed.or(problem.seed);
+    let entry = config.submission.as_ref().and_then(|keys| keys.entry.clone());
+    problem.entry = entry.or(problem.entry.take());
     problem.allow_read.extend(config.allow_read.iter().map(|path| document.path_to(path)));
     if let Some(statement) = &config.statement {
         problem.statement = Some(document.path_to(statement));
