@@ -139,7 +139,7 @@ fn a_starved_interactor_fails_nobody_and_a_sleeper_still_fails() {
     if !(have("gcc") && have("taskset")) {
         return;
     }
-    let folder = greedy(&["echo 1 300", "echo 500", "sleep 60000"]);
+    let folder = greedy(&["echo 1 1000", "echo 3000", "sleep 60000"]);
     folder.write("judge.toml", format!("{LIMITS}[interactor]\nprogram = 'interactor.c'\n"));
     folder.write("interactor.c", include_str!("interactor.c"));
     // Builds both programs while there is no load.
