@@ -81,7 +81,7 @@ impl Judge<'_> {
             Stderr::Check => ErrorStream::Kept,
             Stderr::Merge => ErrorStream::Merged,
         };
-        let stdin = self.deliver_input(trial, &cell, &mut command)?;
+        let stdin = self.deliver_input(trial, &mut cell, &mut command)?;
         let mut input = self.input_opener(trial).input(stdin)?;
         let mut running = cell.start(&command, allowance.enforced, Input::CopyOf(&mut input))?;
         let mut compared = None;

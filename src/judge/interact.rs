@@ -45,7 +45,7 @@ impl Judge<'_> {
             Party { cell: &mut their_cell, command: &their_command, bounds: their_bounds },
             |outcome| interactor.may_accept(outcome),
             |speaker, bytes| {
-                transcript.hear(speaker, bytes);
+                transcript.record(speaker, bytes);
                 if speaker == Speaker::Program && kept.is_ok() {
                     kept = output.keep(bytes);
                 }
@@ -82,7 +82,7 @@ impl Judge<'_> {
     }
 }
 
-/// Whoever ends first is believed, since the other may then fail only for want of a partner.
+/// The side that ends first decides, since the other may then fail only because its input ended.
 fn decide(dialogue: &Dialogue, failure: Option<Ruling>, theirs: Ruling) -> Ruling {
     let interactor_hung = dialogue.interactor.stopped.is_some();
     let refused_first = dialogue.interactor_ended_first && theirs.verdict != Verdict::Ac;

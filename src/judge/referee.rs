@@ -62,13 +62,13 @@ impl<'a> Judge<'a> {
 
     /// A cell with the case's files in it, and the referee's command.
     pub(super) fn brief(&self, referee: &Seated, trial: &Trial) -> Result<(Cell<'a>, Command)> {
-        let cell = self.tool_cell(&referee.program)?;
+        let mut cell = self.tool_cell(&referee.program)?;
         let opener = self.opener(trial);
-        self.input_opener(trial).save(trial.input, &cell.dir().join("case.in"))?;
-        opener.save(trial.answer.unwrap_or(Data::Bytes(b"")), &cell.dir().join("case.ans"))?;
+        self.input_opener(trial).save(trial.input, &cell.preload().join("case.in"))?;
+        opener.save(trial.answer.unwrap_or(Data::Bytes(b"")), &cell.preload().join("case.ans"))?;
         let names = match referee.protocol {
             Protocol::Kattis => {
-                fs::create_dir(cell.dir().join("feedback"))?;
+                fs::create_dir(cell.preload().join("feedback"))?;
                 ["case.in", "case.ans", "feedback/"]
             }
             Protocol::Testlib => ["case.in", OUTPUT_FILE, "case.ans"],
@@ -93,7 +93,7 @@ impl<'a> Judge<'a> {
             whole.rewind()?;
             if checker.protocol == Protocol::Testlib {
                 // This leaves nothing for its standard input.
-                io::copy(whole, &mut File::create_new(cell.dir().join(OUTPUT_FILE))?)?;
+                io::copy(whole, &mut File::create_new(cell.preload().join(OUTPUT_FILE))?)?;
             }
             let input = Input::CopyOf(&mut BufReader::new(&mut *whole));
             let outcome = cell.start(&command, checker.bounds, input)?.finish()?;

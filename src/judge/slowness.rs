@@ -1,8 +1,8 @@
-//! Decides which time-outs must be seen again with the machine otherwise idle.
+//! Decides which time-outs must be run again with the machine otherwise idle.
 //!
 //! Other runs can slow a program through shared caches and cores. Running every time-out again
 //! alone would make an endless loop cost the whole machine for each case, so a program that has
-//! been proved slow is spared the repeats that could not matter.
+//! been proved slow is not run again where that could not matter.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, PoisonError};
@@ -30,9 +30,10 @@ impl Slowness {
         });
     }
 
-    pub fn is_in_doubt(&self, program: &Program, group: &str, outcome: &Outcome) -> bool {
-        let was_near = outcome.exit != Exit::Signal(libc::SIGKILL);
-        was_near
+    pub fn needs_rerun(&self, program: &Program, group: &str, outcome: &Outcome) -> bool {
+        // A run that was not killed passed its limit only narrowly.
+        let ended_by_itself = outcome.exit != Exit::Signal(libc::SIGKILL);
+        ended_by_itself
             || self.with(program, |record| match record.has_finished_in_time {
                 true => !record.slow_in.contains(group),
                 false => record.slow_in.is_empty(),

@@ -51,8 +51,8 @@ impl<'a> Judge<'a> {
     pub(super) fn tool_cell(&self, tool: &Program) -> Result<Cell<'a>> {
         let own = tool.read.iter().chain(&self.problem.allow_read);
         let read = own.chain([&self.problem.root]).cloned().collect();
-        let cell = self.runner.cell(&Access { read, hide: Vec::new(), scratch: SCRATCH })?;
-        workspace::link(&cell, &tool.links)?;
+        let mut cell = self.runner.cell(&Access { read, hide: Vec::new(), scratch: SCRATCH })?;
+        workspace::link(&mut cell, &tool.links)?;
         Ok(cell)
     }
 
@@ -71,7 +71,7 @@ impl<'a> Judge<'a> {
             self.problem.root.read_dir().into_iter().flatten().flatten().take(MOST_LINKED);
         let links: Vec<(PathBuf, PathBuf)> =
             entries.map(|entry| (entry.file_name().into(), entry.path())).collect();
-        workspace::link(&cell, &links)?;
+        workspace::link(&mut cell, &links)?;
         let mut command = tool.command(TOOL_LIMITS.memory);
         command.args.extend(args.iter().map(Into::into));
         let mut running = cell.start(&command, (&TOOL_LIMITS).into(), Input::CopyOf(&mut input))?;

@@ -25,7 +25,7 @@ struct Line {
 }
 
 impl Transcript {
-    pub fn hear(&mut self, by: Speaker, bytes: &[u8]) {
+    pub fn record(&mut self, by: Speaker, bytes: &[u8]) {
         for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
             if !self.open || self.newest().is_none_or(|line| line.by != by) {
                 self.begin(by);

@@ -14,7 +14,7 @@ use crate::compare::Mode;
 use crate::problem::{Case, Channel, Settings, Stderr};
 use crate::program::Program;
 use crate::result::{CaseResult, Points, Verdict};
-use crate::runner::Bounds;
+use crate::runner::{Bounds, Overloaded};
 
 /// Beside other runs, a program may go this far past its time limit, to show how near it was.
 const CROWDED_SLACK: f64 = 1.5;
@@ -147,7 +147,7 @@ impl Judge<'_> {
             points => points,
         });
         let outcome = &attempt.outcome;
-        // A program also sleeps while it waits for an interactor, or for minos to read a full pipe.
+        // Sampling may take a little of a wait for an interactor or a full pipe for a sleep.
         let may_have_waited = trial.settings.interactor.is_some()
             || attempt.output.length.max(outcome.stderr_head.len()) >= FITS_A_PIPE;
         let mut result = CaseResult {
@@ -167,6 +167,7 @@ impl Judge<'_> {
         Ok((result, attempt.output))
     }
 
+    /// Runs the case again alone where other work may have decided its verdict.
     fn settled_attempt(
         &self,
         program: &Program,
@@ -174,16 +175,17 @@ impl Judge<'_> {
         keep_output: bool,
     ) -> Result<Attempt> {
         let slack = if self.runner.jobs() > 1 { CROWDED_SLACK } else { 1.0 };
-        let mut attempt = self.attempt(program, trial, slack, keep_output)?;
-        if attempt.ruling.verdict == Verdict::Tle && !attempt.was_alone {
-            let in_doubt = || self.slowness.is_in_doubt(program, trial.group, &attempt.outcome);
-            if in_doubt() {
-                // Another case may have settled the doubt while this one waited for its turn.
-                let again = || in_doubt().then(|| self.attempt(program, trial, 1.0, keep_output));
-                attempt = self.runner.alone(again).unwrap_or(Ok(attempt))?;
+        let rerun = || self.attempt(program, trial, 1.0, keep_output);
+        match self.attempt(program, trial, slack, keep_output) {
+            Err(error) if error.is::<Overloaded>() => self.runner.alone(rerun),
+            Ok(first) if first.ruling.verdict == Verdict::Tle && !first.was_alone => {
+                let is_needed = || self.slowness.needs_rerun(program, trial.group, &first.outcome);
+                // Another case may prove the program slow while this one waits for its turn.
+                let second = is_needed().then(|| self.runner.alone(|| is_needed().then(rerun)));
+                second.flatten().unwrap_or(Ok(first))
             }
+            first => first,
         }
-        Ok(attempt)
     }
 
     /// What the checker alone says of an output: AC, WA or JE, and its message.

@@ -38,7 +38,7 @@ impl<'a> Judge<'a> {
         }
         let judged_files = expected.outputs.len() + usize::from(expected.output_file.is_some());
         room += trial.settings.limits.output * judged_files as u64;
-        let cell = match room.next_multiple_of(ROOM_STEP) {
+        let mut cell = match room.next_multiple_of(ROOM_STEP) {
             0 => self.runner.cell(&access)?,
             room => {
                 let scratch = access.scratch + room;
@@ -46,10 +46,10 @@ impl<'a> Judge<'a> {
             }
         };
         for (source, name) in &copies {
-            copy(source, &cell.dir().join(name))
+            copy(source, &cell.preload().join(name))
                 .with_context(|| format!("cannot copy {}", files::shown(source)))?;
         }
-        link(&cell, &program.links)?;
+        link(&mut cell, &program.links)?;
         Ok((cell, command))
     }
 
@@ -58,7 +58,7 @@ impl<'a> Judge<'a> {
     pub(super) fn deliver_input<'t>(
         &self,
         trial: &Trial<'t>,
-        cell: &Cell,
+        cell: &mut Cell,
         command: &mut Command,
     ) -> Result<Data<'t>> {
         let name = match (&trial.settings.invocation.input_file, trial.input) {
@@ -67,7 +67,7 @@ impl<'a> Judge<'a> {
             (None, Data::File(path)) => path.file_name().map_or(path, Path::new),
             (None, _) => Path::new(UNNAMED_INPUT),
         };
-        let place = cell.dir().join(name);
+        let place = cell.preload().join(name);
         // The input takes the place of a copied file or a link of its name.
         let _ = fs::remove_file(&place);
         files::create_folder(place.parent().unwrap_or(&place))?;
@@ -131,9 +131,9 @@ pub fn written(cell: &Cell, name: &Path, limit: u64) -> Result<File, Ruling> {
 }
 
 /// Makes each name lead to its target, unless the name or a link above it is there already.
-pub fn link(cell: &Cell, links: &[(PathBuf, PathBuf)]) -> Result<()> {
+pub fn link(cell: &mut Cell, links: &[(PathBuf, PathBuf)]) -> Result<()> {
     for (name, target) in links {
-        let place = cell.dir().join(name);
+        let place = cell.preload().join(name);
         let mut above = name.ancestors().filter(|above| !above.as_os_str().is_empty());
         if place.exists() || above.any(|above| cell.dir().join(above).is_symlink()) {
             continue;

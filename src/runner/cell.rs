@@ -20,7 +20,8 @@ pub struct Cell<'a> {
     pool: &'a Pool,
     /// Present until the cell is dropped.
     launcher: Option<Launcher>,
-    preloaded: std::cell::Cell<bool>,
+    /// Whether the working folder may hold files that the next program did not write.
+    preloaded: bool,
     /// A launcher that is in mid-run or has failed is not used again.
     must_discard: bool,
     turn: Turn<'a>,
@@ -28,18 +29,24 @@ pub struct Cell<'a> {
 
 impl<'a> Cell<'a> {
     pub(super) fn new(pool: &'a Pool, launcher: Launcher, turn: Turn<'a>) -> Self {
-        Self { pool, launcher: Some(launcher), preloaded: false.into(), must_discard: false, turn }
+        Self { pool, launcher: Some(launcher), preloaded: false, must_discard: false, turn }
     }
 
     fn launcher(&self) -> &Launcher {
         self.launcher.as_ref().expect("a cell has its launcher until it is dropped")
     }
 
-    /// The working folder as minos reaches it. Links that a program left there must not be
-    /// followed.
+    /// The working folder as minos reaches it, for reading. Links that a program left there must
+    /// not be followed.
     pub fn dir(&self) -> &Path {
-        self.preloaded.set(true);
         &self.launcher().workspace.outer
+    }
+
+    /// Declares that minos puts files in the working folder, and returns it. What is there when a
+    /// program starts then does not count as its memory.
+    pub fn preload(&mut self) -> &Path {
+        self.preloaded = true;
+        self.dir()
     }
 
     /// Whether no other thread has run a program since this cell was taken.
@@ -59,6 +66,8 @@ impl<'a> Cell<'a> {
         input: Input,
     ) -> Result<Running<'_>> {
         let job = self.job(command, bounds, matches!(input, Input::Pipe(_)))?;
+        // What this run leaves is not the next one's.
+        self.preloaded = true;
         let Self { launcher: Some(launcher), must_discard, .. } = self else {
             anyhow::bail!("the sandbox failed: it has no launcher");
         };
@@ -92,7 +101,7 @@ impl<'a> Cell<'a> {
             argv: argv.collect::<Result<_>>()?,
             env: env.collect::<Result<_>>()?,
             bounds,
-            preloaded: self.preloaded.replace(true),
+            preloaded: self.preloaded,
             in_dialogue,
         })
     }
