@@ -152,3 +152,11 @@ fn the_first_failure_decides_whatever_the_jobs() {
         assert_eq!(result["verdict"], "RE");
     }
 }
+
+#[test]
+fn an_input_in_the_working_folder_is_not_the_programs_memory() {
+    let folder = Folder::new();
+    folder.case("1", "x".repeat(20 << 20), "");
+    let command = ["sh", "-c", "test -s {input} && sleep 0.2"];
+    folder.minos(&[&["judge", "--memory-limit", "16MiB", "--"], &command[..]].concat()).exits(0);
+}
