@@ -112,25 +112,16 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     };
     let mut saving = Ok(());
     if let Some(found) = found {
-        let (verdict, original) = (found.result.verdict, found.clone());
+        let verdict = found.result.verdict;
         if verdict != Verdict::Wa {
             terminal.note(&format!("found {verdict}; shrinking the input"));
         }
         let time = args.time.unwrap_or_default().max(LEAST_SHRINK_TIME);
-        let example = stresser.shrink(&program, found, time)?;
-        let mut failure =
-            stresser.describe(&program, &example, budget.seed, original.input.len())?;
-        let was_shrunk = example.input != original.input;
-        result.warnings = stresser.caveats(&example, was_shrunk);
+        let (example, mut failure) = stresser.explain(&program, found, budget.seed, time)?;
+        result.warnings = example.caveats(args.save);
         if args.save {
-            // An invalid case would fail right programs.
-            let is_doubtful = was_shrunk && !stresser.keeps_inputs_valid();
-            let case = if is_doubtful { &original } else { &example };
-            saving = stress::save(&problem, SAVED_GROUP, case)
+            saving = stress::save(&problem, SAVED_GROUP, &example)
                 .map(|path| failure.saved = Some(files::shown(&path)));
-            result.warnings.extend(
-                is_doubtful.then(|| "so --save keeps the input as it was generated".to_owned()),
-            );
             result.warnings.extend(stress::lack_of_points(&problem, SAVED_GROUP));
         }
         result.failure = Some(failure);

@@ -2,4 +2,5 @@
 
 pub mod builtin;
 pub mod maze;
+pub mod roles;
 pub mod shrink;

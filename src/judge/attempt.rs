@@ -109,8 +109,8 @@ impl Judge<'_> {
                 failure.noting_right_output(is_checked && is_right && output.length > 0)
             }
             None => {
-                let main =
-                    compared.map_or_else(|| self.consult(&checkers, trial, &mut output), Ok)?;
+                let main = compared
+                    .map_or_else(|| self.run_checkers(&checkers, trial, &mut output), Ok)?;
                 more.filter(|_| main.verdict == Verdict::Ac).unwrap_or(main)
             }
         };

@@ -24,12 +24,23 @@ pub struct Ruling {
     pub diff: Vec<DiffLine>,
     pub unified: String,
     pub points: Option<Points>,
+    pub team_message: Option<String>,
+    pub found_messages: Option<Vec<String>>,
 }
 
 impl Ruling {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
         let (diff, unified) = Default::default();
-        Self { verdict, message: message.into(), hint: None, diff, unified, points: None }
+        Self {
+            verdict,
+            message: message.into(),
+            hint: None,
+            diff,
+            unified,
+            points: None,
+            team_message: None,
+            found_messages: None,
+        }
     }
 
     pub fn accepted() -> Self {

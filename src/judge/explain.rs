@@ -6,7 +6,8 @@ use std::path::Path;
 use super::attempt::Attempt;
 use super::{Judge, Trial, crash};
 use crate::base::units::MIB;
-use crate::input::builtin::{self, Explanation};
+use crate::input::builtin;
+use crate::input::roles::Explanation;
 use crate::problem::Settings;
 use crate::program::Program;
 use crate::result::Verdict;
@@ -87,14 +88,13 @@ impl Judge<'_> {
         }
     }
 
-    /// Every built-in problem is asked, since its cases may be judged with no `judge.toml`.
     fn builtin_explanation(&self, trial: &Trial, output: &[u8]) -> Option<Explanation> {
         let whole = |data| {
             let bytes = self.opener(trial).head(data, LARGEST_EXPLAINED + 1).ok()?;
             (bytes.len() as u64 <= LARGEST_EXPLAINED).then_some(bytes)
         };
         let (input, answer) = (whole(trial.input)?, whole(trial.answer?)?);
-        builtin::all().iter().find_map(|builtin| builtin.explain(&input, &answer, output))
+        builtin::explainers().find_map(|explainer| explainer.explain(&input, &answer, output))
     }
 }
 

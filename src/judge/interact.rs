@@ -6,7 +6,8 @@ use anyhow::Result;
 
 use super::attempt::{Allowance, Attempt, Output};
 use super::classify::{self, Ruling};
-use super::referee::{OUTPUT_FILE, open_plain};
+use super::protocol::open_plain;
+use super::referee::OUTPUT_FILE;
 use super::transcript::Transcript;
 use super::{Judge, Trial};
 use crate::problem::{Protocol, Referee};
@@ -30,9 +31,9 @@ impl Judge<'_> {
         keep_output: bool,
     ) -> Result<Attempt> {
         let (interactor, checkers) =
-            (self.seat(interactor, trial.settings, "interactor")?, self.checkers(trial)?);
+            (self.build_referee(interactor, trial.settings, "interactor")?, self.checkers(trial)?);
         let (mut cell, command) = self.stage(program, trial)?;
-        let (mut their_cell, their_command) = self.brief(&interactor, trial)?;
+        let (mut their_cell, their_command) = self.stage_referee(&interactor, trial)?;
         let their_bounds = Bounds {
             cpu: interactor.bounds.cpu + allowance.enforced.cpu,
             wall: interactor.bounds.wall + allowance.enforced.cpu,
@@ -63,7 +64,7 @@ impl Judge<'_> {
                 io::copy(&mut report.tap(file), &mut io::sink())?;
             }
             if !checkers.is_empty() {
-                let checked = self.consult(&checkers, trial, &mut report)?;
+                let checked = self.run_checkers(&checkers, trial, &mut report)?;
                 let hint = trial.answer.is_none().then(|| NO_ANSWER_HINT.to_owned());
                 ruling = Ruling { points: checked.points.or(ruling.points), hint, ..checked };
             } else if trial.answer.is_none() {

@@ -9,10 +9,13 @@ use std::path::Path;
 use super::classify::Ruling;
 use super::crash;
 use crate::base::text;
+use crate::base::units::{KIB, MIB};
 use crate::result::{Points, Verdict};
 
 const LONGEST_MESSAGE: usize = 1000;
-const FEEDBACK_READ: u64 = 16 << 10;
+const FEEDBACK_READ: u64 = 16 * KIB;
+/// What the Kattis specification gives as the typical `validation_output`.
+const FEEDBACK_SEARCHED: u64 = 8 * MIB;
 
 /// The exit statuses with which testlib rejects an output or fails.
 pub const TESTLIB_FAILURES: [i32; 5] = [1, 2, 3, 4, 8];
@@ -21,17 +24,34 @@ const FAILURE_WORDS: [&str; 4] =
     ["wrong answer ", "wrong output format ", "unexpected eof ", "FAIL "];
 const PARTIAL: &str = "partially correct (";
 
-pub fn kattis(code: i32, feedback: &Path, stderr: &str) -> Result<Ruling, String> {
-    let read = |name| {
+/// `expected` are messages to look for in `judgemessage.txt`.
+pub fn kattis(
+    code: i32,
+    feedback: &Path,
+    stderr: &str,
+    expected: &[String],
+) -> Result<Ruling, String> {
+    let read_up_to = |name, limit| {
         let mut bytes = Vec::new();
-        open_plain(&feedback.join(name))?.take(FEEDBACK_READ).read_to_end(&mut bytes).ok()?;
-        Some(one_line(&text::decode(&bytes)))
+        open_plain(&feedback.join(name))?.take(limit).read_to_end(&mut bytes).ok()?;
+        Some(text::decode(&bytes))
     };
-    let mut messages: Vec<String> =
-        ["judgemessage.txt", "teammessage.txt"].into_iter().filter_map(read).collect();
-    messages.retain(|message| !message.is_empty());
-    messages.dedup();
-    let message = messages.join("; ");
+    let read = |name| read_up_to(name, FEEDBACK_READ).map(|text| one_line(&text));
+    let [for_judges, for_team] =
+        ["judgemessage.txt", "teammessage.txt"].map(|name| read(name).unwrap_or_default());
+    let message = match (for_judges.as_str(), for_team.as_str()) {
+        ("", "") if code == 43 => one_line(stderr),
+        ("", only) | (only, "") => only.to_owned(),
+        (judges, team) if judges == team => for_judges,
+        (judges, team) => format!("{judges}; {team}"),
+    };
+    let limit = if expected.is_empty() { 0 } else { FEEDBACK_SEARCHED };
+    let whole = read_up_to("judgemessage.txt", limit).unwrap_or_default();
+    let rejection = Ruling {
+        team_message: Some(for_team).filter(|for_team| *for_team != message),
+        found_messages: Some(expected.iter().filter(|it| whole.contains(*it)).cloned().collect()),
+        ..Ruling::new(Verdict::Wa, message)
+    };
     let number = |name| {
         let parse = |text: String| {
             number(&text).ok_or_else(|| format!("wrote {text:?} in {name}, which is not a score"))
@@ -46,10 +66,9 @@ pub fn kattis(code: i32, feedback: &Path, stderr: &str) -> Result<Ruling, String
                 }
                 (score, share) => score.map(Points::Score).or(share.map(Points::Share)),
             };
-            Ok(Ruling { points, ..Ruling::new(Verdict::Ac, message) })
+            Ok(Ruling { verdict: Verdict::Ac, points, ..rejection })
         }
-        43 if message.is_empty() => Ok(Ruling::new(Verdict::Wa, one_line(stderr))),
-        43 => Ok(Ruling::new(Verdict::Wa, message)),
+        43 => Ok(rejection),
         _ => Err(format!(
             "exited with status {code}, where the Kattis protocol has 42 to accept and 43 to reject"
         )),

@@ -9,7 +9,6 @@ use anyhow::{Context, Result};
 
 use super::attempt::Output;
 use super::classify::Ruling;
-pub use super::protocol::open_plain;
 use super::protocol::{TESTLIB_FAILURES, kattis, one_line, testlib};
 use super::{Data, Judge, TOOL_LIMITS, Trial};
 use crate::problem::{Checker, Protocol, Referee, Settings};
@@ -20,8 +19,8 @@ use crate::runner::{Bounds, Cell, Command, Exit, Input, Outcome};
 /// The file in a testlib referee's working folder that holds, or is to hold, the output.
 pub const OUTPUT_FILE: &str = "output";
 
-/// A referee that has been built.
-pub struct Seated {
+/// A checker or interactor that is ready to run.
+pub struct BuiltReferee {
     pub program: Arc<Program>,
     pub protocol: Protocol,
     /// `checker` or `interactor`.
@@ -30,18 +29,22 @@ pub struct Seated {
     args: Vec<String>,
     /// The points with which a testlib referee means full marks.
     full_marks: f64,
+    /// What the known solutions expect in `judgemessage.txt`.
+    expected_messages: Vec<String>,
 }
 
 impl<'a> Judge<'a> {
-    pub(super) fn seat(
+    pub(super) fn build_referee(
         &self,
         referee: &Referee,
         settings: &Settings,
         role: &'static str,
-    ) -> Result<Seated> {
+    ) -> Result<BuiltReferee> {
         let time = self.problem.policy.referee_time;
         let bounds = Bounds { cpu: time, wall: time, ..Bounds::from(&TOOL_LIMITS) };
-        Ok(Seated {
+        let expectations = self.problem.solutions.iter().flat_map(|known| &known.expectations);
+        Ok(BuiltReferee {
+            expected_messages: expectations.filter_map(|it| it.message.clone()).collect(),
             program: self.tool(&referee.source)?,
             protocol: referee.protocol,
             role,
@@ -51,17 +54,22 @@ impl<'a> Judge<'a> {
         })
     }
 
-    pub(super) fn checkers(&self, trial: &Trial) -> Result<Vec<Seated>> {
+    pub(super) fn checkers(&self, trial: &Trial) -> Result<Vec<BuiltReferee>> {
         match &trial.settings.checker {
-            Checker::Programs(programs) => {
-                programs.iter().map(|one| self.seat(one, trial.settings, "checker")).collect()
-            }
+            Checker::Programs(programs) => programs
+                .iter()
+                .map(|one| self.build_referee(one, trial.settings, "checker"))
+                .collect(),
             Checker::Compare(_) => Ok(Vec::new()),
         }
     }
 
     /// A cell with the case's files in it, and the referee's command.
-    pub(super) fn brief(&self, referee: &Seated, trial: &Trial) -> Result<(Cell<'a>, Command)> {
+    pub(super) fn stage_referee(
+        &self,
+        referee: &BuiltReferee,
+        trial: &Trial,
+    ) -> Result<(Cell<'a>, Command)> {
         let mut cell = self.tool_cell(&referee.program)?;
         let opener = self.opener(trial);
         self.input_opener(trial).save(trial.input, &cell.preload().join("case.in"))?;
@@ -80,16 +88,16 @@ impl<'a> Judge<'a> {
     }
 
     /// Asks each checker in turn. All must accept.
-    pub(super) fn consult(
+    pub(super) fn run_checkers(
         &self,
-        checkers: &[Seated],
+        checkers: &[BuiltReferee],
         trial: &Trial,
         output: &mut Output,
     ) -> Result<Ruling> {
         let whole = output.whole.as_mut().context("the output was not kept for the checker")?;
         let mut agreed = Ruling::accepted();
         for checker in checkers {
-            let (mut cell, command) = self.brief(checker, trial)?;
+            let (mut cell, command) = self.stage_referee(checker, trial)?;
             whole.rewind()?;
             if checker.protocol == Protocol::Testlib {
                 // This leaves nothing for its standard input.
@@ -107,7 +115,7 @@ impl<'a> Judge<'a> {
     }
 }
 
-impl Seated {
+impl BuiltReferee {
     /// Whether the program may still be right, going by the exit status alone.
     pub fn may_accept(&self, outcome: &Outcome) -> bool {
         let Exit::Code(code) = outcome.exit else { return false };
@@ -124,7 +132,7 @@ impl Seated {
         let stderr = String::from_utf8_lossy(&kept);
         let decided = match (outcome.stopped, outcome.exit, self.protocol) {
             (None, Exit::Code(code), Protocol::Kattis) => {
-                kattis(code, &folder.join("feedback"), &stderr)
+                kattis(code, &folder.join("feedback"), &stderr, &self.expected_messages)
             }
             (None, Exit::Code(code), Protocol::Testlib) => testlib(code, &stderr, self.full_marks),
             _ => Err(outcome.describe_within(&self.bounds)),
@@ -139,7 +147,7 @@ impl Seated {
                 if let Some(line) = stderr.lines().rfind(|line| !line.trim().is_empty()) {
                     message += &format!(": {}", one_line(line));
                 }
-                Ruling::new(Verdict::Je, message)
+                Ruling { team_message: Some(String::new()), ..Ruling::new(Verdict::Je, message) }
             }
         }
     }

@@ -12,7 +12,7 @@ use super::data::Opener;
 use super::{Data, Judge, Trial, workspace};
 use crate::base::text;
 use crate::base::units::{GIB, Limits};
-use crate::problem::Case;
+use crate::problem::{Case, Settings};
 use crate::program::{Built, Program, Role, Source};
 use crate::runner::{Access, Cell, Exit, Input, Outcome};
 
@@ -56,17 +56,20 @@ impl<'a> Judge<'a> {
         Ok(cell)
     }
 
-    /// Runs a tool where relative paths lead to the problem's files.
+    /// Runs a tool where relative paths lead to the files of its case, and then to the problem's.
     pub fn run_tool(
         &self,
         tool: &Program,
         args: &[String],
-        input: Data,
+        case: Option<(Data, &Settings)>,
         output: &mut dyn Write,
     ) -> Result<Outcome> {
-        let mut input =
-            self.input_opener(&Trial::new(&self.problem.settings, input, None)).input(input)?;
+        let (input, settings) = case.unwrap_or((Data::Bytes(&[]), &self.problem.settings));
+        let mut input = self.input_opener(&Trial::new(settings, input, None)).input(input)?;
         let mut cell = self.tool_cell(tool)?;
+        if case.is_some() {
+            workspace::copy_all(&mut cell, &workspace::list(&settings.invocation.files)?)?;
+        }
         let entries =
             self.problem.root.read_dir().into_iter().flatten().flatten().take(MOST_LINKED);
         let links: Vec<(PathBuf, PathBuf)> =
@@ -80,21 +83,22 @@ impl<'a> Judge<'a> {
     }
 
     pub fn has_validator(&self) -> bool {
-        self.problem.builtin.is_some() || !self.problem.validators.is_empty()
+        self.problem.roles.validator.is_some() || !self.problem.validators.is_empty()
     }
 
     /// Why the input is invalid, if it is.
     pub fn validate(&self, input: Data, case: Option<&Case>) -> Result<Option<String>> {
-        if let Some(builtin) = self.problem.builtin
+        if let Some(builtin) = &self.problem.roles.validator
             && let Err(why) = builtin.validate(&Opener::VERBATIM.head(input, TOOL_LIMITS.output)?)
         {
             return Ok(Some(why));
         }
         for source in &self.problem.validators {
             let validator = self.tool(source)?;
-            let args = case.map(|case| case.settings.validator_args.of(source)).unwrap_or_default();
+            let settings = case.map_or(&self.problem.settings, |case| &case.settings);
+            let args = settings.validator_args.of(source);
             let mut said = Head(Vec::new());
-            let outcome = self.run_tool(&validator, &args, input, &mut said)?;
+            let outcome = self.run_tool(&validator, &args, Some((input, settings)), &mut said)?;
             let ending = outcome.describe(&TOOL_LIMITS);
             if outcome.stopped.is_some() || matches!(outcome.exit, Exit::NotStarted(_)) {
                 bail!("the validator {} {ending}", validator.name);

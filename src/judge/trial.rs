@@ -84,6 +84,8 @@ impl<'a> Trial<'a> {
             time_limit_ms: millis(self.bounds(time_factor).cpu),
             memory_limit_kib: self.settings.limits.memory / KIB,
             points: None,
+            team_message: None,
+            found_messages: None,
             hidden: self.settings.hidden,
             detail: None,
         }
@@ -156,6 +158,8 @@ impl Judge<'_> {
             wall_ms: millis(outcome.wall),
             memory_kib: outcome.memory / KIB,
             points,
+            team_message: attempt.ruling.team_message.take(),
+            found_messages: attempt.ruling.found_messages.take(),
             ..trial.unmeasured(program.time_factor, verdict, attempt.ruling.message.clone())
         };
         if verdict.is_failure() {
@@ -195,7 +199,7 @@ impl Judge<'_> {
         let compared = self.compare(trial, &mut kept.tap(output))?;
         let Ruling { verdict, message, .. } = match compared {
             Some(ruling) => ruling,
-            None => self.consult(&checkers, trial, &mut kept)?,
+            None => self.run_checkers(&checkers, trial, &mut kept)?,
         };
         Ok((verdict, message))
     }

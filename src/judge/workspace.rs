@@ -45,10 +45,7 @@ impl<'a> Judge<'a> {
                 self.runner.cell(&Access { scratch, ..Access::clone(&access) })?
             }
         };
-        for (source, name) in &copies {
-            copy(source, &cell.preload().join(name))
-                .with_context(|| format!("cannot copy {}", files::shown(source)))?;
-        }
+        copy_all(&mut cell, &copies)?;
         link(&mut cell, &program.links)?;
         Ok((cell, command))
     }
@@ -146,7 +143,7 @@ pub fn link(cell: &mut Cell, links: &[(PathBuf, PathBuf)]) -> Result<()> {
 }
 
 /// Every file and folder to copy, with its name in the working folder.
-fn list(named: &[(PathBuf, PathBuf)]) -> Result<Vec<(PathBuf, PathBuf)>> {
+pub fn list(named: &[(PathBuf, PathBuf)]) -> Result<Vec<(PathBuf, PathBuf)>> {
     let mut all = Vec::new();
     for (source, name) in named {
         for entry in WalkDir::new(source).follow_links(true) {
@@ -157,6 +154,13 @@ fn list(named: &[(PathBuf, PathBuf)]) -> Result<Vec<(PathBuf, PathBuf)>> {
         }
     }
     Ok(all)
+}
+
+pub fn copy_all(cell: &mut Cell, copies: &[(PathBuf, PathBuf)]) -> Result<()> {
+    copies.iter().try_for_each(|(source, name)| {
+        copy(source, &cell.preload().join(name))
+            .with_context(|| format!("cannot copy {}", files::shown(source)))
+    })
 }
 
 fn copy(source: &Path, place: &Path) -> std::io::Result<()> {

@@ -58,6 +58,8 @@ pub struct Expectation {
     pub score: Option<ExpectedScore>,
     /// Some case's message must hold this.
     pub message: Option<String>,
+    /// Whether these runs have no say in the time limit.
+    pub untimed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -176,7 +178,10 @@ impl Expectation {
 
     fn missing_message(&self, cases: &[&CaseResult]) -> Option<String> {
         let wanted = self.message.as_deref()?;
-        let said = cases.iter().any(|case| case.message.contains(wanted));
+        let said = cases.iter().any(|case| match &case.found_messages {
+            Some(found) => found.iter().any(|found| found == wanted),
+            None => case.message.contains(wanted),
+        });
         (!said).then(|| "the checker never said so".to_owned())
     }
 }

@@ -15,7 +15,7 @@ use super::expectation::Expectation;
 use super::part::Part;
 use super::policy::Policy;
 use super::settings::Settings;
-use crate::input::builtin::Builtin;
+use crate::input::roles::{self, Roles};
 use crate::program::{Build, Languages, Source};
 
 pub struct Problem {
@@ -28,7 +28,8 @@ pub struct Problem {
     /// The folder that ids start from.
     pub cases_dir: PathBuf,
     pub statement: Option<PathBuf>,
-    pub builtin: Option<&'static dyn Builtin>,
+    /// What minos itself does for the problem, in place of a setter's programs.
+    pub roles: Roles,
     pub seed: Option<u64>,
     /// For a built-in problem, minos itself.
     pub reference: Option<Source>,
@@ -67,7 +68,7 @@ impl Problem {
             config_file: None,
             set_file: None,
             statement: None,
-            builtin: None,
+            roles: Roles::default(),
             seed: None,
             reference: None,
             command: None,
@@ -145,8 +146,8 @@ pub struct Recipe {
 
 #[derive(Clone, Debug)]
 pub enum Generator {
-    /// The built-in problem's, with the entry's other keys, such as `kind` and `mazes`.
-    Builtin(toml::Table),
+    /// One inside minos, with the keys of the entry that it was made from.
+    Builtin(Arc<dyn roles::Generator>, toml::Table),
     /// The setter's own. `{seed}` and `{index}` in `args` are still to be filled in.
     Program { source: Source, args: Vec<String> },
 }

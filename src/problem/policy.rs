@@ -83,6 +83,8 @@ pub enum Action {
 pub struct Timing {
     /// Whether the limit is still to be measured, since neither the problem nor a flag states it.
     pub pending: bool,
+    /// Whether the limit is or will be a measured one.
+    pub derived: bool,
     /// The least ratio of the limit to the slowest run that must be in time.
     pub above_right: f64,
     /// The least ratio of a run that must be too slow to the limit.

@@ -48,7 +48,7 @@ impl Problem {
         let recipes = self.groups.iter().flat_map(|group| &group.generate);
         let generators = recipes.filter_map(|recipe| match &recipe.generator {
             Generator::Program { source, .. } => Some(source),
-            Generator::Builtin(_) => None,
+            Generator::Builtin(..) => None,
         });
         (self.reference.iter())
             .chain(&self.validators)

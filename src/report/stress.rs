@@ -23,7 +23,7 @@ pub fn render(stress: &Stress) -> String {
             "{} {program} fails within {tried}: {}\n\n{}\n{}",
             style::verdict(failure.verdict),
             inert(&failure.message),
-            style::indent("  ", &counterexample(failure)),
+            style::indent("  ", &counterexample(failure, &stress.unit)),
             findings(failure),
         ),
     };
@@ -32,14 +32,14 @@ pub fn render(stress: &Stress) -> String {
     text
 }
 
-fn counterexample(failure: &StressFailure) -> String {
+fn counterexample(failure: &StressFailure, unit: &str) -> String {
     let figures = &failure.figures;
     let mut text = match figures.len() {
         0 => block("input", &failure.input),
         1..=MOST_FIGURES => figures.iter().map(explain::figure).collect(),
-        mazes => {
-            let note = format!("the input has {mazes} mazes, of which this is the last\n");
-            paint(DIM, note) + &explain::figure(&figures[mazes - 1])
+        all => {
+            let note = format!("the input has {}, of which this is the last\n", count(all, unit));
+            paint(DIM, note) + &explain::figure(&figures[all - 1])
         }
     };
     if figures.len() > MOST_FIGURES || failure.expected.lines().count() > MOST_LINES {

@@ -23,6 +23,12 @@ pub struct CaseResult {
     pub memory_kib: u64,
     /// One line on what went wrong.
     pub message: String,
+    /// What students see in place of `message`, where that holds words meant for judges alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub team_message: Option<String>,
+    /// Those of the messages that known solutions expect which a Kattis validator wrote. Never stored.
+    #[serde(skip)]
+    pub found_messages: Option<Vec<String>>,
     /// The CPU time limit that applied, with the language's factor. 0 where it is not known.
     #[serde(default)]
     pub time_limit_ms: f64,
@@ -64,6 +70,7 @@ impl CaseResult {
     /// Drops all that the program printed, used or earned, but for its verdict.
     pub fn forget_run(&mut self) {
         self.message.clear();
+        self.team_message = None;
         (self.detail, self.points) = (None, None);
         (self.cpu_ms, self.wall_ms, self.memory_kib) = (0.0, 0.0, 0);
     }

@@ -60,6 +60,11 @@ impl Judgement {
     /// too, since a program can spell out its input in them.
     pub fn redacted(&self) -> Self {
         let mut redacted = self.clone();
+        for case in &mut redacted.cases {
+            if let Some(for_team) = case.team_message.take() {
+                case.message = for_team;
+            }
+        }
         redacted.cases.iter_mut().filter(|case| case.hidden).for_each(CaseResult::forget_run);
         redacted
     }

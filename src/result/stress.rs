@@ -43,7 +43,7 @@ pub struct StressFailure {
     pub saved: Option<String>,
     #[serde(skip)]
     pub detail: Detail,
-    /// The mazes of the input.
+    /// One for each unit of the input, where the problem can draw them.
     #[serde(skip)]
     pub figures: Vec<Figure>,
 }

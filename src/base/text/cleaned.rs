@@ -38,7 +38,7 @@ impl<R: Read> Cleaned<R> {
         let rest = source.take(if read.is_ok_and(|n| (n as u64) < HEAD) { 0 } else { u64::MAX });
         let text = UTF_8.decode(&head).0;
         let is_binary = text.bytes().any(is_binary_control);
-        let has_nul = is_binary && text.contains('\0');
+        let has_nul = is_binary && memchr::memchr_iter(0, &head).count() * 4 >= head.len();
         let cr_ends_lines = !is_binary && !text.contains('\n') && text.trim_end().contains('\r');
         let marked = Encoding::for_bom(&head).filter(|_| !is_binary).map(|(marked, _)| marked);
         let decoder = DecodeReaderBytesBuilder::new()
@@ -57,7 +57,7 @@ impl<R: Read> Cleaned<R> {
         }
     }
 
-    /// Whether the file was left alone and holds NUL, as UTF-16 with no byte order mark does.
+    /// Whether the file was left alone and is full of NUL, as UTF-16 with no byte order mark does.
     pub fn has_nul(&self) -> bool {
         self.has_nul
     }

@@ -13,12 +13,15 @@
 
 mod block;
 mod cells;
+mod explain;
 mod figure;
-pub(crate) mod generate;
-pub(crate) mod mistakes;
+mod generate;
+mod mistakes;
 mod moves;
 pub(crate) mod read;
-pub(crate) mod shrink;
+pub(crate) mod recipe;
+pub(crate) mod roles;
+mod shrink;
 mod solve;
 pub(crate) mod validate;
 

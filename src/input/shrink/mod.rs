@@ -13,6 +13,8 @@ use std::ops::Range;
 
 use anyhow::Result;
 
+use super::roles::StillFails;
+use crate::base::digest::Digest;
 use crate::base::interrupt;
 use counts::Guess;
 use document::{Document, Edit};
@@ -34,10 +36,7 @@ impl fmt::Display for Enough {
 impl std::error::Error for Enough {}
 
 /// The smallest input found for which `still_fails` holds. That is to check validity too.
-pub fn generic(
-    input: &[u8],
-    still_fails: &mut dyn FnMut(&[u8]) -> Result<bool>,
-) -> Result<Vec<u8>> {
+pub fn generic(input: &[u8], still_fails: StillFails) -> Result<Vec<u8>> {
     let Some(mut document) = Document::parse(input, MOST_TOKENS) else { return Ok(input.to_vec()) };
     counts::tie_evident(&mut document);
     let mut shrinker = Shrinker { document, still_fails, tried: HashSet::new(), successes: 0 };
@@ -49,8 +48,8 @@ pub fn generic(
 
 struct Shrinker<'a, 'f> {
     document: Document<'a>,
-    still_fails: &'f mut dyn FnMut(&[u8]) -> Result<bool>,
-    tried: HashSet<blake3::Hash>,
+    still_fails: StillFails<'f>,
+    tried: HashSet<Digest>,
     successes: usize,
 }
 
@@ -172,7 +171,7 @@ impl Shrinker<'_, '_> {
         interrupt::check()?;
         anyhow::ensure!(self.tried.len() < MOST_TRIES, Enough);
         let input = self.document.render(&edit);
-        let fails = self.tried.insert(blake3::hash(&input)) && (self.still_fails)(&input)?;
+        let fails = self.tried.insert(Digest::of_bytes(&input)) && (self.still_fails)(&input)?;
         if fails {
             self.document.apply(edit);
             self.successes += 1;

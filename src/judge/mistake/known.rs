@@ -16,15 +16,15 @@ use crate::result::Verdict;
 use crate::result::{CaseResult, Mistake};
 
 /// A verdict, with a hash of the words of the output where it is a wrong one.
-type Conduct = (Verdict, Option<Digest>);
+type Behaviour = (Verdict, Option<Digest>);
 
 /// A class of any size runs each known solution once on each case.
-static CONDUCTS: LazyLock<Mutex<HashMap<Digest, Conduct>>> = LazyLock::new(Mutex::default);
+static BEHAVIOURS: LazyLock<Mutex<HashMap<Digest, Behaviour>>> = LazyLock::new(Mutex::default);
 
 /// Names a mistake only for the same wrong output: any two programs can crash, be slow or print
 /// nothing on the same cases.
 pub fn name(judge: &Judge, seen: &[Seen]) -> Result<Option<Mistake>> {
-    let telling = seen.iter().filter(|one| conduct(one.result).1.is_some()).count();
+    let telling = seen.iter().filter(|one| behaviour(one.result).1.is_some()).count();
     if telling == 0 {
         return Ok(None);
     }
@@ -56,8 +56,8 @@ pub fn name(judge: &Judge, seen: &[Seen]) -> Result<Option<Mistake>> {
 
 fn behaves_alike(judge: &Judge, known: &Program, seen: &[&Seen]) -> Result<bool> {
     for one in seen {
-        let (verdict, words) = known_conduct(judge, known, &one.trial)?;
-        let same_words = one.wrong_output().is_none() || words == conduct(one.result).1;
+        let (verdict, words) = known_behaviour(judge, known, &one.trial)?;
+        let same_words = one.wrong_output().is_none() || words == behaviour(one.result).1;
         if verdict != one.result.verdict || !same_words {
             return Ok(false);
         }
@@ -65,7 +65,7 @@ fn behaves_alike(judge: &Judge, known: &Program, seen: &[&Seen]) -> Result<bool>
     Ok(true)
 }
 
-fn conduct(result: &CaseResult) -> Conduct {
+fn behaviour(result: &CaseResult) -> Behaviour {
     let output = result.detail.as_ref().filter(|_| result.verdict == Verdict::Wa);
     let words = output.map(|detail| detail.output.trim_ascii()).filter(|words| !words.is_empty());
     let hash = |words: &[u8]| {
@@ -75,15 +75,15 @@ fn conduct(result: &CaseResult) -> Conduct {
     (result.verdict, words.map(hash))
 }
 
-fn known_conduct(judge: &Judge, known: &Program, trial: &Trial) -> Result<Conduct> {
-    let conducts = || CONDUCTS.lock().unwrap_or_else(PoisonError::into_inner);
+fn known_behaviour(judge: &Judge, known: &Program, trial: &Trial) -> Result<Behaviour> {
+    let behaviours = || BEHAVIOURS.lock().unwrap_or_else(PoisonError::into_inner);
     let key = key(known, trial);
-    if let Some(&conduct) = conducts().get(&key) {
-        return Ok(conduct);
+    if let Some(&behaviour) = behaviours().get(&key) {
+        return Ok(behaviour);
     }
-    let conduct = conduct(&judge.trial(known, trial, None)?);
-    conducts().insert(key, conduct);
-    Ok(conduct)
+    let behaviour = behaviour(&judge.trial(known, trial, None)?);
+    behaviours().insert(key, behaviour);
+    Ok(behaviour)
 }
 
 /// Files count with their time of change, since `--watch` outlives their contents.

@@ -10,7 +10,8 @@ use anyhow::Result;
 
 use crate::base::files;
 use crate::base::units::MIB;
-use crate::input::builtin::{self, Observation};
+use crate::input::builtin;
+use crate::input::roles::Observation;
 use crate::judge::{Data, Judge, Trial};
 use crate::problem::Case;
 use crate::result::Verdict;
@@ -36,7 +37,7 @@ impl Seen<'_> {
         Some(&detail.output)
     }
 
-    fn observation(&self) -> Option<Observation> {
+    pub fn observation(&self) -> Option<Observation> {
         let bytes = |data: &Data| match data {
             Data::File(path) => files::read(path, LARGEST_FILE).ok(),
             Data::Bytes(bytes) => Some(bytes.to_vec()),
@@ -72,10 +73,10 @@ pub fn from_trials(judge: &Judge, mut seen: Vec<Seen>) -> Result<Option<Mistake>
     // Failures whose output was not kept say the least.
     seen.sort_by_key(|one| (one.wrong_output().is_none(), one.result.verdict == Verdict::Wa));
     seen.truncate(MOST_CASES);
-    let named = builtin::all()
-        .iter()
-        .find_map(|builtin| builtin.name_mistake(&mut seen.iter().filter_map(Seen::observation)));
-    if named.is_some() || judge.problem.builtin.is_some() {
+    let named = builtin::explainers().find_map(|explainer| {
+        explainer.name_mistake(&mut seen.iter().filter_map(Seen::observation))
+    });
+    if named.is_some() || judge.problem.roles.explainer.is_some() {
         return Ok(named);
     }
     known::name(judge, &seen)

@@ -48,7 +48,13 @@ impl Scheme {
             _ if tally.fault.is_some() => Verdict::Je,
             _ if only_expected => Verdict::Ac,
             // A package may let failures count for nothing, as with `ignore_sample`.
-            failure if failure != Verdict::Je && total.is_perfect() => Verdict::Ac,
+            failure
+                if failure != Verdict::Je
+                    && total.is_perfect()
+                    && !self.fails_unscored(&counted) =>
+            {
+                Verdict::Ac
+            }
             verdict => verdict,
         };
         let (score, max_score) = total.rounded();
@@ -70,6 +76,14 @@ impl Scheme {
             reason: tally.fault,
             warnings,
         }
+    }
+
+    /// Whether a case failed in a group that is worth nothing, where no score could show it.
+    fn fails_unscored(&self, results: &[&CaseResult]) -> bool {
+        let unscored = self.parts.iter().filter(|part| part.points == Some(0.0) && !part.ignored);
+        let names: Vec<&str> = unscored.map(|part| part.name.as_str()).collect();
+        let mut failed = results.iter().filter(|result| result.verdict.is_failure());
+        failed.any(|result| folders_of(&result.id).any(|folder| names.contains(&folder)))
     }
 
     /// Whether the cases of `group` that follow a failure in it cannot change the score.

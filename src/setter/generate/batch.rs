@@ -12,7 +12,7 @@ use super::ledger::Pair;
 use super::plan::case_name;
 use super::{MOST_CASES, Options, Summary};
 use crate::base::{parallel, rng};
-use crate::input::builtin::MAZE;
+use crate::input::maze::recipe::Recipe;
 
 /// Apart from the plan's manifest, so that neither form takes the other's files for stale.
 const MANIFEST: &str = ".minos-generated-out";
@@ -45,7 +45,7 @@ impl Batch {
     pub fn new(count: usize, mazes: usize, recipe: toml::Table) -> Result<Self> {
         ensure!(count <= MOST_CASES, "`--count` is at most {MOST_CASES}; raise `--mazes` instead");
         // The message starts with the key in backticks, which here is a flag.
-        MAZE.check_recipe(&recipe).map_err(|message| anyhow!(message.replacen('`', "`--", 1)))?;
+        Recipe::read(&recipe).map_err(|message| anyhow!(message.replacen('`', "`--", 1)))?;
         Ok(Self { count, mazes, recipe })
     }
 
@@ -152,7 +152,11 @@ impl Batch {
         let mut recipe = self.recipe.clone();
         recipe.insert("mazes".to_owned(), (mazes as i64).into());
         let mut block = Block { input: Vec::new(), answer: Vec::new() };
-        MAZE.generate(&recipe, seed, &mut block.input, &mut block.answer)?;
+        Recipe::read(&recipe).map_err(|message| anyhow!(message))?.write(
+            seed,
+            &mut block.input,
+            &mut block.answer,
+        )?;
         Ok(block)
     }
 }

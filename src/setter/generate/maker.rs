@@ -103,7 +103,7 @@ impl<'a> Maker<'a> {
 
     fn input(&self, origin: &Origin, stored: &Stored) -> Attempt<Draft> {
         let key = match origin.generator {
-            Generator::Builtin(_) => None,
+            Generator::Builtin(..) => None,
             Generator::Program { source, args } => {
                 let args = super::fill_in(args, origin.seed, origin.index);
                 let named_files = args.iter().filter_map(|arg| self.named_file(arg));

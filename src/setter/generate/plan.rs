@@ -21,7 +21,7 @@ impl Origin<'_> {
     /// The command, or the built-in generator's keys.
     pub fn describe(&self) -> String {
         match self.generator {
-            Generator::Builtin(keys) => {
+            Generator::Builtin(_, keys) => {
                 let keys: Vec<_> =
                     keys.iter().map(|(key, value)| format!("{key} = {value}")).collect();
                 format!("{{ {} }}", keys.join(", "))

@@ -1,11 +1,11 @@
 //! Runs a problem's generators, validators and reference, and words their failures.
 
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::{Digest, Origin, fill_in};
 use crate::base::units::Limits;
@@ -34,16 +34,14 @@ pub struct Tools<'a> {
 impl Tools<'_> {
     pub fn generate(&self, origin: &Origin, input: &mut dyn Write) -> Attempt {
         let (source, args) = match origin.generator {
-            Generator::Builtin(keys) => {
-                let builtin = self.judge.problem.builtin.context("no generator is named")?;
-                return builtin.generate(keys, origin.seed, input, &mut io::sink()).map(Ok);
+            Generator::Builtin(generator, _) => {
+                return generator.generate(origin.seed, input).map(Ok);
             }
             Generator::Program { source, args } => {
                 (source, fill_in(args, origin.seed, origin.index))
             }
         };
-        let outcome =
-            self.judge.run_tool(&*self.judge.tool(source)?, &args, Data::Bytes(&[]), input)?;
+        let outcome = self.judge.run_tool(&*self.judge.tool(source)?, &args, None, input)?;
         if outcome.succeeded() {
             return Ok(Ok(()));
         }

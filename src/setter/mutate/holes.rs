@@ -19,13 +19,13 @@ use crate::setter::stress::{self, Budget, Counterexample, Overrides, Stresser};
 const SEARCH_TIME: Duration = Duration::from_secs(20);
 const SHRINK_TIME: Duration = Duration::from_secs(30);
 const INPUTS_TRIED: u64 = 300;
-/// For a built-in problem, which packs many items into one input.
+/// For a sampler, which packs many units into one input.
 const ITEMS_TRIED: u64 = 100_000;
 const LONGEST_INPUT_SHOWN: usize = 4096;
 pub const SEARCH_STEPS: usize = 100;
 pub const SAVED_GROUP: &str = "holes";
 
-pub struct Hunt<'a> {
+pub struct HoleSearch<'a> {
     judge: &'a Judge<'a>,
     stresser: Stresser<'a>,
     seed: u64,
@@ -34,8 +34,6 @@ pub struct Hunt<'a> {
 pub struct Hole<'a> {
     mutant: &'a Program,
     shrunk: Counterexample,
-    /// With no validator, only what a generator made is fit to be a case.
-    generated: Option<Counterexample>,
     /// The solution, if it fails on the input too.
     also_fails: Option<&'a str>,
 }
@@ -50,13 +48,9 @@ impl Hole<'_> {
             figure: result.detail.as_ref().and_then(|detail| detail.figure.clone()),
         }
     }
-
-    fn case(&self) -> &Counterexample {
-        self.generated.as_ref().unwrap_or(&self.shrunk)
-    }
 }
 
-impl<'a> Hunt<'a> {
+impl<'a> HoleSearch<'a> {
     /// `right` makes the answers where the problem has no reference. Fails with no generator.
     pub fn new(judge: &'a Judge<'a>, options: &Options, right: &Source) -> Result<Self> {
         let reference = judge.problem.reference.is_none().then(|| right.clone());
@@ -106,20 +100,22 @@ impl<'a> Hunt<'a> {
             return Ok(None);
         }
         let also_fails = self.stresser.fails(solution, &found)?.then_some(solution.name.as_str());
-        let generated = (!self.stresser.keeps_inputs_valid()).then(|| found.clone());
         let shrunk = self.stresser.shrink(mutant, found, SHRINK_TIME)?;
-        Ok(Some(Hole { mutant, shrunk, generated, also_fails }))
+        Ok(Some(Hole { mutant, shrunk, also_fails }))
     }
 
     /// Adds the fewest of the holes' inputs on which every one of the mutants fails.
     pub fn save(&self, holes: &[&Hole]) -> Result<Vec<PathBuf>> {
-        let mut inputs: Vec<&Counterexample> = holes.iter().map(|hole| hole.case()).collect();
+        let mut inputs: Vec<&Counterexample> =
+            holes.iter().map(|hole| hole.shrunk.case()).collect();
         inputs.sort_by_key(|case| (case.input.len(), &case.input));
         inputs.dedup_by_key(|case| &case.input);
         let closed = parallel::map(self.judge.runner.jobs(), &inputs, |_, case| {
             let mut closed = BTreeSet::new();
             for (index, hole) in holes.iter().enumerate() {
-                if hole.case().input == case.input || self.stresser.fails(hole.mutant, case)? {
+                if hole.shrunk.case().input == case.input
+                    || self.stresser.fails(hole.mutant, case)?
+                {
                     closed.insert(index);
                 }
             }
@@ -138,7 +134,7 @@ fn notes<'a>(mut holes: impl Iterator<Item = &'a Hole<'a>> + Clone) -> Vec<Strin
         .iter()
         .map(|name| format!("{name} is itself wrong on such an input; try `minos stress` on it"))
         .collect();
-    if holes.any(|hole| hole.generated.is_some()) {
+    if holes.any(|hole| hole.shrunk.may_be_invalid()) {
         notes.push("with no validator a shrunk input may not be valid, so --save keeps inputs as they were generated".to_owned());
     }
     notes

@@ -16,7 +16,7 @@ use crate::program::{Program, Source};
 use crate::result::Verdict;
 use crate::result::mutation::Mutation;
 pub use holes::SAVED_GROUP;
-use holes::{Hole, Hunt, SEARCH_STEPS};
+use holes::{Hole, HoleSearch, SEARCH_STEPS};
 use subject::{Fate, Mutant, Subject};
 
 pub struct Options {
@@ -75,11 +75,11 @@ pub fn run(
         "no mutant of {} compiles; name another solution after --mutate",
         programs[0].name()
     );
-    match Hunt::new(judge, options, &programs[0]) {
+    match HoleSearch::new(judge, options, &programs[0]) {
         _ if survivors.is_empty() => {}
-        Ok(hunt) => {
+        Ok(search) => {
             let progress = |searched| on_progress(mutants.len() + searched, steps);
-            decide(&hunt, &survivors, options.save, &progress, &mut mutation)?;
+            decide(&search, &survivors, options.save, &progress, &mut mutation)?;
         }
         Err(why) => mutation.notes.push(format!("no search was made for failing inputs: {why:#}")),
     }
@@ -88,7 +88,7 @@ pub fn run(
 
 /// Turns the survivors for which a failing input is found from undecided into holes.
 fn decide(
-    hunt: &Hunt,
+    search: &HoleSearch,
     survivors: &[(&Mutant, &Program)],
     save: bool,
     progress: &(dyn Fn(usize) + Sync),
@@ -96,7 +96,7 @@ fn decide(
 ) -> Result<()> {
     let pairs: Vec<_> =
         survivors.iter().map(|&(mutant, program)| (program, &mutant.subject.program)).collect();
-    let (found, notes) = hunt.holes(&pairs, progress)?;
+    let (found, notes) = search.holes(&pairs, progress)?;
     for (survivor, hole) in mutation.survivors.iter_mut().zip(&found) {
         survivor.proof = hole.as_ref().map(Hole::proof);
     }
@@ -105,7 +105,7 @@ fn decide(
     mutation.undecided -= holes.len();
     mutation.notes.extend(notes);
     if save {
-        mutation.saved = hunt.save(&holes)?.iter().map(|path| files::shown(path)).collect();
+        mutation.saved = search.save(&holes)?.iter().map(|path| files::shown(path)).collect();
     }
     Ok(())
 }

@@ -11,9 +11,10 @@ use crate::base::{files, parallel};
 use crate::judge::Judge;
 use crate::problem::Case;
 use crate::program::{Built, Editable, Program, Source};
-use crate::result::CaseResult;
 use crate::result::Verdict;
 use crate::result::mutation::Survivor;
+use crate::result::{CaseResult, Points};
+use crate::setter::stress::lower_score;
 
 const MOST_MUTANTS: usize = 500;
 
@@ -21,8 +22,8 @@ pub struct Subject<'a> {
     source: &'a Source,
     editable: Editable,
     pub program: Program,
-    /// The quickest first, each with the number of mutants that it has caught.
-    cases: Vec<(&'a Case, AtomicUsize)>,
+    /// The quickest first, each with the solution's score and the number of mutants that it has caught.
+    cases: Vec<(&'a Case, Option<Points>, AtomicUsize)>,
     /// Each with the index of its file.
     changes: Vec<(usize, Change)>,
     possible: usize,
@@ -56,7 +57,7 @@ impl<'a> Subject<'a> {
                 result.verdict,
                 case.id
             );
-            Ok((result.cpu_ms, index))
+            Ok((result.cpu_ms, index, result.points))
         })?;
         timed.sort_by(|a, b| a.0.total_cmp(&b.0));
 
@@ -75,7 +76,7 @@ impl<'a> Subject<'a> {
             program,
             cases: timed
                 .into_iter()
-                .map(|(_, index)| (&cases[index], AtomicUsize::new(0)))
+                .map(|(_, index, points)| (&cases[index], points, AtomicUsize::new(0)))
                 .collect(),
             changes: chosen.into_iter().map(|index| all[index].clone()).collect(),
             possible: all.len(),
@@ -107,9 +108,12 @@ impl Mutant<'_> {
             return Ok(Fate::NotCompiled);
         };
         let mut cases: Vec<_> = self.subject.cases.iter().collect();
-        cases.sort_by_cached_key(|(_, catches)| Reverse(catches.load(Ordering::Relaxed)));
-        for (case, catches) in cases {
-            if judged(judge, &program, case)?.verdict.is_failure() {
+        cases.sort_by_cached_key(|(.., catches)| Reverse(catches.load(Ordering::Relaxed)));
+        for (case, points, catches) in cases {
+            let result = judged(judge, &program, case)?;
+            if result.verdict.is_failure()
+                || lower_score(judge.problem, result.points, *points).is_some()
+            {
                 catches.fetch_add(1, Ordering::Relaxed);
                 return Ok(Fate::Caught);
             }

@@ -7,12 +7,21 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail, ensure};
 
 use super::Sample;
-use crate::base::rng;
-use crate::input::builtin::{self, Builtin};
+use crate::base::digest::Digest;
+use crate::base::units::MIB;
+use crate::base::{files, rng};
+use crate::input::builtin;
+use crate::input::roles::{Roles, Sampler, Solver};
 use crate::judge::{Data, Judge, TOOL_LIMITS, Trial};
 use crate::problem::{Checker, Generator, Problem, Recipe, Settings};
 use crate::program::Source;
+use crate::result::{Points, Verdict};
 use crate::setter::generate::{Origin, Tools};
+
+/// A larger case says nothing of which problem this is.
+const LARGEST_LOOKED_AT: u64 = 16 * MIB;
+/// For the reference, on an input that takes no time at all.
+const EASY_TIME: Duration = Duration::from_secs(10);
 
 /// What flags put in place of the problem's own programs.
 #[derive(Default)]
@@ -29,13 +38,13 @@ impl Overrides {
 }
 
 enum Feed {
-    Builtin(&'static dyn Builtin),
+    Sampler(Arc<dyn Sampler>),
     /// These take turns, each under the settings of its group.
     Recipes(Vec<(Recipe, Arc<Settings>)>),
 }
 
-enum Reference {
-    Builtin(&'static dyn Builtin),
+enum Answers {
+    Solver(Arc<dyn Solver>),
     Program(Source),
     /// The interactor knows what is right.
     Unneeded,
@@ -43,60 +52,102 @@ enum Reference {
 
 pub struct Inputs<'a> {
     judge: &'a Judge<'a>,
+    /// Those that apply to the inputs of this search.
+    pub roles: Roles,
     feed: Feed,
-    reference: Reference,
+    answers: Answers,
+    reference: Option<Source>,
     /// The first two different inputs from the setter's generators.
-    made: Mutex<HashSet<blake3::Hash>>,
+    made: Mutex<HashSet<Digest>>,
 }
 
 impl<'a> Inputs<'a> {
     pub fn new(judge: &'a Judge<'a>, overrides: &Overrides) -> Result<Self> {
         let problem = judge.problem;
         let is_bare = problem.config_file.is_none() && overrides.generator.is_none();
-        let builtin = problem.builtin.or(is_bare.then_some(builtin::MAZE));
-        let feed = match (overrides.generator.clone(), builtin) {
+        let mut roles = if is_bare { builtin::ALL[0].1.clone() } else { problem.roles.clone() };
+        let feed = match (overrides.generator.clone(), &roles.sampler) {
             (Some((source, args)), _) => {
                 let recipe =
                     Recipe { count: usize::MAX, generator: Generator::Program { source, args } };
                 Feed::Recipes(vec![(recipe, Arc::clone(&problem.settings))])
             }
-            (None, Some(builtin)) => Feed::Builtin(builtin),
+            (None, Some(sampler)) => Feed::Sampler(Arc::clone(sampler)),
             (None, None) => Feed::Recipes(seeded_recipes(problem)?),
         };
+        if matches!(feed, Feed::Recipes(_)) {
+            roles.sampler = None;
+        }
+        let reference = overrides.reference.clone().or(problem.reference.clone());
         // A checker after an interactor may compare with what that wrote for the reference.
-        let wants_answer = matches!(problem.settings.checker, Checker::Programs(_))
-            && (overrides.reference.is_some() || problem.reference.is_some());
-        let reference = match (&overrides.reference, builtin, &problem.reference) {
-            (None, Some(builtin), _) => Reference::Builtin(builtin),
-            _ if problem.settings.interactor.is_some() && !wants_answer => Reference::Unneeded,
-            (Some(source), ..) | (None, None, Some(source)) => Reference::Program(source.clone()),
-            (None, None, None) => bail!(
+        let wants_answer = matches!(problem.settings.checker, Checker::Programs(_));
+        let answers = match (&reference, &roles.solver) {
+            (_, Some(solver)) if overrides.reference.is_none() => {
+                Answers::Solver(Arc::clone(solver))
+            }
+            _ if problem.settings.interactor.is_some()
+                && !(wants_answer && reference.is_some()) =>
+            {
+                Answers::Unneeded
+            }
+            (Some(source), _) => Answers::Program(source.clone()),
+            (None, _) => bail!(
                 "there is no reference to compare with; give --reference PROGRAM, or set \
                  `reference` in judge.toml"
             ),
         };
-        Ok(Self { judge, feed, reference, made: Mutex::default() })
+        let inputs = Self { judge, roles, feed, answers, reference, made: Mutex::default() };
+        ensure!(
+            !is_bare || inputs.fit_the_problem()?,
+            "minos cannot make inputs for this problem by itself; give --generator 'PROGRAM {{seed}}'"
+        );
+        Ok(inputs)
     }
 
-    /// The built-in problem that makes the inputs, if one does.
-    pub fn builtin(&self) -> Option<&'static dyn Builtin> {
-        match self.feed {
-            Feed::Builtin(builtin) => Some(builtin),
-            Feed::Recipes(_) => None,
+    /// Whether the first case and the reference, where they exist, are of the sampler's problem.
+    fn fit_the_problem(&self) -> Result<bool> {
+        let (Some(sampler), Some(solver)) = (&self.roles.sampler, &self.roles.solver) else {
+            return Ok(false);
+        };
+        let problem = self.judge.problem;
+        let first = problem.cases().unwrap_or_default().first();
+        let first = first.and_then(|case| files::read(&case.input, LARGEST_LOOKED_AT).ok());
+        if first.is_some_and(|input| solver.solve(&input).is_err()) {
+            return Ok(false);
         }
+        let input = sampler.easy_sample()?;
+        let right = solver.solve(&input).map_err(|fault| anyhow!(fault))?;
+        let sample = self.answered(input, &problem.settings, EASY_TIME)?;
+        Ok(sample.is_ok_and(|sample| sample.answer.trim_ascii() == right.trim_ascii()))
     }
 
     /// How many tries a round counts for.
     pub fn size(&self, round: u64) -> u64 {
-        self.builtin().map_or(1, |builtin| builtin.stress_size(round))
+        self.roles.sampler.as_ref().map_or(1, |sampler| sampler.size(round))
+    }
+
+    /// The score that the checker gives the reference. `None` stands for full marks.
+    pub fn best_points(&self, sample: &Sample) -> Result<Option<Points>> {
+        let Some(reference) = &self.reference else { return Ok(None) };
+        let settings = Settings { limits: TOOL_LIMITS, ..Settings::clone(&sample.settings) };
+        let trial = Trial { settings: &settings, ..sample.trial() };
+        let result = self.judge.trial(&*self.judge.tool(reference)?, &trial, None)?;
+        ensure!(
+            result.verdict == Verdict::Ac || result.points.is_some(),
+            "the reference {} got {}: {}",
+            reference.name(),
+            result.verdict,
+            result.message
+        );
+        Ok(result.points)
     }
 
     /// The input of one round. A fault of the setter's programs is an error, never a finding.
     pub fn sample(&self, seed: u64, round: u64, size: u64) -> Result<Sample> {
         let seed = rng::derive(seed, "stress", round);
         let recipes = match &self.feed {
-            Feed::Builtin(builtin) => {
-                let input = builtin.stress_input(round, seed, size)?;
+            Feed::Sampler(sampler) => {
+                let input = sampler.sample(round, seed, size)?;
                 let sample =
                     self.answered(input, &self.judge.problem.settings, TOOL_LIMITS.time)?;
                 return sample.map_err(|fault| anyhow!(fault));
@@ -120,27 +171,27 @@ impl<'a> Inputs<'a> {
         &self,
         input: Vec<u8>,
         settings: &Arc<Settings>,
-        patience: Duration,
+        time: Duration,
     ) -> Result<Result<Sample, String>> {
         if let Some(reason) = self.judge.validate(Data::Bytes(&input), None)? {
             let problem = &self.judge.problem.name;
             return Ok(Err(format!("a generated input is not valid for {problem}: {reason}")));
         }
-        let answer = match &self.reference {
-            Reference::Builtin(builtin) => builtin.solve(&input),
-            Reference::Program(source) => {
+        let answer = match &self.answers {
+            Answers::Solver(solver) => solver.solve(&input),
+            Answers::Program(source) => {
                 let (trial, mut answer) =
                     (Trial::new(settings, Data::Bytes(&input), None), Vec::new());
                 let made = Tools { judge: self.judge }.answer_by(
                     source,
                     trial,
-                    patience,
+                    time,
                     None,
                     &mut answer,
                 )?;
                 made.map(|()| answer).map_err(|fault| fault.message)
             }
-            Reference::Unneeded => Ok(Vec::new()),
+            Answers::Unneeded => Ok(Vec::new()),
         };
         Ok(answer.map(|answer| Sample { input, answer, settings: Arc::clone(settings) }))
     }
@@ -152,7 +203,7 @@ impl<'a> Inputs<'a> {
     fn note(&self, input: &[u8]) {
         let mut made = self.made.lock().unwrap_or_else(PoisonError::into_inner);
         if made.len() < 2 {
-            made.insert(blake3::hash(input));
+            made.insert(Digest::of_bytes(input));
         }
     }
 }

@@ -15,10 +15,12 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use crate::base::units::format_number;
+use crate::judge::mistake::Seen;
 use crate::judge::{Data, Judge, Trial};
-use crate::problem::Settings;
+use crate::problem::{Problem, Settings};
 use crate::program::Program;
-use crate::result::CaseResult;
+use crate::result::{CaseResult, Points, Verdict};
 use inputs::Inputs;
 pub use inputs::Overrides;
 pub use save::{home, lack_of_points, save};
@@ -26,6 +28,9 @@ pub use search::{Budget, Search};
 
 /// How much of a program's output a counterexample keeps.
 const KEPT_OUTPUT: usize = 1 << 20;
+
+/// Scores that differ by less than this share come from rounding.
+const SCORE_NOISE: f64 = 1e-6;
 
 /// An input with its right answer.
 #[derive(Clone)]
@@ -49,15 +54,49 @@ pub struct Counterexample {
     pub output: Vec<u8>,
     pub result: CaseResult,
     /// Whether shrinking ran to its end.
-    pub minimal: bool,
+    minimal: bool,
+    /// The failure before it was shrunk, where nothing vouches for the shrunk input.
+    generated: Option<Box<Counterexample>>,
     settings: Arc<Settings>,
 }
 
 impl Counterexample {
-    fn sample(&self) -> Sample {
-        let Self { input, answer, settings, .. } = self.clone();
-        Sample { input, answer, settings }
+    /// What to save as a case. An invalid input would fail right programs.
+    pub fn case(&self) -> &Self {
+        self.generated.as_deref().unwrap_or(self)
     }
+
+    pub fn may_be_invalid(&self) -> bool {
+        self.generated.is_some()
+    }
+
+    fn sample(&self) -> Sample {
+        Sample {
+            input: self.input.clone(),
+            answer: self.answer.clone(),
+            settings: Arc::clone(&self.settings),
+        }
+    }
+
+    fn seen(&self) -> Seen<'_> {
+        let (input, answer) = (Data::Bytes(&self.input), Data::Bytes(&self.answer));
+        Seen { trial: Trial::new(&self.settings, input, Some(answer)), result: &self.result }
+    }
+}
+
+/// Both scores, if `got` is lower than `best`. `None` stands for full marks.
+pub fn lower_score(
+    problem: &Problem,
+    got: Option<Points>,
+    best: Option<Points>,
+) -> Option<(f64, f64)> {
+    let full = problem.settings.max_score.unwrap_or(1.0);
+    let [got, best] = [got, best].map(|points| match points {
+        None => full,
+        Some(Points::Share(share)) => share * full,
+        Some(Points::Score(score)) => score,
+    });
+    (got < best - best.abs() * SCORE_NOISE).then_some((got, best))
 }
 
 /// Stress-tests any number of programs on one problem, from any thread.
@@ -71,9 +110,9 @@ impl<'a> Stresser<'a> {
         Ok(Self { judge, inputs: Inputs::new(judge, overrides)? })
     }
 
-    /// What a search counts: a built-in problem's items, or else inputs.
+    /// What a search counts: the sampler's unit, or else inputs.
     pub fn unit(&self) -> &'static str {
-        self.inputs.builtin().map_or("input", |builtin| builtin.item())
+        self.inputs.roles.sampler.as_ref().map_or("input", |sampler| sampler.unit())
     }
 
     /// Whether `program` fails on another program's counterexample.
@@ -82,18 +121,33 @@ impl<'a> Stresser<'a> {
     }
 
     fn attempt(&self, program: &Program, sample: Sample) -> Result<Option<Counterexample>> {
+        Ok(Some(self.run(program, sample)?).filter(|run| run.result.verdict.is_failure()))
+    }
+
+    /// A run with any verdict. A lower score than the reference's makes it a wrong answer.
+    fn run(&self, program: &Program, sample: Sample) -> Result<Counterexample> {
         let mut output = Start(Vec::new());
-        let result = self.judge.trial(program, &sample.trial(), Some(&mut output))?;
+        let mut result = self.judge.trial(program, &sample.trial(), Some(&mut output))?;
+        if result.verdict == Verdict::Ac
+            && result.points.is_some_and(|points| points != Points::Share(1.0))
+            && let Some((got, best)) =
+                lower_score(self.judge.problem, result.points, self.inputs.best_points(&sample)?)
+        {
+            let [got, best] = [got, best].map(|score| format_number(score, 6));
+            result.verdict = Verdict::Wa;
+            result.message = format!("scores {got}, where the reference scores {best}");
+        }
         let Sample { input, answer, settings } = sample;
-        let (failed, output) = (result.verdict.is_failure(), output.0);
-        Ok(failed.then_some(Counterexample {
+        let output = output.0;
+        Ok(Counterexample {
             input,
             answer,
             output,
             result,
             minimal: false,
+            generated: None,
             settings,
-        }))
+        })
     }
 }
 

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Counterexample;
+use crate::base::digest::Digest;
 use crate::base::files;
 use crate::problem::{Action, Problem};
 
@@ -17,7 +18,7 @@ pub fn home(problem: &Problem) -> Result<PathBuf> {
 
 /// What to do so that the cases saved in the group `name` count for the score, if they do not.
 pub fn lack_of_points(problem: &Problem, name: &str) -> Option<String> {
-    let mut scored = problem.groups.iter().filter(|group| group.points.is_some()).peekable();
+    let mut scored = problem.groups.iter().filter(|group| group.points > Some(0.0)).peekable();
     (scored.peek().is_some() && scored.all(|group| group.name != name)).then(|| {
         format!(
             "the group `{name}` has no points; give it some, or move its cases to a group that has"
@@ -30,7 +31,8 @@ pub fn lack_of_points(problem: &Problem, name: &str) -> Option<String> {
 pub fn save(problem: &Problem, folder: &str, example: &Counterexample) -> Result<PathBuf> {
     let folder = home(problem)?.join(folder);
     files::create_folder(&folder)?;
-    let hash = blake3::hash(&example.input).to_hex();
+    let example = example.case();
+    let hash = Digest::of_bytes(&example.input).to_string();
     let mut name = hash[..8].to_owned();
     for copy in 2.. {
         // The answer goes first, so that an interruption leaves no input without one.

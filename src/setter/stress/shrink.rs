@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::{Counterexample, Sample, Stresser};
+use crate::base::digest::Digest;
 use crate::base::interrupt;
 use crate::input::shrink::{self, Enough};
 use crate::problem::Settings;
@@ -14,8 +15,10 @@ use crate::program::Program;
 use crate::result::Verdict;
 
 /// A program that never ends shows it in this share of the time limit as well as in the whole.
-const HURRY: u32 = 10;
-const LEAST_PATIENCE: Duration = Duration::from_secs(2);
+const LIMIT_DIVISOR: u32 = 10;
+const LEAST_REFERENCE_TIME: Duration = Duration::from_secs(2);
+
+type Wanted<'a> = &'a dyn Fn(&Counterexample) -> bool;
 
 impl Stresser<'_> {
     /// Gives the smallest so far once `time` has passed.
@@ -25,18 +28,34 @@ impl Stresser<'_> {
         found: Counterexample,
         time: Duration,
     ) -> Result<Counterexample> {
+        self.shrink_within(program, found, time, &|_| true)
+    }
+
+    /// As [`shrink`](Self::shrink), among the failures that are `wanted`.
+    pub(super) fn shrink_within(
+        &self,
+        program: &Program,
+        found: Counterexample,
+        time: Duration,
+        wanted: Wanted,
+    ) -> Result<Counterexample> {
         let deadline = Instant::now() + time;
+        let mut small = None;
         if found.result.verdict == Verdict::Tle {
             let mut settings = Settings::clone(&found.settings);
-            settings.limits.time /= HURRY;
+            settings.limits.time /= LIMIT_DIVISOR;
             let hurried = Counterexample { settings: Arc::new(settings), ..found.clone() };
-            let small = self.reduce(program, hurried, deadline - time / 2)?;
-            let in_full = Sample { settings: Arc::clone(&found.settings), ..small.sample() };
-            if let Some(confirmed) = self.fails_with(Verdict::Tle, program, in_full)? {
-                return Ok(Counterexample { minimal: small.minimal, ..confirmed });
-            }
+            let reduced = self.reduce(program, hurried, deadline - time / 2, wanted)?;
+            let in_full = Sample { settings: Arc::clone(&found.settings), ..reduced.sample() };
+            let confirmed = self.fails_with(Verdict::Tle, program, in_full)?;
+            small = confirmed.map(|it| Counterexample { minimal: reduced.minimal, ..it });
         }
-        self.reduce(program, found, deadline)
+        let small =
+            small.map_or_else(|| self.reduce(program, found.clone(), deadline, wanted), Ok)?;
+        let is_valid = self.inputs.roles.shrinker.is_some()
+            || self.judge.has_validator()
+            || small.input == found.input;
+        Ok(Counterexample { generated: (!is_valid).then(|| Box::new(found)), ..small })
     }
 
     fn reduce(
@@ -44,32 +63,33 @@ impl Stresser<'_> {
         program: &Program,
         found: Counterexample,
         deadline: Instant,
+        wanted: Wanted,
     ) -> Result<Counterexample> {
         let (start, verdict) = (found.input.clone(), found.result.verdict);
         // A reference may never end on an invalid input.
-        let patience = (found.settings.limits.time * 2).max(LEAST_PATIENCE);
+        let time = (found.settings.limits.time * 2).max(LEAST_REFERENCE_TIME);
         let (mut best, mut rejected) = (found, HashSet::new());
         let mut still_fails = |input: &[u8]| {
             interrupt::check()?;
             if Instant::now() >= deadline {
                 return Err(Enough.into());
             }
-            if rejected.contains(&blake3::hash(input)) {
+            if rejected.contains(&Digest::of_bytes(input)) {
                 return Ok(false);
             }
-            let failure = match self.inputs.answered(input.to_vec(), &best.settings, patience)? {
+            let failure = match self.inputs.answered(input.to_vec(), &best.settings, time)? {
                 Ok(sample) => self.fails_with(verdict, program, sample)?,
                 Err(_) => None,
             };
-            let fails = failure.map(|smaller| best = smaller).is_some();
+            let fails = failure.filter(wanted).map(|smaller| best = smaller).is_some();
             if !fails {
-                rejected.insert(blake3::hash(input));
+                rejected.insert(Digest::of_bytes(input));
             }
             Ok(fails)
         };
         // Each shrinker ends on the last input that failed, whose run is kept in `best`.
-        let ended = match self.inputs.builtin() {
-            Some(builtin) => builtin.shrink(&start, &mut still_fails),
+        let ended = match &self.inputs.roles.shrinker {
+            Some(shrinker) => shrinker.shrink(&start, &mut still_fails),
             None => shrink::generic(&start, &mut still_fails),
         };
         match ended {

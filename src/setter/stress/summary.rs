@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{Counterexample, Stresser};
 use crate::base::rng;
-use crate::judge::mistake::{self, Seen};
+use crate::judge::mistake;
 use crate::program::Program;
 use crate::result::Mistake;
 use crate::result::Verdict;
@@ -18,19 +18,38 @@ const PROBE_SIZE: u64 = 100;
 const PROBE_TIME: Duration = Duration::from_secs(20);
 
 impl Stresser<'_> {
-    /// `original_bytes` is the size of the input before it was shrunk.
-    pub fn describe(
+    /// Shrinks a failure and names its mistake. Where the program has two faults, the result is an
+    /// example of the one that is named.
+    pub fn explain(
         &self,
         program: &Program,
-        example: &Counterexample,
+        found: Counterexample,
         seed: u64,
-        original_bytes: usize,
-    ) -> Result<StressFailure> {
+        time: Duration,
+    ) -> Result<(Counterexample, StressFailure)> {
+        let mut original_bytes = found.input.len();
+        let mut example = self.shrink(program, found, time)?;
+        let probes = self.probe(program, &example, rng::derive(seed, "probes", 0))?;
+        let mut named = self.name_mistake(&example, &probes)?;
+        let explainer = self.inputs.roles.explainer.as_ref();
+        if let (Some(explainer), Some(mistake)) = (explainer, named.clone()) {
+            let shows = |run: &Counterexample| {
+                run.result.verdict.is_failure()
+                    && run.seen().observation().is_some_and(|seen| explainer.shows(&seen, &mistake))
+            };
+            if !shows(&example) {
+                named = None;
+                if let Some(other) = probes.iter().find(|run| shows(run)) {
+                    original_bytes = other.input.len();
+                    example = self.shrink_within(program, other.clone(), time, &shows)?;
+                    named =
+                        self.name_mistake(&example, &probes)?.filter(|it| it.name == mistake.name);
+                }
+            }
+        }
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        let named = self.name_mistake(program, example, rng::derive(seed, "probes", 0))?;
         let (mistake, evidence) = named.map(|named| (named.name, named.evidence)).unzip();
-        let builtin = self.inputs.builtin();
-        Ok(StressFailure {
+        let failure = StressFailure {
             verdict: example.result.verdict,
             message: example.result.message.clone(),
             input: text(&example.input),
@@ -41,13 +60,9 @@ impl Stresser<'_> {
             original_bytes,
             saved: None,
             detail: example.result.detail.as_deref().cloned().unwrap_or_default(),
-            figures: builtin.map(|builtin| builtin.figures(&example.input)).unwrap_or_default(),
-        })
-    }
-
-    /// Whether a shrunk input is known to be valid.
-    pub fn keeps_inputs_valid(&self) -> bool {
-        self.inputs.builtin().is_some() || self.judge.has_validator()
+            figures: explainer.map(|it| it.figures(&example.input)).unwrap_or_default(),
+        };
+        Ok((example, failure))
     }
 
     /// Whether the generators have made just one input so far, however often.
@@ -55,38 +70,46 @@ impl Stresser<'_> {
         self.inputs.were_alike()
     }
 
-    /// What the user should know before trusting a counterexample.
-    pub fn caveats(&self, example: &Counterexample, was_shrunk: bool) -> Vec<String> {
-        let unchecked = was_shrunk && !self.keeps_inputs_valid();
-        [
-            (!example.minimal, "shrinking ran out of time, so a smaller input may fail too"),
-            (unchecked, "there is no validator, so the shrunk input may not be valid"),
-        ]
-        .into_iter()
-        .filter(|&(applies, _)| applies)
-        .map(|(_, caveat)| caveat.to_owned())
-        .collect()
-    }
-
-    fn name_mistake(
+    /// Runs on fresh inputs, or none where no mistake could be named.
+    fn probe(
         &self,
         program: &Program,
         example: &Counterexample,
         seed: u64,
-    ) -> Result<Option<Mistake>> {
-        let can_be_named = self.inputs.builtin().is_some()
+    ) -> Result<Vec<Counterexample>> {
+        let can_be_named = self.inputs.roles.explainer.is_some()
             || self.judge.problem.solutions.iter().any(|solution| solution.mistake.is_some());
         if !can_be_named || !matches!(example.result.verdict, Verdict::Wa | Verdict::Re) {
+            return Ok(Vec::new());
+        }
+        let started = Instant::now();
+        let rounds = (0..PROBES).take_while(|_| started.elapsed() < PROBE_TIME);
+        rounds
+            .map(|round| self.run(program, self.inputs.sample(seed, round, PROBE_SIZE)?))
+            .collect()
+    }
+
+    fn name_mistake(
+        &self,
+        example: &Counterexample,
+        probes: &[Counterexample],
+    ) -> Result<Option<Mistake>> {
+        if probes.is_empty() {
             return Ok(None);
         }
-        let (mut runs, started) =
-            (vec![(example.sample(), example.result.clone())], Instant::now());
-        for round in (0..PROBES).take_while(|_| started.elapsed() < PROBE_TIME) {
-            let sample = self.inputs.sample(seed, round, PROBE_SIZE)?;
-            let result = self.judge.trial(program, &sample.trial(), None)?;
-            runs.push((sample, result));
-        }
-        let seen = runs.iter().map(|(sample, result)| Seen { trial: sample.trial(), result });
+        let seen = [example].into_iter().chain(probes).map(Counterexample::seen);
         mistake::from_trials(self.judge, seen.collect())
+    }
+}
+
+impl Counterexample {
+    /// What the user should know before trusting it.
+    pub fn caveats(&self, is_saved: bool) -> Vec<String> {
+        let caveats = [
+            (!self.minimal, "shrinking ran out of time, so a smaller input may fail too"),
+            (self.may_be_invalid(), "there is no validator, so the shrunk input may not be valid"),
+            (self.may_be_invalid() && is_saved, "so --save keeps the input as it was generated"),
+        ];
+        caveats.iter().filter(|(applies, _)| *applies).map(|(_, it)| (*it).to_owned()).collect()
     }
 }

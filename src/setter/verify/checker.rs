@@ -60,7 +60,7 @@ fn try_wrong_outputs(subject: &Subject, samples: &[&Case], findings: &mut Findin
             |case: &Case| if case.settings.interactor.is_some() { "interactor" } else { "checker" };
         if let Some((case, _)) = first(Verdict::Ac) {
             let message = format!("the {} accepts {name} on {}", referee(case), case.id);
-            findings.add(findings.unless_package(), message);
+            findings.add(findings.error_unless_lenient(), message);
         }
         if let Some((case, (_, why))) = first(Verdict::Je) {
             let message = format!(
@@ -68,7 +68,7 @@ fn try_wrong_outputs(subject: &Subject, samples: &[&Case], findings: &mut Findin
                 referee(case),
                 case.id
             );
-            findings.add(findings.unless_package(), message);
+            findings.add(findings.error_unless_lenient(), message);
         }
     }
     Ok(())

@@ -39,6 +39,6 @@ pub fn check(subject: &Subject, findings: &mut Findings) -> Result<()> {
         let same: Vec<usize> = same.iter().copied().filter(|&at| !is_repeat(at, &same)).collect();
         (same.len() > 1).then_some(same)
     });
-    findings.add_all(findings.unless_package(), "sets of duplicates", sets.map(describe));
+    findings.add_all(findings.error_unless_lenient(), "sets of duplicates", sets.map(describe));
     Ok(())
 }

@@ -7,14 +7,14 @@ const MOST_OF_A_KIND: usize = 20;
 
 pub struct Findings {
     list: Vec<Finding>,
-    is_package: bool,
+    lenient: bool,
     /// Whether a check could not be made for want of something on this machine.
     pub is_incomplete: bool,
 }
 
 impl Findings {
-    pub fn new(is_package: bool) -> Self {
-        Self { list: Vec::new(), is_package, is_incomplete: false }
+    pub fn new(lenient: bool) -> Self {
+        Self { list: Vec::new(), lenient, is_incomplete: false }
     }
 
     pub fn error(&mut self, message: String) {
@@ -25,15 +25,15 @@ impl Findings {
         self.add(Severity::Warning, message);
     }
 
-    /// The severity of something that a `judge.toml` must not do and a Kattis package may.
-    pub fn unless_package(&self) -> Severity {
-        if self.is_package { Severity::Warning } else { Severity::Error }
+    /// The severity of something that the problem's format may allow.
+    pub fn error_unless_lenient(&self) -> Severity {
+        if self.lenient { Severity::Warning } else { Severity::Error }
     }
 
-    /// A program that this machine cannot build. A package may come in any language.
+    /// A program that this machine cannot build. A lenient format allows any language.
     pub fn unbuildable(&mut self, message: String) {
-        self.is_incomplete |= !self.is_package;
-        self.add(self.unless_package(), message);
+        self.is_incomplete |= !self.lenient;
+        self.add(self.error_unless_lenient(), message);
     }
 
     pub fn add(&mut self, severity: Severity, message: String) {

@@ -82,20 +82,20 @@ fn with_reference(problem: &Problem) -> Vec<Solution> {
     reference.chain(problem.solutions.iter().cloned()).collect()
 }
 
-/// Waiting out the limit on every case is slow. With `impatient`, a group is left at its first
+/// Waiting out the limit on every case is slow. With `stop_at_tle`, a group is left at its first
 /// TLE, once it is known that more than one case catches the solution.
 fn judge(
     subject: &Subject,
     cases: &[Case],
     name: &str,
     built: &Built,
-    impatient: bool,
+    stop_at_tle: bool,
 ) -> Result<Judgement> {
     let timed_out = Mutex::new(Vec::new());
     let groups = || timed_out.lock().unwrap_or_else(PoisonError::into_inner);
     let on_case = |case: &CaseResult| {
         (subject.progress)(name, cases.len());
-        if impatient && case.verdict == Verdict::Tle {
+        if stop_at_tle && case.verdict == Verdict::Tle {
             groups().push(case.group.clone());
         }
     };
@@ -108,8 +108,12 @@ fn judge(
 
 impl Run {
     fn new(subject: &Subject, cases: &[Case], solution: Solution, built: Built) -> Result<Self> {
-        let is_too_slow = solution.expectations.iter().all(|wish| wish.first_failure_decides)
-            && solution.expectations.iter().any(|wish| wish.required.contains(&Verdict::Tle));
+        let is_too_slow =
+            solution.expectations.iter().all(|expected| expected.first_failure_decides)
+                && solution
+                    .expectations
+                    .iter()
+                    .any(|expected| expected.required.contains(&Verdict::Tle));
         let judgement = judge(subject, cases, &solution.name, &built, is_too_slow)?;
         let mut run = Self { solution, built, judgement };
         if run.has_skipped() && !run.shortfalls().is_empty() {
@@ -128,7 +132,11 @@ impl Run {
     }
 
     fn shortfalls(&self) -> Vec<String> {
-        self.solution.expectations.iter().filter_map(|wish| wish.unmet(&self.judgement)).collect()
+        self.solution
+            .expectations
+            .iter()
+            .filter_map(|expected| expected.unmet(&self.judgement))
+            .collect()
     }
 
     fn only_caught_by(&self) -> Option<&str> {

@@ -9,7 +9,7 @@ use super::solutions::Run;
 use super::{Findings, Subject};
 use crate::base::units::{format_millis, format_number, millis};
 use crate::judge::Trial;
-use crate::problem::{Case, Expectation, Settings};
+use crate::problem::{self, Case, Expectation, Settings};
 use crate::program::Built;
 use crate::result::CaseResult;
 use crate::result::Verdict;
@@ -30,16 +30,16 @@ pub fn check(subject: &Subject, runs: &[Run], findings: &mut Findings) -> Result
         subject.cases.iter().map(|case| (case.id.as_str(), case)).collect();
     let mut by_limit: BTreeMap<Duration, (Vec<Measured>, Vec<Measured>)> = BTreeMap::new();
     for run in runs {
-        let wishes = &run.solution.expectations;
+        let expectations = &run.solution.expectations;
         let timed_out = run.judgement.cases.iter().any(|case| case.verdict == Verdict::Tle);
-        let is_too_slow = |wish: &Expectation| {
-            wish.required.contains(&Verdict::Tle) && (timed_out || wish.required.len() == 1)
+        let is_too_slow = |expected: &Expectation| {
+            expected.required.contains(&Verdict::Tle) && (timed_out || expected.required.len() == 1)
         };
-        let must_pass = |wish: &Expectation| wish.permitted.iter().eq([&Verdict::Ac]);
+        let must_pass = |expected: &Expectation| expected.permitted.iter().eq([&Verdict::Ac]);
         for (limit, slowest) in slowest_by_limit(subject, run, &cases, must_pass)? {
             by_limit.entry(limit).or_default().0.push(slowest);
         }
-        if wishes.iter().any(is_too_slow) {
+        if expectations.iter().any(is_too_slow) {
             // It need only be too slow under one of the limits.
             let excess = |(limit, slowest): &(Duration, Measured)| slowest.cpu_ms / millis(*limit);
             let slowest = slowest_by_limit(subject, run, &cases, is_too_slow)?.into_iter();
@@ -53,13 +53,19 @@ pub fn check(subject: &Subject, runs: &[Run], findings: &mut Findings) -> Result
     let timings = by_limit.into_iter().map(|(limit, (right, too_slow))| {
         let (right, too_slow) =
             (right.into_iter().max_by(by_time), too_slow.into_iter().min_by(by_time));
-        let timing = Timing {
+        let mut timing = Timing {
             limit_ms: millis(limit),
             suggested_ms: suggest(right.as_ref(), too_slow.as_ref(), margins),
             slowest_right: right,
             fastest_too_slow: too_slow,
         };
-        report(&timing, margins, findings);
+        let rule = subject.judge.problem.policy.timing.as_ref();
+        // A derived limit has its margin already, and a second measurement would only add noise.
+        let kept = if rule.is_some_and(|rule| rule.derived) { (1.0, margins.1) } else { margins };
+        if let Some(rule) = rule {
+            timing.suggested_ms = suggest_by_rule(&timing, rule, kept);
+        }
+        report(&timing, kept, margins, findings);
         timing
     });
     Ok(timings.collect())
@@ -72,14 +78,15 @@ fn slowest_by_limit(
     cases: &HashMap<&str, &Case>,
     chosen: impl Fn(&Expectation) -> bool,
 ) -> Result<BTreeMap<Duration, Measured>> {
-    let wishes: Vec<_> = run.solution.expectations.iter().filter(|wish| chosen(wish)).collect();
+    let expectations: Vec<_> =
+        run.solution.expectations.iter().filter(|it| !it.untimed && chosen(it)).collect();
     let mut slowest: BTreeMap<Duration, Measured> = BTreeMap::new();
     let mut stretched = 0;
     for result in run
         .judgement
         .cases
         .iter()
-        .filter(|result| wishes.iter().any(|wish| wish.covers(&result.id)))
+        .filter(|result| expectations.iter().any(|expected| expected.covers(&result.id)))
     {
         let Some(case) = cases.get(result.id.as_str()) else { continue };
         let measured = match result.verdict {
@@ -143,28 +150,63 @@ fn suggest(
     fitting.find(|&limit| limit >= COMFORTABLE_MS.max(least * 1.5)).or(largest)
 }
 
-fn report(timing: &Timing, margins: (f64, f64), findings: &mut Findings) {
-    let limit = format_millis(timing.limit_ms);
-    let cure = match timing.suggested_ms {
-        Some(suggested) => format!("a limit of {} leaves a margin", format_millis(suggested)),
-        None if timing.fastest_too_slow.is_some() => {
-            "no limit leaves a margin on both sides, so make the largest cases harder".to_owned()
+/// Where the problem's format has a rule: the limit as it is if it keeps the margins, and otherwise
+/// the one that the rule gives.
+fn suggest_by_rule(timing: &Timing, rule: &problem::Timing, kept: (f64, f64)) -> Option<f64> {
+    let right = timing.slowest_right.as_ref().filter(|right| !right.stopped)?;
+    match (too_tight(timing, kept.0), too_loose(timing, kept.1)) {
+        (None, None) => return Some(timing.limit_ms),
+        (None, Some(_)) if rule.derived => return None,
+        _ => {}
+    }
+    let step = rule.resolution * 1000.0;
+    let limit = (right.cpu_ms * rule.above_right / step).ceil().max(1.0) * step;
+    let slow = timing.fastest_too_slow.as_ref();
+    slow.is_none_or(|slow| limit * rule.below_slow <= slow.cpu_ms).then_some(limit)
+}
+
+fn too_tight(timing: &Timing, margin: f64) -> Option<&Measured> {
+    let right = timing.slowest_right.as_ref();
+    right.filter(|right| right.stopped || right.cpu_ms * margin > timing.limit_ms)
+}
+
+fn too_loose(timing: &Timing, margin: f64) -> Option<&Measured> {
+    timing.fastest_too_slow.as_ref().filter(|slow| slow.cpu_ms < timing.limit_ms * margin)
+}
+
+fn cure(timing: &Timing, margins: (f64, f64)) -> String {
+    const NO_LIMIT: &str = "no limit leaves a margin on both sides, so make";
+    // Of a run that was stopped, only a lower bound is known.
+    let slow = timing.fastest_too_slow.as_ref().filter(|slow| !slow.stopped);
+    match (timing.suggested_ms, &timing.slowest_right, slow) {
+        (Some(limit), ..) => format!("a limit of {} leaves a margin", format_millis(limit)),
+        (_, None, _) => "lower the limit, or make the largest cases harder".to_owned(),
+        (_, Some(right), _) if right.stopped => {
+            format!("make {} faster, or expect TLE of it, or raise the limit", right.solution)
         }
-        None => "raise the limit".to_owned(),
-    };
+        (_, Some(right), None) => {
+            let least = format_millis(right.cpu_ms * margins.0);
+            format!("raise the limit to at least {least}, and verify again")
+        }
+        (_, Some(right), Some(slow)) if right.cpu_ms >= timing.limit_ms.min(slow.cpu_ms) => {
+            format!("{NO_LIMIT} {} faster", right.solution)
+        }
+        _ => format!("{NO_LIMIT} the largest cases harder"),
+    }
+}
+
+/// `kept` are the margins to hold the limit to, and `margins` those to ask for.
+fn report(timing: &Timing, kept: (f64, f64), margins: (f64, f64), findings: &mut Findings) {
+    let (limit, cure) = (format_millis(timing.limit_ms), cure(timing, margins));
     let takes = |run: &Measured| {
         let over = if run.stopped { "over " } else { "" };
         format!("{} takes {over}{} on {}", run.solution, format_millis(run.cpu_ms), run.case)
     };
-    if let Some(right) =
-        timing.slowest_right.as_ref().filter(|right| right.cpu_ms * margins.0 > timing.limit_ms)
-    {
+    if let Some(right) = too_tight(timing, kept.0) {
         let (takes, margin) = (takes(right), format_number(margins.0, 2));
         findings.warning(format!("the time limit of {limit} is tight: {takes}, and the limit should be {margin} times that; {cure}"));
     }
-    if let Some(slow) =
-        timing.fastest_too_slow.as_ref().filter(|slow| slow.cpu_ms < timing.limit_ms * margins.1)
-    {
+    if let Some(slow) = too_loose(timing, kept.1) {
         let (takes, margin) = (takes(slow), format_number(margins.1, 2));
         findings.warning(format!("the time limit of {limit} is loose: {takes}, and should need {margin} times the limit; {cure}"));
     }

@@ -33,7 +33,7 @@ pub fn build(subject: &Subject, findings: &mut Findings) -> Result<Usable> {
     let recipes = problem.groups.iter().flat_map(|group| &group.generate);
     let generators = recipes.filter_map(|recipe| match &recipe.generator {
         Generator::Program { source, .. } => Some(source),
-        Generator::Builtin(_) => None,
+        Generator::Builtin(..) => None,
     });
     let mut all_build = |what, sources| all_build(subject, what, sources, findings);
     Ok(Usable {
@@ -71,7 +71,7 @@ fn all_build(
     Ok(all)
 }
 
-/// In a package, a language that minos does not know is no fault of the program.
+/// In a lenient format, a language that minos does not know is no fault of the program.
 pub fn build_one(judge: &Judge, source: &Source, role: Role) -> Result<Built> {
     let built = judge.builder.build(source, role)?;
     if matches!(built, Built::Failed(_)) && judge.problem.policy.lenient {

@@ -92,7 +92,7 @@ fn try_damaged(subject: &Subject, samples: &[&Case], findings: &mut Findings) ->
     } else {
         let message = "the validator accepts every damaged input, even an empty one and random \
                        text; to reject an input, exit with a status other than 0 and 42";
-        findings.add(findings.unless_package(), message.to_owned());
+        findings.add(findings.error_unless_lenient(), message.to_owned());
     }
     Ok(())
 }

@@ -257,21 +257,49 @@ const TESTLIB_ENDINGS: [(&str, u8, Option<f64>); 13] = [
 #[test]
 fn debug_output_changes_no_testlib_verdict_here_or_in_a_package_with_no_points() {
     let folder = problem("checker = { program = 'check.sh', protocol = 'testlib' }", "1");
-    // The output holds the exit status, and then what to print.
-    let checker = "# quitp\n{ read status; cat >&2; } < \"$2\"; exit $status";
-    folder.write("check.sh", checker);
+    // The input is a script that ends as testlib would.
+    folder.write("check.sh", "# quitp\nsh \"$1\" >&2");
+    let debug_output = ["", "echo ok so far", "printf n=3", "seq 20000"];
+    let mut expected = vec![];
+    for (message, status, score) in TESTLIB_ENDINGS {
+        for debug in debug_output {
+            expected.push(score);
+            let script = format!("{debug}\necho '{message}'; exit {status}\n");
+            folder.case(&expected.len().to_string(), script, "");
+        }
+    }
+    let scores = |problem| {
+        let result = judge(&folder, problem, "true");
+        let score = |case: &Value| {
+            // A legacy package's case earns its share of 100 points.
+            let share = case["points"]["share"].as_f64().map(|share| (share * 100.0).round());
+            let whole = if case["verdict"] == "AC" { 100.0 } else { 0.0 };
+            let score = share.or(case["points"]["score"].as_f64()).unwrap_or(whole);
+            (case["verdict"] != "JE").then_some(score)
+        };
+        result["cases"].as_array().unwrap().iter().map(score).collect::<Vec<_>>()
+    };
+    assert_eq!(scores("."), expected);
     for version in VERSIONS {
         let exported = folder.minos(&["export", "kattis", "--format", version, "--out", version]);
         exported.exits(0).says("share 100 points");
+        assert_eq!(scores(version), expected, "{version}");
     }
-    for (message, status, score) in TESTLIB_ENDINGS {
-        for debug in ["", "echo ok so far", "printf n=3", "seq 20000"] {
-            let script = format!("echo {status}\n{debug}\necho '{message}'");
-            for problem in [".", if debug.is_empty() { "legacy" } else { "2025-09" }] {
-                let got = judge(&folder, problem, &script)["score"].as_f64();
-                assert_eq!(got, score, "{problem}: {script}");
-            }
-        }
+}
+
+#[test]
+fn a_required_group_keeps_its_partial_points() {
+    let keys = "checker = { program = 'check.sh', protocol = 'testlib' }
+        group = [{ name = 'a', points = 40 }, { name = 'b', points = 60, requires = ['a'] }]";
+    let folder = problem(keys, "a/1 b/1");
+    folder.write("check.sh", "cmp -s \"$2\" \"$3\" && exit; echo 'points 0.5' >&2; exit 7");
+    for version in VERSIONS {
+        folder.minos(&["export", "kattis", "--format", version, "--out", version]).exits(0);
+    }
+    for problem in [".", "legacy", "2025-09"] {
+        let scores =
+            ["cat", "tr 1 0", "tr 2 0"].map(|script| figures(&judge(&folder, problem, script))[0]);
+        assert_eq!(scores, [100.0, 20.0, 70.0], "{problem}");
     }
 }
 

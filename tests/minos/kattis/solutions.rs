@@ -107,3 +107,75 @@ fn input_validators_get_their_arguments_and_must_exit_with_42() {
         folder.minos(&["verify"]).exits(1).says("secret/hard");
     }
 }
+
+#[test]
+fn an_input_validator_finds_the_files_of_its_case() {
+    let folder = package(&format!("{STABLE}limits: {{ time_limit: 5 }}"), "secret/1");
+    folder.write("data/secret/1.files/data/n.txt", "1\n").write("submissions/accepted/a.sh", "cat");
+    folder.write("input_validators/v.sh", "cmp -s - data/n.txt && exit 42; exit 43");
+    folder.minos(&["verify"]).exits(0);
+}
+
+#[test]
+fn a_message_is_sought_in_all_of_the_judges_message_and_nowhere_else() {
+    let folder = with_solutions(STABLE);
+    let validator = "cmp -s - \"$2\" && exit 42; echo team > \"$3/teammessage.txt\"
+        { seq 20000; echo 'two  spaces'; } > \"$3/judgemessage.txt\"; exit 43";
+    folder.write("output_validator/check.sh", validator);
+    for (message, code) in [("two  spaces", 0), ("two spaces", 1), ("team", 1)] {
+        let rule = format!("wrong_answer: {{ message: '{message}' }}");
+        folder.write("submissions/submissions.yaml", rule).minos(&["verify"]).exits(code);
+    }
+}
+
+#[test]
+fn spaces_within_braces_do_not_count() {
+    let folder = with_solutions(STABLE);
+    for (verdict, code) in [("WA", 0), ("TLE", 1)] {
+        let cases = format!("'secret/{{ x, ha }}{{ rd }}': {{ required: [{verdict}] }}");
+        folder
+            .write("submissions/submissions.yaml", format!("'*/{{ x, small }}.sh': {{ {cases} }}"));
+        folder.minos(&["verify"]).exits(code).never_says("unknown key");
+    }
+}
+
+#[test]
+fn names_that_2025_ignores_are_ignored() {
+    let folder = with_solutions(STABLE);
+    for id in ["secret/-old", "secret/a copy", "secret/-drafts/1"] {
+        case(&folder, id, "1\n", "2\n");
+    }
+    folder.write("submissions/accepted/-old.sh", "false").write("input_validators/-v.sh", "false");
+    folder
+        .write("submissions/accepted/two/a.sh", "cat")
+        .write("submissions/accepted/two/-a.sh", "");
+    folder.write("data/secret/easy.files/a/-x", "").write("data/secret/easy.files/a/y", "");
+    folder.write("submissions/accepted/files.sh", "[ ! -e a/-x ] && cat");
+    folder.minos(&["verify"]).exits(0).says("3 cases").says("secret/-old.in").says("-old.sh");
+}
+
+#[test]
+fn students_see_only_the_teams_message() {
+    let folder =
+        package(&format!("{STABLE}limits: {{ time_limit: 5 }}"), "sample/1 sample/2 secret/1");
+    folder.write("data/sample/2.in", "quiet\n").write("class/ada.sh", "cat");
+    let validator = "echo for-judges | tee \"$3/judgemessage.txt\" >&2
+        grep -q quiet \"$1\" || echo for-teams > \"$3/teammessage.txt\"; exit 43";
+    folder.write("output_validator/check.sh", validator);
+    folder.minos(&["judge", "class/ada.sh"]).exits(1).says("for-judges");
+    folder.minos(&["grade", "class", "--out", "graded"]).exits(0);
+    let pages = walkdir::WalkDir::new(folder.path("graded/feedback")).into_iter().flatten();
+    let pages: String =
+        pages.filter_map(|page| std::fs::read_to_string(page.path()).ok()).collect();
+    assert!(pages.contains("for-teams") && !pages.contains("for-judges"), "{pages}");
+    let gradescope = folder.minos(&["judge", "class/ada.sh", "--report", "gradescope"]);
+    assert!(gradescope.stdout.contains("for-teams") && !gradescope.stdout.contains("for-judges"));
+}
+
+#[test]
+fn verify_names_one_time_limit() {
+    let folder = package("limits: { time_multiplier: 4 }", "secret/1");
+    folder.write("submissions/accepted/slow.py", SLOW);
+    let timing = &folder.minos(&["verify", "--report", "json"]).exits(0).json()["timing"][0];
+    assert_eq!(timing["suggested_ms"], timing["limit_ms"]);
+}

@@ -103,6 +103,17 @@ fn a_thin_margin_on_either_side_is_a_warning() {
 }
 
 #[test]
+fn a_right_solution_that_is_too_slow_is_not_cured_by_harder_cases() {
+    if have("gcc") {
+        for (right_ms, cure) in
+            [(700, "raise the limit to at least"), (100_000, "make fast.c faster")]
+        {
+            timed(right_ms, 100_000).minos(&["verify"]).exits(1).says(cure).never_says("harder");
+        }
+    }
+}
+
+#[test]
 fn a_kattis_package_is_verified_too() {
     let folder = Folder::new();
     folder.write(

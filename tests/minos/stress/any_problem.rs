@@ -113,3 +113,30 @@ fn with_no_validator_the_input_is_saved_as_it_was_generated() {
     assert!(folder.read(result["saved"].as_str().unwrap()).starts_with("60\n"));
     assert!(!result["input"].as_str().unwrap().starts_with("60\n"));
 }
+
+#[test]
+fn a_lower_score_than_the_references_is_a_failure() {
+    let folder = Folder::new();
+    folder.write("gen.sh", "echo $(($1 % 50 + 20))").write("best.sh", "echo 0.8");
+    folder.write("worse.sh", "read n; [ \"$n\" -lt 7 ] && echo 0.8 || echo 0.5");
+    folder.write("judge.toml", "format = 1\nreference = 'best.sh'\nchecker.program = 'check.sh'");
+    for file in ["score.txt", "score_multiplier.txt"] {
+        folder.write("check.sh", format!("cat > \"$3/{file}\"; exit 42"));
+        let stress = |program| {
+            folder.minos(&["stress", program, "--generator", "gen.sh {seed}", "--tries", "3"])
+        };
+        stress("worse.sh").exits(1).says("scores 0.5, where the reference scores 0.8");
+        stress("best.sh").exits(0);
+    }
+}
+
+#[test]
+fn saving_into_a_group_with_no_points_is_a_warning() {
+    for (saved_group, warns) in [("", true), ("points = 0", true), ("points = 5", false)] {
+        let folder = programs();
+        let groups = format!("points = 9\n[[group]]\nname = 'stress'\n{saved_group}\n[[solution]]");
+        folder.write("judge.toml", CONFIG.replacen("[[solution]]", &groups, 1));
+        let ran = folder.minos(&["stress", "student.c", "--save"]);
+        assert_eq!(ran.exits(1).stderr.contains("`stress` has no points"), warns, "{saved_group}");
+    }
+}

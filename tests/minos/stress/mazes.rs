@@ -98,3 +98,28 @@ fn a_program_that_does_not_build_is_no_pass() {
     let ran = changed_bfs(&[("int main", "int int main")]).minos(&["stress", "changed.c"]);
     ran.exits(2).says("cannot build");
 }
+
+#[test]
+fn the_counterexample_of_a_program_with_two_faults_shows_the_named_one() {
+    let zero_for_no_way = ("return steps[9][8];", "return steps[9][8] < 0 ? 0 : steps[9][8];");
+    let folder = changed_bfs(&[("{0, 0, -1, 1}", "{0, 0, 1, 1}"), zero_for_no_way]);
+    for seed in ["1", "2", "3", "4"] {
+        let args = ["stress", "changed.c", "--seed", seed, "--report", "json"];
+        let result = folder.minos(&args).exits(1).json();
+        assert_eq!(result["mistake"], "never goes left");
+        assert_ne!(result["expected"], "-1\n", "{seed}");
+    }
+}
+
+#[test]
+fn mazes_are_fed_only_where_nothing_shows_another_problem() {
+    let folder = Folder::new();
+    folder.write("sum.sh", "read a b; echo $((a + b))").write("echo.sh", "cat");
+    for reference in ["sum.sh", "echo.sh"] {
+        let ran = folder.minos(&["stress", "echo.sh", "--reference", reference]);
+        ran.exits(2).says("give --generator").never_says("got RE");
+    }
+    let right = solution("bfs.c");
+    folder.minos(&["stress", &right, "--reference", &right, "--tries", "10"]).exits(0);
+    folder.case("1", "1 2\n", "3\n").minos(&["stress", "sum.sh"]).exits(2).says("give --generator");
+}

@@ -13,6 +13,8 @@ pub use run::Run;
 use run::{Got, Reply};
 
 const NO_WAY: &str = "prints something else for no way through";
+const DIES: &str = "crashes or hangs where there is no way through";
+const STOPS: &str = "stops after";
 const STATE: &str = "keeps state between mazes";
 const WRAPS: &str = "wraps round an edge";
 
@@ -38,6 +40,18 @@ pub fn name(runs: &[Run]) -> Option<Mistake> {
         .or_else(|| patterns::wraps_somehow(&replies))
         .or_else(|| patterns::right_only_at_first(runs))
         .or_else(|| patterns::dies_on_no_way(runs))
+}
+
+/// A wrong word for no way through does not hide another mistake, so a program may have two.
+pub fn shows(run: &Run, mistake: &Mistake) -> bool {
+    let Some(lines) = &run.lines else { return mistake.name == DIES };
+    if mistake.name == NO_WAY {
+        run.unsolvable() > 0
+    } else if mistake.name.starts_with(STOPS) {
+        run.mazes.get(lines.len()).is_some_and(|(_, steps)| steps.is_some())
+    } else {
+        run.replies().is_some_and(|mut replies| replies.any(|reply| reply.is_wrong_length()))
+    }
 }
 
 fn mistake(name: &str, evidence: String) -> Option<Mistake> {

@@ -1,6 +1,6 @@
 //! Mistakes whose answers depend on the program's details, and which show in where it is wrong.
 
-use super::{Got, NO_WAY, Reply, Run, STATE, WRAPS, mistake};
+use super::{DIES, Got, NO_WAY, Reply, Run, STATE, STOPS, WRAPS, mistake};
 use crate::base::units::count;
 use crate::input::maze::Maze;
 use crate::input::maze::cells::Cells;
@@ -16,11 +16,8 @@ fn wrong(replies: &[Reply]) -> Vec<&Reply> {
     replies.iter().filter(|reply| !reply.is_right()).collect()
 }
 
-/// The wrong answers, leaving out those that are merely another word for no way through.
 fn wrong_lengths(replies: &[Reply]) -> Vec<&Reply> {
-    let mut wrong = wrong(replies);
-    wrong.retain(|reply| reply.steps.is_some() || reply.got.is_length());
-    wrong
+    replies.iter().filter(|reply| reply.is_wrong_length()).collect()
 }
 
 fn finished(runs: &[Run]) -> impl Iterator<Item = (&Run, &Vec<Got>)> {
@@ -44,8 +41,8 @@ pub fn stops_early(runs: &[Run]) -> Option<Mistake> {
     let stops_anyway =
         longer.iter().any(|(run, lines)| lines.len() == most && run.mazes[most].1.is_some());
     let name = match most {
-        1 => "stops after the first maze".to_owned(),
-        _ => format!("stops after {most} mazes"),
+        1 => format!("{STOPS} the first maze"),
+        _ => format!("{STOPS} {most} mazes"),
     };
     let evidence =
         format!("its answers are right but end there, in {}", count(longer.len(), "input"));
@@ -197,6 +194,5 @@ pub fn dies_on_no_way(runs: &[Run]) -> Option<Mistake> {
     let failed = runs.len() - passed;
     let evidence =
         format!("fails on all {failed} inputs with such a maze, and passes the other {passed}");
-    (fits && failed.min(passed) >= 3)
-        .then(|| mistake("crashes or hangs where there is no way through", evidence))?
+    (fits && failed.min(passed) >= 3).then(|| mistake(DIES, evidence))?
 }

@@ -53,6 +53,11 @@ impl Reply {
         self.got == Got::of(self.steps)
     }
 
+    /// Whether it is wrong, and not merely another word for no way through.
+    pub fn is_wrong_length(&self) -> bool {
+        !self.is_right() && (self.steps.is_some() || self.got.is_length())
+    }
+
     /// How many steps too many, where both are numbers of steps.
     pub fn excess(&self) -> Option<i64> {
         let Got::Number(got) = self.got else { return None };

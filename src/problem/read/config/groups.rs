@@ -130,15 +130,15 @@ fn recipe(document: &Document, entry: &Spanned<RecipeKeys>, problem: &Problem) -
             .ok_or_else(|| format!("`count` is a whole number from 1 to {MOST_CASES}"))
     };
     let count = keys.remove("count").map_or(Ok(1), |count| document.check(&count, whole_number))?;
-    let generator = match (keys.remove("run"), problem.builtin) {
-        (None, Some(builtin)) => {
+    let generator = match (keys.remove("run"), &problem.roles.recipes) {
+        (None, Some(recipes)) => {
             let options =
                 keys.iter().map(|(key, value)| (key.clone(), value.get_ref().clone())).collect();
-            builtin.check_recipe(&options).map_err(|message| {
+            let generator = recipes.generator(&options).map_err(|message| {
                 let blamed = message.split('`').nth(1).and_then(|key| keys.get(key));
                 document.fault_at(blamed.map_or(entry.span(), Spanned::span), &message)
             })?;
-            Generator::Builtin(options)
+            Generator::Builtin(generator, options)
         }
         (run, _) => {
             if let Some((key, value)) = keys.first_key_value() {

@@ -18,7 +18,8 @@ use super::glob::{GlobCases, PathGlob, check_answer_pattern};
 use super::overrides::Overrides;
 use super::resolve::Resolver;
 use crate::compare::Extract;
-use crate::input::builtin::{self, Builtin};
+use crate::input::builtin;
+use crate::input::roles::Roles;
 use crate::problem::names::unknown_name;
 use crate::problem::{Problem, Settings, Verbatim, parse_command};
 use crate::program::{CommandLine, Languages, Source};
@@ -144,11 +145,12 @@ fn read_top(
 
 fn read_programs(document: &Document, config: &Config, problem: &mut Problem) -> Result<()> {
     let program = |key| document.check_some(key, |text: &String| whole_program(text, document));
-    if let Some(builtin) = document.check_some(&config.builtin, |name| find_builtin(name))? {
+    problem.roles =
+        document.check_some(&config.builtin, |name| find_builtin(name))?.unwrap_or_default();
+    if let Some(solver) = &problem.roles.solver {
         let minos = std::env::current_exe().context("cannot find the minos executable")?;
-        let args = builtin.reference_args().iter().map(Into::into);
+        let args = solver.reference_args().iter().map(Into::into);
         problem.reference = Some(Source::Command([minos.into()].into_iter().chain(args).collect()));
-        problem.builtin = Some(builtin);
     }
     problem.reference = program(&config.reference)?.or(problem.reference.take());
     if let Some(validator) = program(&config.validator)? {
@@ -159,10 +161,12 @@ fn read_programs(document: &Document, config: &Config, problem: &mut Problem) ->
     Ok(())
 }
 
-fn find_builtin(name: &str) -> Result<&'static dyn Builtin, String> {
-    let names: Vec<&str> = builtin::all().iter().map(|builtin| builtin.name()).collect();
-    let found = builtin::all().iter().find(|builtin| builtin.name() == name);
-    found.copied().ok_or_else(|| unknown_name("built-in problem", name, &names))
+fn find_builtin(name: &str) -> Result<Roles, String> {
+    let names: Vec<&str> = builtin::ALL.iter().map(|(name, _)| *name).collect();
+    let found = builtin::ALL.iter().find(|(own, _)| *own == name);
+    found
+        .map(|(_, roles)| roles.clone())
+        .ok_or_else(|| unknown_name("built-in problem", name, &names))
 }
 
 /// A program that is given no further arguments. Its file need not exist until it is run, so

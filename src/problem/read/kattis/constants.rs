@@ -61,25 +61,26 @@ impl Constants {
 }
 
 impl Reader {
-    /// The program itself, or if it names a constant, a copy that has the values.
-    pub(super) fn with_constants(&mut self, program: &Path) -> Result<PathBuf> {
-        if self.constants.0.is_empty() || !program.exists() {
+    /// The program itself, or a copy with the values of its constants and without ignored files.
+    pub(super) fn prepared(&mut self, program: &Path) -> Result<PathBuf> {
+        if (self.constants.0.is_empty() && !self.strict_names) || !program.exists() {
             return Ok(program.to_owned());
         }
-        let paths = match program.is_dir() {
+        let mut paths: Vec<PathBuf> = match program.is_dir() {
             true => files_below(program)?.into_iter().map(|file| file.path).collect(),
             false => vec![program.to_owned()],
         };
+        let ignored = paths.extract_if(.., |path| !self.keeps(path)).count();
         let mut filled = Vec::new();
         for path in &paths {
             let is_source = path.metadata().is_ok_and(|file| file.len() <= LARGEST_SOURCE);
-            filled.push(if is_source {
+            filled.push(if is_source && !self.constants.0.is_empty() {
                 self.constants.fill(&files::read(path, LARGEST_SOURCE)?)
             } else {
                 None
             });
         }
-        if filled.iter().all(Option::is_none) {
+        if ignored == 0 && filled.iter().all(Option::is_none) {
             return Ok(program.to_owned());
         }
         let copy = self.scratch_folder()?.join(name_of(program));

@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::metadata::Metadata;
+use super::Reader;
+use super::metadata::{Metadata, Version};
 use super::validation::Validation;
 use super::yaml::Keys;
-use super::{Reader, entries, name_of};
 use crate::base::text::some_of;
 use crate::problem::read::resolve::with_flags;
 use crate::problem::read::walk::files_below;
@@ -69,9 +69,10 @@ impl Reader {
                     Arc::new(with_flags(&validation.inherit(&folder.stated, &keys)?, flags)?);
             }
             if let Some(copied) = file("files") {
-                let copies =
-                    entries(copied)?.into_iter().map(|it| (it.clone(), name_of(&it).into()));
-                Arc::make_mut(&mut settings).invocation.files = copies.collect();
+                let below = files_below(copied)?.into_iter().filter(|file| self.keeps(&file.path));
+                let mut copies: Vec<_> = below.map(|file| (file.path, file.name.into())).collect();
+                copies.sort();
+                Arc::make_mut(&mut settings).invocation.files = copies;
             }
             let group = folders_of(id).find(|folder| folder.matches('/').count() < 2);
             cases.push(Case {
@@ -96,7 +97,9 @@ impl Reader {
         let mut strays = Vec::new();
         for file in files_below(&data)? {
             let top = file.name.split_once('/').map_or("", |(top, _)| top);
-            if let Some((id, _)) = file.name.split_once(".files/") {
+            if !self.keeps(&file.path) {
+                continue;
+            } else if let Some((id, _)) = file.name.split_once(".files/") {
                 files.insert(format!("{id}.files"), data.join(format!("{id}.files")));
             } else if top == "sample" || top == "secret" {
                 files.insert(file.name, file.path);
@@ -146,7 +149,9 @@ impl Reader {
             self.warn_of_unknown(&keys, &format!("{SHARED_KEYS} {GROUP_KEYS}"));
             let parent = folders_of(name).next().and_then(|parent| folders.get(parent));
             let mut outer = parent.map_or(outermost, |parent| &parent.stated).clone();
-            outer.hidden |= name == "secret";
+            // The legacy format forbids showing an interactor's input, even of a sample.
+            outer.hidden |= name == "secret"
+                || (validation.metadata.version == Version::Legacy && outer.interactor.is_some());
             let stated = validation.inherit(&outer, &keys)?;
             let resolved = Arc::new(with_flags(&stated, flags)?);
             folders.insert(

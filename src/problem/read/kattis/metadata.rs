@@ -36,6 +36,8 @@ pub struct Metadata {
     traits: Vec<String>,
     pub limits: Limits,
     pub timing: Timing,
+    /// The least time that an output validator must be given.
+    pub validation_time: Duration,
     pub validator_flags: Vec<String>,
     /// Very old packages keep their grader's settings here.
     pub grading: Keys,
@@ -78,6 +80,7 @@ impl Reader {
                 output: size(&limit_keys, "output")?.unwrap_or(OUTPUT),
             },
             timing: timing(&limit_keys, version, time.is_none())?,
+            validation_time: seconds(&limit_keys, "validation_time")?.unwrap_or_default(),
             validator_flags: keys.words("validator_flags")?.unwrap_or_default(),
             grading,
         })
@@ -85,8 +88,8 @@ impl Reader {
 
     /// From `problem.yaml`, or else from the files in which DOMjudge's users state it.
     fn stated_time(&self, limits: &Keys) -> Result<Option<Duration>> {
-        if let Some(time) = limits.text("time_limit")? {
-            return parse_time(&time).map(Some).map_err(|cure| limits.fault("time_limit", &cure));
+        if let Some(time) = seconds(limits, "time_limit")? {
+            return Ok(Some(time));
         }
         for name in ["domjudge-problem.ini", ".timelimit"] {
             let path = self.root.join(name);
@@ -157,6 +160,11 @@ fn supported(keys: &Keys, key: &str, words: Vec<String>, known: &[&str]) -> Resu
     Err(keys.fault(key, &cure))
 }
 
+fn seconds(limits: &Keys, key: &str) -> Result<Option<Duration>> {
+    let time = limits.text(key)?.map(|time| parse_time(&time));
+    time.transpose().map_err(|cure| limits.fault(key, &cure))
+}
+
 fn size(limits: &Keys, key: &str) -> Result<Option<u64>> {
     let bytes = limits.positive(key)?.map(|mib| parse_size(&format!("{mib}MiB")));
     bytes.transpose().map_err(|cure| limits.fault(key, &cure))
@@ -168,6 +176,7 @@ fn timing(limits: &Keys, version: Version, pending: bool) -> Result<Timing> {
         if version == Version::Legacy { (5.0, 2.0) } else { (2.0, 1.5) };
     Ok(Timing {
         pending,
+        derived: pending,
         above_right: multipliers
             .positive("ac_to_time_limit")?
             .or(limits.positive("time_multiplier")?)

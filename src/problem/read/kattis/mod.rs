@@ -25,6 +25,7 @@ use crate::base::units::GIB;
 use crate::problem::{Action, CheckerScores, Part, Policy, Problem, Suite, Timing};
 use crate::program::Languages;
 use constants::Constants;
+use metadata::Version;
 
 const MOST_ZIP_ENTRIES: usize = 500_000;
 const MOST_ZIP_BYTES: u64 = 16 * GIB;
@@ -40,6 +41,8 @@ struct Reader {
     /// The package as the user knows it.
     origin: PathBuf,
     constants: Constants,
+    /// Whether a name outside the format's alphabet is ignored, as 2025-09 demands.
+    strict_names: bool,
     scratch: Option<TempDir>,
     warnings: Vec<String>,
 }
@@ -78,6 +81,7 @@ impl Reader {
             root: root.to_owned(),
             origin: origin.to_owned(),
             constants: Constants::default(),
+            strict_names: false,
             scratch: None,
             warnings: Vec::new(),
         }
@@ -86,6 +90,7 @@ impl Reader {
     fn read(mut self, languages: Languages, overrides: &Overrides) -> Result<Problem> {
         let mut problem = Problem::new(self.root.clone());
         let metadata = self.metadata()?;
+        self.strict_names = metadata.version == Version::Stable;
         let referees = self.referees(&metadata)?;
         let data = self.data(&metadata, &referees, &overrides.settings)?;
         let parts = self.parts(&metadata, &data, !referees.is_empty())?;
@@ -101,7 +106,9 @@ impl Reader {
         problem.validators = self.input_validators()?;
         problem.languages = languages;
         let pending = metadata.timing.pending && overrides.settings.time.is_none();
-        problem.policy = self.policy(Timing { pending, in_time, ..metadata.timing }, &parts);
+        problem.policy =
+            self.policy(Timing { pending, derived: pending, in_time, ..metadata.timing }, &parts);
+        problem.policy.referee_time = metadata.validation_time.max(VALIDATION_TIME);
         let mut resolver = Resolver::new(data.settings, &overrides.settings)?;
         problem.settings = resolver.resolved();
 
@@ -128,7 +135,6 @@ impl Reader {
 
     fn policy(&self, timing: Timing, parts: &[Part]) -> Policy {
         let mut policy = Policy {
-            referee_time: VALIDATION_TIME,
             zero_is_valid: false,
             lenient: true,
             answers_are_outputs: false,
@@ -179,8 +185,31 @@ impl Reader {
             .map_or_else(|_| shown(path), |below| shown(&self.origin.join(below)))
     }
 
+    /// Whether a path below the package counts. Warns if it does not.
+    fn keeps(&mut self, path: &Path) -> bool {
+        let is_allowed = |name: &[u8]| {
+            !name.starts_with(b"-")
+                && name.iter().all(|c| c.is_ascii_alphanumeric() || b"_.-".contains(c))
+        };
+        let mut names = path.strip_prefix(&self.root).into_iter().flatten();
+        let keeps = !self.strict_names || names.all(|name| is_allowed(name.as_encoded_bytes()));
+        if !keeps {
+            self.warn(format!(
+                "{} is ignored: a name may hold only letters, digits, `_`, `.` and `-`, and not start with `-`",
+                self.shown(path)
+            ));
+        }
+        keeps
+    }
+
+    /// What counts of a folder's entries, in order of name.
+    fn entries(&mut self, folder: &Path) -> Result<Vec<PathBuf>> {
+        Ok(entries(folder)?.into_iter().filter(|path| self.keeps(path)).collect())
+    }
+
     fn warn(&mut self, warning: String) {
         match self.warnings.len() {
+            _ if self.warnings.contains(&warning) => {}
             ..MOST_WARNINGS => self.warnings.push(warning),
             MOST_WARNINGS => {
                 self.warnings.push("further warnings about the package are left out".to_owned())

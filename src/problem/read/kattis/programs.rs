@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::metadata::{Metadata, Version};
-use super::{Reader, entries, name_of};
+use super::{Reader, name_of};
 use crate::problem::read::folder::is_document;
 use crate::problem::{Protocol, Referee};
 use crate::program::{Languages, Source};
@@ -21,11 +21,11 @@ impl Reader {
     /// The programs in a folder, each a file or a folder.
     pub(super) fn programs_in(&mut self, folder: &Path) -> Result<Vec<PathBuf>> {
         let mut programs = Vec::new();
-        for path in entries(folder)? {
+        for path in self.entries(folder)? {
             let is_support =
                 SUPPORT_EXTENSIONS.iter().any(|known| path.extension() == Some(known.as_ref()));
             let is_program = match path.is_dir() {
-                true => !entries(&path)?.is_empty(),
+                true => !self.entries(&path)?.is_empty(),
                 false => {
                     path.is_file()
                         && !is_support
@@ -50,7 +50,7 @@ impl Reader {
                     path.extension()
                         .is_some_and(|extension| extension == "ctd" || extension == "viva")
                 };
-                let inside = entries(&path)?;
+                let inside = self.entries(&path)?;
                 let has_own_start =
                     inside.iter().any(|file| file.ends_with("run") || file.ends_with("build"));
                 match inside.iter().chain([&path]).find(is_script).filter(|_| !has_own_start) {
@@ -58,7 +58,7 @@ impl Reader {
                         "{} is not run: minos does not support .ctd and .viva validators",
                         self.shown(script)
                     )),
-                    None => validators.push(Source::path(self.with_constants(&path)?)),
+                    None => validators.push(Source::path(self.prepared(&path)?)),
                 }
             }
         }
@@ -69,7 +69,7 @@ impl Reader {
     pub(super) fn referees(&mut self, metadata: &Metadata) -> Result<Vec<Referee>> {
         let mut paths = self.programs_in(&self.root.join("output_validators"))?;
         let single = self.root.join("output_validator");
-        let mut inside = entries(&single)?;
+        let mut inside = self.entries(&single)?;
         inside.retain(|path| !is_document(&name_of(path)));
         match inside.as_slice() {
             [] => {}
@@ -102,7 +102,7 @@ impl Reader {
         }
         let referee = |path: &PathBuf| {
             Ok(Referee {
-                source: Source::path(self.with_constants(path)?),
+                source: Source::path(self.prepared(path)?),
                 protocol: Protocol::Kattis,
                 args: Vec::new(),
             })
@@ -112,10 +112,11 @@ impl Reader {
 
     pub(super) fn included(&mut self, languages: &Languages) -> Result<BTreeMap<String, PathBuf>> {
         let mut included = BTreeMap::new();
-        for folder in entries(&self.root.join("include"))?.into_iter().filter(|path| path.is_dir())
+        for folder in
+            self.entries(&self.root.join("include"))?.into_iter().filter(|path| path.is_dir())
         {
             let code = name_of(&folder);
-            let folder = self.with_constants(&folder)?;
+            let folder = self.prepared(&folder)?;
             let language = languages.canonical_name(&code).unwrap_or(&code);
             // The package's `python3` is either implementation.
             let names = if language == "python" { &[language, "pypy"][..] } else { &[language] };

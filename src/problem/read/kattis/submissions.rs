@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::metadata::{Metadata, Version};
 use super::yaml::Keys;
-use super::{Reader, entries, name_of};
+use super::{Reader, name_of};
 use crate::problem::{Expectation, ExpectedScore, Part, Scope, Solution};
 use crate::program::{Build, Languages, Source};
 use crate::result::Verdict::{self, Ac, Mle, Ole, Re, Tle, Wa};
@@ -35,7 +35,7 @@ struct Rule {
 }
 
 /// What one key of `submissions.yaml`, or one standard folder, says of the solutions it matches.
-struct Entry {
+struct Section {
     solutions: Scope,
     rules: Vec<Rule>,
     language: Option<String>,
@@ -53,7 +53,7 @@ impl Reader {
         let table = self.table(metadata.version, parts)?;
         let (mut solutions, mut in_time) = (Vec::new(), Vec::new());
         for (name, path) in self.solution_files()? {
-            let matching: Vec<&Entry> =
+            let matching: Vec<&Section> =
                 table.iter().filter(|entry| entry.solutions.covers(&name)).collect();
             let rules: Vec<&Rule> = matching.iter().flat_map(|entry| &entry.rules).collect();
             if rules.is_empty() {
@@ -68,7 +68,7 @@ impl Reader {
                 overlays: included.clone(),
                 ..Build::default()
             };
-            let source = Source::Path { path: self.with_constants(&path)?, build };
+            let source = Source::Path { path: self.prepared(&path)?, build };
             let scopes = timed_scopes(&rules);
             if !scopes.is_empty() {
                 in_time.push((source.clone(), scopes));
@@ -77,7 +77,12 @@ impl Reader {
                 .iter()
                 .map(|rule| &rule.expectation)
                 .filter(|wish| !wish.is_empty())
-                .cloned()
+                // A solution that may crash in place of being too slow says nothing of the limit.
+                .map(|wish| Expectation {
+                    untimed: wish.untimed
+                        || wish.required.contains(&Tle) && wish.required.len() > 1,
+                    ..wish.clone()
+                })
                 .collect();
             solutions.push(Solution { name, source, expectations, mistake: None });
         }
@@ -87,7 +92,7 @@ impl Reader {
     /// Each with its path below `submissions/`.
     fn solution_files(&mut self) -> Result<Vec<(String, PathBuf)>> {
         let mut found = Vec::new();
-        for folder in entries(&self.root.join("submissions"))? {
+        for folder in self.entries(&self.root.join("submissions"))? {
             if !folder.is_dir() && !folder.ends_with("submissions.yaml") {
                 self.warn(format!(
                     "{} is left out: a solution belongs in a folder such as accepted",
@@ -102,14 +107,14 @@ impl Reader {
         Ok(found)
     }
 
-    fn table(&mut self, version: Version, parts: &[Part]) -> Result<Vec<Entry>> {
+    fn table(&mut self, version: Version, parts: &[Part]) -> Result<Vec<Section>> {
         let yaml = self.yaml(&self.root.join("submissions/submissions.yaml"))?;
-        let mut table: Vec<Entry> =
-            FOLDERS.iter().map(|folder| standard_entry(folder, version, parts)).collect();
+        let mut table: Vec<Section> =
+            FOLDERS.iter().map(|folder| standard_section(folder, version, parts)).collect();
         for pattern in yaml.names() {
             let keys = yaml.table(pattern)?;
             let solutions =
-                Scope::pattern(pattern).map_err(|error| yaml.fault(pattern, &error.to_string()))?;
+                glob(pattern).map_err(|error| yaml.fault(pattern, &error.to_string()))?;
             // A folder's bare name changes its standard rule; any other pattern adds to it.
             let standard = table
                 .iter_mut()
@@ -120,19 +125,18 @@ impl Reader {
             if standard.is_some() || RULE_KEYS.iter().any(|key| keys.get(key).is_some()) {
                 rules.push(rule(&keys, standard.unwrap_or(Rule::on(Scope::default())))?);
             }
-            let mut known = format!("{OTHER_KEYS} {}", RULE_KEYS.join(" "));
+            let mut others = keys.clone();
             for cases in keys.names().filter(|&key| {
                 keys.get(key).is_some_and(|value| value.is_object()) && key != "authors"
             }) {
-                let scope =
-                    Scope::pattern(cases).map_err(|error| keys.fault(cases, &error.to_string()))?;
+                let scope = glob(cases).map_err(|error| keys.fault(cases, &error.to_string()))?;
                 let inner = keys.table(cases)?;
                 self.warn_of_unknown(&inner, &RULE_KEYS.join(" "));
                 rules.push(rule(&inner, Rule::on(scope))?);
-                known = format!("{known} {cases}");
+                others.remove(cases);
             }
-            self.warn_of_unknown(&keys, &known);
-            table.push(Entry {
+            self.warn_of_unknown(&others, &format!("{OTHER_KEYS} {}", RULE_KEYS.join(" ")));
+            table.push(Section {
                 solutions,
                 rules,
                 language: keys.text("language")?,
@@ -143,17 +147,26 @@ impl Reader {
     }
 }
 
+/// No name holds a space, so those that set off the alternatives in braces do not count.
+fn glob(pattern: &str) -> Result<Scope, globset::Error> {
+    let pieces = pattern.split_inclusive(['{', ',', '}']).map(|piece| {
+        let (text, sign) = piece.split_at(piece.trim_end_matches(['{', ',', '}']).len());
+        if sign == "," || sign == "}" { [text.trim(), sign] } else { [text, sign] }
+    });
+    Scope::pattern(&pieces.flatten().collect::<String>())
+}
+
 impl Rule {
     fn on(scope: Scope) -> Self {
         Self { expectation: Expectation { scope, ..Expectation::default() }, bounds_time: None }
     }
 }
 
-fn standard_entry(
+fn standard_section(
     &(folder, permitted, required): &(&str, &str, &str),
     version: Version,
     parts: &[Part],
-) -> Entry {
+) -> Section {
     let set =
         |codes: &str| codes.split_whitespace().filter_map(verdicts).flatten().copied().collect();
     let mut rule = Rule::on(Scope::default());
@@ -174,7 +187,12 @@ fn standard_entry(
     if folder == "partially_accepted" && has_maximum {
         wish.score = Some(ExpectedScore::Partial);
     }
-    Entry { solutions: Scope::named(folder), rules: vec![rule], language: None, entry_point: None }
+    Section {
+        solutions: Scope::named(folder),
+        rules: vec![rule],
+        language: None,
+        entry_point: None,
+    }
 }
 
 fn rule(keys: &Keys, mut rule: Rule) -> Result<Rule> {
@@ -190,12 +208,21 @@ fn rule(keys: &Keys, mut rule: Rule) -> Result<Rule> {
     wish.message = keys.text("message")?.filter(|message| !message.is_empty());
     rule.bounds_time = match keys.text("use_for_time_limit")?.as_deref() {
         None => rule.bounds_time,
-        Some("lower") => Some(true),
+        Some("lower") => {
+            if wish.permitted.is_empty() {
+                wish.permitted = BTreeSet::from([Ac, Wa, Re, Mle, Ole]);
+            }
+            wish.permitted.remove(&Tle);
+            Some(true)
+        }
         Some("upper") => {
             wish.required = BTreeSet::from([Tle]);
             Some(false)
         }
-        Some(_) => keys.flag("use_for_time_limit")?.filter(|used| !used),
+        Some(_) => {
+            wish.untimed = keys.flag("use_for_time_limit")? == Some(false);
+            wish.untimed.then_some(false)
+        }
     };
     Ok(rule)
 }

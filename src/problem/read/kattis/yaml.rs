@@ -75,6 +75,10 @@ impl Keys {
         self.map.get(key).filter(|value| !value.is_null())
     }
 
+    pub fn remove(&mut self, key: &str) {
+        self.map.remove(key);
+    }
+
     pub fn fault(&self, key: &str, cure: &str) -> Error {
         let value =
             self.get(key).map(|value| text::shorten(&value.to_string(), 60)).unwrap_or_default();

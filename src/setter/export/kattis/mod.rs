@@ -23,10 +23,6 @@ use crate::base::{archive, interrupt};
 use crate::problem::{self, Action, Case, Filter, Problem};
 use crate::runner::Runner;
 
-/// Programs for each built-in problem: its name, an input validator and a solution.
-const STANDALONE: [(&str, &str, &str); 1] =
-    [("maze", include_str!("programs/validate_maze.cpp"), include_str!("programs/solve_maze.cpp"))];
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Version {
     /// What Kattis, DOMjudge and problemtools have long read
@@ -45,6 +41,8 @@ struct Draft<'a> {
     root: PathBuf,
     /// Whether the package is a scoring problem.
     scored: bool,
+    /// Whether a checker may give a case a part of its points.
+    partial_points: bool,
     warnings: Vec<String>,
 }
 
@@ -71,6 +69,7 @@ pub fn write(
         runner,
         version,
         root: staging.path().to_owned(),
+        partial_points: false,
         scored: cases.iter().any(has_points),
         warnings,
     };
@@ -88,7 +87,8 @@ pub fn write(
 impl Draft<'_> {
     fn fill(&mut self, cases: &[Case]) -> Result<()> {
         let mut folders = layout::arrange(self.problem, cases, self.version, self.scored);
-        if !self.scored && self.gives_partial_points()? {
+        self.partial_points = self.gives_partial_points()?;
+        if !self.scored && self.partial_points {
             self.warn("the checker gives partial points, so the package is a scoring problem in which the secret cases share 100 points");
             self.scored = true;
             folders = layout::with_shared_points(folders);
@@ -149,14 +149,6 @@ impl Draft<'_> {
             self.warn("a package has one set of limits, so every group gets the loosest");
         }
         loosest
-    }
-
-    fn standalone(&self) -> Option<(&'static str, &'static str)> {
-        let name = self.problem.builtin?.name();
-        STANDALONE
-            .iter()
-            .find(|programs| programs.0 == name)
-            .map(|programs| (programs.1, programs.2))
     }
 
     fn warn(&mut self, warning: impl Into<String>) {

@@ -84,16 +84,18 @@ impl Draft<'_> {
         let into = self.root.join("data").join(path);
         files::create_folder(&into)?;
         let up = "../".repeat(path.split('/').count());
-        for file in
-            folder.cases.iter().flat_map(|(name, _)| [format!("{name}.in"), format!("{name}.ans")])
-        {
+        let own = self.root.join("data").join(&folder.cases_path);
+        let files = |(name, _): &(String, _)| {
+            ["in", "ans", "yaml", "files"].map(|end| format!("{name}.{end}"))
+        };
+        for file in folder.cases.iter().flat_map(files).filter(|file| own.join(file).exists()) {
             symlink(format!("{up}{}/{file}", folder.cases_path), into.join(&file))
                 .with_context(|| format!("cannot link data/{path}/{file}"))?;
         }
         Ok(())
     }
 
-    fn stable_group(&mut self, folder: &Folder, by_name: &ByName) -> Result<()> {
+    fn stable_group(&self, folder: &Folder, by_name: &ByName) -> Result<()> {
         let (name, points) = (folder.name, folder.points);
         let mut args = self.comparison_flags();
         if folder.path == "sample" {
@@ -103,27 +105,26 @@ impl Draft<'_> {
             points.fract() == 0.0,
             "the group `{name}` has {points} points, but 2025-09 has only whole ones; round them, or use --format legacy"
         );
-        let is_required =
-            by_name.values().any(|other| other.requires.iter().any(|required| required == name));
         let may_be_partial = self.is_refereed() && points > 0.0;
-        let aggregation = match (folder.is_proportional, may_be_partial && !is_required) {
-            (true, _) => "sum",
-            (false, true) => "min",
-            (false, false) => "pass-fail",
+        let is_required = by_name.values().any(|other| other.requires.iter().any(|it| it == name));
+        let aggregation = match folder.is_proportional {
+            true => "sum",
+            false if may_be_partial && (!is_required || self.partial_points) => "min",
+            false => "pass-fail",
         };
-        if is_required && aggregation == "sum" {
-            self.warn(format!("`{name}` is required and scores `each`; other systems may refuse that, as 2025-09 wants a required group to be pass-fail"));
-        } else if is_required && may_be_partial {
-            self.warn(format!("`{name}` is required, so it is pass-fail: a checker's partial scores do not count in it"));
+        if is_required && aggregation != "pass-fail" {
+            let path = self.path_to_require(folder);
+            self.link_cases(folder, &path)?;
+            self.stable_settings(&path, json!({ "max_score": 0 }), &args)?;
         }
         if may_be_partial && aggregation != "pass-fail" {
             args = vec!["score_multiplier.txt".to_owned(), "1".to_owned()];
         }
         let mut keys = json!({ "max_score": points as u64, "score_aggregation": aggregation });
-        let required: Vec<&str> = folder
+        let required: Vec<String> = folder
             .requires
             .iter()
-            .filter_map(|name| Some(by_name.get(name.as_str())?.path.as_str()))
+            .filter_map(|name| Some(self.path_to_require(by_name.get(name.as_str())?)))
             .collect();
         if !required.is_empty() {
             keys["require_pass"] = json!(required);
@@ -132,6 +133,12 @@ impl Draft<'_> {
             keys["full_feedback"] = json!(true);
         }
         self.stable_settings(&folder.path, keys, &args)
+    }
+
+    /// Only a pass-fail group can be required, so any other has a pass-fail copy that sorts after it.
+    fn path_to_require(&self, folder: &Folder) -> String {
+        let is_partial = folder.is_proportional || (self.partial_points && folder.points > 0.0);
+        format!("{}{}", folder.path, if is_partial { "--required" } else { "" })
     }
 
     fn stable_settings(&self, path: &str, mut keys: Value, args: &[String]) -> Result<()> {

@@ -62,9 +62,9 @@ impl Draft<'_> {
             _ => {}
         }
         if !self.root.join("submissions/accepted").exists() {
-            match self.standalone() {
-                Some((_, solution)) => {
-                    self.put("submissions/accepted/builtin.cpp", solution.as_bytes())?
+            match &problem.roles.solver {
+                Some(solver) => {
+                    self.put("submissions/accepted/builtin.cpp", solver.as_cpp().as_bytes())?
                 }
                 None => self.warn(
                     "a package must have an accepted solution; set `reference` in judge.toml",

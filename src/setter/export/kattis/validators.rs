@@ -29,8 +29,8 @@ const ACCEPT_ZERO: &str = "\nvalidator\ncase $? in 0 | 42) exit 42 ;; *) exit 43
 
 impl Draft<'_> {
     pub(super) fn input_validators(&mut self) -> Result<()> {
-        if let Some((validator, _)) = self.standalone() {
-            self.put("input_validators/builtin.cpp", validator.as_bytes())?;
+        if let Some(validator) = &self.problem.roles.validator {
+            self.put("input_validators/builtin.cpp", validator.as_cpp().as_bytes())?;
         } else if self.problem.validators.is_empty() {
             self.warn("a package must have an input validator; set `validator` in judge.toml");
         }
@@ -49,11 +49,7 @@ impl Draft<'_> {
     /// Whether a checker or interactor has a scale, or its source names a way to give a score.
     pub(super) fn gives_partial_points(&self) -> Result<bool> {
         let settings = &self.problem.settings;
-        let checkers = match &settings.checker {
-            Checker::Programs(programs) => programs.as_slice(),
-            Checker::Compare(_) => &[],
-        };
-        for referee in checkers.iter().chain(&settings.interactor) {
+        for referee in settings.referees() {
             let Source::Path { path, .. } = &referee.source else { continue };
             let scores = |(file, name): &(PathBuf, String)| {
                 let source = text::read(file, 4 * MIB).unwrap_or_default();

@@ -1,17 +1,23 @@
 //! The keys of a `generate` entry: `kind`, `mazes` and `steps`.
 
+use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
+use anyhow::{Error, Result};
 use toml::{Table, Value};
 
-use crate::input::maze::generate::{Generator, Kind};
+use super::generate::{Generator, Kind};
+use crate::base::interrupt;
+use crate::input::roles;
 
 const DEFAULT_MAZES: usize = 20;
+const MAZES_PER_WRITE: usize = 1024;
 const MOST_MAZES: usize = 100_000_000;
 
+#[derive(Debug)]
 pub struct Recipe {
     kinds: Vec<Kind>,
-    pub mazes: usize,
+    mazes: usize,
     steps: Option<RangeInclusive<u32>>,
 }
 
@@ -28,12 +34,30 @@ impl Recipe {
             };
             read.map_err(|reason| format!("`{key}` {reason}"))?;
         }
-        Ok(recipe)
+        recipe.generator(0).map(|_| recipe)
     }
 
-    pub fn generator(&self, seed: u64) -> Result<Generator, String> {
+    /// Writes one case, in constant memory.
+    pub fn write(&self, seed: u64, input: &mut dyn Write, answer: &mut dyn Write) -> Result<()> {
+        let mut generator = self.generator(seed).map_err(Error::msg)?;
+        for done in (0..self.mazes).step_by(MAZES_PER_WRITE) {
+            interrupt::check()?;
+            let mazes = generator.take(MAZES_PER_WRITE.min(self.mazes - done))?;
+            input.write_all(&super::input(&mazes))?;
+            answer.write_all(&super::answers(&mazes))?;
+        }
+        Ok(())
+    }
+
+    fn generator(&self, seed: u64) -> Result<Generator, String> {
         Generator::new(&self.kinds, self.steps.as_ref(), seed)
             .map_err(|reason| format!("`steps` is impossible: {reason}"))
+    }
+}
+
+impl roles::Generator for Recipe {
+    fn generate(&self, seed: u64, input: &mut dyn Write) -> Result<()> {
+        self.write(seed, input, &mut io::sink())
     }
 }
 

@@ -1,9 +1,9 @@
 //! Says at which maze an output first goes wrong.
 
+use super::Maze;
 use crate::base::text::{shorten, visible};
 use crate::base::units::count;
-use crate::input::builtin::Explanation;
-use crate::input::maze::Maze;
+use crate::input::roles::Explanation;
 
 const QUOTED_CHARS: usize = 40;
 
