@@ -61,7 +61,7 @@ impl Supervisor {
 
     pub fn serve_as_broker(&self, _server: &Channel) {}
 
-    pub fn into_jail(self, _keeper: &Channel) -> Result<Jail> {
+    pub fn into_jail(self, _supervisor: &Channel) -> Result<Jail> {
         Ok(Jail { home: self.0 })
     }
 }

@@ -53,8 +53,8 @@ impl Place {
         ];
         // Only root can be root, so an ordinary user tests the other places.
         if !is_root() {
-            writeln!(std::io::stderr(), "skipped the places of root: run the tests as root too")
-                .unwrap();
+            let line = b"skipped the places of root: run the tests as root too\n";
+            std::io::stderr().write_all(line).unwrap();
         }
         all.retain(|place| is_root() || !matches!(place, Self::Root | Self::RootInDocker));
         all.retain(|place| {
