@@ -10,8 +10,9 @@ use crate::base::text;
 use crate::program::Languages;
 
 /// Steps into the folders at the top if they are sections, and returns warnings. They are if they
-/// hold a system's download, or else only folders and zips: several in at least half of them, under
-/// names that mostly occur once. The folders of students share names such as `src` or `ex1`.
+/// hold a system's download. Folders that hold only folders and zips are if they are called so, or
+/// if at least half hold several, under names that mostly occur once: the folders of students
+/// share names such as `src` or `ex1`.
 pub fn flatten(items: &mut Vec<Item>, languages: &Languages) -> Vec<String> {
     let programs = || items.iter().filter(|item| item.may_be_program(languages));
     if programs().any(|item| item.path.len() < 2 || item.is_labelled()) {
@@ -29,10 +30,15 @@ pub fn flatten(items: &mut Vec<Item>, languages: &Languages) -> Vec<String> {
     };
     let repeated = |&&number: &&usize| number > 1;
     let are_downloads = members.values().flatten().all(|name| names::parse(name).is_some());
-    let are_nested = programs().all(is_packed)
-        && members.values().filter(has_several).count() * 2 >= members.len()
+    let have_own_names = members.values().filter(has_several).count() * 2 >= members.len()
         && occurrences.values().filter(repeated).count() * 3 < occurrences.len();
-    if members.len() < 2 || !(are_downloads || are_nested) {
+    let are_called_so = members.keys().all(|name| {
+        let mut words = name.split(|c: char| !c.is_alphabetic());
+        words.any(|word| ["section", "sec"].contains(&word.to_lowercase().as_str()))
+    }) && !members.values().flatten().any(|name| names::is_program_part(name));
+    if members.len() < 2
+        || !(are_downloads || programs().all(is_packed) && (are_called_so || have_own_names))
+    {
         return Vec::new();
     }
 

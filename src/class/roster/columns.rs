@@ -119,7 +119,9 @@ impl Columns {
             id
         } else if let Some(grade) = self.find_moodle_grade(sheet) {
             (self.system, self.moodle_grade) = (Some(System::Moodle), Some(grade));
-            if self.names.is_empty() && !self.ids.contains(&1) {
+            // The name is the second column, unless grading is anonymous.
+            let is_anonymous = headers.get(1).is_none_or(|it| is_one_of("status group grade", it));
+            if self.names.is_empty() && !self.ids.contains(&1) && !is_anonymous {
                 self.names.push(1);
             }
             0

@@ -40,6 +40,8 @@ struct Directory {
     by_loose_id: Lookup,
     by_name: Lookup,
     by_team: Lookup,
+    /// Without the breaks between words, since Moodle drops punctuation from names in a download.
+    by_loose_team: Lookup,
 }
 
 /// An id apart from letter case, a mail domain and the leading zeros that spreadsheets drop.
@@ -47,7 +49,7 @@ fn loose(id: &str) -> String {
     id.split('@').next().unwrap_or(id).trim_start_matches('0').to_lowercase()
 }
 
-/// Empty where the row has none. Moodle drops punctuation from a team's name in a download.
+/// Empty where the row has none.
 fn team_in(sheet: &Sheet, columns: &Columns, row: usize) -> String {
     columns.team.map_or(String::new(), |team| words(sheet.cell(row, team)).join(" "))
 }
@@ -56,11 +58,8 @@ impl Directory {
     /// The members of the team that a submission is named after.
     fn team_of(&self, student: &Person) -> Rows {
         let name = words(&student.name);
-        let is_alike = |team: &&String| team.replace(' ', "") == name.concat();
-        match self.by_team.0.keys().filter(is_alike).collect::<Vec<_>>()[..] {
-            [only] => self.by_team.get(only),
-            _ => self.by_team.get(&name.join(" ")),
-        }
+        let exact = self.by_team.get(&name.join(" "));
+        if exact.is_empty() { self.by_loose_team.get(&name.concat()) } else { exact }
     }
 
     fn new(sheet: &Sheet, columns: &Columns) -> Self {
@@ -80,7 +79,9 @@ impl Directory {
                 directory.by_id.add((*id).to_owned(), row);
                 directory.by_loose_id.add(loose(id), row);
             }
-            directory.by_team.add(team_in(sheet, columns, row), row);
+            let team = team_in(sheet, columns, row);
+            directory.by_loose_team.add(team.replace(' ', ""), row);
+            directory.by_team.add(team, row);
             // `First Last` and `Last, First` are the same person.
             let mut parts = words(&name);
             for _ in 0..parts.len().min(MOST_NAME_PARTS) {
@@ -103,7 +104,11 @@ impl Directory {
                 let namesakes = self.by_name.get(&words(&student.name).concat());
                 rows.retain(|row| {
                     let name = &self.people[row].name;
-                    namesakes.contains(row) || name.is_empty() || contains(&student.name, name)
+                    namesakes.contains(row)
+                        || contains(
+                            &student.name,
+                            if name.is_empty() { "Participant" } else { name },
+                        )
                 });
             }
             return rows;

@@ -51,6 +51,10 @@ fn sections_are_graded_by_student_and_exercises_are_no_students() {
     grade(&folder, &["--layout", "plain"]).exits(0);
     assert_eq!(grades(&folder).len(), 2);
 
+    let folder = class(&[("Section A/s1/a.sh", RIGHT), ("Section B/s2/a.sh", WRONG)]);
+    grade(&folder, &[]).exits(0);
+    assert_eq!(verdicts(&folder), "s1=AC s2=WA");
+
     let names = ["s1/ex1/main.sh", "s1/ex2/b.sh", "s2/ex1/main.sh", "s2/ex2/b.sh"];
     let folder = class(&names.map(|name| (name, RIGHT)));
     grade(&folder, &[]).exits(0).says("s1: of several programs, graded ex1/main.sh");

@@ -20,6 +20,8 @@ fn a_moodle_team_is_every_member_and_not_the_participant_of_its_number() {
     }
     let renamed = "Identifier,Full name,Group,Grade,Maximum grade\nParticipant 12,B,Other,,10\n";
     assert_fills(&folder, renamed, &[]);
+    let anonymous = "Identifier,Group,Grade,Maximum grade\nParticipant 12,Other,,10\nParticipant 9,Team Red,[10],10\n";
+    assert_fills(&folder, anonymous, &[]);
 }
 
 #[test]

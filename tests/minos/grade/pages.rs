@@ -134,3 +134,15 @@ fn the_example_class_is_as_its_page_says() {
         [&"sample-02".into(), &"sample-15".into(), &serde_json::Value::Null]
     );
 }
+
+#[test]
+fn a_hidden_group_stays_hidden_however_its_cases_are_named() {
+    let folder = problem();
+    folder.write("class/s1.sh", "read n; echo seen$n; echo said$n >&2");
+    let whole = folder.path("cases/c").display().to_string();
+    for cases in ["cases/c", "./cases/a/../c/", "cases", &whole] {
+        grade(&folder, &["--cases", cases]).exits(0);
+        let page = folder.read("out/feedback/s1.html");
+        assert!(!page.contains(SECRET) && !page.contains("1975308"), "{cases}: {page}");
+    }
+}
