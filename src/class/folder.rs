@@ -73,7 +73,7 @@ impl OutFolder {
         for (name, bytes) in pages {
             ledger.entry(name.clone()).or_default().insert(hash(bytes));
         }
-        files::write(&ledger_path, serde_json::to_vec(&ledger)?)?;
+        files::write_synced(&ledger_path, serde_json::to_vec(&ledger)?)?;
         files::create_folder(&self.root.join(FEEDBACK))?;
 
         let mut warnings = Vec::new();
@@ -89,7 +89,13 @@ impl OutFolder {
                 }
                 *ours = [hash(bytes)].into();
                 if present.is_none_or(|present| !ours.contains(&present)) {
-                    files::write(&path, bytes)?;
+                    // A student's page can be made again from results.json.
+                    let is_page = Path::new(name).starts_with(FEEDBACK);
+                    if is_page {
+                        files::write(&path, bytes)?
+                    } else {
+                        files::write_synced(&path, bytes)?
+                    }
                 }
             } else if is_ours && is_stale(&path) {
                 let _ = fs::remove_file(&path);
@@ -97,7 +103,7 @@ impl OutFolder {
             }
         }
         ledger.retain(|_, ours| !ours.is_empty());
-        files::write(&ledger_path, serde_json::to_vec(&ledger)?)?;
+        files::write_synced(&ledger_path, serde_json::to_vec(&ledger)?)?;
         Ok(warnings)
     }
 }

@@ -23,7 +23,7 @@ pub struct Grader<'a> {
     pub scheme: Scheme,
     pub saved: Saved,
     /// Stands for all that a result depends on, but for the submission and its compiler.
-    pub conditions: String,
+    pub conditions: Digest,
 }
 
 pub struct Outcome {

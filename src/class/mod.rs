@@ -15,6 +15,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use crate::base::digest::Digest;
 use crate::base::parallel;
 use crate::ci::identity::{self, Identity};
 use crate::judge::Judge;
@@ -110,7 +111,7 @@ pub fn grade(
 }
 
 /// A digest of all that a result depends on, but for the submission and its compiler.
-fn conditions(judge: &Judge, cases: &[Case], identity: &Identity) -> String {
+fn conditions(judge: &Judge, cases: &[Case], identity: &Identity) -> Digest {
     let (problem, builder) = (judge.problem, &judge.builder);
     let referees: HashSet<_> =
         cases.iter().flat_map(|case| case.settings.referees()).map(|it| &it.source).collect();
@@ -123,8 +124,9 @@ fn conditions(judge: &Judge, cases: &[Case], identity: &Identity) -> String {
     let mistakes: Vec<_> = wrong
         .map(|solution| (&solution.mistake, builder.fingerprint(&solution.source).ok()))
         .collect();
-    let all = (identity, referees, mistakes, judge.runner.sandbox(), &problem.allow_read);
-    blake3::hash(format!("{all:?}").as_bytes()).to_string()
+    let all =
+        (identity, referees, mistakes, judge.runner.sandbox().to_string(), &problem.allow_read);
+    Digest::of(all)
 }
 
 /// Each student's id as a file name that is safe and distinct on every system.

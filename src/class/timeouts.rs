@@ -20,20 +20,24 @@ impl<'a> Timeouts<'a> {
     }
 
     pub fn record(&self, result: &CaseResult) {
-        if result.verdict == Verdict::Tle && self.scheme.failure_settles_group(&result.group) {
+        if result.verdict == Verdict::Tle
+            && result.counts()
+            && self.scheme.failure_settles_group(&result.group)
+        {
             let mut settled = self.settled.lock().unwrap_or_else(PoisonError::into_inner);
             settled.insert(result.group.clone());
         }
     }
 
     pub fn skips(&self, case: &Case) -> bool {
-        self.settled.lock().unwrap_or_else(PoisonError::into_inner).contains(&case.group)
+        let settled = self.settled.lock().unwrap_or_else(PoisonError::into_inner);
+        settled.contains(&case.group) && case.also_in.iter().all(|group| settled.contains(group))
     }
 }
 
 /// Tells the student why cases were not run, if any were not.
 pub fn note(results: &[CaseResult]) -> Option<String> {
-    let with = |verdict| results.iter().filter(|result| result.verdict == verdict).count();
+    let with = |verdict| results.iter().filter(|it| it.verdict == verdict && it.counts()).count();
     let skipped = with(Verdict::Skip);
     (with(Verdict::Tle) > 0 && skipped > 0).then(|| {
         let cases = count(skipped, "case");

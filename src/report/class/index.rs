@@ -74,7 +74,7 @@ impl Page<'_> {
                 bars.push(Bar { label: inert(&case.id), number: 0, of: 0 });
                 bars.len() - 1
             });
-            bars[place].number += usize::from(case.verdict.is_failure());
+            bars[place].number += usize::from(case.fails());
             bars[place].of += 1;
         }
         bars.retain(|bar| bar.number > 0);

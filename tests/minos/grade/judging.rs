@@ -233,3 +233,32 @@ fn a_compile_error_that_most_get_is_said_first() {
     );
     grade(folder.write("class/s4.sh", RIGHT), &[]).exits(0).never_says("the same CE");
 }
+
+#[test]
+fn a_timeout_skips_no_case_that_still_counts() {
+    let folder = Folder::new();
+    let groups = "[[group]]\nname = \"a\"\npoints = 3\n[[group]]\nname = \"b\"\npoints = 4\ncases = [\"a/2\"]\n";
+    folder.write("judge.toml", format!("format = 1\n{groups}"));
+    folder.case("a/1", "1\n", "2\n").case("a/2", "2\n", "4\n");
+    folder.write("class/s1.sh", "read n; while [ $n = 1 ]; do :; done; echo 4");
+    grade(&folder, &["--time-limit", "0.1s"]).exits(0);
+    assert_eq!(grades(&folder)["s1"]["score"], "4");
+    folder.write("cases/a/1.toml", "xfail = \"slow\"\n");
+    grade(&folder, &["--time-limit", "0.1s"]).exits(0);
+    assert_eq!(grades(&folder)["s1"]["score"], "7");
+}
+
+#[test]
+fn the_teachers_broken_command_leaves_the_last_grades() {
+    let folder = problem();
+    folder.write("class/s1.sh", RIGHT).write("class/s2.sh", TWO_THIRDS);
+    grade(&folder, &[]).exits(0);
+    let (config, before) = (folder.read("judge.toml"), folder.read("out/grades.csv"));
+    for command in
+        ["compile = \"sh --no-such-flag {entry}\"", "run = \"sh --no-such-flag {entry}\""]
+    {
+        folder.write("judge.toml", format!("{config}[language.shell]\n{command}\n"));
+        grade(&folder, &[]).exits(2).says("language.shell");
+        assert_eq!(folder.read("out/grades.csv"), before, "{command}");
+    }
+}
