@@ -24,7 +24,9 @@ regex! {
     CONDITIONAL = r"(?s)\n# if.*?\n# endif|[eE]xists(Sync)? \(.*|isfile \(.*|if \( fopen.*|ONLINE_JUDGE.*"
 }
 regex!(READS_STDIN = r"\b(scanf|getchar|cin|stdin|Stdin|input \(|System \. in)");
-regex!(REPLACES_STDIN = r"freopen(_s)? \([^;]*stdin|stdin =|fstream cin|setIn|cin \. rdbuf");
+regex! {
+    USES_FILE_INSTEAD = r#"freopen \([^;]*std(in|out)|fopen(_s)? \([^;]*"r|stdin =|ifstream|fstream cin|setIn|cin \. rdbuf"#
+}
 regex!(SCANNER = r"Scanner \( System \. in \)");
 
 #[derive(Deserialize)]
@@ -76,7 +78,7 @@ pub fn for_run(stderr: &str) -> Diagnosis {
 pub struct InputHabits {
     /// The data files that it names, if it opens any.
     files: Vec<String>,
-    /// Whether it reads standard input, and puts no file in its place.
+    /// Whether it reads standard input, and uses no file in place of a standard stream.
     reads_stdin: bool,
     has_several_scanners: bool,
 }
@@ -88,7 +90,7 @@ impl InputHabits {
         let named = DATA_FILE.captures_iter(&code).map(|found| found[1].to_owned());
         Self {
             files: if OPENS.is_match(&code) { named.collect() } else { Vec::new() },
-            reads_stdin: READS_STDIN.is_match(&code) && !REPLACES_STDIN.is_match(&code),
+            reads_stdin: READS_STDIN.is_match(&code) && !USES_FILE_INSTEAD.is_match(&code),
             has_several_scanners: SCANNER.find_iter(&code).count() > 1,
         }
     }

@@ -89,3 +89,26 @@ fn an_empty_command_is_not_the_reference() {
     folder.minos(&["judge"]).exits(0);
     folder.minos(&["judge", "--"]).exits(2).says("no command after `--`");
 }
+
+#[test]
+fn a_program_sees_its_name_as_it_was_typed() {
+    let folder = sum();
+    write_script(&folder, "bin/script", "#!/bin/sh\necho \"$0\"\n");
+    folder.write("a.c", "int main(int count, char **words) { puts(words[0]); return 0; }");
+    let mut gcc = std::process::Command::new("gcc");
+    gcc.args(["-include", "stdio.h", "-o", "tool", "a.c"]).current_dir(folder.root());
+    assert!(gcc.status().unwrap().success());
+    for name in ["bin/script", "./tool", "bin/../tool"] {
+        gets("AC", &judge(folder.case("1", "\n", name), &["--", name]));
+    }
+}
+
+#[test]
+fn a_script_still_finds_the_files_beside_it() {
+    let folder = sum();
+    write_script(&folder, "bin/script", "#!/bin/sh\ncat \"$(dirname \"$0\")/data\"\n");
+    gets(
+        "AC",
+        &judge(folder.write("bin/data", "42345"), &["--allow-read", "bin", "--", "bin/script"]),
+    );
+}

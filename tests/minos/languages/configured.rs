@@ -66,3 +66,26 @@ fn mistakes_in_a_stanza_are_never_the_submitters() {
         with(stanza, "a.c", C).1.exits(2).says(message);
     }
 }
+
+#[test]
+fn a_command_of_the_problems_that_fails_on_every_program_gives_no_grades() {
+    let stanzas = [
+        "compile = 'gcc --no-such-flag -o {program} {sources}'",
+        "compile = 'gcc -o {program} {sources} absent.c'",
+        "run = 'sh absent.sh {program}'",
+    ];
+    for stanza in stanzas {
+        let (folder, ran) = with(&format!("[language.c]\n{stanza}"), "a.c", C);
+        ran.exits(2).says("[language.c]");
+        folder.write("class/ann.c", C).write("class/bob.c", "oops(");
+        folder.minos(&["grade", "class", "--out", "out"]).exits(2).says("[language.c]");
+        assert!(!folder.path("out/grades.csv").exists());
+    }
+}
+
+#[test]
+fn a_command_that_needs_the_students_function_still_gives_verdicts() {
+    let stanza = "[language.c]\ncompile = 'gcc -Wl,--require-defined=add -o {program} {sources}'";
+    gets("CE", &with(stanza, "a.c", "oops(").1);
+    gets("AC", &with(stanza, "a.c", &format!("{C}void add(void) {{}}")).1);
+}

@@ -102,3 +102,36 @@ fn a_source_past_the_size_limit_is_refused() {
     std::fs::File::create(folder.path("a.c")).unwrap().set_len(17 << 20).unwrap();
     gets("CE", &judge(&folder, &["a.c"])).says("16 MiB");
 }
+
+#[test]
+fn a_language_that_minos_lacks_is_not_a_verdict() {
+    let folder = sum();
+    folder.write("a.kt", "fun main() {}").write("work/Main.kt", "fun main() {}");
+    judge(folder.write("work/notes.txt", ""), &["a.kt"]).exits(2).says("language of a.kt");
+    judge(&folder, &["work"]).exits(2).says("language of Main.kt");
+
+    folder.write("class/ann.kt", "fun main() {}").write("class/bob.c", C);
+    let ran = folder.minos(&["grade", "class", "--out", "out", "--report", "json"]);
+    let students = &ran.exits(0).json()["students"];
+    assert_eq!([&students[0]["verdict"], &students[1]["verdict"]], ["CE", "AC"]);
+}
+
+#[test]
+fn a_program_that_opens_a_file_is_told_to_read_standard_input() {
+    let c = |opens: &str| C.replace("int a, b;", &format!("int a = 0, b = 0; {opens}"));
+    let samples = [
+        ("a.py", "print(open('input.txt').read())".to_owned(), "RE"),
+        ("a.py", "path = r'F:\\my data.txt'\nprint(open(path).read())".to_owned(), "RE"),
+        ("a.c", c(r#"freopen("input.txt", "r", stdin);"#), "WA"),
+        ("a.c", c(r#"FILE *f = fopen("F:\\data.txt", "r"); fscanf(f, "%d", &a);"#), "RE"),
+    ];
+    for (name, source, verdict) in samples {
+        gets(verdict, &judge_source(name, source))
+            .says("opens a file; read standard input")
+            .never_says("--allow-read");
+    }
+    let logs = c(r#"fopen("log.txt", "w");"#).replace('+', "-");
+    gets("WA", &judge_source("a.c", logs)).never_says("opens a file");
+    let at_home = c("\n#ifndef ONLINE_JUDGE\nfreopen(\"in.txt\", \"r\", stdin);\n#endif\n");
+    gets("WA", &judge_source("a.c", at_home.replace('+', "-"))).never_says("opens a file");
+}

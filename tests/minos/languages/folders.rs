@@ -3,7 +3,7 @@
 use super::{C, PYTHON, SHELL, gets, judge, sum};
 use crate::support::{Ran, have};
 
-fn judge_folder(files: &[(&str, &str)]) -> Ran {
+pub fn judge_folder(files: &[(&str, &str)]) -> Ran {
     let folder = sum();
     for (name, text) in files {
         folder.write(&format!("work/{name}"), text);

@@ -57,3 +57,29 @@ fn a_class_with_no_main_is_a_compile_error() {
             .says("public static void main");
     }
 }
+
+#[test]
+fn two_scanners_are_named_as_the_cause() {
+    if have("javac") {
+        let source = "import java.util.*; class Main { public static void main(String[] args) {
+            int a = new Scanner(System.in).nextInt(), b = new Scanner(System.in).nextInt(); } }";
+        gets("RE", &judge_source("Main.java", source)).says("use one").never_says("past the end");
+    }
+}
+
+#[test]
+fn the_problems_own_class_may_be_the_one_that_starts() {
+    if have("javac") {
+        let folder = sum();
+        let calls = "public class Check { public static void main(String[] args) throws Exception {
+            System.out.println(Class.forName(\"Sum\").getMethod(\"add\").invoke(null)); } }";
+        let mut javac = std::process::Command::new("javac");
+        javac.arg("Check.java").current_dir(folder.write("own/Check.java", calls).path("own"));
+        assert!(javac.status().unwrap().success());
+        let run = format!("java -Xmx64m -cp {{dir}}:{} Check", folder.path("own").display());
+        folder
+            .write("judge.toml", format!("format = 1\n[language.java]\nrun = '{run}'\n"))
+            .write("Sum.java", "public class Sum { public static int add() { return 42345; } }");
+        gets("AC", &judge(&folder, &["Sum.java", "--allow-read", "own"]));
+    }
+}

@@ -3,9 +3,11 @@
 mod cache;
 mod commands;
 mod configured;
+mod entry;
 mod failures;
 mod folders;
 mod java;
+mod libraries;
 mod runtimes;
 mod saved;
 mod toolchains;

@@ -11,7 +11,6 @@ fn variants(text: &str) -> Vec<Vec<u8>> {
         windows.clone().into_bytes(),
         windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         text.replace('\n', "\r").into_bytes(),
         format!("{text}\x1a").into_bytes(),
     ]
@@ -24,6 +23,13 @@ fn byte_order_marks_utf_16_and_any_line_ends_run() {
             gets("AC", &judge_source(name, bytes));
         }
     }
+}
+
+#[test]
+fn utf_16_with_no_mark_is_named() {
+    let bytes: Vec<u8> = C.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    gets("CE", &judge_source("a.c", bytes)).says("a.c holds NUL bytes").says("save it as UTF-8");
+    gets("AC", &judge_source("a.c", format!("/* \0 */ {C}")));
 }
 
 #[test]
@@ -82,25 +88,25 @@ fn any_file_name_will_do() {
 fn the_language_flag_overrides_the_extension() {
     let folder = sum();
     folder.write("answer.txt", PYTHON).write("really c.py", C);
-    gets("CE", &judge(&folder, &["answer.txt"])).says("--language");
+    judge(&folder, &["answer.txt"]).exits(2).says("--language");
     gets("AC", &judge(&folder, &["answer.txt", "--language", "python3"]));
     gets("AC", &judge(&folder, &["really c.py", "--language", "C"]));
     judge(&folder, &["answer.txt", "--language", "cobol"]).exits(2).says("choose from c, cpp");
 }
 
 #[test]
-fn one_word_in_a_legacy_encoding_is_enough() {
+fn an_encoding_that_is_guessed_from_one_word_is_named() {
     let (chinese, western) = (encoding_rs::GBK, encoding_rs::WINDOWS_1252);
     for (encoding, word) in
         [(chinese, "无解"), (chinese, "是"), (western, "£5"), (western, "naïve")]
     {
         let (folder, source) = (Folder::new(), format!("print(\"{word}\")\n"));
         folder.case("1", "\n", word).write("a.py", encoding.encode(&source).0);
-        gets("AC", &judge(&folder, &["a.py"]));
+        judge(&folder, &["a.py"]).says("a.py is not UTF-8 and was read as");
     }
     // The second byte of this character is a backslash.
     let source = "#include <stdio.h>\nint main() {\n// 診\nputs(\"ok\");\n}\n";
     let folder = Folder::new();
     folder.case("1", "\n", "ok\n").write("a.c", chinese.encode(source).0);
-    gets("AC", &judge(&folder, &["a.c"]));
+    judge(&folder, &["a.c"]).says("a.c is not UTF-8 and was read as");
 }
