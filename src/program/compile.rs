@@ -80,10 +80,10 @@ impl Compiler<'_> {
         let mut read =
             [&self.reach.read[..], &self.job.read, &toolchain::read(&self.job.tools)].concat();
         read.extend(self.shared.map(|shared| shared.files.clone()));
-        let cell =
+        let mut cell =
             self.runner.cell(&Access { read, hide: self.reach.hide.clone(), scratch: SCRATCH })?;
         // The compiler may run as another user.
-        tree::write(&self.job.recipe.tree, cell.dir(), 0o777)
+        tree::write(&self.job.recipe.tree, cell.preload(), 0o777)
             .and_then(|()| tree::create_folders(cell.dir(), Path::new(OUTPUT_FOLDER), 0o777))
             .and_then(|()| self.shared.map_or(Ok(()), |shared| mirror(&shared.files, cell.dir())))
             .context("cannot copy the sources to compile them")?;

@@ -100,9 +100,9 @@ impl InputHabits {
         let has_raised = UNCAUGHT_ERRORS.iter().any(|sign| stderr.contains(sign));
         let is_reported = MISSING_FILE.iter().any(|sign| stderr.contains(sign));
         let is_cause = |name: &String| {
-            !is_given(name.trim_start_matches("./"))
-                && !(name.starts_with('/') && Path::new(name).exists())
-                && (is_reported || !(has_raised || self.reads_stdin))
+            let is_there = is_given(name.trim_start_matches("./"))
+                || (name.starts_with('/') && Path::new(name).exists());
+            !is_there && (is_reported || !(has_raised || self.reads_stdin))
         };
         if self.files.iter().any(is_cause) {
             return Some(OPENS_FILE);
