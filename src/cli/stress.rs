@@ -21,7 +21,7 @@ use crate::program::{Built, Program, Source};
 use crate::report;
 use crate::result::Verdict;
 use crate::result::stress::Stress;
-use crate::setter::stress::{self, Budget, Search, Stresser};
+use crate::setter::stress::{self, Budget, SAVED_GROUP, Search, Stresser};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,7 +30,6 @@ Examples:
   minos stress fast.cpp --reference brute.py --generator 'gen.py 60 {seed}'
   minos stress --seed 7 -- python3 solution.py";
 
-const SAVED_GROUP: &str = "stress";
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
 const LEAST_SHRINK_TIME: Duration = Duration::from_secs(60);
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use super::Sample;
+use super::{SAVED_GROUP, Sample};
 use crate::base::digest::Digest;
 use crate::base::units::MIB;
 use crate::base::{files, rng};
@@ -104,13 +104,14 @@ impl<'a> Inputs<'a> {
         Ok(inputs)
     }
 
-    /// Whether the first case and the reference, where they exist, are of the sampler's problem.
+    /// Whether the user's first case and reference, where they exist, are of the sampler's problem.
     fn fit_the_problem(&self) -> Result<bool> {
         let (Some(sampler), Some(solver)) = (&self.roles.sampler, &self.roles.solver) else {
             return Ok(false);
         };
         let problem = self.judge.problem;
-        let first = problem.cases().unwrap_or_default().first();
+        let first =
+            problem.cases().unwrap_or_default().iter().find(|case| case.group != SAVED_GROUP);
         let first = first.and_then(|case| files::read(&case.input, LARGEST_LOOKED_AT).ok());
         if first.is_some_and(|input| solver.solve(&input).is_err()) {
             return Ok(false);

@@ -26,6 +26,8 @@ pub use inputs::Overrides;
 pub use save::{home, lack_of_points, save};
 pub use search::{Budget, Search};
 
+/// The group to which `--save` adds a case.
+pub const SAVED_GROUP: &str = "stress";
 /// How much of a program's output a counterexample keeps.
 const KEPT_OUTPUT: usize = 1 << 20;
 
