@@ -92,7 +92,7 @@ impl Judge<'_> {
         if let Some(name) = &expected.output_file {
             compared = match workspace::written(&cell, name, allowance.stated.output) {
                 Ok(file) => self.compare(trial, &mut output.tap(file))?,
-                Err(ruling) => Some(ruling),
+                Err(ruling) => Some(*ruling),
             };
         }
         let more = self.check_more(trial, &cell, &mut outcome, &mut output)?;
@@ -147,7 +147,7 @@ impl Judge<'_> {
             let mut bytes = Vec::new();
             match workspace::written(cell, name, limit) {
                 Ok(mut file) => file.read_to_end(&mut bytes)?,
-                Err(ruling) => return Ok(Some(ruling)),
+                Err(ruling) => return Ok(Some(*ruling)),
             };
             output.more.push((Channel::File(name.clone()), bytes));
         }

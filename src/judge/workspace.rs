@@ -104,7 +104,7 @@ fn fill_in(args: &mut [OsString], program: &Path, name: &str) {
 
 /// Opens a file that the program was to write, or else gives its verdict. No link is followed,
 /// since one could lead minos to a file that the program may not read.
-pub fn written(cell: &Cell, name: &Path, limit: u64) -> Result<File, Ruling> {
+pub fn written(cell: &Cell, name: &Path, limit: u64) -> Result<File, Box<Ruling>> {
     let place = |name: &Path| cell.dir().join(name);
     let mut steps = name.ancestors().filter(|step| !step.as_os_str().is_empty());
     let about = place(name).symlink_metadata().ok();
@@ -114,17 +114,19 @@ pub fn written(cell: &Cell, name: &Path, limit: u64) -> Result<File, Ruling> {
         return Err(Ruling::new(
             Verdict::Wa,
             format!("it did not write the file {}", name.display()),
-        ));
+        )
+        .into());
     };
     if about.len() > limit {
         let (name, limit) = (name.display(), format_size(limit));
         return Err(Ruling::new(
             Verdict::Ole,
             format!("{name} is larger than the output limit of {limit}"),
-        ));
+        )
+        .into());
     }
     File::open(place(name))
-        .map_err(|error| Ruling::new(Verdict::Wa, format!("{}: {error}", name.display())))
+        .map_err(|error| Ruling::new(Verdict::Wa, format!("{}: {error}", name.display())).into())
 }
 
 /// Makes each name lead to its target, unless the name or a link above it is there already.
