@@ -14,7 +14,7 @@ use crate::judge::{Judge, Trial};
 use crate::problem::Case;
 use crate::program::{Built, Program};
 use crate::result::Verdict;
-use crate::result::{CaseResult, Change, ChangeKind, Comparison, Points, Run};
+use crate::result::{CaseResult, Change, ChangeKind, Comparison, Points, Run, SET_KIND};
 
 const EXPLAINED: usize = 10;
 
@@ -54,9 +54,37 @@ impl Earlier {
     }
 }
 
-impl Baseline {
-    pub fn read(path: &Path) -> Result<Self> {
+/// The baseline of each problem in a saved result.
+pub struct Baselines {
+    file: String,
+    by_name: HashMap<String, Baseline>,
+}
+
+impl Baselines {
+    pub fn read(path: &Path, for_set: bool) -> Result<Self> {
         let stored = Stored::read(path)?;
+        let file = stored.name.clone();
+        let wanted = if for_set { "a set of problems" } else { "one problem" };
+        ensure!(
+            (stored.kind == SET_KIND) == for_set,
+            "{file} holds a {} result; give the result of {wanted}",
+            stored.kind
+        );
+        let members = stored.members()?.1.into_iter();
+        let by_name = members.map(|(name, stored)| Ok((name, Baseline::read(stored)?)));
+        Ok(Self { by_name: by_name.collect::<Result<_>>()?, file })
+    }
+
+    /// A problem that is new to the set has an empty baseline, which excuses nothing.
+    pub fn take(&mut self, name: &str) -> Baseline {
+        let empty =
+            || Baseline { file: self.file.clone(), cases: HashMap::new(), removed: Vec::new() };
+        self.by_name.remove(name).unwrap_or_else(empty)
+    }
+}
+
+impl Baseline {
+    fn read(stored: Stored) -> Result<Self> {
         let Saved { cases: saved } = stored.fields::<Run, _>()?;
         let file = stored.name;
         ensure!(!saved.is_empty(), "{file} has no cases; give the result of a whole run");

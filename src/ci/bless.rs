@@ -13,7 +13,7 @@ use crate::base::text::Cleaned;
 use crate::base::units::MIB;
 use crate::compare::{self, Mode, Rules};
 use crate::judge::{Data, Judge, Trial};
-use crate::problem::{Action, Case, Channel, Checker};
+use crate::problem::{Action, Case, Channel, Checker, Problem};
 use crate::result::{Blessed, CaseResult, Verdict};
 
 const DIFFS_KEPT: usize = 200;
@@ -37,17 +37,21 @@ struct Answer<'a> {
 /// A verdict, and why it keeps a case from being blessed.
 type Refusal = (Verdict, String);
 
+/// Fails where blessing one of the cases would do harm.
+pub fn check(problem: &Problem, cases: &[Case]) -> Result<()> {
+    problem.policy.allow(Action::Bless)?;
+    for case in cases {
+        ensure!(
+            case.settings.interactor.is_none(),
+            "cannot bless {}: an interactive case has no output to keep; leave it out with --filter",
+            case.id
+        );
+    }
+    Ok(())
+}
+
 impl<'a> Blesser<'a> {
-    /// Fails, before anything is written, where blessing one of the cases would do harm.
-    pub fn new(judge: &'a Judge<'a>, cases: &[Case]) -> Result<Self> {
-        judge.problem.policy.allow(Action::Bless)?;
-        for case in cases {
-            ensure!(
-                case.settings.interactor.is_none(),
-                "cannot bless {}: an interactive case has no output to keep; leave it out with --filter",
-                case.id
-            );
-        }
+    pub fn new(judge: &'a Judge<'a>) -> Result<Self> {
         let last_first = judge.problem.cases()?.iter().rev();
         let owners = last_first.map(|case| (case.answer_path(), case.id.as_str())).collect();
         Ok(Self { judge, owners, written: Mutex::default() })

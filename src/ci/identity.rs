@@ -98,7 +98,7 @@ fn add_settings(
         hasher.json(rules)?;
     }
     for referee in settings.referees() {
-        hasher.value((referee.protocol, referees.get(&referee.source)));
+        hasher.value((referee.protocol, referee.passes, referees.get(&referee.source)));
     }
     Ok(())
 }

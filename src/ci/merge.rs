@@ -7,12 +7,30 @@ use anyhow::{Context as _, Result, bail, ensure};
 
 use super::identity;
 use crate::judge::score::Scheme;
-use crate::problem::Problem;
-use crate::result::{CaseResult, Judgement, Mistake, Part, Run, Shard, Verdict};
+use crate::problem::{self, Problems};
+use crate::result::{CaseResult, Judgement, Mistake, Part, Run, Set, Shard, Verdict};
 
-/// The run that the shards, each with the name of its file, would have been as one. A result that
+/// The runs that the shards, each with the name of its file, would have been as one. A result that
 /// is no shard is returned as it is, where it is alone.
-pub fn merge(mut named: Vec<(String, Run)>) -> Result<Run> {
+pub fn merge(files: Vec<(String, Set<Run>)>) -> Result<Set<Run>> {
+    let names = |set: &Set<Run>| Vec::from_iter(set.problems.iter().map(|it| it.name.clone()));
+    let (first_file, first) = files.first().context("give at least one result")?;
+    let (name, problems) = (first.name.clone(), names(first));
+    if let Some((file, _)) = files.iter().find(|(_, set)| names(set) != problems) {
+        bail!(
+            "{file} is foreign to {first_file}: it has other problems; give the shards of one run"
+        );
+    }
+    let mut shards = vec![Vec::new(); problems.len()];
+    for (file, set) in files {
+        (shards.iter_mut().zip(set.problems))
+            .for_each(|(all, it)| all.push((file.clone(), it.result)));
+    }
+    let runs = shards.into_iter().map(merge_problem).collect::<Result<Vec<_>>>()?;
+    Ok(Set::new(name, problems.into_iter().zip(runs)))
+}
+
+fn merge_problem(mut named: Vec<(String, Run)>) -> Result<Run> {
     if let [(_, Run { context, .. })] = named.as_slice()
         && context.shard.is_none()
     {
@@ -40,15 +58,27 @@ pub fn merge(mut named: Vec<(String, Run)>) -> Result<Run> {
 }
 
 /// `new`, which ran only some of the cases, with the results that `old` has for the others.
-pub fn completed(mut new: Run, old: Run, problem: &Problem) -> Result<Run> {
-    let places: HashMap<_, _> = problem.cases()?.iter().map(|case| &case.id).zip(0..).collect();
-    let ran: HashSet<_> = new.judgement.cases.iter().map(|case| case.id.clone()).collect();
-    let cases = &mut new.judgement.cases;
-    cases.extend(old.judgement.cases.into_iter().filter(|case| !ran.contains(&case.id)));
-    cases.sort_by_key(|case| places.get(&case.id).copied().unwrap_or(usize::MAX));
-    new.context.baseline = None;
-    rescore(&mut new.judgement, &Scheme::of(problem));
-    Ok(new)
+pub fn completed(new: Set<Run>, old: Set<Run>, problems: &Problems) -> Result<Set<Run>> {
+    let by_name = |set: Set<Run>| -> HashMap<_, _> {
+        set.problems.into_iter().map(|member| (member.name, member.result)).collect()
+    };
+    let (mut new, mut old, mut whole) = (by_name(new), by_name(old), Vec::new());
+    for problem::Member { name, problem } in &problems.members {
+        let (mut run, old) = match (new.remove(name), old.remove(name)) {
+            (Some(new), old) => (new, old.map(|old| old.judgement.cases).unwrap_or_default()),
+            (None, Some(old)) => (old, Vec::new()),
+            (None, None) => continue,
+        };
+        let places: HashMap<_, _> = problem.cases()?.iter().map(|case| &case.id).zip(0..).collect();
+        let cases = &mut run.judgement.cases;
+        let ran: HashSet<_> = cases.iter().map(|case| case.id.clone()).collect();
+        cases.extend(old.into_iter().filter(|case| !ran.contains(&case.id)));
+        cases.sort_by_key(|case| places.get(&case.id).copied().unwrap_or(usize::MAX));
+        run.context.baseline = None;
+        rescore(&mut run.judgement, &Scheme::of(problem));
+        whole.push((name.clone(), run));
+    }
+    Ok(Set::new(problems.name.clone(), whole))
 }
 
 /// Fails unless the results are all the shards of one run, and returns the first one's part.
@@ -109,13 +139,7 @@ fn absorb(mut whole: Run, Run { context, judgement }: Run) -> Run {
         into.verdict = judgement.verdict;
         (into.reason, into.compiler_output) = (judgement.reason, judgement.compiler_output);
     }
-    whole.context.input_files.extend(context.input_files);
-    if let Some((all, more)) = whole.context.baseline.as_mut().zip(context.baseline) {
-        all.changes.extend(more.changes);
-    }
-    if let Some((all, more)) = whole.context.repeat.as_mut().zip(context.repeat) {
-        all.varying.extend(more.varying);
-    }
+    whole.context.absorb(context);
     whole
 }
 

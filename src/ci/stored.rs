@@ -5,10 +5,11 @@ use std::path::Path;
 use anyhow::{Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
 
 use crate::base::units::GIB;
 use crate::base::{files, text};
-use crate::result::{Kind, Run, SCHEMA};
+use crate::result::{Kind, Run, SCHEMA, SET_KIND, Set};
 
 const LARGEST_RESULT: u64 = GIB;
 const CURE: &str = "give a file that `--report json=PATH` wrote";
@@ -50,8 +51,39 @@ impl Stored {
         parse(name, json)
     }
 
+    /// The name of a set, and each problem's name and document. A lone result has empty names.
+    pub fn members(self) -> Result<(String, Vec<(String, Self)>)> {
+        #[derive(Deserialize)]
+        struct Saved<'a> {
+            name: String,
+            #[serde(borrow)]
+            problems: Vec<&'a RawValue>,
+        }
+        #[derive(Deserialize)]
+        struct Head {
+            name: String,
+            kind: String,
+        }
+        if self.kind != SET_KIND {
+            return Ok((String::new(), vec![(String::new(), self)]));
+        }
+        let Saved { name, problems } = parse(&self.name, &self.json)?;
+        ensure!(!problems.is_empty(), "{} has no problems; {CURE}", self.name);
+        let member = |json: &RawValue| {
+            let Head { name, kind } = parse(&self.name, json.get())?;
+            Ok((name, Self { name: self.name.clone(), kind, json: json.get().to_owned() }))
+        };
+        Ok((name, problems.into_iter().map(member).collect::<Result<_>>()?))
+    }
+
+    pub fn runs(self) -> Result<Set<Run>> {
+        let (name, members) = self.members()?;
+        let runs = members.into_iter().map(|(name, stored)| Ok((name, stored.run()?)));
+        Ok(Set::new(name, runs.collect::<Result<Vec<_>>>()?))
+    }
+
     /// Parses twice, since serde would buffer every case to fill flattened fields.
-    pub fn run(&self) -> Result<Run> {
+    fn run(&self) -> Result<Run> {
         let mut run =
             Run { context: self.fields::<Run, _>()?, judgement: self.fields::<Run, _>()? };
         run.judgement.fill_groups();
@@ -59,7 +91,7 @@ impl Stored {
     }
 }
 
-fn parse<T: DeserializeOwned>(name: &str, json: &str) -> Result<T> {
+fn parse<'a, T: Deserialize<'a>>(name: &str, json: &'a str) -> Result<T> {
     serde_json::from_str(json).map_err(|error| {
         let error = text::shorten(&error.to_string(), 300);
         anyhow!("{name} is not a result of minos, or is damaged: {error}; {CURE}")

@@ -13,18 +13,17 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::base::digest::{Digest, Hasher};
 use crate::base::{interrupt, text};
-use crate::problem::{Case, Problem, Settings};
+use crate::problem::{Case, Member, Problems, Settings};
 use crate::program::{Role, Source, code_in};
 
 const TICK: Duration = Duration::from_millis(100);
 /// Rests this many times as long as a look took, which bounds the share of a core that it uses.
 const REST: u32 = 10;
 
-/// A problem with the program that is judged on it.
-pub type Watched = (Problem, Source);
-
 pub struct Watch<'a> {
-    watched: &'a [Watched],
+    problems: &'a Problems,
+    /// The program of each problem.
+    sources: Vec<Source>,
     /// What minos itself writes, which must not set off another run.
     outputs: &'a [PathBuf],
     files: Digest,
@@ -34,16 +33,16 @@ pub struct Watch<'a> {
 
 impl<'a> Watch<'a> {
     /// Changes count from now, so start it before a run and none is missed during one.
-    pub fn start(watched: &'a [Watched], outputs: &'a [PathBuf]) -> Self {
+    pub fn start(problems: &'a Problems, sources: Vec<Source>, outputs: &'a [PathBuf]) -> Self {
         let mut watch =
-            Self { watched, outputs, files: Digest::of(()), candidates: Digest::of(()) };
+            Self { problems, sources, outputs, files: Digest::of(()), candidates: Digest::of(()) };
         (watch.files, watch.candidates) = watch.look();
         watch
     }
 
     /// Returns once something has changed and then stayed still, as after the last step of a save.
     /// `reload` reads the problems again, to tell whether a new file makes a new case.
-    pub fn wait(mut self, reload: &dyn Fn() -> Result<Vec<Watched>>) -> Result<()> {
+    pub fn wait(mut self, reload: &dyn Fn() -> Result<Problems>) -> Result<()> {
         let mut last = (self.files, self.candidates);
         loop {
             let started = Instant::now();
@@ -52,7 +51,7 @@ impl<'a> Watch<'a> {
                 return Ok(());
             }
             if now == last && now.1 != self.candidates {
-                if reload().map_or(true, |again| cases_of(&again) != cases_of(self.watched)) {
+                if reload().map_or(true, |again| cases_of(&again) != cases_of(self.problems)) {
                     return Ok(());
                 }
                 self.candidates = now.1;
@@ -72,7 +71,7 @@ impl<'a> Watch<'a> {
         for folder in std::env::current_dir().unwrap_or_default().ancestors() {
             files.stamp(&folder.join("judge.toml"));
         }
-        for (problem, source) in self.watched {
+        for (Member { problem, .. }, source) in self.problems.members.iter().zip(&self.sources) {
             let languages = &problem.languages;
             let mut programs = source.origins(languages, Role::Submission);
             programs.extend(problem.referees().flat_map(|it| it.origins(languages, Role::Tool)));
@@ -111,8 +110,8 @@ impl<'a> Watch<'a> {
 }
 
 /// Changes with which cases there are, their files, their settings and any fault among them.
-fn cases_of<'a>(watched: &'a [Watched]) -> Vec<Result<(Digest, Vec<&'a Settings>), String>> {
-    let of = |(problem, _): &'a Watched| {
+fn cases_of<'a>(problems: &'a Problems) -> Vec<Result<(Digest, Vec<&'a Settings>), String>> {
+    let of = |Member { problem, .. }: &'a Member| {
         let suite = problem.suite().map_err(|error| error.to_string())?;
         let files: Vec<_> = suite.cases.iter().flat_map(Case::files).collect();
         Ok((
@@ -120,5 +119,5 @@ fn cases_of<'a>(watched: &'a [Watched]) -> Vec<Result<(Digest, Vec<&'a Settings>
             suite.cases.iter().map(|case| &*case.settings).collect(),
         ))
     };
-    watched.iter().map(of).collect()
+    problems.members.iter().map(of).collect()
 }

@@ -15,7 +15,7 @@ use crate::base::files::shown;
 use crate::base::units::count;
 use crate::base::{rng, text};
 use crate::judge::Judge;
-use crate::problem::Action;
+use crate::problem::{Action, Member, Problems};
 use crate::setter::generate::{self, Batch, Difference, Options, Summary};
 
 const EXAMPLES: &str = "\
@@ -74,23 +74,30 @@ struct MazeFlags {
 }
 
 pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
+    match &args.mazes.out {
+        Some(out) if out == Path::new("-") => print_mazes(&args, terminal),
+        Some(out) => {
+            ensure!(!args.check || args.seed.is_some(), "give `--check` the `--seed` of the cases");
+            let (batch, seed) = (args.mazes.batch(10)?, seed(&args, terminal));
+            let summary =
+                with_progress(&args, terminal, |options| batch.write(out, seed, options))?;
+            tell(&summary, out, args.check, terminal)
+        }
+        None => follow_plans(&args, terminal),
+    }
+}
+
+fn with_progress(
+    args: &Args,
+    terminal: &Terminal,
+    work: impl FnOnce(&Options) -> Result<Summary>,
+) -> Result<Summary> {
     let progress = Progress::new(terminal, "cases", 0);
     let on_case = |total| {
         progress.set_total(total);
         progress.advance(1);
     };
-    let options = Options { check: args.check, jobs: args.run.jobs(), on_case: &on_case };
-    let (folder, summary) = match &args.mazes.out {
-        Some(out) if out == Path::new("-") => return print_mazes(&args, terminal),
-        Some(out) => {
-            ensure!(!args.check || args.seed.is_some(), "give `--check` the `--seed` of the cases");
-            let batch = args.mazes.batch(10)?;
-            (out.clone(), batch.write(out, seed(&args, terminal), &options)?)
-        }
-        None => follow_plan(&args, terminal, &options)?,
-    };
-    drop(progress);
-    tell(&summary, &folder, args.check, terminal)
+    work(&Options { check: args.check, jobs: args.run.jobs(), on_case: &on_case })
 }
 
 impl MazeFlags {
@@ -123,17 +130,34 @@ fn print_mazes(args: &Args, terminal: &Terminal) -> Result<Exit> {
     Ok(Exit::Passed)
 }
 
-fn follow_plan(args: &Args, terminal: &Terminal, options: &Options) -> Result<(PathBuf, Summary)> {
-    let mut problem = args.problem.load(terminal)?;
-    problem.policy.allow(Action::Generate)?;
-    problem.seed = args.seed.or(problem.seed);
-    let runner = args.run.runner()?;
-    let summary = generate::update(&Judge::new(&problem, &runner, &[])?, options)?;
-    if let Some(seed) = summary.drawn_seed.filter(|_| !options.check) {
-        terminal
-            .note(&format!("drew the seed {seed}; to keep it, add `seed = {seed}` to judge.toml"));
+/// In a set, a problem that has no plan to follow is passed over.
+fn follow_plans(args: &Args, terminal: &Terminal) -> Result<Exit> {
+    let Problems { mut members, warnings, .. } = args.problem.read_all(None)?;
+    warnings.iter().for_each(|warning| terminal.warn(warning));
+    let has_plan = |member: &Member| member.problem.policy.allow(Action::Generate);
+    if members.iter().all(|member| has_plan(member).is_err()) {
+        members.iter().try_for_each(has_plan)?;
     }
-    Ok((problem.cases_dir, summary))
+    let (runner, mut exit) = (args.run.runner()?, Exit::Passed);
+    for member in &mut members {
+        member.problem.seed = args.seed.or(member.problem.seed);
+        let problem = &member.problem;
+        problem.warnings.iter().for_each(|warning| terminal.warn(&member.about(warning)));
+        if let Err(why) = has_plan(member) {
+            terminal.note(&member.about(&why.to_string()));
+            continue;
+        }
+        let update =
+            |options: &Options| generate::update(&Judge::new(problem, &runner, &[])?, options);
+        let summary = with_progress(args, terminal, update).map_err(|error| member.blame(error))?;
+        if let Some(seed) = summary.drawn_seed.filter(|_| !args.check) {
+            let note =
+                format!("drew the seed {seed}; to keep it, add `seed = {seed}` to judge.toml");
+            terminal.note(&member.about(&note));
+        }
+        exit = exit.max(tell(&summary, &problem.cases_dir, args.check, terminal)?);
+    }
+    Ok(exit)
 }
 
 fn tell(summary: &Summary, folder: &Path, check: bool, terminal: &Terminal) -> Result<Exit> {

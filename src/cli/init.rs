@@ -22,6 +22,7 @@ const EXAMPLES: &str = "\
 Examples:
   minos init maze                     The maze, in a new folder
   minos init --template basic         A problem of your own, in this folder
+  minos init --template suite         Tests for a command-line tool
   minos init guess --template interactive";
 
 /// Start a problem that generates, verifies and judges as it stands
@@ -53,7 +54,9 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
         files::write(&path, contents)?;
     }
     let mut made = count(files.len(), "file");
-    match (!had_cases).then(|| generate_cases(folder, &args.run)) {
+    let is_suite = args.template == Template::Suite;
+    match (!had_cases && !is_suite).then(|| generate_cases(folder, &args.run)) {
+        None if is_suite => {}
         Some(Ok(cases)) => made += &format!(", and {} are ready", count(cases, "case")),
         Some(Err(error)) => {
             interrupt::check()?;
@@ -67,7 +70,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     terminal
         .print(&format!("Started a problem in {}: wrote {made}.\n", text::inert(&shown(folder))))?;
     if !terminal.quiet {
-        terminal.print(&next_steps(folder, &files))?;
+        terminal.print(&next_steps(folder, &files, is_suite))?;
     }
     Ok(Exit::Passed)
 }
@@ -109,7 +112,7 @@ fn generate_cases(folder: &Path, run: &RunFlags) -> Result<usize> {
     Ok(summary.cases)
 }
 
-fn next_steps(folder: &Path, files: &[File]) -> String {
+fn next_steps(folder: &Path, files: &[File], is_suite: bool) -> String {
     let mut steps = Table::new("");
     if folder != Path::new(".") {
         steps.row([format!("  cd {}", text::inert(&text::shell_word(&shown(folder))))]);
@@ -117,7 +120,12 @@ fn next_steps(folder: &Path, files: &[File]) -> String {
     if let Some((wrong, _)) = files.iter().find(|(name, _)| name.starts_with("solutions/wrong/")) {
         steps.row([format!("  minos judge {wrong}"), "see a program fail".to_owned()]);
     }
-    steps.row(["  minos generate", "after a change to judge.toml or a generator"]);
-    steps.row(["  minos verify", "check that the problem is ready"]);
+    if is_suite {
+        steps.row(["  minos judge", "run the tests"]);
+        steps.row(["  minos judge --bless", "accept what the tool now prints"]);
+    } else {
+        steps.row(["  minos generate", "after a change to judge.toml or a generator"]);
+        steps.row(["  minos verify", "check that the problem is ready"]);
+    }
     format!("\nNext:\n{steps}")
 }

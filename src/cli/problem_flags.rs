@@ -10,13 +10,15 @@ use super::run_flags::RunFlags;
 use crate::base::files::shown;
 use crate::base::units::{parse_size, parse_time};
 use crate::judge::time_limit;
-use crate::problem::{self, CaseSource, CheckerKind, Comparison, Layer, Overrides, Problem};
+use crate::problem::{
+    self, CaseSource, CheckerKind, Comparison, Layer, Overrides, Problem, Problems,
+};
 use crate::runner::Runner;
 
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Problem")]
 pub struct ProblemFlags {
-    /// A judge.toml, its folder, or a Kattis package [default: the nearest, from here upward]
+    /// A judge.toml, its folder, a Kattis package or a set [default: the nearest, from here upward]
     #[arg(short, long, value_name = "PATH")]
     pub problem: Option<PathBuf>,
     /// The case folder, or a glob over the inputs; works with no judge.toml [default: cases]
@@ -66,11 +68,7 @@ impl ProblemFlags {
         terminal: &Terminal,
         runner: &Runner,
     ) -> Result<Problem> {
-        if let Some(origin) =
-            time_limit::settle(&mut problem, runner, &|warning| terminal.warn(warning))?
-        {
-            terminal.note(&origin);
-        }
+        settle_time_limit(&mut problem, terminal, runner)?;
         Ok(problem)
     }
 
@@ -86,8 +84,13 @@ impl ProblemFlags {
         problem::load(self.problem.as_deref(), &self.overrides(None)?)
     }
 
-    /// `program` is the one to be judged, beside which samples may lie.
-    pub fn overrides(&self, program: Option<&Path>) -> Result<Overrides> {
+    /// The problem, or all those of a set. `program` is the one to be judged, beside which samples
+    /// may lie.
+    pub fn read_all(&self, program: Option<&Path>) -> Result<Problems> {
+        problem::load_all(self.problem.as_deref(), &self.overrides(program)?)
+    }
+
+    fn overrides(&self, program: Option<&Path>) -> Result<Overrides> {
         let readable = |path: &PathBuf| {
             path.metadata()
                 .with_context(|| format!("--allow-read: cannot read {}", shown(path)))?;
@@ -111,6 +114,17 @@ impl ProblemFlags {
             program: program.map(std::path::absolute).transpose()?,
         })
     }
+}
+
+/// Derives the time limit of a problem that states none, and says how.
+pub fn settle_time_limit(
+    problem: &mut Problem,
+    terminal: &Terminal,
+    runner: &Runner,
+) -> Result<()> {
+    let origin = time_limit::settle(problem, runner, &|warning| terminal.warn(warning))?;
+    origin.inspect(|origin| terminal.note(origin));
+    Ok(())
 }
 
 fn parse_tolerance(text: &str) -> Result<f64, &'static str> {

@@ -12,7 +12,7 @@ use crate::ci::merge::merge;
 use crate::ci::stored::Stored;
 use crate::class;
 use crate::result::class::Class;
-use crate::result::{Kind, Run};
+use crate::result::{Kind, Run, SET_KIND};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -43,17 +43,18 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     args.results.iter().try_for_each(|result| guard.protect(result, "a result to be read"))?;
     let first = Stored::read(&args.results[0])?;
     match first.kind.as_str() {
-        Run::NAME => {
+        Run::NAME | SET_KIND => {
             ensure!(
                 args.out.is_none(),
                 "--out is for a class; write this result with --report FORMAT=PATH"
             );
             args.reports.check::<Run>()?;
-            let run = merge(args.read_all(first, Stored::run)?)?;
+            let run = merge(args.read_all(first, Stored::runs)?)?;
             judge::present(&run, &args.reports, terminal)
         }
         Class::NAME => {
-            let class = class::merge(args.read_all(first, Stored::fields::<Class, Class>)?)?;
+            let class =
+                class::merge(args.read_all(first, |stored| stored.fields::<Class, Class>())?)?;
             super::grade::present(class, args.out.as_deref(), &args.roster, &args.reports, terminal)
         }
         kind => bail!(
@@ -68,13 +69,13 @@ impl Args {
     fn read_all<T>(
         &self,
         first: Stored,
-        parse: fn(&Stored) -> Result<T>,
+        parse: fn(Stored) -> Result<T>,
     ) -> Result<Vec<(String, T)>> {
         let others = self.results[1..].iter().map(|path| Stored::read(path));
         let named = |stored: Result<Stored>| {
             interrupt::check()?;
             let stored = stored?;
-            Ok((stored.name.clone(), parse(&stored)?))
+            Ok((stored.name.clone(), parse(stored)?))
         };
         [Ok(first)].into_iter().chain(others).map(named).collect()
     }

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::problem_flags::ProblemFlags;
+use super::problem_flags::{ProblemFlags, settle_time_limit};
 use super::progress::Progress;
 use super::report_flags::ReportFlags;
 use super::run_flags::RunFlags;
@@ -13,9 +13,11 @@ use super::{Exit, Terminal};
 use crate::base::rng;
 use crate::ci::inputs;
 use crate::judge::Judge;
-use crate::problem::{Generator, parse_command};
+use crate::problem::{Generator, Member, Problem, parse_command};
 use crate::report;
+use crate::result::Set;
 use crate::result::verification::{Severity, Verification};
+use crate::runner::Runner;
 use crate::setter::stress::Overrides;
 use crate::setter::{mutate, stress, verify};
 
@@ -85,18 +87,52 @@ impl OverrideFlags {
 pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     args.report.check::<Verification>()?;
     let runner = args.run.runner()?;
-    // The problem's warnings are among the findings.
-    let mut problem = ProblemFlags::with_time_limit(args.problem.read()?, terminal, &runner)?;
-    if args.save {
-        stress::home(&problem)?;
+    let problems = args.problem.read_all(None)?;
+    problems.warnings.iter().for_each(|warning| terminal.warn(warning));
+    for Member { problem, .. } in &problems.members {
+        inputs::protect(&args.report.guard(), problem, [])?;
+        if args.save {
+            stress::home(problem)?;
+        }
     }
+    let mut results = Vec::new();
+    for mut member in problems.members {
+        let result = check(&args, &mut member.problem, terminal, &runner);
+        results.push((member.name.clone(), result.map_err(|error| member.blame(error))?));
+    }
+    let (set, quiet, verbose) =
+        (Set::new(problems.name, results), terminal.quiet, terminal.verbose);
+    match set.lone() {
+        Some(one) => {
+            args.report.emit(terminal, one, || report::verification::render(one, quiet, verbose))?
+        }
+        None => {
+            args.report.emit(terminal, &set, || report::set::verifications(&set, quiet, verbose))?
+        }
+    }
+    let exit = |verification: &Verification| match verification.count(Severity::Error) {
+        _ if verification.is_incomplete => Exit::Broken,
+        0 => Exit::Passed,
+        _ => Exit::Failed,
+    };
+    Ok(set.results().map(exit).fold(Exit::Passed, Exit::max))
+}
+
+/// The problem's warnings are among the findings.
+fn check(
+    args: &Args,
+    problem: &mut Problem,
+    terminal: &Terminal,
+    runner: &Runner,
+) -> Result<Verification> {
+    settle_time_limit(problem, terminal, runner)?;
     let overrides = args.programs.parse()?;
-    let mutated: Option<Vec<_>> = (args.mutate)
-        .map(|paths| paths.into_iter().map(|path| problem.submission(path, None)).collect());
+    let mutated: Option<Vec<_>> = (args.mutate.as_ref())
+        .map(|paths| paths.iter().map(|path| problem.submission(path, None)).collect());
     let programs = overrides.programs().chain(mutated.iter().flatten());
-    inputs::protect(&args.report.guard(), &problem, programs)?;
+    inputs::protect(&args.report.guard(), problem, programs)?;
     let Overrides { generator, reference } = overrides;
-    problem.reference = reference.or(problem.reference);
+    problem.reference = reference.or(problem.reference.take());
     let mutate = mutated.map(|programs| mutate::Options {
         programs,
         generator: generator.clone(),
@@ -109,18 +145,9 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     });
     let generator = generator.map(|(source, args)| Generator::Program { source, args });
     let options = verify::Options { generator, mutate };
-    let judge = Judge::new(&problem, &runner, &[])?;
+    let judge = Judge::new(problem, runner, &[])?;
     let steps = Steps { terminal, current: Mutex::new(None) };
-    let verification = verify::verify(&judge, &options, &|step, total| steps.advance(step, total))?;
-    drop(steps);
-    args.report.emit(terminal, &verification, || {
-        report::verification::render(&verification, terminal.quiet, terminal.verbose)
-    })?;
-    Ok(match verification.count(Severity::Error) {
-        _ if verification.is_incomplete => Exit::Broken,
-        0 => Exit::Passed,
-        _ => Exit::Failed,
-    })
+    verify::verify(&judge, &options, &|step, total| steps.advance(step, total))
 }
 
 /// One progress bar after another.

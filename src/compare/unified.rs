@@ -15,6 +15,8 @@ use super::rules::{Mode, Rules, is_space, trim_end};
 
 /// The diff is cut after this many lines.
 const MOST_LINES: usize = 200;
+/// Of a change that does not fit, so many lines of each side are shown.
+const START_OF_A_CHANGE: usize = 5;
 const CONTEXT: usize = 3;
 /// A window holds at most so many lines, or bytes.
 const WINDOW: (usize, usize) = (2 * MOST_LINES, 256 << 10);
@@ -107,17 +109,15 @@ impl Hunks {
         spare
     }
 
-    /// `numbers` are those of the first removed and the first added line.
-    fn add_change(&mut self, numbers: [u64; 2], removed: &[Line], added: &[Line]) {
+    /// `numbers` are those of the first removed and the first added line. At most `most` lines of
+    /// each side are shown.
+    fn add_change(&mut self, numbers: [u64; 2], removed: &[Line], added: &[Line], most: usize) {
         let before = self.equal.len() as u64;
         let (_, rows) = self.open.get_or_insert((numbers.map(|it| it - before), Vec::new()));
         let known = rows.len();
         rows.extend(self.equal.drain(..).map(|line| (' ', show(&line, None))));
-        let room = MOST_LINES.saturating_sub(self.lines).max(2);
-        // Each side gets its part of the room, so that a long removal does not hide what replaced it.
-        let share = |other: &[Line]| room - other.len().min(room / 2);
         for (sign, own, other) in [('-', removed, added), ('+', added, removed)] {
-            let shown = own.iter().enumerate().take(share(other));
+            let shown = own.iter().enumerate().take(most);
             rows.extend(shown.map(|(index, line)| (sign, show(line, other.get(index)))));
         }
         self.lines += rows.len() - known;
@@ -198,7 +198,12 @@ pub fn diff(
         let removed: Vec<Line> = (0..removed).map(|_| old.take()).collect();
         let added: Vec<Line> = (0..added).map(|_| new.take()).collect();
         let fits = hunks.lines + hunks.equal.len() + removed.len() + added.len() <= MOST_LINES;
-        hunks.add_change(numbers, &removed, &added);
+        hunks.add_change(
+            numbers,
+            &removed,
+            &added,
+            if fits { MOST_LINES } else { START_OF_A_CHANGE },
+        );
         if !fits {
             hunks.close();
             return Ok(hunks.text + "…\n");

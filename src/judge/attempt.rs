@@ -1,13 +1,13 @@
-//! One run of a program, with its output checked as it streams.
+//! The runs of a program on one case, with their output checked as it streams.
 
 use std::io::{self, Read};
 use std::mem::take;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::classify::{self, Ruling};
 use super::data::Data;
-pub use super::output::Output;
+use super::output::Output;
 use super::{Judge, Trial, workspace};
 use crate::compare::{Mode, Rules, compare};
 use crate::problem::{Channel, Checker, Settings, Stderr};
@@ -24,6 +24,16 @@ pub struct Attempt {
     pub output: Output,
     pub transcript: Vec<Said>,
     pub was_alone: bool,
+}
+
+impl Attempt {
+    /// The limits hold for each pass, so a case's figures are the highest of any.
+    fn after(mut self, earlier: &Self) -> Self {
+        self.outcome.cpu = self.outcome.cpu.max(earlier.outcome.cpu);
+        self.outcome.wall = self.outcome.wall.max(earlier.outcome.wall);
+        self.outcome.memory = self.outcome.memory.max(earlier.outcome.memory);
+        self
+    }
 }
 
 /// The bounds of a run, and those at which it is stopped.
@@ -54,12 +64,24 @@ impl Judge<'_> {
         let stated = trial.bounds(program.time_factor);
         let allowance =
             Allowance { stated, enforced: Bounds { cpu: stated.cpu.mul_f64(slack), ..stated } };
-        let attempt = match &trial.settings.interactor {
-            Some(interactor) => {
-                self.interact(program, trial, interactor, allowance, keep_output)?
-            }
-            None => self.feed(program, trial, allowance, keep_output)?,
+        let run = |trial: &Trial| match &trial.settings.interactor {
+            Some(interactor) => self.interact(program, trial, interactor, allowance, keep_output),
+            None => self.feed(program, trial, allowance, keep_output),
         };
+        let most = trial.settings.referees().map(|referee| referee.passes).max().unwrap_or(1);
+        let (mut attempt, mut pass) = (run(trial)?, 1);
+        while let Some(next) = attempt.ruling.next_pass.take() {
+            ensure!(
+                pass < most,
+                "the checker or interactor asked for more than {most} passes; raise `passes`"
+            );
+            let later =
+                run(&Trial { input: Data::Bytes(&next.input), notes: &next.notes, ..*trial })?;
+            (attempt, pass) = (later.after(&attempt), pass + 1);
+        }
+        if most > 1 && attempt.ruling.verdict != Verdict::Ac {
+            attempt.ruling.message.insert_str(0, &format!("pass {pass}: "));
+        }
         let timed_out = attempt.ruling.verdict == Verdict::Tle;
         self.slowness.note(program, trial.group, timed_out, attempt.was_alone);
         Ok(attempt)

@@ -1,6 +1,7 @@
 //! Turns how a run ended into a verdict.
 
 use super::crash;
+use super::passes::NextPass;
 use crate::compare::Mismatch;
 use crate::problem::Status;
 use crate::program::Program;
@@ -24,6 +25,7 @@ pub struct Ruling {
     pub diff: Vec<DiffLine>,
     pub unified: String,
     pub points: Option<Points>,
+    pub next_pass: Option<NextPass>,
     pub team_message: Option<String>,
     pub found_messages: Option<Vec<String>>,
 }
@@ -38,6 +40,7 @@ impl Ruling {
             diff,
             unified,
             points: None,
+            next_pass: None,
             team_message: None,
             found_messages: None,
         }
@@ -119,4 +122,48 @@ fn verdict(outcome: &Outcome, status: Status) -> Option<Verdict> {
         (None, Exit::NotStarted(_)) => Verdict::Je,
         (None, Exit::Code(_) | Exit::Signal(_)) => Verdict::Re,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ended(exit: Exit, stopped: Option<Stop>, stderr: &str) -> Outcome {
+        Outcome { stopped, stderr_head: stderr.into(), ..Outcome::unmeasured(exit) }
+    }
+
+    #[test]
+    fn a_limit_outranks_the_status_and_the_machines_fault_is_a_judge_error() {
+        for (exit, stopped, status, expected) in [
+            (Exit::Code(0), None, Status::Is(0), None),
+            (Exit::Code(3), None, Status::Nonzero, None),
+            (Exit::Code(0), None, Status::Nonzero, Some(Verdict::Re)),
+            (Exit::Signal(libc::SIGSEGV), None, Status::Any, Some(Verdict::Re)),
+            (Exit::Code(0), Some(Stop::Cpu), Status::Any, Some(Verdict::Tle)),
+            (Exit::Signal(libc::SIGKILL), Some(Stop::Memory), Status::Is(0), Some(Verdict::Mle)),
+            (Exit::NotStarted(libc::ENOMEM), None, Status::Any, Some(Verdict::Je)),
+        ] {
+            assert_eq!(
+                verdict(&ended(exit, stopped, ""), status),
+                expected,
+                "{exit:?} {stopped:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn an_answer_may_hold_a_traceback_but_never_a_sanitizers_report() {
+        let crashed = |code, stderr, status, has_error_answer| {
+            let ending = Ending { status, has_error_answer };
+            disguised_crash(&ended(Exit::Code(code), None, stderr), ending).is_some()
+        };
+        let (traceback, report) =
+            ("Traceback (most recent call last):", "==1==ERROR: LeakSanitizer");
+        assert!(crashed(1, traceback, Status::Is(1), false));
+        assert!(!crashed(1, traceback, Status::Is(1), true));
+        assert!(!crashed(0, traceback, Status::Is(0), false));
+        assert!(crashed(0, report, Status::Any, true));
+        assert!(crashed(139, "", Status::Nonzero, true));
+        assert!(!crashed(139, "", Status::Is(139), false));
+    }
 }

@@ -4,8 +4,9 @@ use std::io;
 
 use anyhow::Result;
 
-use super::attempt::{Allowance, Attempt, Output};
+use super::attempt::{Allowance, Attempt};
 use super::classify::{self, Ruling};
+use super::output::Output;
 use super::protocol::open_plain;
 use super::referee::OUTPUT_FILE;
 use super::transcript::Transcript;

@@ -12,6 +12,7 @@ mod explain;
 mod interact;
 pub mod mistake;
 mod output;
+mod passes;
 mod protocol;
 mod referee;
 mod schedule;

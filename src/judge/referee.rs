@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::attempt::Output;
 use super::classify::Ruling;
+use super::output::Output;
+use super::passes::NextPass;
 use super::protocol::{TESTLIB_FAILURES, kattis, one_line, testlib};
 use super::{Data, Judge, TOOL_LIMITS, Trial};
 use crate::problem::{Checker, Protocol, Referee, Settings};
@@ -27,6 +28,7 @@ pub struct BuiltReferee {
     pub role: &'static str,
     pub bounds: Bounds,
     args: Vec<String>,
+    passes: usize,
     /// The points with which a testlib referee means full marks.
     full_marks: f64,
     /// What the known solutions expect in `judgemessage.txt`.
@@ -50,6 +52,7 @@ impl<'a> Judge<'a> {
             role,
             bounds,
             args: referee.args.clone(),
+            passes: referee.passes,
             full_marks: settings.max_score.unwrap_or(1.0),
         })
     }
@@ -76,7 +79,12 @@ impl<'a> Judge<'a> {
         opener.save(trial.answer.unwrap_or(Data::Bytes(b"")), &cell.preload().join("case.ans"))?;
         let names = match referee.protocol {
             Protocol::Kattis => {
-                fs::create_dir(cell.preload().join("feedback"))?;
+                let feedback = cell.preload().join("feedback");
+                fs::create_dir(&feedback)?;
+                trial
+                    .notes
+                    .iter()
+                    .try_for_each(|(name, note)| fs::write(feedback.join(name), note))?;
                 ["case.in", "case.ans", "feedback/"]
             }
             Protocol::Testlib => ["case.in", OUTPUT_FILE, "case.ans"],
@@ -125,6 +133,20 @@ impl BuiltReferee {
         }
     }
 
+    fn with_next_pass(&self, ruling: Ruling, feedback: &Path) -> Result<Ruling, String> {
+        if self.passes == 1 {
+            return Ok(ruling);
+        }
+        match NextPass::read(feedback)
+            .map_err(|error| format!("left a file that is of no use: {error:#}"))?
+        {
+            Some(_) if ruling.verdict != Verdict::Ac => {
+                Err("rejected the output, and yet wrote nextpass.in".to_owned())
+            }
+            next_pass => Ok(Ruling { next_pass, ..ruling }),
+        }
+    }
+
     /// What the referee decided. `folder` is its working folder.
     pub fn ruling(&self, outcome: &Outcome, folder: &Path) -> Ruling {
         let (head, tail) = (&outcome.stderr_head[..], &outcome.stderr_tail[..]);
@@ -132,7 +154,9 @@ impl BuiltReferee {
         let stderr = String::from_utf8_lossy(&kept);
         let decided = match (outcome.stopped, outcome.exit, self.protocol) {
             (None, Exit::Code(code), Protocol::Kattis) => {
-                kattis(code, &folder.join("feedback"), &stderr, &self.expected_messages)
+                let feedback = folder.join("feedback");
+                kattis(code, &feedback, &stderr, &self.expected_messages)
+                    .and_then(|ruling| self.with_next_pass(ruling, &feedback))
             }
             (None, Exit::Code(code), Protocol::Testlib) => testlib(code, &stderr, self.full_marks),
             _ => Err(outcome.describe_within(&self.bounds)),

@@ -1,12 +1,14 @@
 //! One program on one input, with a verdict that does not depend on the machine's load.
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::attempt::{Attempt, Output};
+use super::attempt::Attempt;
 use super::classify::{Ending, Ruling};
+use super::output::Output;
 use super::{Data, Judge};
 use crate::base::interrupt;
 use crate::base::units::{KIB, Limits, millis};
@@ -31,11 +33,22 @@ pub struct Trial<'a> {
     pub answer: Option<Data<'a>>,
     /// With none, standard error and other files may hold anything.
     pub more_answers: &'a [(Channel, PathBuf)],
+    /// The files that a referee left in its feedback folder in the pass before.
+    pub notes: &'a [(OsString, Vec<u8>)],
 }
 
 impl<'a> Trial<'a> {
     pub fn new(settings: &'a Settings, input: Data<'a>, answer: Option<Data<'a>>) -> Self {
-        Self { id: "", group: "", also_in: &[], settings, input, answer, more_answers: &[] }
+        Self {
+            id: "",
+            group: "",
+            also_in: &[],
+            settings,
+            input,
+            answer,
+            more_answers: &[],
+            notes: &[],
+        }
     }
 
     /// The same run, with any output accepted.
@@ -105,6 +118,7 @@ impl<'a> From<&'a Case> for Trial<'a> {
                 None => case.answer.as_deref().map(Data::File),
             },
             more_answers: &case.more_answers,
+            notes: &[],
         }
     }
 }

@@ -11,6 +11,7 @@ mod policy;
 mod read;
 mod secrets;
 mod select;
+mod set;
 mod settings;
 
 pub use case::{Case, Suite};
@@ -23,6 +24,7 @@ pub use part::{Acceptance, Aggregate, CheckerScores, Part};
 pub use policy::{Action, Policy, Timing};
 #[cfg(test)]
 pub use read::config_schema;
-pub use read::{CaseSource, Member, Overrides, Set, load, load_set};
-pub use select::{Filter, missing_answers, require_answers, select};
+pub use read::{CaseSource, Overrides, load, load_all};
+pub use select::{Filter, missing_answers, require_answers, select, select_in};
+pub use set::{Member, Problems};
 pub use settings::*;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::fs;
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use globset::{Glob, GlobMatcher};
@@ -10,6 +11,7 @@ use super::case::{Case, Suite};
 use super::model::Problem;
 use super::names::{folders_of, nearest};
 use super::policy::Action;
+use super::set::Problems;
 use super::settings::Expected;
 use crate::base::files::{self, shown};
 use crate::base::text::{shell_word, some_of};
@@ -58,7 +60,8 @@ impl Filter {
         self.include.is_empty() && self.exclude.is_empty()
     }
 
-    fn apply(&self, cases: &[Case]) -> Result<Vec<Case>> {
+    /// For each case, whether it is chosen. At least one that is to be run must be.
+    fn apply(&self, cases: &[Case]) -> Result<Vec<bool>> {
         let choices = |flag, patterns: &'_ [String]| {
             let chosen = patterns.iter().map(|pattern| choose(flag, pattern, cases));
             chosen.collect::<Result<Vec<_>>>()
@@ -66,36 +69,71 @@ impl Filter {
         let include = choices("--filter", &self.include)?;
         let exclude = choices("--exclude", &self.exclude)?;
         let is_in = |choices: &[Vec<bool>], index: usize| choices.iter().any(|it| it[index]);
-        let is_kept = |&(index, _): &(usize, &Case)| {
-            (include.is_empty() || is_in(&include, index)) && !is_in(&exclude, index)
-        };
-        let kept = cases.iter().enumerate().filter(is_kept).map(|(_, case)| case.clone());
-        let kept: Vec<Case> = kept.collect();
-        ensure!(!kept.is_empty(), "--exclude leaves no case to run; narrow it");
+        let is_kept =
+            |index| (include.is_empty() || is_in(&include, index)) && !is_in(&exclude, index);
+        let kept: Vec<bool> = (0..cases.len()).map(is_kept).collect();
+        ensure!(kept.contains(&true), "--exclude leaves no case to run; narrow it");
+        ensure!(
+            cases.iter().zip(&kept).any(|(case, &is_kept)| is_kept && case.settings.skip.is_none()),
+            "every case is skipped, so nothing would be tested; remove a `skip` key, or choose others"
+        );
         Ok(kept)
     }
 }
 
 /// The cases that `filter` chooses, of which at least one is to be run.
-pub fn select(problem: &Problem, filter: &Filter, mut warn: impl FnMut(&str)) -> Result<Vec<Case>> {
+pub fn select(problem: &Problem, filter: &Filter, warn: impl FnMut(&str)) -> Result<Vec<Case>> {
+    let cases = checked(problem, filter, warn)?;
+    Ok(kept(cases, &mut filter.apply(cases)?.into_iter()))
+}
+
+/// As [`select`], for each problem. In a set, the filter sees ids such as `ex1/sample/01`.
+pub fn select_in(
+    problems: &Problems,
+    filter: &Filter,
+    mut warn: impl FnMut(&str),
+) -> Result<Vec<Vec<Case>>> {
+    if !problems.is_set() {
+        return problems.members.iter().map(|it| select(&it.problem, filter, &mut warn)).collect();
+    }
+    let (mut suites, mut all) = (Vec::new(), Vec::new());
+    for member in &problems.members {
+        let cases = checked(&member.problem, filter, |warning| warn(&member.about(warning)));
+        let cases = cases.map_err(|error| member.blame(error))?;
+        let in_set = |name: &str| format!("{}/{name}", member.name);
+        all.extend(cases.iter().map(|case| Case {
+            also_in: case.groups().flat_map(|group| [in_set(group), group.to_owned()]).collect(),
+            ..Case::new(in_set(&case.id), member.name.clone(), None, Arc::clone(&case.settings))
+        }));
+        suites.push(cases);
+    }
+    let mut chosen = filter.apply(&all)?.into_iter();
+    Ok(suites.into_iter().map(|cases| kept(cases, &mut chosen)).collect())
+}
+
+fn kept(cases: &[Case], chosen: &mut impl Iterator<Item = bool>) -> Vec<Case> {
+    cases.iter().filter(|_| chosen.next() == Some(true)).cloned().collect()
+}
+
+/// The problem's cases, unless there are none or some seem to be lost.
+fn checked<'a>(
+    problem: &'a Problem,
+    filter: &Filter,
+    mut warn: impl FnMut(&str),
+) -> Result<&'a [Case]> {
     let Suite { cases, faults, gaps, warnings } = problem.suite()?;
     warnings.iter().chain(gaps).for_each(|warning| warn(warning));
     // A run with `--filter` makes no claim about the cases that it leaves out.
     ensure!(faults.is_empty() || !filter.include.is_empty(), "{}", faults.join("\n"));
     faults.iter().for_each(|fault| warn(fault));
     ensure!(!cases.is_empty(), "{}", no_cases(problem));
-    let chosen = filter.apply(cases)?;
-    ensure!(
-        chosen.iter().any(|case| case.settings.skip.is_none()),
-        "every case is skipped, so nothing would be tested; remove a `skip` key, or choose others"
-    );
     if cases.iter().all(expects_nothing) {
         warn(
             "every answer is empty, so a program that prints nothing passes; check the answers, \
              and any `answer_lines` or `extract`",
         );
     }
-    Ok(chosen)
+    Ok(cases)
 }
 
 /// Whether a program that does nothing at all passes the case by comparison.

@@ -206,6 +206,8 @@ pub struct Referee {
     pub protocol: Protocol,
     /// They follow those of its protocol.
     pub args: Vec<String>,
+    /// How many runs of the program it may ask for in one case.
+    pub passes: usize,
 }
 
 /// How a checker or interactor is called, and how it gives its verdict.

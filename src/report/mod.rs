@@ -9,6 +9,7 @@ pub mod gradescope;
 pub mod html;
 pub mod json;
 pub mod mutation;
+pub mod set;
 pub mod stress;
 pub mod style;
 pub mod table;

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::result::class::Class;
 use crate::result::stress::Stress;
 use crate::result::verification::Verification;
-use crate::result::{Kind, Run, SCHEMA};
+use crate::result::{Kind, Run, SCHEMA, SET_KIND, Set};
 
 fn assert_published(name: &str, schema: &Value) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("schema").join(name);
@@ -31,7 +31,14 @@ fn kind<T: Kind>(generator: &mut SchemaGenerator) -> (&'static str, Value) {
 fn the_schema_of_results_is_current() {
     let mut generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
     let kinds = [kind::<Run>, kind::<Class>, kind::<Stress>, kind::<Verification>];
-    let (names, rules): (Vec<_>, Vec<_>) = kinds.iter().map(|kind| kind(&mut generator)).unzip();
+    let (mut names, mut rules): (Vec<_>, Vec<_>) =
+        kinds.iter().map(|kind| kind(&mut generator)).unzip();
+    let sets =
+        [generator.subschema_for::<Set<Run>>(), generator.subschema_for::<Set<Verification>>()];
+    names.push(SET_KIND);
+    rules.push(
+        json!({"if": {"properties": {"kind": {"const": SET_KIND}}}, "then": {"anyOf": sets}}),
+    );
     let schema = json!({
         "$schema": generator.settings().meta_schema,
         "title": "A result of minos",

@@ -130,13 +130,16 @@ fn findings(verification: &Verification, severity: Severity, label: &str) -> Str
     chosen.map(|finding| format!("{label} {}\n", inert_block(finding.message.trim_end()))).collect()
 }
 
-fn conclusion(verification: &Verification) -> String {
-    let errors = verification.count(Severity::Error);
-    let state = match errors {
+pub(super) fn state(verification: &Verification) -> String {
+    match verification.count(Severity::Error) {
         0 if verification.is_incomplete => paint(BAD.bold(), "Not fully checked"),
         0 => paint(GOOD.bold(), "Ready"),
         _ => paint(BAD.bold(), "Not ready"),
-    };
+    }
+}
+
+fn conclusion(verification: &Verification) -> String {
+    let (state, errors) = (state(verification), verification.count(Severity::Error));
     let warnings = count(verification.count(Severity::Warning), "warning");
     format!("{state}: {}, {warnings}\n", count(errors, "error"))
 }

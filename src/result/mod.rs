@@ -10,6 +10,7 @@ mod case;
 mod document;
 mod judgement;
 mod run;
+mod set;
 mod shard;
 mod verdict;
 
@@ -18,5 +19,6 @@ pub use case::*;
 pub use document::*;
 pub use judgement::*;
 pub use run::*;
+pub use set::*;
 pub use shard::*;
 pub use verdict::*;

@@ -26,9 +26,11 @@ impl Run {
     pub fn passes(&self) -> bool {
         match (self.judgement.verdict, &self.context.baseline) {
             (Verdict::Je | Verdict::Ce, _) => false,
-            // The other shards have all the cases that are to be run.
+            // Other shards or problems have the cases to run: a job with none does not start.
             (Verdict::Skip, _) => {
-                self.context.shard.is_some() && !self.judgement.cases.iter().any(CaseResult::counts)
+                let cases = &self.judgement.cases;
+                !cases.iter().any(CaseResult::counts)
+                    && (self.context.shard.is_some() || !cases.is_empty())
             }
             (_, Some(baseline)) => baseline.regressions().next().is_none(),
             (verdict, None) => verdict == Verdict::Ac,
@@ -60,6 +62,22 @@ pub struct Context {
     /// The answers that `--bless` wrote.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub blessed: Option<Vec<Blessed>>,
+}
+
+impl Context {
+    /// Adds what another part of the same job says of its cases.
+    pub fn absorb(&mut self, other: Self) {
+        self.input_files.extend(other.input_files);
+        if let Some((all, more)) = self.baseline.as_mut().zip(other.baseline) {
+            all.changes.extend(more.changes);
+        }
+        if let Some((all, more)) = self.repeat.as_mut().zip(other.repeat) {
+            all.varying.extend(more.varying);
+        }
+        if let Some((all, more)) = self.blessed.as_mut().zip(other.blessed) {
+            all.extend(more);
+        }
+    }
 }
 
 /// Which part of a run this is, and what it takes to merge it with the others.

@@ -72,7 +72,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub(super) fn unmeasured(exit: Exit) -> Self {
+    pub fn unmeasured(exit: Exit) -> Self {
         Self {
             exit,
             stopped: None,

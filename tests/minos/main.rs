@@ -11,6 +11,7 @@ mod languages;
 mod maze;
 mod mutate;
 mod problem;
+mod released;
 mod reliability;
 mod reports;
 mod sandbox;

@@ -9,7 +9,7 @@ macro_rules! embed {
     };
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub enum Template {
     /// The built-in maze, with solutions in C and Python
     #[default]
@@ -20,6 +20,8 @@ pub enum Template {
     Checker,
     /// A maze explored blind, by talking to an interactor
     Interactive,
+    /// The test suite of a command-line tool
+    Suite,
 }
 
 impl Template {
@@ -49,6 +51,10 @@ impl Template {
             Self::Interactive => embed!("templates/interactive/":
                 "statement.md", "gen.py", "validate.py", "interact.py", "cases/sample/01.in",
                 "solutions/explore.py", "solutions/wrong/hand_on_wall.py", "judge.toml",
+            ),
+            Self::Suite => embed!("templates/suite/":
+                "calc.py", "tests/ok/sums.calc", "tests/ok/sums.out", "tests/errors/word.calc",
+                "tests/errors/word.out", "tests/errors/word.err", "judge.toml",
             ),
         }
     }

@@ -1,16 +1,17 @@
 //! `minos judge --watch`.
 
-use std::collections::HashSet;
 use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 
-use super::{Args, single};
+use super::args::Args;
+use super::round::{self, First};
 use crate::base::interrupt;
-use crate::ci::watch::{Watch, Watched};
+use crate::ci::watch::Watch;
 use crate::cli::stale::Retracted;
 use crate::cli::{Exit, Terminal, terminal};
-use crate::result::Verdict;
+use crate::problem::Problems;
+use crate::result::{Run, Set, Verdict};
 use crate::runner::Runner;
 
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
@@ -18,29 +19,22 @@ const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
 /// Ends only when interrupted. An error is shown and waited out, since the next save may mend it.
 pub fn run(
     args: &Args,
+    mut problems: Problems,
     terminal: &Terminal,
     runner: &Runner,
-    mut watched: Vec<Watched>,
 ) -> Result<Exit> {
     let mut outputs = args.reports.files();
     outputs.extend(args.keep_output.iter().flat_map(std::path::absolute));
-    let mut failed = HashSet::new();
+    let mut failed = First::new();
     let mut loaded = Ok(());
     loop {
-        let watch = Watch::start(&watched, &outputs);
+        let sources = problems.members.iter().flat_map(|member| args.source(&member.problem));
+        let watch = Watch::start(&problems, sources.collect(), &outputs);
         let retracted = Retracted::now();
         let judged = loaded.and_then(|()| {
-            let (problem, source) = &watched[0];
-            let run = single::judge(args, terminal, runner, problem, source, failed.clone())?;
-            // A case that did not run this time, as after a compile error, keeps its place.
-            for case in &run.judgement.cases {
-                match case.verdict {
-                    Verdict::Skip => false,
-                    Verdict::Ac => failed.remove(&case.id),
-                    _ => failed.insert(case.id.clone()),
-                };
-            }
-            args.conclude(run, problem, terminal)
+            let runs = round::judge(args, &problems, terminal, runner, &failed)?;
+            note_failures(&runs, &mut failed);
+            round::conclude(args, runs, &problems, terminal)
         });
         interrupt::check()?;
         if let Err(error) = judged {
@@ -48,13 +42,28 @@ pub fn run(
             retracted.explain(&format!("{error:#}"));
         }
         terminal.note("watching for changes; press Ctrl-C to stop");
-        watch.wait(&|| Ok(vec![args.load()?]))?;
+        watch.wait(&|| args.load())?;
         if !args.reports.takes_stdout() {
             terminal.print(if io::stdout().is_terminal() { CLEAR_SCREEN } else { "\n" })?;
         }
-        loaded = args.load().and_then(|reloaded| {
-            watched = vec![args.prepare(reloaded, terminal, runner)?];
+        loaded = args.load().and_then(|mut reloaded| {
+            round::prepare(args, &mut reloaded, terminal, runner)?;
+            problems = reloaded;
             Ok(())
         });
+    }
+}
+
+/// A case that did not run this time, as after a compile error, keeps its place.
+fn note_failures(runs: &Set<Run>, failed: &mut First) {
+    for member in &runs.problems {
+        let failed = failed.entry(member.name.clone()).or_default();
+        for case in member.result.judgement.cases.iter().filter(|it| it.verdict != Verdict::Skip) {
+            if case.fails() {
+                failed.insert(case.id.clone())
+            } else {
+                failed.remove(&case.id)
+            };
+        }
     }
 }

@@ -18,7 +18,6 @@ pub fn read(root: &Path, overrides: &Overrides) -> Result<Problem> {
     let resolver =
         Resolver::new(Settings { verbatim, ..Settings::default() }, &overrides.settings)?;
     problem.settings = resolver.resolved();
-    problem.policy.runs_unanswered = !is_glob;
     let why = "there is no judge.toml here or above; start a problem with `minos init`, or make \
                mazes with `minos generate --out DIR`";
     problem.policy.refuse(Action::Generate, why);
@@ -41,7 +40,9 @@ pub fn read(root: &Path, overrides: &Overrides) -> Result<Problem> {
                 !place.folder().is_file()
                     && !place.read(&problem, &resolver).is_ok_and(|suite| suite.cases.is_empty())
             };
-            places.into_iter().find(has_cases).unwrap_or(CaseSource::Folder(usual))
+            let samples = places.into_iter().find(has_cases);
+            problem.policy.runs_unanswered = samples.is_some();
+            samples.unwrap_or(CaseSource::Folder(usual))
         }
         (None, _) => CaseSource::Folder(usual),
     };

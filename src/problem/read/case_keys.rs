@@ -133,6 +133,9 @@ pub struct CheckerKeys {
     program: Option<Spanned<String>>,
     #[schemars(with = "Option<Protocol>")]
     protocol: Option<Spanned<Protocol>>,
+    /// How many runs of the program the checker may ask for, by writing `nextpass.in`.
+    #[schemars(with = "Option<u32>")]
+    passes: Option<Spanned<i64>>,
     /// The score with which the checker or interactor means full marks for a case. By default 1.
     #[schemars(with = "Option<f64>")]
     max_score: Option<Spanned<f64>>,
@@ -199,14 +202,20 @@ impl CheckerKeys {
                             `ignore_case` and `extract`, or this";
                 return Err(document.fault(program, cure));
             }
-            (Some(program), protocol) => {
-                Some(referee(document, program, protocol.as_ref().map(|it| *it.get_ref()))?)
-            }
+            (Some(program), protocol) => Some(referee(
+                document,
+                program,
+                protocol.as_ref().map(|it| *it.get_ref()),
+                &self.passes,
+            )?),
             (None, Some(protocol)) => {
                 let cure = "a protocol is for a checker program; add `program`, or remove this";
                 return Err(document.fault(protocol, cure));
             }
-            (None, None) => None,
+            (None, None) => {
+                let refuse = |_: &i64| Err("only a checker program asks for passes; add `program`");
+                document.check_some(&self.passes, refuse)?
+            }
         };
         let positive = |&score: &f64| {
             (score.is_finite() && score > 0.0).then_some(score).ok_or("give a number above 0")
@@ -226,6 +235,7 @@ pub fn referee(
     document: &Document,
     program: &Spanned<String>,
     protocol: Option<Protocol>,
+    passes: &Option<Spanned<i64>>,
 ) -> Result<Referee> {
     let (source, args) =
         document.check(program, |text| parse_command(text, document.folder_for(text)))?;
@@ -235,7 +245,13 @@ pub fn referee(
         let cure = format!("{} does not exist; paths are relative to this file", shown(path));
         return Err(document.fault(program, &cure));
     }
-    Ok(Referee { source, protocol: protocol.unwrap_or_default(), args })
+    let protocol = protocol.unwrap_or_default();
+    let passes = document.check_some(passes, |&passes| match passes {
+        2.. if protocol != Protocol::Kattis => Err("passes need the `kattis` protocol"),
+        1..=100 => Ok(passes as usize),
+        _ => Err("`passes` is a whole number from 1 to 100"),
+    })?;
+    Ok(Referee { source, protocol, args, passes: passes.unwrap_or(1) })
 }
 
 fn status(value: &Value) -> Result<Status, &'static str> {

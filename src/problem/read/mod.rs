@@ -16,9 +16,9 @@ mod walk;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
-use super::Problem;
+use super::{Member, Problem, Problems};
 use crate::base::files::shown;
 use crate::program::Languages;
 pub use cases::CaseSource;
@@ -26,7 +26,7 @@ pub use cases::CaseSource;
 pub use config::config_schema;
 use document::Document;
 pub use overrides::Overrides;
-pub use set::{Member, Set};
+use set::{Folder, Set};
 
 const CONFIG_FILE: &str = "judge.toml";
 
@@ -42,25 +42,40 @@ enum Definition {
 /// Reads the problem at `path`, or else the nearest one from the current folder upward. Where
 /// there is none, the current folder is a problem with no configuration.
 pub fn load(path: Option<&Path>, overrides: &Overrides) -> Result<Problem> {
+    read_alone(&locate(path)?, overrides)
+}
+
+/// As [`load`], where a set gives all its problems.
+pub fn load_all(path: Option<&Path>, overrides: &Overrides) -> Result<Problems> {
     let definition = locate(path)?;
-    let folder = match &definition {
+    let Definition::Set { root, config_file } = &definition else {
+        let lone = Member { name: String::new(), problem: read_alone(&definition, overrides)? };
+        return Ok(Problems { name: String::new(), members: vec![lone], warnings: Vec::new() });
+    };
+    ensure!(
+        overrides.cases.is_none(),
+        "{} is a set, whose problems have their own cases; name one with --problem, or drop --cases",
+        shown(root)
+    );
+    let Set { name, folders, warnings, .. } = Set::read(root, config_file.as_deref(), is_problem)?;
+    let member = |Folder { name, path }| {
+        let problem = read(&locate(Some(&path))?, config_file.as_deref(), overrides)?;
+        Ok(Member { name, problem })
+    };
+    Ok(Problems {
+        name,
+        members: folders.into_iter().map(member).collect::<Result<_>>()?,
+        warnings,
+    })
+}
+
+fn read_alone(definition: &Definition, overrides: &Overrides) -> Result<Problem> {
+    let folder = match definition {
         Definition::Config(file) | Definition::Zip(file) => file.parent().unwrap_or(file),
         Definition::Package(folder) | Definition::Bare(folder) => folder,
         Definition::Set { root, .. } => root,
     };
-    read(&definition, set_file_above(folder).as_deref(), overrides)
-}
-
-/// The set at `path`, or the nearest from the current folder upward if no problem is nearer.
-pub fn load_set(path: Option<&Path>) -> Result<Option<Set>> {
-    let Definition::Set { root, config_file } = locate(path)? else { return Ok(None) };
-    Set::read(&root, config_file.as_deref(), is_problem).map(Some)
-}
-
-impl Set {
-    pub fn load(&self, member: &Member, overrides: &Overrides) -> Result<Problem> {
-        read(&locate(Some(&member.path))?, self.config_file.as_deref(), overrides)
-    }
+    read(definition, set_file_above(folder).as_deref(), overrides)
 }
 
 fn read(definition: &Definition, set: Option<&Path>, overrides: &Overrides) -> Result<Problem> {
@@ -167,6 +182,6 @@ fn set_file_above(folder: &Path) -> Option<PathBuf> {
         file.is_file()
             && set::is_set_file(file)
             // A fault in the set is reported by reading the problem with it.
-            && read().map_or(true, |set| set.members.iter().any(|member| member.path == folder))
+            && read().map_or(true, |set| set.folders.iter().any(|found| found.path == folder))
     })
 }

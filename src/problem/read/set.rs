@@ -18,17 +18,15 @@ pub const CONTEST_FILE: &str = "problems.yaml";
 const MOST_PROBLEMS: usize = 1000;
 const DEEPEST: usize = 8;
 
+/// Where the problems of a set are.
 pub struct Set {
     pub name: String,
-    pub root: PathBuf,
-    /// The `judge.toml` that gives the problems their defaults.
-    pub config_file: Option<PathBuf>,
-    pub members: Vec<Member>,
+    root: PathBuf,
+    pub folders: Vec<Folder>,
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone)]
-pub struct Member {
+pub struct Folder {
     /// Its path below the set's folder.
     pub name: String,
     pub path: PathBuf,
@@ -46,7 +44,7 @@ pub fn is_set_file(file: &Path) -> bool {
 
 impl Set {
     /// `is_problem` says whether a folder can be read as a problem.
-    pub(super) fn read(
+    pub fn read(
         root: &Path,
         config_file: Option<&Path>,
         is_problem: fn(&Path) -> bool,
@@ -54,8 +52,7 @@ impl Set {
         let mut set = Self {
             name: root.file_name().unwrap_or("set".as_ref()).to_string_lossy().into_owned(),
             root: root.to_owned(),
-            config_file: config_file.map(Path::to_owned),
-            members: Vec::new(),
+            folders: Vec::new(),
             warnings: Vec::new(),
         };
         if let Some(document) = config_file.map(Document::read).transpose()? {
@@ -79,29 +76,29 @@ impl Set {
         let folder = glob.folder();
         let walk = WalkDir::new(&folder).min_depth(1).max_depth(glob.depth().min(DEEPEST));
         let entries = walk.into_iter().filter_entry(|entry| !is_ignored(entry.file_name()));
-        let mut matches: Vec<Member> = (entries.flatten().map(walkdir::DirEntry::into_path))
+        let mut matches: Vec<Folder> = (entries.flatten().map(walkdir::DirEntry::into_path))
             .filter(|path| path.strip_prefix(&folder).is_ok_and(|below| glob.matches(below)))
             .filter(|path| path.is_dir())
             .map(|path| {
                 let name = path.strip_prefix(&self.root).or_else(|_| path.strip_prefix(&folder));
-                Member { name: name.unwrap_or(&path).to_string_lossy().into_owned(), path }
+                Folder { name: name.unwrap_or(&path).to_string_lossy().into_owned(), path }
             })
             .collect();
         matches.sort_by(|a, b| natural_order(&a.name, &b.name));
         let (problems, others): (Vec<_>, Vec<_>) =
-            matches.into_iter().partition(|member| is_problem(&member.path));
+            matches.into_iter().partition(|found| is_problem(&found.path));
         ensure!(
             !problems.is_empty(),
             "`{pattern}` matches no folder with a judge.toml, a `cases` folder or a package"
         );
         if has_wildcard(pattern) && !pattern.contains("**") && !others.is_empty() {
-            let names: Vec<_> = others.iter().map(|member| &member.name).collect();
+            let names: Vec<_> = others.iter().map(|found| &found.name).collect();
             let names = text::some_of(&names);
             self.warnings.push(format!("left out of the set, with no judge.toml: {names}"));
         }
-        for member in problems {
-            if self.members.iter().all(|earlier| earlier.name != member.name) {
-                self.members.push(member);
+        for found in problems {
+            if self.folders.iter().all(|earlier| earlier.name != found.name) {
+                self.folders.push(found);
             }
         }
         Ok(())
@@ -121,15 +118,15 @@ impl Set {
                 !id.contains('/') && !id.starts_with('.') && is_problem(&path),
                 "there is no problem in a folder called `{id}` beside it; add it, or remove the entry"
             );
-            ensure!(self.members.iter().all(|it| it.name != id), "`{id}` is listed twice");
-            self.members.push(Member { name: id, path });
+            ensure!(self.folders.iter().all(|it| it.name != id), "`{id}` is listed twice");
+            self.folders.push(Folder { name: id, path });
         }
         self.check_size()
     }
 
     fn check_size(&self) -> Result<()> {
         ensure!(
-            (1..=MOST_PROBLEMS).contains(&self.members.len()),
+            (1..=MOST_PROBLEMS).contains(&self.folders.len()),
             "a set has from 1 to {MOST_PROBLEMS} problems"
         );
         Ok(())

@@ -15,6 +15,8 @@ fn reports() -> String {
 fn assert_all_say(folder: &Folder, words: &str) {
     for format in FORMATS {
         let report = folder.read(&format!("r.{format}"));
+        // Students read the Gradescope report, so it has no score and gives no details.
+        let words = if format == "gradescope" { "could not do its job" } else { words };
         assert!(report.contains(words) && !report.contains("accepted"), "{format}: {report}");
     }
 }

@@ -67,7 +67,7 @@ fn a_file_name_stays_one_word_and_no_option() {
 fn a_program_cannot_read_the_answers_beside_it() {
     let folder = Folder::new();
     folder.write("a.src", "").write("a.ans", "secret\n").write("data", "open\n");
-    let script = format!("cat {0}/data {0}/a.ans", folder.root().display());
+    let script = format!("cat {0}/data {0}/a.ans; true", folder.root().display());
     let ran = folder.minos(&[
         "judge",
         "--cases",

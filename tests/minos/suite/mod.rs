@@ -5,7 +5,9 @@ mod checkers;
 mod globs;
 mod groups;
 mod keys;
+mod passes;
 mod samples;
+mod sets;
 mod views;
 
 use serde_json::Value;

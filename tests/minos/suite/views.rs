@@ -31,3 +31,15 @@ fn a_fault_in_the_configuration_points_at_its_place() {
     let folder = scripts("exit = 'non-zero'", "", &[("a", "", "")]);
     insta::assert_snapshot!(judge(&folder, "").exits(2).snapshot());
 }
+
+#[test]
+fn the_template_passes_as_it_stands_and_notices_a_change() {
+    if !crate::support::have("python3") {
+        return;
+    }
+    let folder = crate::support::Folder::new();
+    folder.minos(&["init", "--template", "suite"]).exits(0).never_says("warning");
+    judge(&folder, "").exits(0).says("2 of 2");
+    folder.write("calc.py", folder.read("calc.py").replace("{name}:{number}", "{name}"));
+    judge(&folder, "").exits(1).says("WA errors/word: standard error: line 1");
+}

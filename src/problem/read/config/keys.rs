@@ -105,6 +105,9 @@ pub struct InteractorKeys {
     #[schemars(with = "String")]
     pub program: Spanned<String>,
     pub protocol: Option<Protocol>,
+    /// How many runs of the program it may ask for, by writing `nextpass.in`.
+    #[schemars(with = "Option<u32>")]
+    pub passes: Option<Spanned<i64>>,
 }
 
 with_case_keys! {

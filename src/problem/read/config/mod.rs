@@ -125,7 +125,7 @@ fn read_top(
     let mut settings = config.case_keys().over(document, below)?;
     problem.warnings.extend(config.case_keys().layer(document)?.warning());
     if let Some(keys) = &config.interactor {
-        settings.interactor = Some(referee(document, &keys.program, keys.protocol)?);
+        settings.interactor = Some(referee(document, &keys.program, keys.protocol, &keys.passes)?);
     }
     problem.seed = config.seed.or(problem.seed);
     let entry = config.submission.as_ref().and_then(|keys| keys.entry.clone());

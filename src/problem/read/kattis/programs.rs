@@ -105,6 +105,7 @@ impl Reader {
                 source: Source::path(self.prepared(path)?),
                 protocol: Protocol::Kattis,
                 args: Vec::new(),
+                passes: 1,
             })
         };
         paths.iter().map(referee).collect()

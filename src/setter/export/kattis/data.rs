@@ -55,6 +55,7 @@ impl Draft<'_> {
                 "`extract` or `answer_lines`",
                 settings.extract.is_some() || settings.answer_lines.is_some(),
             ),
+            ("`passes`", settings.referees().any(|referee| referee.passes > 1)),
             ("a checker of its own", settings.checker != self.problem.settings.checker),
             (
                 "a checker other than `lines`, `exact` and `tokens`",

@@ -1,0 +1,109 @@
+//! The arguments of `minos judge`.
+
+use std::ffi::OsString;
+use std::path::{self, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use crate::cli::problem_flags::ProblemFlags;
+use crate::cli::report_flags::ReportFlags;
+use crate::cli::run_flags::RunFlags;
+use crate::problem::{Filter, Problem, Problems};
+use crate::program::Source;
+use crate::result::Shard;
+
+const USAGE: &str = "minos judge [OPTIONS] [PROGRAM]\n       minos judge [OPTIONS] -- COMMAND...";
+const EXAMPLES: &str = "\
+Examples:
+  minos judge solution.cpp                     Build it and run every case
+  minos judge solution.py --filter loops/03    Run one case
+  minos judge solution.c --watch               Judge again on every save
+  minos judge --cases tests -- ./tool --flag   Test any command, with no judge.toml
+  minos judge --cases 'tests/*.src' --answer '{stem}.ok' -- ./tool {input}
+  minos judge tool.py --bless                  Accept its output as the answers
+  minos judge tool.py --baseline main.json --report junit=junit.xml --report html=report.html";
+
+const GATE: &str = "Testing in CI";
+
+/// Runs one program on every case
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, override_usage = USAGE)]
+#[group(skip)]
+pub struct Args {
+    /// An executable, a source file, or a folder that holds one program [default: `command` in
+    /// judge.toml, or the reference]
+    pub program: Option<PathBuf>,
+    /// A command to run as typed, with no shell
+    #[arg(last = true, conflicts_with = "program")]
+    pub command: Vec<OsString>,
+    /// The language of PROGRAM, where its name or contents would mislead
+    #[arg(long, value_name = "NAME", requires = "program", conflicts_with = "command")]
+    pub language: Option<String>,
+    /// The file to start at, of several: a name, or a glob such as 'ex01.*'
+    #[arg(long, value_name = "FILE", requires = "program", conflicts_with = "command")]
+    pub entry: Option<String>,
+    #[command(flatten)]
+    pub filter: Filter,
+    /// Save what each case printed in this folder, as ID.out and ID.err
+    #[arg(long, value_name = "DIR")]
+    pub keep_output: Option<PathBuf>,
+    /// Stop at the first failure
+    #[arg(long)]
+    pub fail_fast: bool,
+    /// Judge again whenever the program, the cases or judge.toml change
+    #[arg(long, conflicts_with_all = ["bless", "shard"])]
+    pub watch: bool,
+    /// Fail only for what is worse than in this saved result
+    #[arg(long, value_name = "RESULT.json", help_heading = GATE)]
+    pub baseline: Option<PathBuf>,
+    /// Run each case N times, report medians, and name the cases that vary
+    #[arg(long, value_name = "N", help_heading = GATE)]
+    #[arg(value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..=10_000))]
+    pub repeat: Option<usize>,
+    /// Write the program's output as the answer where it differs or there is none
+    #[arg(long, conflicts_with_all = ["baseline", "repeat", "shard"], help_heading = GATE)]
+    pub bless: bool,
+    /// Run only part K of N, for `minos report` to merge
+    #[arg(long, value_name = "K/N", help_heading = GATE)]
+    pub shard: Option<Shard>,
+    #[command(flatten)]
+    pub reports: ReportFlags,
+    #[command(flatten)]
+    pub problem: ProblemFlags,
+    #[command(flatten)]
+    pub run: RunFlags,
+}
+
+impl Args {
+    pub fn source(&self, problem: &Problem) -> Result<Source> {
+        match &self.program {
+            Some(path) => {
+                path.metadata().with_context(|| {
+                    format!(
+                        "cannot read {}; name a file or folder, or put a command after `--`",
+                        path.display()
+                    )
+                })?;
+                let source = problem.submission(path::absolute(path)?, self.language.clone());
+                Ok(source.with_entry(self.entry.clone()))
+            }
+            None if !self.command.is_empty() => {
+                Ok(Source::Command(self.command.iter().cloned().collect()))
+            }
+            // As with `-- $TOOL` where the variable is not set, which must not pass by the reference.
+            None if std::env::args_os().any(|word| word == "--") => {
+                bail!(
+                    "there is no command after `--`; give one, or leave `--` out to judge the reference"
+                )
+            }
+            None => problem.command.clone().or(problem.reference.clone()).context(
+                "there is no program to judge; name one, as in `minos judge solution.c`, \
+                 or set `command` or `reference` in judge.toml",
+            ),
+        }
+    }
+
+    pub fn load(&self) -> Result<Problems> {
+        self.problem.read_all(self.program.as_deref())
+    }
+}

@@ -1,0 +1,161 @@
+//! The work of `minos judge` on one problem: first all that can be checked, then the cases.
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::{Result, bail};
+
+use super::args::Args;
+use super::rerun;
+use crate::base::units::count;
+use crate::base::{files, interrupt};
+use crate::ci::baseline::Baseline;
+use crate::ci::bless::{self, Blesser};
+use crate::ci::keep::KeptOutputs;
+use crate::ci::repeat::Repeater;
+use crate::ci::split::Whole;
+use crate::ci::{locate, unanswered};
+use crate::cli::Terminal;
+use crate::cli::progress::Progress;
+use crate::judge::{Judge, Plan, Trial, mistake};
+use crate::problem::{self, Case, Member};
+use crate::program::{Built, Program, Source};
+use crate::result::{CaseResult, Context, Judgement, Run, Verdict};
+use crate::runner::Runner;
+
+pub struct Job<'a> {
+    args: &'a Args,
+    terminal: &'a Terminal,
+    pub member: &'a Member,
+    source: Source,
+    cases: Vec<Case>,
+    baseline: Option<Baseline>,
+    kept: Option<KeptOutputs>,
+    context: Context,
+    /// What to say of inputs that are run with no answer.
+    unanswered: Option<String>,
+}
+
+impl<'a> Job<'a> {
+    /// Fails on whatever would keep `cases` from being judged, and runs nothing.
+    pub fn new(
+        args: &'a Args,
+        terminal: &'a Terminal,
+        member: &'a Member,
+        mut cases: Vec<Case>,
+        mut baseline: Option<Baseline>,
+    ) -> Result<Self> {
+        let (problem, is_in_set) = (&member.problem, !member.name.is_empty());
+        let source = args.source(problem)?;
+        let rerun = rerun::arguments(is_in_set.then(|| files::shown(&problem.root)));
+        let unanswered = problem::missing_answers(&cases, &rerun).filter(|_| !args.bless);
+        if let Some(missing) = unanswered.as_ref().filter(|_| !problem.policy.runs_unanswered) {
+            bail!("{missing}");
+        }
+        if args.bless {
+            bless::check(problem, &cases)?;
+        }
+        let folder = args.keep_output.as_ref().map(|folder| folder.join(&member.name));
+        let kept = folder.map(|folder| KeptOutputs::new(&folder, problem)).transpose()?;
+        if let Some(baseline) = &mut baseline {
+            baseline.weakness(&cases).inspect(|warning| terminal.warn(&member.about(warning)));
+            // One shard speaks for all, and a filter leaves cases out without removing them.
+            if args.filter.is_empty() && args.shard.is_none_or(|shard| shard.index == 1) {
+                baseline.note_removed(&cases);
+            }
+        }
+        let mut context = Context { problem: problem.name.clone(), rerun, ..Context::default() };
+        if let &Args { shard: Some(shard), fail_fast, repeat, .. } = args {
+            let baseline = args.baseline.as_deref();
+            let whole =
+                Whole { problem, source: &source, cases: &cases, baseline, fail_fast, repeat };
+            context.shard = Some(whole.part(shard)?);
+            let mut positions = 0..;
+            cases.retain(|_| positions.next().is_some_and(|position| shard.holds(position)));
+            if cases.is_empty() && !is_in_set {
+                terminal.warn(&format!("shard {shard} has no cases; fewer shards would do"));
+            }
+        }
+        Ok(Self { args, terminal, member, source, cases, baseline, kept, context, unanswered })
+    }
+
+    /// `first` holds the ids of the cases to start with.
+    pub fn run(mut self, runner: &Runner, first: HashSet<String>) -> Result<Run> {
+        let judge = Judge::new(&self.member.problem, runner, &[])?;
+        let judged = match judge.build(&self.source) {
+            Ok(built) => {
+                let judgement = self.judge(&judge, &built, first)?;
+                judge.check_commands([&judgement]).map(|()| judgement)
+            }
+            Err(error) => Err(error),
+        };
+        // Such as a missing compiler. The reports say so, in place of an earlier run's.
+        let mut judgement = judged.or_else(|error| {
+            interrupt::check()?;
+            judge.not_run(&self.source.name(), &self.cases, Verdict::Je, &format!("{error:#}"))
+        })?;
+        if judgement.program.is_empty() {
+            judgement.program = self.source.name();
+        }
+        judgement.warnings.extend(self.unanswered);
+        let mut run = Run { context: self.context, judgement };
+        locate::add_files(&mut run, &self.source, &self.cases);
+        Ok(run)
+    }
+
+    fn judge(&mut self, judge: &Judge, built: &Built, first: HashSet<String>) -> Result<Judgement> {
+        let mut judgement = self.run_cases(judge, built, first)?;
+        if let Some(baseline) = self.baseline.take() {
+            let results = &mut judgement.cases;
+            self.context.baseline = Some(baseline.compare(judge, built, &self.cases, results)?);
+        }
+        if !self.args.bless {
+            judgement.mistake = mistake::name(judge, &self.cases, &judgement)?;
+        }
+        Ok(judgement)
+    }
+
+    /// Also records what was repeated or blessed.
+    fn run_cases(
+        &mut self,
+        judge: &Judge,
+        built: &Built,
+        first: HashSet<String>,
+    ) -> Result<Judgement> {
+        let Self { args, cases, baseline, kept, .. } = &*self;
+        let repeater = args.repeat.map(Repeater::new);
+        let blesser = args.bless.then(|| Blesser::new(judge)).transpose()?;
+        let progress = Progress::new(self.terminal, "cases", cases.len());
+        let failed = AtomicUsize::new(0);
+        // To stop at a known failure would pass the cases after it unseen.
+        let is_known =
+            |case: &CaseResult| baseline.as_ref().is_some_and(|it| !it.is_new_failure(case));
+        let on_case = |case: &CaseResult| {
+            if case.fails() && !is_known(case) {
+                let failed = count(failed.fetch_add(1, Ordering::Relaxed) + 1, "failure");
+                progress.set_message(&format!("{failed}, the last {} {}", case.verdict, case.id));
+            }
+            progress.advance(1);
+        };
+        let plan =
+            Plan { fail_fast: args.fail_fast, first, is_known: Some(&is_known), ..Plan::default() };
+        let step = |program: &Program, case: &Case| {
+            let run = |trial: &Trial| {
+                let (result, mut output) = judge.observe(program, trial, true)?;
+                kept.iter().try_for_each(|kept| kept.save(&case.id, &mut output))?;
+                Ok((result, output))
+            };
+            match (&blesser, &repeater) {
+                (Some(blesser), _) => blesser.step(case, &run),
+                _ if case.missing_answer().is_some() => unanswered::show_output(case, &run),
+                (_, Some(repeater)) => repeater.step(case, &run),
+                _ if kept.is_some() => Ok(run(&case.into())?.0),
+                _ => judge.trial(program, &case.into(), None),
+            }
+        };
+        let judgement = judge.run_with(built, cases, &plan, &on_case, &step)?;
+        self.context.repeat = repeater.map(|repeater| repeater.finish(&judgement.cases));
+        self.context.blessed = blesser.map(|blesser| blesser.finish(&self.cases));
+        Ok(judgement)
+    }
+}

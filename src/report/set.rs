@@ -1,0 +1,142 @@
+//! The results of a set of problems. Each format shows them as one run, with ids such as `ex1/01`.
+
+use std::io::Write;
+
+use anyhow::Result;
+
+use super::overview::{self, Overview};
+use super::style::{self, BAD, BOLD, GOOD, paint};
+use super::table::Table;
+use super::terminal::{self, Verbosity};
+use super::{Format, Report, verification};
+use crate::base::text::inert;
+use crate::base::units::count;
+use crate::result::verification::{Severity, Verification};
+use crate::result::{Context, Judgement, Member, Run, Set, Verdict};
+
+impl Report for Set<Verification> {}
+
+impl Report for Set<Run> {
+    const FORMATS: &'static [Format] = Run::FORMATS;
+
+    fn write(&self, format: Format, out: &mut dyn Write) -> Result<()> {
+        joined(self).write(format, out)
+    }
+}
+
+/// Each problem that needs a look, and then a line for every problem.
+pub fn runs(set: &Set<Run>, verbosity: Verbosity) -> String {
+    let mut text = String::new();
+    let mut table = Table::new("<<>>");
+    table.header(["", "problem", "passed", "score"]);
+    for Member { name, result: run, .. } in &set.problems {
+        let Run { context, judgement } = run;
+        let has_news = context.blessed.as_ref().is_some_and(|blessed| !blessed.is_empty())
+            || context.repeat.as_ref().is_some_and(|repeat| !repeat.varying.is_empty());
+        if verbosity == Verbosity::Verbose
+            || verbosity == Verbosity::Normal && (has_news || !run.passes())
+        {
+            text += &(terminal::render(run, verbosity) + "\n");
+        }
+        let counted = judgement.cases.iter().filter(|case| case.counts()).count();
+        table.row([
+            style::verdict(judgement.verdict),
+            inert(name),
+            format!("{}/{counted}", judgement.passed()),
+            overview::fraction(judgement.score, judgement.max_score),
+            Overview::of(run).gate().unwrap_or_default().to_lowercase(),
+        ]);
+    }
+    let passed = set.results().filter(|run| run.passes()).count();
+    let sandbox = set.results().map(|run| &run.judgement.sandbox).min_by_key(|it| it.level);
+    let sandbox = sandbox.map(ToString::to_string).unwrap_or_default();
+    let total = total(set, passed, "passed");
+    format!("{text}{table}\n{total}; sandbox {}\n", inert(&sandbox))
+}
+
+pub fn verifications(set: &Set<Verification>, brief: bool, verbose: bool) -> String {
+    let mut text = String::new();
+    let mut table = Table::new("<>>>>");
+    table.header(["problem", "cases", "solutions", "errors", "warnings"]);
+    for Member { name, result, .. } in &set.problems {
+        if verbose || !result.findings.is_empty() || result.mutants.is_some() {
+            let report = verification::render(result, brief, verbose);
+            text += &format!("{}\n{report}\n", paint(BOLD, inert(name)));
+        }
+        let findings = [Severity::Error, Severity::Warning].map(|severity| result.count(severity));
+        let figures = [result.cases, result.solutions.len()].into_iter().chain(findings);
+        let figures = figures.map(|figure| figure.to_string());
+        table.row([inert(name)].into_iter().chain(figures).chain([verification::state(result)]));
+    }
+    let is_ready =
+        |result: &&Verification| result.count(Severity::Error) == 0 && !result.is_incomplete;
+    format!("{text}{table}\n{}\n", total(set, set.results().filter(is_ready).count(), "ready"))
+}
+
+fn total<T>(set: &Set<T>, good: usize, what: &str) -> String {
+    let color = if good == set.problems.len() { GOOD } else { BAD };
+    let problems = count(set.problems.len(), "problem");
+    paint(color.bold(), format!("{}: {good} of {problems} {what}", inert(&set.name)))
+}
+
+/// One run that holds the cases of all.
+fn joined(set: &Set<Run>) -> Run {
+    let mut runs = set.problems.iter().map(|member| prefixed(&member.name, member.result.clone()));
+    let empty =
+        || Run { context: Context::default(), judgement: Judgement::impossible(String::new()) };
+    let mut whole = runs.next().unwrap_or_else(empty);
+    for Run { context, judgement } in runs {
+        let into = &mut whole.judgement;
+        // No baseline excuses a compile error, so it outranks other failures.
+        into.verdict = match judgement.verdict {
+            Verdict::Ce => Verdict::of_run([Verdict::Ce, into.verdict]),
+            verdict => Verdict::of_run([into.verdict, verdict]),
+        };
+        into.score = into.score.zip(judgement.score).map(|(a, b)| a + b);
+        into.max_score += judgement.max_score;
+        for (all, more) in [
+            (&mut into.reason, judgement.reason),
+            (&mut into.compiler_output, judgement.compiler_output),
+        ] {
+            *all = all.take().into_iter().chain(more).reduce(|a, b| format!("{a}\n{b}"));
+        }
+        if into.program != judgement.program {
+            (into.program, into.language) = ("each problem's program".to_owned(), None);
+            whole.context.program_file = None;
+        }
+        into.mistake = None;
+        into.warnings.extend(judgement.warnings);
+        into.groups.extend(judgement.groups);
+        into.cases.extend(judgement.cases);
+        whole.context.absorb(context);
+    }
+    if let Some(baseline) = &mut whole.context.baseline {
+        baseline.changes.sort_by_key(|change| change.kind);
+    }
+    whole.context.problem.clone_from(&set.name);
+    whole
+}
+
+/// The run with the problem's name before each id and group.
+fn prefixed(name: &str, mut run: Run) -> Run {
+    let Run { context, judgement } = &mut run;
+    let prefix = |id: &mut String| *id = format!("{name}/{id}").trim_end_matches('/').to_owned();
+    for case in &mut judgement.cases {
+        [&mut case.id, &mut case.group].into_iter().chain(&mut case.also_in).for_each(prefix);
+    }
+    judgement.groups.iter_mut().for_each(|group| prefix(&mut group.name));
+    judgement.reason.iter_mut().for_each(|reason| reason.insert_str(0, &format!("{name}: ")));
+    let files = std::mem::take(&mut context.input_files).into_iter();
+    context.input_files = files.map(|(id, file)| (format!("{name}/{id}"), file)).collect();
+    let changes = context.baseline.iter_mut().flat_map(|baseline| &mut baseline.changes);
+    let varying = context.repeat.iter_mut().flat_map(|repeat| &mut repeat.varying);
+    changes.map(|it| &mut it.id).chain(varying.map(|it| &mut it.id)).for_each(prefix);
+    // A member is run again by `--problem SET/NAME`, and here its ids hold the name.
+    if let [flag, folder, ..] = context.rerun.as_mut_slice()
+        && flag == "--problem"
+        && let Some(set) = folder.strip_suffix(name)
+    {
+        *folder = if set.is_empty() { ".".to_owned() } else { set.to_owned() };
+    }
+    run
+}
