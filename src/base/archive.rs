@@ -123,10 +123,17 @@ pub fn enclosed(name: &str) -> Option<Vec<&str>> {
 }
 
 /// The encoding of the names that are not UTF-8. One name is too short to tell by.
-pub fn encoding_of_names(names: &[&[u8]]) -> &'static encoding_rs::Encoding {
+fn encoding_of_names(names: &[&[u8]]) -> &'static encoding_rs::Encoding {
     let legacy: Vec<&[u8]> =
         names.iter().copied().filter(|name| str::from_utf8(name).is_err()).collect();
     text::encoding(&legacy.join(&b'\n'))
+}
+
+/// The names in a folder or a tar file, which state no encoding.
+pub fn decoded_names(names: &[&[u8]]) -> Vec<String> {
+    let encoding = encoding_of_names(names);
+    let decode = |name| str::from_utf8(name).map_or_else(|_| encoding.decode(name).0, Into::into);
+    names.iter().map(|&name| decode(name).into_owned()).collect()
 }
 
 /// Unpacks a whole zip into an empty folder, keeping run bits and the links that stay inside it.
@@ -189,6 +196,23 @@ fn mode(executable: bool) -> u32 {
     if executable { 0o755 } else { 0o644 }
 }
 
+fn options(executable: bool) -> SimpleFileOptions {
+    SimpleFileOptions::default()
+        .compression_method(CompressionMethod::Deflated)
+        .last_modified_time(DateTime::default())
+        .unix_permissions(mode(executable))
+}
+
+/// A zip of these files, by name. The same files give the same bytes.
+pub fn in_memory(files: &[(String, Vec<u8>)]) -> Result<Vec<u8>> {
+    let mut zip = ZipWriter::new(io::Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        zip.start_file(name, options(false))?;
+        zip.write_all(bytes)?;
+    }
+    Ok(zip.finish()?.into_inner())
+}
+
 /// A zip that takes its name only on [`finish`](Self::finish). The same files give the same bytes.
 pub struct Writer(ZipWriter<StreamWriter<AtomicFile>>);
 
@@ -199,11 +223,7 @@ impl Writer {
 
     pub fn add(&mut self, name: &str, mut content: impl Read, executable: bool) -> Result<()> {
         interrupt::check()?;
-        let options = SimpleFileOptions::default()
-            .compression_method(CompressionMethod::Deflated)
-            .last_modified_time(DateTime::default())
-            .unix_permissions(mode(executable));
-        self.0.start_file(name, options)?;
+        self.0.start_file(name, options(executable))?;
         io::copy(&mut content, &mut self.0).with_context(|| format!("cannot zip {name}"))?;
         Ok(())
     }

@@ -7,5 +7,6 @@ pub mod guard;
 pub mod interrupt;
 pub mod parallel;
 pub mod rng;
+pub mod tar;
 pub mod text;
 pub mod units;

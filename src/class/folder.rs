@@ -7,12 +7,15 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
+use super::roster::Adjustments;
 use crate::base::files::{self, TEMPORARY_PREFIX, shown};
 use crate::base::interrupt;
+use crate::base::units::GIB;
 use crate::result::class::FEEDBACK;
 
 /// minos's own part of the folder.
 const STATE: &str = ".minos";
+const ADJUSTMENTS: &str = "adjustments.json";
 const LOCK_RETRY: Duration = Duration::from_millis(100);
 
 /// By file name, the hashes of what minos has written there.
@@ -46,6 +49,20 @@ impl OutFolder {
 
     pub fn state(&self) -> PathBuf {
         self.root.join(STATE)
+    }
+
+    /// Those that the last run was given. They are a person's work, so damage is an error.
+    pub fn adjustments(&self) -> Result<Adjustments> {
+        let path = self.state().join(ADJUSTMENTS);
+        if !path.exists() {
+            return Ok(Adjustments::new());
+        }
+        serde_json::from_slice(&files::read(&path, GIB)?)
+            .with_context(|| format!("{} is damaged; give --adjust again", shown(&path)))
+    }
+
+    pub fn keep_adjustments(&self, adjustments: &Adjustments) -> Result<()> {
+        files::write_synced(&self.state().join(ADJUSTMENTS), serde_json::to_vec(adjustments)?)
     }
 
     /// Removes what a killed run left.

@@ -1,67 +1,112 @@
-//! Judges one student, or finds that the last result still stands.
+//! Judges one student in one problem, or finds that the last result still stands.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::exercise::Task;
 use super::intake::Trouble;
-use super::saved::Saved;
+use super::saved::{Kept, Saved};
+use super::source;
 use super::timeouts::Timeouts;
+use super::wording::Wording;
 use crate::base::digest::Digest;
-use crate::base::{interrupt, text};
+use crate::base::interrupt;
+use crate::ci::identity::{self, Identity};
 use crate::judge::mistake;
 use crate::judge::score::Scheme;
 use crate::judge::{Judge, Plan};
 use crate::problem::Case;
-use crate::program::{Source, Tree};
+use crate::program::{Role, Source, Tree};
 use crate::result::class::Person;
 use crate::result::{Judgement, Verdict};
 
-const LONGEST_PROGRAM_NAME: usize = 120;
-
 pub struct Grader<'a> {
-    pub judge: &'a Judge<'a>,
-    pub cases: &'a [Case],
-    pub scheme: Scheme,
+    judge: &'a Judge<'a>,
+    pub task: &'a Task<'a>,
+    cases: &'a [Case],
+    scheme: Scheme,
+    wording: Wording<'a>,
     pub saved: Saved,
+    identity: Identity,
     /// Stands for all that a result depends on, but for the submission and its compiler.
-    pub conditions: Digest,
+    conditions: Digest,
 }
 
 pub struct Outcome {
     pub judgement: Judgement,
-    pub reused: bool,
+    /// The looser checkers that would accept the program.
+    pub would_pass: Vec<String>,
+    /// Whether the last result stood. `None` where there was nothing to run.
+    pub reused: Option<bool>,
 }
 
-impl Grader<'_> {
-    pub fn grade(&self, who: &Person, files: Result<Tree, Trouble>) -> Result<Outcome> {
-        let judgement = match files {
-            Ok(files) => return self.grade_files(who, files),
-            Err(Trouble::Refused(reason)) => self.not_run(Verdict::Ce, &reason)?,
-            Err(Trouble::Unreadable(reason)) => self.not_run(Verdict::Je, &reason)?,
-        };
-        Ok(Outcome { judgement, reused: false })
+impl<'a> Grader<'a> {
+    /// `state` is the folder of saved results.
+    pub fn new(judge: &'a Judge<'a>, task: &'a Task<'a>, state: PathBuf) -> Result<Self> {
+        let (problem, cases) = (judge.problem, &task.cases[..]);
+        let identity = identity::of_problem(problem, cases)?;
+        Ok(Self {
+            judge,
+            task,
+            cases,
+            scheme: Scheme::of(problem),
+            wording: Wording::of(cases),
+            saved: Saved { folder: state, problem: task.member.name.clone() },
+            conditions: conditions(judge, cases, &identity),
+            identity,
+        })
     }
 
-    fn grade_files(&self, who: &Person, files: Tree) -> Result<Outcome> {
-        let names: Vec<&str> = files.keys().map(String::as_str).collect();
-        let name = text::shorten(&names.join(", "), LONGEST_PROGRAM_NAME);
-        let path = if let [only] = names[..] { only } else { "submission" }.to_owned();
+    /// What the shards of one run share in this problem.
+    pub fn identity(&self) -> Identity {
+        let (problem, name) = (self.judge.problem, &self.task.member.name);
+        let mut identity = self.identity.clone();
+        identity.extend(problem.entry.clone().map(|entry| ("--entry".to_owned(), entry)));
+        let late = problem.late.as_ref().map(|late| format!("{} {}", late.due, late.per_day));
+        identity.extend(late.map(|late| ("[late]".to_owned(), late)));
+        let place = if name.is_empty() { String::new() } else { format!(" in {name}") };
+        identity.into_iter().map(|(what, digest)| (what + &place, digest)).collect()
+    }
+
+    pub fn refuse(&self, trouble: &Trouble) -> Result<Outcome> {
+        let judgement = match trouble {
+            Trouble::Refused(reason) => self.not_run(Verdict::Ce, reason)?,
+            Trouble::Unreadable(reason) => self.not_run(Verdict::Je, reason)?,
+        };
+        Ok(Outcome { judgement, would_pass: Vec::new(), reused: None })
+    }
+
+    pub fn grade(&self, who: &Person, files: Tree) -> Result<Outcome> {
+        let name = source::name(&files);
+        let only = files.keys().next().filter(|_| files.len() == 1);
+        let path = only.map_or("submission", String::as_str).to_owned();
         let digest = Digest::of(&files);
         let source = self.judge.problem.submission(path, None).with_files(files);
 
         // What stops a fingerprint stops the build too, which says why.
         let fingerprint = self.judge.builder.fingerprint(&source).ok();
         let key = fingerprint.map(|program| format!("{} {digest} {program}", self.conditions));
-        if let Some(judgement) = key.as_ref().and_then(|key| self.saved.get(&who.id, key)) {
-            return Ok(Outcome { judgement, reused: true });
+        let saved = key.as_ref().and_then(|key| self.saved.get(&who.id, key));
+        if let Some(Kept { judgement, would_pass, .. }) = saved {
+            return Ok(Outcome { judgement, would_pass, reused: Some(true) });
         }
         let mut judgement = self.run(who, &source)?;
         judgement.program = name;
+        let would_pass = self.wording.accepting(&judgement);
+        // The outputs have served, and a class's would fill the memory.
+        let details = judgement.cases.iter_mut().flat_map(|case| &mut case.detail);
+        details.for_each(|detail| detail.output = Vec::new());
         // A program that the interruption stopped has no verdict worth keeping.
         interrupt::check()?;
-        if let Some(key) = key {
-            self.saved.put(&who.id, &key, &judgement)?;
-        }
-        Ok(Outcome { judgement, reused: false })
+        let Some(key) = key else {
+            let reused = judgement.reason.is_none().then_some(false);
+            return Ok(Outcome { judgement, would_pass, reused });
+        };
+        let kept = Kept { key, judgement, would_pass };
+        self.saved.put(&who.id, &kept)?;
+        Ok(Outcome { judgement: kept.judgement, would_pass: kept.would_pass, reused: Some(false) })
     }
 
     fn run(&self, who: &Person, source: &Source) -> Result<Judgement> {
@@ -83,16 +128,29 @@ impl Grader<'_> {
             Ok(mistake) => judgement.mistake = mistake,
             Err(error) => judgement.warnings.push(format!("cannot name mistakes: {error:#}")),
         }
-        // The outputs served only to name the mistake, and a class's would fill the memory.
-        judgement
-            .cases
-            .iter_mut()
-            .flat_map(|case| &mut case.detail)
-            .for_each(|detail| detail.output = Vec::new());
         Ok(judgement)
     }
 
     fn not_run(&self, verdict: Verdict, reason: &str) -> Result<Judgement> {
         self.judge.not_run("", self.cases, verdict, reason)
     }
+}
+
+/// A digest of all that a result depends on, but for the submission and its compiler.
+fn conditions(judge: &Judge, cases: &[Case], identity: &Identity) -> Digest {
+    let (problem, builder) = (judge.problem, &judge.builder);
+    let referees: HashSet<_> =
+        cases.iter().flat_map(|case| case.settings.referees()).map(|it| &it.source).collect();
+    // Unlike the identity, these cover a checker's compiler.
+    let referees: BTreeSet<_> = referees
+        .into_iter()
+        .map(|source| builder.fingerprint_as(source, Role::Tool).ok())
+        .collect();
+    let wrong = problem.solutions.iter().filter(|solution| solution.mistake.is_some());
+    let mistakes: Vec<_> = wrong
+        .map(|solution| (&solution.mistake, builder.fingerprint(&solution.source).ok()))
+        .collect();
+    let all =
+        (identity, referees, mistakes, judge.runner.sandbox().to_string(), &problem.allow_read);
+    Digest::of(all)
 }

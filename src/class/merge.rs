@@ -21,6 +21,7 @@ pub fn merge(results: Vec<(String, Class)>) -> Result<Class> {
         }
         merged.students.extend(class.students);
         merged.warnings.extend(class.warnings);
+        merged.adjustments.extend(class.adjustments);
         merged.roster = merged.roster.or(class.roster);
     }
     merged.shard = None;

@@ -1,43 +1,50 @@
 //! Grades a class.
 
 pub mod common_error;
+mod exercise;
 pub mod folder;
 mod grader;
 pub mod intake;
+pub mod marks;
 mod merge;
 pub mod roster;
 mod saved;
 mod similarity;
+mod source;
+mod student;
 mod timeouts;
+pub mod wording;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::base::digest::Digest;
 use crate::base::parallel;
-use crate::ci::identity::{self, Identity};
+use crate::ci::identity::Identity;
 use crate::judge::Judge;
-use crate::judge::score::Scheme;
-use crate::problem::Case;
-use crate::program::Role;
 use crate::result::Shard;
 use crate::result::class::{Class, Student};
+use crate::runner::Runner;
+pub use exercise::Task;
 use folder::OutFolder;
-use grader::{Grader, Outcome};
-use intake::{Contents, Submission, Submissions};
+use grader::Grader;
+use intake::{Submission, Submissions};
 pub use merge::merge;
-use saved::Saved;
 use similarity::Handout;
+use student::Judged;
 
 const LONGEST_PAGE_NAME: usize = 50;
 
 pub struct Options<'a> {
+    /// Of the problem or the set.
+    pub name: &'a str,
     pub shard: Option<Shard>,
     /// Whether to judge again what has not changed.
     pub force: bool,
     pub starter: &'a [PathBuf],
+    /// What programs must not read, besides their own problem's secrets.
+    pub hidden: &'a [PathBuf],
 }
 
 pub struct Graded {
@@ -46,26 +53,23 @@ pub struct Graded {
     pub reused: usize,
 }
 
-/// `on_student` hears how many students there are to grade, each time that one is done.
+/// Grades a lone problem, or those of a set. `on_student` hears how many students there are to
+/// grade, each time that one is done.
 pub fn grade(
-    judge: &Judge,
-    cases: &[Case],
+    runner: &Runner,
+    tasks: &[Task],
     submissions: &Submissions,
     out: &OutFolder,
     options: &Options,
     on_student: &(dyn Fn(usize) + Sync),
 ) -> Result<Graded> {
-    let (problem, jobs) = (judge.problem, judge.runner.jobs());
-    let handout = Handout::read(options.starter, &problem.languages)?;
-    let scheme = Scheme::of(problem);
-    let mut identity = identity::of_problem(problem, cases)?;
-    let grader = Grader {
-        judge,
-        cases,
-        scheme,
-        saved: Saved { folder: out.state() },
-        conditions: conditions(judge, cases, &identity),
-    };
+    let handout = Handout::read(options.starter, submissions.languages)?;
+    let judges = tasks.iter().map(|task| Judge::new(&task.member.problem, runner, options.hidden));
+    let judges: Vec<Judge> = judges.collect::<Result<_>>()?;
+    let graders = judges.iter().zip(tasks).map(|(judge, task)| {
+        Grader::new(judge, task, out.state()).map_err(|error| task.member.blame(error))
+    });
+    let graders: Vec<Grader> = graders.collect::<Result<_>>()?;
 
     let pages = page_names(&submissions.all);
     let is_ours = |position| options.shard.is_none_or(|shard| shard.holds(position));
@@ -74,59 +78,42 @@ pub fn grade(
     let ours: Vec<(&Submission, String)> = ours.map(|(_, student)| student).collect();
     // All at once, so that a forced run which is interrupted resumes as one.
     for (submission, _) in ours.iter().filter(|_| options.force) {
-        grader.saved.forget(&submission.who.id)?;
+        graders.iter().try_for_each(|grader| grader.saved.forget(&submission.who.id))?;
     }
-    let graded = parallel::map(jobs, &ours, |_, (submission, page)| {
-        let (files, mut notes, choices) = match submissions.contents(submission) {
-            Ok(Contents { files, notes, choices, .. }) => (Ok(files), notes, choices),
-            Err(trouble) => (Err(trouble), Vec::new(), Vec::new()),
-        };
-        let Outcome { mut judgement, reused } = grader.grade(&submission.who, files)?;
-        let named = |choice| format!("{}: {choice}", submission.who.label());
-        judgement.warnings.extend(choices.iter().map(named));
-        notes.extend(timeouts::note(&judgement.cases));
+    let judged = parallel::map(runner.jobs(), &ours, |_, (submission, _)| {
+        let judged = Judged::of(&graders, submissions, submission)?;
         on_student(ours.len());
-        let (who, late) = (submission.who.clone(), submission.late);
-        Ok((Student { who, late, feedback: page.clone(), notes, judgement }, reused))
+        Ok(judged)
     })?;
-    let reused = graded.iter().filter(|(_, reused)| *reused).count();
-    let students: Vec<Student> = graded.into_iter().map(|(student, _)| student).collect();
-    judge.check_commands(students.iter().map(|student| &student.judgement))?;
-    identity.extend(problem.entry.clone().map(|entry| ("--entry".to_owned(), entry)));
+    for (place, (judge, task)) in judges.iter().zip(tasks).enumerate() {
+        let judgements = judged.iter().map(|judged| &judged.outcomes[place].judgement);
+        judge.check_commands(judgements).map_err(|error| task.member.blame(error))?;
+    }
+    let reused = judged.iter().filter(|judged| judged.is_reused()).count();
+    let student = |(judged, (submission, page)): (Judged, (&Submission, String))| {
+        judged.into_student(tasks, submission, page)
+    };
+    let students: Vec<Student> = judged.into_iter().zip(ours).map(student).collect();
 
-    let (similar, digest) = similarity::compare(submissions, &handout, &problem.languages, jobs)?;
+    let mut identity: Identity = graders.iter().flat_map(Grader::identity).collect();
+    let (similar, digest) = similarity::compare(submissions, tasks, &handout, runner.jobs())?;
     identity.insert("set of submissions or starter code".to_owned(), digest.to_string());
     let warnings = students.iter().flat_map(|student| &student.judgement.warnings);
     let warnings: BTreeSet<String> = warnings.chain(&submissions.warnings).cloned().collect();
+    let deadline =
+        |task: &Task| Some((task.member.name.clone(), task.member.problem.late.clone()?));
     let class = Class {
-        problem: problem.name.clone(),
+        problem: options.name.to_owned(),
         identity,
         shard: options.shard,
         students,
         similar,
         roster: None,
+        deadlines: tasks.iter().filter_map(deadline).collect(),
+        adjustments: BTreeMap::new(),
         warnings: warnings.into_iter().collect(),
     };
     Ok(Graded { class, reused })
-}
-
-/// A digest of all that a result depends on, but for the submission and its compiler.
-fn conditions(judge: &Judge, cases: &[Case], identity: &Identity) -> Digest {
-    let (problem, builder) = (judge.problem, &judge.builder);
-    let referees: HashSet<_> =
-        cases.iter().flat_map(|case| case.settings.referees()).map(|it| &it.source).collect();
-    // Unlike the identity, these cover a checker's compiler.
-    let referees: BTreeSet<_> = referees
-        .into_iter()
-        .map(|source| builder.fingerprint_as(source, Role::Tool).ok())
-        .collect();
-    let wrong = problem.solutions.iter().filter(|solution| solution.mistake.is_some());
-    let mistakes: Vec<_> = wrong
-        .map(|solution| (&solution.mistake, builder.fingerprint(&solution.source).ok()))
-        .collect();
-    let all =
-        (identity, referees, mistakes, judge.runner.sandbox().to_string(), &problem.allow_read);
-    Digest::of(all)
 }
 
 /// Each student's id as a file name that is safe and distinct on every system.

@@ -51,12 +51,8 @@ pub struct ProblemFlags {
 }
 
 impl ProblemFlags {
-    /// The problem as [`load`](Self::load) gives it, with a package's time limit derived.
-    pub fn ready(&self, terminal: &Terminal, runner: &Runner) -> Result<Problem> {
-        Self::with_time_limit(self.load(terminal)?, terminal, runner)
-    }
-
-    /// As [`ready`](Self::ready), with a new runner that starts meanwhile.
+    /// The problem as [`load`](Self::load) gives it, with a package's time limit derived, and a new
+    /// runner that starts meanwhile.
     pub fn ready_to_run(&self, terminal: &Terminal, run: &RunFlags) -> Result<(Problem, Runner)> {
         let (runner, problem) =
             Runner::new_during(run.jobs(), run.sandbox, || self.load(terminal))?;

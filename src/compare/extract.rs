@@ -32,6 +32,11 @@ impl Extract {
         lines
     }
 
+    /// `text` with a space in place of each match.
+    pub fn without_matches(&self, text: &[u8]) -> Vec<u8> {
+        self.0.replace_all(text, b" ").into_owned()
+    }
+
     /// A line for each line of `text` that matches: its groups, or the match if there are none.
     pub fn captures(&self, text: &[u8]) -> Vec<u8> {
         let has_groups = self.0.captures_len() > 1;

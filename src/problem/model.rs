@@ -17,6 +17,7 @@ use super::policy::Policy;
 use super::settings::Settings;
 use crate::input::roles::{self, Roles};
 use crate::program::{Build, Languages, Source};
+use crate::result::marks::Deadline;
 
 pub struct Problem {
     pub name: String,
@@ -49,6 +50,7 @@ pub struct Problem {
     pub overlays: BTreeMap<String, PathBuf>,
     /// Overrides the rule for a submission's entry point.
     pub entry: Option<String>,
+    pub late: Option<Deadline>,
     /// More paths that a submission may read.
     pub allow_read: Vec<PathBuf>,
     pub warnings: Vec<String>,
@@ -81,6 +83,7 @@ impl Problem {
             languages: Languages::default(),
             overlays: BTreeMap::new(),
             entry: None,
+            late: None,
             allow_read: Vec::new(),
             warnings: Vec::new(),
             suite: Ok(Suite::default()),

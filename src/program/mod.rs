@@ -43,6 +43,7 @@ pub use builder::Builder;
 pub use cache::cache_dir;
 pub use config::LanguageConfig;
 pub use editable::Editable;
+pub use entry::matcher as entry_matcher;
 pub use failure::BuildFailure;
 pub use origins::code_in;
 pub use outline::Outline;

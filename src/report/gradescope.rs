@@ -58,6 +58,17 @@ pub fn write(judgement: &Judgement, out: &mut dyn Write) -> Result<()> {
     Ok(out.write_all(b"\n")?)
 }
 
+/// What a student reads in Gradescope, as one text. `judgement` must be redacted.
+pub fn text(judgement: &Judgement) -> String {
+    let groups = judgement.groups.iter().filter(|_| judgement.score.is_some());
+    let section = |group: &GroupResult| {
+        let Test { name, score, max_score, output, .. } = test(judgement, group);
+        let points = max_score.map(|most| format!(" ({})", overview::fraction(score, most)));
+        format!("\n{name}{}: {output}", points.unwrap_or_default())
+    };
+    summary(judgement) + "\n" + &groups.map(section).collect::<String>()
+}
+
 fn summary(judgement: &Judgement) -> String {
     let Judgement { verdict, score, max_score, .. } = *judgement;
     if score.is_none() {

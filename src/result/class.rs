@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Judgement, Kind, Shard};
+use super::marks::{Adjustment, Deadline, Marks};
+use super::{GroupResult, Judgement, Kind, Shard, Verdict};
 
 /// The folder of the students' pages, within the folder of results.
 pub const FEEDBACK: &str = "feedback";
@@ -13,7 +14,7 @@ pub const FEEDBACK: &str = "feedback";
 /// The result of grading a class. It is for the teacher, and holds hidden cases too.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Class {
-    /// The problem's name.
+    /// The name of the problem or the set.
     #[serde(default)]
     pub problem: String,
     /// Digests that the shards of one run share, by what each is a digest of.
@@ -27,6 +28,12 @@ pub struct Class {
     pub similar: Vec<Similar>,
     /// How the submissions fit the roster, where one was given.
     pub roster: Option<Attendance>,
+    /// By the problem's name in its set, which is empty for a lone problem.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub deadlines: BTreeMap<String, Deadline>,
+    /// By the id of a student, or of someone on the roster who sent nothing.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub adjustments: BTreeMap<String, Adjustment>,
     #[serde(default)]
     pub warnings: Vec<String>,
 }
@@ -35,9 +42,27 @@ pub struct Class {
 pub struct Student {
     #[serde(flatten)]
     pub who: Person,
-    /// Whether the system marked it late. It changes no grade.
+    /// Whether the system marked it late. The mark itself changes no grade.
     #[serde(default)]
     pub late: bool,
+    /// When it was sent, where the download or the roster says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub submitted: Option<String>,
+    /// Canvas's id of the last file sent, by which it takes feedback back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub upload: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub marks: Option<Marks>,
+    /// In a set, each problem's result. `score` is then the total, `groups` has one for each
+    /// problem, and the ids in `cases` start with their problem's name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub problems: Vec<Exercise>,
+    /// By the problem's name in its set, the looser checkers that would accept all that failed.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub would_pass: BTreeMap<String, Vec<String>>,
+    /// The start of the source code, for the student's page.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub source: Vec<SourceFile>,
     /// The name of the student's page in `feedback/`.
     #[serde(default)]
     pub feedback: String,
@@ -46,6 +71,27 @@ pub struct Student {
     pub notes: Vec<String>,
     #[serde(flatten)]
     pub judgement: Judgement,
+}
+
+/// A student's result in one problem of a set, before any late penalty.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Exercise {
+    pub name: String,
+    pub verdict: Verdict,
+    /// Null after a judge error.
+    pub score: Option<f64>,
+    pub max_score: f64,
+    pub language: Option<String>,
+    pub entry: Option<String>,
+    /// Why nothing ran, in plain words.
+    pub reason: Option<String>,
+    pub groups: Vec<GroupResult>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct SourceFile {
+    pub name: String,
+    pub text: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -72,6 +118,9 @@ pub enum System {
 pub struct Similar {
     pub a: String,
     pub b: String,
+    /// In a set, the problem whose programs these are.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub problem: String,
     /// From 0 to 1: the share of the smaller program that the other also has.
     pub similarity: f64,
     /// The shared code of `a` and of `b`, for the highest pairs.

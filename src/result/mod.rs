@@ -1,6 +1,7 @@
 //! The one result model that every report renders and that `--report json` stores.
 
 pub mod class;
+pub mod marks;
 pub mod mutation;
 pub mod stress;
 pub mod verification;

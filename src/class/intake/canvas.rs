@@ -85,7 +85,7 @@ fn check(
         by_id.entry(id).or_default().push((original, item));
     }
     let programs = |files: Vec<(String, &Item)>| {
-        let zips = files.iter().filter(|(name, _)| names::extension(name) == "zip").count();
+        let zips = files.iter().filter(|(name, _)| names::is_archive(name)).count();
         Outline::new(&listing.sources(files, languages), languages).programs().len() + zips
     };
     match by_id.into_values().map(programs).max().unwrap_or(0) {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::{Result, bail};
+use chrono::NaiveDateTime;
 
 use super::canvas;
 use super::listing::{Item, Listing, is_junk};
@@ -12,6 +13,7 @@ use crate::base::text;
 use crate::base::units::KIB;
 use crate::program::Languages;
 use crate::result::class::{Person, System};
+use crate::result::marks::TIME_FORMAT;
 
 const LARGEST_NOTES: u64 = 256 * KIB;
 
@@ -42,6 +44,8 @@ impl Layout {
 pub struct Submission {
     pub who: Person,
     pub late: bool,
+    /// The greatest among its labels: Canvas's file id, or the time of the attempt.
+    sequence: u64,
     /// Each with its path within the submission, and with its label's sequence.
     pub(super) items: Vec<(Item, u64)>,
     pub(super) notes: Vec<String>,
@@ -90,8 +94,13 @@ pub fn students(
             }
             None => Person { id: plain.clone(), name: plain, system: None },
         };
-        let empty =
-            Submission { who: who.clone(), late: false, items: Vec::new(), notes: Vec::new() };
+        let empty = Submission {
+            who: who.clone(),
+            late: false,
+            sequence: 0,
+            items: Vec::new(),
+            notes: Vec::new(),
+        };
         let submission = by_id.entry(who.id.clone()).or_insert(empty);
         match (label, attempts.get(&who.id)) {
             (Some(label), Some(times)) if times.last() != Some(&label.sequence) => {
@@ -106,7 +115,24 @@ pub fn students(
 }
 
 impl Submission {
+    /// When it was sent, where its name says.
+    pub fn submitted(&self) -> Option<String> {
+        let format = match self.who.system? {
+            System::Blackboard => "%Y%m%d%H%M%S",
+            System::Brightspace => "%Y%m%d%H%M",
+            System::Canvas | System::Moodle => return None,
+        };
+        let time = NaiveDateTime::parse_from_str(&self.sequence.to_string(), format).ok()?;
+        Some(time.format(TIME_FORMAT).to_string())
+    }
+
+    /// Canvas's id of the last file.
+    pub fn upload(&self) -> Option<u64> {
+        (self.who.system == Some(System::Canvas) && self.sequence > 0).then_some(self.sequence)
+    }
+
     fn add(&mut self, items: Vec<Item>, label: Option<Label>) {
+        self.sequence = self.sequence.max(label.as_ref().map_or(0, |label| label.sequence));
         self.late |= label.as_ref().is_some_and(|label| label.late);
         for mut item in items {
             let is_folder = item.path.len() > 1 || item.kind == Kind::Folder;
@@ -168,7 +194,8 @@ fn plain_ids(
     let is_known = |name: &str| {
         is_source(name, languages)
             || names::is_set_aside(name)
-            || ["zip", "txt", "exe", "out"].contains(&names::extension(name).as_str())
+            || names::is_archive(name)
+            || ["txt", "exe", "out"].contains(&names::extension(name).as_str())
     };
     // By stem, whether a file that has it is of a known kind, and how many have it.
     let mut stems: HashMap<String, (bool, usize)> = HashMap::new();
@@ -187,7 +214,7 @@ fn plain_ids(
         };
         if !item.is_loose() || !is_known(top) && is_whole() {
             top.clone()
-        } else if short.ends_with(".tar")
+        } else if names::extension(&short) == "tar"
             || names::extension(top) == "txt" && is_source(&short, languages)
         {
             stem(&short)

@@ -1,7 +1,7 @@
-//! What a folder or a zip holds, listed in one way and read on demand.
+//! What a folder or an archive holds, listed in one way and read on demand.
 
 use std::fs;
-use std::io::{BufReader, Cursor, Read, Seek};
+use std::io::{BufRead, BufReader, Cursor, Seek};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -11,15 +11,26 @@ use anyhow::{Context, Result, ensure};
 use unicode_normalization::UnicodeNormalization;
 
 use super::names;
-use crate::base::archive::{self, Archive, DEEPEST_PATH, Kind};
+use crate::base::archive::{self, Archive, DEEPEST_PATH, Entry, Kind};
 use crate::base::files::{self, shown};
-use crate::base::units::MIB;
+use crate::base::tar::{self, Tar};
+use crate::base::units::{GIB, MIB};
 use crate::base::{interrupt, text};
 use crate::program::{File, Languages, Tree};
 use crate::result::class::System;
 
 /// Files and folders in a whole class.
-pub const MOST_ENTRIES: usize = 1_000_000;
+const MOST_ENTRIES: usize = 1_000_000;
+
+/// The most that an archive may hold, with its junk.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub entries: usize,
+    /// Of a tar file, which is unpacked whole.
+    pub bytes: u64,
+}
+
+pub const CLASS_ROOM: Room = Room { entries: MOST_ENTRIES, bytes: 16 * GIB };
 
 /// Larger files are not read to tell what a download is.
 const LARGEST_PEEKED: u64 = MIB;
@@ -44,16 +55,17 @@ pub struct Listing {
     store: Store,
 }
 
-trait Seekable: Read + Seek + Send {}
-impl<T: Read + Seek + Send> Seekable for T {}
+trait Seekable: BufRead + Seek + Send {}
+impl<T: BufRead + Seek + Send> Seekable for T {}
 
 enum Store {
     Folder(Vec<PathBuf>),
     Zip(Mutex<Archive<Box<dyn Seekable>>>),
+    Tar(Mutex<Tar>),
 }
 
 impl Listing {
-    /// Lists a folder or a zip, leaving out the canonical paths in `except`. Follows no link in it.
+    /// Lists a folder or an archive, leaving out the canonical paths in `except`. Follows no link in it.
     pub fn open(path: &Path, except: &[PathBuf]) -> Result<Self> {
         let cannot_read = || format!("cannot read {}", shown(path));
         let real = fs::canonicalize(path).with_context(cannot_read)?;
@@ -62,20 +74,26 @@ impl Listing {
             return Self::of_folder(&real, except);
         }
         ensure!(real.is_file(), "{} is not a folder or a zip file", shown(path));
-        Self::of_zip(Box::new(BufReader::new(files::open(path)?)), MOST_ENTRIES)
+        Self::of_archive(Box::new(BufReader::new(files::open(path)?)), CLASS_ROOM)
             .with_context(cannot_read)
     }
 
-    pub fn of_bytes(zip: Vec<u8>, most_entries: usize) -> Result<Self> {
-        Self::of_zip(Box::new(Cursor::new(zip)), most_entries)
+    pub fn of_bytes(archive: Vec<u8>, room: Room) -> Result<Self> {
+        Self::of_archive(Box::new(Cursor::new(archive)), room)
     }
 
-    fn of_zip(reader: Box<dyn Seekable>, most_entries: usize) -> Result<Self> {
-        let archive = Archive::new(reader, most_entries)?;
-        let entries = archive.entries.iter().enumerate();
-        let items = entries
-            .filter_map(|(place, entry)| Item::new(&entry.name, entry.kind, entry.size, place));
-        Ok(Self { items: items.collect(), store: Store::Zip(Mutex::new(archive)) })
+    /// Its first bytes say what it is, since students rename archives.
+    fn of_archive(mut reader: Box<dyn Seekable>, room: Room) -> Result<Self> {
+        let items = |entries: &[Entry]| {
+            let item = |(place, it): (usize, &Entry)| Item::new(&it.name, it.kind, it.size, place);
+            entries.iter().enumerate().filter_map(item).collect()
+        };
+        if tar::is_tar(reader.fill_buf()?) {
+            let tar = Tar::read(reader, room.entries, room.bytes)?;
+            return Ok(Self { items: items(&tar.entries), store: Store::Tar(Mutex::new(tar)) });
+        }
+        let zip = Archive::new(reader, room.entries)?;
+        Ok(Self { items: items(&zip.entries), store: Store::Zip(Mutex::new(zip)) })
     }
 
     fn of_folder(root: &Path, except: &[PathBuf]) -> Result<Self> {
@@ -112,10 +130,7 @@ impl Listing {
         }
         let below = paths.iter().map(|path| path.strip_prefix(root).unwrap_or(path));
         let names: Vec<&[u8]> = below.map(|path| path.as_os_str().as_bytes()).collect();
-        let encoding = archive::encoding_of_names(&names);
-        let decode =
-            |name| str::from_utf8(name).map_or_else(|_| encoding.decode(name).0, Into::into);
-        let items = (names.into_iter().map(decode).zip(facts).enumerate())
+        let items = (archive::decoded_names(&names).into_iter().zip(facts).enumerate())
             .filter_map(|(place, (name, (kind, size)))| Item::new(&name, kind, size, place));
         let items = items.collect();
         Ok(Self { items, store: Store::Folder(paths) })
@@ -145,6 +160,7 @@ impl Listing {
                 Ok(fs::read_link(&paths[item.place])?.as_os_str().as_bytes().to_vec())
             }
             Store::Folder(paths) => files::read(&paths[item.place], item.size),
+            Store::Tar(tar) => tar.lock().unwrap_or_else(PoisonError::into_inner).bytes(item.place),
             Store::Zip(archive) => {
                 let mut bytes = Vec::new();
                 archive
@@ -206,7 +222,7 @@ impl Item {
     }
 
     pub fn may_be_program(&self, languages: &Languages) -> bool {
-        names::is_source(self.name(), languages) || names::extension(self.name()) == "zip"
+        names::is_source(self.name(), languages) || names::is_archive(self.name())
     }
 
     /// Whether a system named the file or folder at the top of its path. Canvas names only files.

@@ -2,6 +2,7 @@
 
 mod attempts;
 mod canvas;
+mod claims;
 mod contents;
 mod layout;
 mod listing;
@@ -19,6 +20,7 @@ use crate::base::files::{self, shown};
 use crate::program::{File, Languages, Tree};
 use crate::result::class::System;
 use attempts::Senders;
+pub use claims::{Claims, not_sent};
 pub use contents::{Contents, Trouble};
 pub use layout::{Layout, Submission};
 use listing::Listing;
@@ -33,7 +35,8 @@ pub struct Submissions<'a> {
     listing: Listing,
     /// `None` where the entry point is named, and so no program is an earlier attempt.
     senders: Option<Senders>,
-    languages: &'a Languages,
+    pub claims: Claims,
+    pub languages: &'a Languages,
 }
 
 impl<'a> Submissions<'a> {
@@ -42,18 +45,18 @@ impl<'a> Submissions<'a> {
         path: &Path,
         layout: Option<Layout>,
         except: &[PathBuf],
-        has_entry: bool,
+        claims: Claims,
         languages: &'a Languages,
     ) -> Result<Self> {
         let mut listing = Listing::open(path, except)?;
-        let mut warnings = wrapper::unwrap(&mut listing, languages)?;
+        let mut warnings = wrapper::unwrap(&mut listing, &claims, languages)?;
         if layout != Some(Layout::Plain) {
-            warnings.extend(sections::flatten(&mut listing.items, languages));
+            warnings.extend(sections::flatten(&mut listing, &claims, languages));
         }
         let all = layout::students(&mut listing, layout, languages, &mut warnings)?;
         ensure!(
             !all.is_empty(),
-            "{} holds no submissions; give a folder or zip with a file or folder for each student",
+            "{} holds no submissions; give a folder or archive with a file or folder for each student",
             shown(path)
         );
         ensure!(
@@ -61,15 +64,15 @@ impl<'a> Submissions<'a> {
             "{} holds more than the limit of {MOST_STUDENTS} students; grade it in parts",
             shown(path)
         );
-        let senders = (!has_entry).then(|| Senders::of(&all));
-        Ok(Self { all, warnings, listing, senders, languages })
+        let senders = (!claims.are_stated()).then(|| Senders::of(&all));
+        Ok(Self { all, warnings, listing, senders, claims, languages })
     }
 
     pub fn contents(&self, submission: &Submission) -> Result<Contents, Trouble> {
         let is_canvas = submission.who.system == Some(System::Canvas);
         let mut unpacked = unpack::read(&self.listing, &submission.items, self.languages)?;
         unpacked.notes.extend_from_slice(&submission.notes);
-        tidy::tidy(&mut unpacked, is_canvas, self.languages)?;
+        tidy::tidy(&mut unpacked, is_canvas, &self.claims, self.languages)?;
         Ok(match &self.senders {
             Some(senders) if is_canvas => {
                 attempts::keep_last(unpacked, &submission.who.id, senders, self.languages)
@@ -79,10 +82,10 @@ impl<'a> Submissions<'a> {
     }
 }
 
-/// Reads a file, folder or zip as one program, such as the starter code.
+/// Reads a file, folder or archive as one program, such as the starter code.
 pub fn read_program(path: &Path, languages: &Languages) -> Result<Tree> {
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    if path.is_file() && names::extension(&name) != "zip" {
+    if path.is_file() && !names::is_archive(&name) {
         let bytes = files::read(path, unpack::MOST_BYTES)?;
         return Ok([(name, File { bytes, executable: false })].into());
     }

@@ -132,7 +132,7 @@ pub fn common_prefix<'a>(names: &[&'a str], separators: &[char]) -> &'a str {
 /// a UUID in place of a number, as Canvas gives from the eighth on, is later than those.
 pub fn without_copy_number(file_name: &str) -> Option<(String, u64)> {
     static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(.+?)(?:-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|-(\d{1,2})| ?\((\d{1,2})\))+(\.[^.]+)$").expect("a valid pattern")
+        Regex::new(r"^(.+?)(?:-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|-(\d{1,2})| ?\((\d{1,2})\))+((?:\.tar)?\.[^.]+)$").expect("a valid pattern")
     });
     let found = NUMBERED.captures(file_name)?;
     let number = found
@@ -147,12 +147,19 @@ pub fn is_source(file_name: &str, languages: &Languages) -> bool {
     languages.is_source(Path::new(file_name))
 }
 
-/// Documents, pictures, build products and archives that are not zips are never read.
+/// Whether it is a zip or a tar file, which are opened. Canvas makes `a.tar-1.gz` of `a.tar.gz`.
+pub fn is_archive(file_name: &str) -> bool {
+    let extension = extension(file_name);
+    ["zip", "tar", "tgz"].contains(&extension.as_str())
+        || extension == "gz" && file_name.to_ascii_lowercase().contains(".tar")
+}
+
+/// Documents, pictures, build products and other archives are never read.
 pub fn is_set_aside(file_name: &str) -> bool {
     const EXTENSIONS: &str = "pdf doc docx odt rtf pages ppt pptx xls xlsx htm html png jpg jpeg gif \
-        bmp heic mp4 mov o obj pdb ilk idb class pyc rar 7z tar gz tgz bz2 xz";
+        bmp heic mp4 mov o obj pdb ilk idb class pyc rar 7z gz bz2 xz";
     let extension = extension(file_name);
-    EXTENSIONS.split(' ').any(|known| known == extension)
+    EXTENSIONS.split(' ').any(|known| known == extension) && !is_archive(file_name)
 }
 
 /// Whether only a program's folder would hold a file or folder of this name.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::claims::Claims;
 use super::contents::{Trouble, Unpacked, Upload};
 use super::names::{self, file_name, is_source};
 use crate::base::archive::DEEPEST_PATH;
@@ -14,6 +15,7 @@ const LONGEST_PATH: usize = 1024;
 pub fn tidy(
     contents: &mut Unpacked,
     is_canvas: bool,
+    claims: &Claims,
     languages: &Languages,
 ) -> Result<(), Trouble> {
     if contents.files.is_empty() {
@@ -23,7 +25,7 @@ pub fn tidy(
     unwrap(&mut contents.files);
     drop_txt_endings(&mut contents.files, languages);
     if contents.files.len() > 1 || is_canvas {
-        keep_last_copies(contents, is_canvas, languages);
+        keep_last_copies(contents, is_canvas, claims, languages);
     }
     // A new name may clash too.
     check_paths(&contents.files)
@@ -74,10 +76,15 @@ fn drop_txt_endings(files: &mut BTreeMap<String, Upload>, languages: &Languages)
 }
 
 /// Of `Main.java` and `Main-1.java`, keeps the later under the first name.
-fn keep_last_copies(contents: &mut Unpacked, numbers_are_uploads: bool, languages: &Languages) {
+fn keep_last_copies(
+    contents: &mut Unpacked,
+    numbers_are_uploads: bool,
+    claims: &Claims,
+    languages: &Languages,
+) {
     let mut copies: BTreeMap<String, Vec<(u64, u64, String)>> = BTreeMap::new();
     for (path, file) in contents.files.iter().filter(|(path, _)| is_source(path, languages)) {
-        let (original, number) = names::without_copy_number(path).unwrap_or((path.clone(), 0));
+        let (original, number) = original_of(path, claims);
         copies.entry(original).or_default().push((file.sequence, number, path.clone()));
     }
     let referred_to = referred_to(contents);
@@ -103,6 +110,22 @@ fn keep_last_copies(contents: &mut Unpacked, numbers_are_uploads: bool, language
         if let Some(file) = contents.files.remove(&last) {
             contents.files.insert(original, file);
         }
+    }
+}
+
+/// A file's name without its copy number, and that number. One that a problem asks for, as in
+/// `ex-1.c`, is part of the name.
+fn original_of(path: &str, claims: &Claims) -> (String, u64) {
+    let Some((bare, number)) = names::without_copy_number(path) else { return (path.into(), 0) };
+    if claims.holds(&bare) {
+        return (bare, number);
+    }
+    let extension = path.rfind('.').map_or("", |dot| &path[dot..]);
+    let ends = path.match_indices(['-', ' ', '(', '.']).map(|(at, _)| at);
+    let shorter = ends.filter(|&end| end + extension.len() > bare.len());
+    match shorter.map(|end| format!("{}{extension}", &path[..end])).find(|it| claims.holds(it)) {
+        Some(asked) if asked == path => (asked, 0),
+        asked => (asked.unwrap_or(bare), number),
     }
 }
 

@@ -1,9 +1,9 @@
-//! Reads one student's files into memory, opening the zips among them, within limits.
+//! Reads one student's files into memory, opening the archives among them, within limits.
 
 use std::collections::HashSet;
 
 use super::contents::{Trouble, Unpacked, Upload};
-use super::listing::{Item, Listing};
+use super::listing::{Item, Listing, Room};
 use super::names::{self, is_set_aside, is_source};
 use super::tidy;
 use crate::base::archive::{self, Kind};
@@ -13,9 +13,8 @@ use crate::program::Languages;
 
 pub const MOST_BYTES: u64 = 64 * MIB;
 const MOST_FILES: usize = 2000;
-/// Entries of one zip, with its junk.
-const MOST_ZIPPED: usize = 50_000;
-/// Zips within zips.
+const ARCHIVE_ROOM: Room = Room { entries: 50_000, bytes: 512 * MIB };
+/// Archives within archives.
 const MOST_NESTING: usize = 4;
 
 pub fn read(
@@ -77,7 +76,7 @@ impl Reader<'_> {
             };
             match item.kind {
                 Kind::Link => links.push((path, file)),
-                _ if names::extension(&path) == "zip" => zips.push((path, file)),
+                _ if names::is_archive(item.name()) => zips.push((path, file)),
                 _ => contents.keep_later(path, file),
             }
         }
@@ -126,14 +125,14 @@ impl Reader<'_> {
         nesting: usize,
     ) -> Result<(), Trouble> {
         refuse_if(nesting > MOST_NESTING, || {
-            format!("zips are nested more than the limit of {MOST_NESTING} deep")
+            format!("archives are nested more than the limit of {MOST_NESTING} deep")
         })?;
         let has_source = || {
             (contents.files.iter()).any(|(path, file)| {
                 file.sequence >= zip.sequence && is_source(path, self.languages)
             })
         };
-        let listing = match Listing::of_bytes(zip.bytes, MOST_ZIPPED) {
+        let listing = match Listing::of_bytes(zip.bytes, ARCHIVE_ROOM) {
             Ok(listing) => listing,
             Err(error) if has_source() => {
                 contents.note_choice(format!("ignored {path}, which cannot be opened: {error:#}"));

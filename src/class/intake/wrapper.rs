@@ -6,7 +6,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::canvas;
-use super::listing::{Item, Listing, MOST_ENTRIES};
+use super::claims::Claims;
+use super::listing::{CLASS_ROOM, Item, Listing};
 use super::names::{self, is_program_part, stem};
 use crate::base::archive::Kind;
 use crate::base::text;
@@ -44,7 +45,11 @@ impl Signs {
 }
 
 /// Leaves the students at the top of the listing, and returns warnings.
-pub fn unwrap(listing: &mut Listing, languages: &Languages) -> Result<Vec<String>> {
+pub fn unwrap(
+    listing: &mut Listing,
+    claims: &Claims,
+    languages: &Languages,
+) -> Result<Vec<String>> {
     let mut warnings = drop_strays(&mut listing.items);
     for _ in 0..MOST_WRAPPERS {
         warnings.extend(drop_papers_beside_class(listing, languages));
@@ -61,6 +66,11 @@ pub fn unwrap(listing: &mut Listing, languages: &Languages) -> Result<Vec<String
             zip => zip.unwrap_or(None),
         };
         let items = zip.as_ref().map_or_else(|| below(&listing.items), |zip| zip.items.clone());
+        let is_exercise =
+            |item: &Item| item.path.first().is_some_and(|top| claims.is_exercise(top));
+        if items.iter().any(is_exercise) {
+            break;
+        }
         let Some(signs) = signs(&items, zip.as_ref().unwrap_or(listing), languages) else { break };
         if !is_named_so && !signs.is_class() {
             warnings.push(format!(
@@ -142,8 +152,8 @@ fn open_only_zip(items: &[Item], listing: &Listing) -> Result<Option<Listing>> {
     let [zip @ Item { kind: Kind::File { .. }, .. }] = items else {
         return Ok(None);
     };
-    let is_zip = zip.path.len() == 1 && names::extension(zip.name()) == "zip";
-    let open = || Listing::of_bytes(listing.read(zip)?, MOST_ENTRIES);
+    let is_zip = zip.path.len() == 1 && names::is_archive(zip.name());
+    let open = || Listing::of_bytes(listing.read(zip)?, CLASS_ROOM);
     let opened = (is_zip && zip.size <= LARGEST_WRAPPED_ZIP).then(open).transpose();
     opened.with_context(|| format!("cannot read {}", zip.name()))
 }

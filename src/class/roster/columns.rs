@@ -44,9 +44,15 @@ pub struct Columns {
     pub points_possible: Option<usize>,
 }
 
-fn is_id(header: &str) -> bool {
+pub fn is_id(header: &str) -> bool {
     is_one_of(ID_HEADERS, header)
         || matches!(words(header).as_slice(), [first, .., last] if last == "id" && !is_one_of(NOT_PEOPLE, first))
+}
+
+/// Brightspace writes `#17`, and some tools write `17.0`.
+pub fn plain_id(cell: &str) -> &str {
+    let id = cell.trim_start_matches('#');
+    id.strip_suffix(".0").filter(|id| id.parse::<u64>().is_ok()).unwrap_or(id)
 }
 
 impl Columns {
@@ -178,12 +184,11 @@ impl Columns {
     /// A row's ids, as a download would spell them.
     pub fn ids_in<'a>(&self, sheet: &'a Sheet, row: usize) -> Vec<&'a str> {
         let id = |&column: &usize| {
-            // Brightspace writes `#17`, and some tools write `17.0`.
-            let id = sheet.cell(row, column).trim_start_matches('#');
+            let id = plain_id(sheet.cell(row, column));
             if column == 0 && self.moodle_grade.is_some() {
                 return &id[id.trim_end_matches(|c: char| c.is_ascii_digit()).len()..];
             }
-            id.strip_suffix(".0").filter(|id| id.parse::<u64>().is_ok()).unwrap_or(id)
+            id
         };
         self.ids.iter().map(id).collect()
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::columns::Columns;
+use super::columns::{Columns, Headers};
 use super::sheet::Sheet;
 use super::words::{contains, words};
 use crate::result::class::{Attendance, Person, System, Unmatched};
@@ -45,7 +45,7 @@ struct Directory {
 }
 
 /// An id apart from letter case, a mail domain and the leading zeros that spreadsheets drop.
-fn loose(id: &str) -> String {
+pub fn loose(id: &str) -> String {
     id.split('@').next().unwrap_or(id).trim_start_matches('0').to_lowercase()
 }
 
@@ -93,6 +93,21 @@ impl Directory {
                 .insert(row, Person { id: id.to_owned(), name, system: columns.system });
         }
         directory
+    }
+
+    /// The participant who has the number of a Moodle folder but another name. Moodle numbers teams
+    /// and participants apart, so that folder may be a team's.
+    fn stranger(&self, student: &Person) -> Option<usize> {
+        let is_moodle = [student.system, self.system] == [Some(System::Moodle); 2];
+        let rows = self.by_system_id.get(&student.id);
+        let &row = rows.first().filter(|_| is_moodle && self.by_team.0.is_empty())?;
+        let (sent_by, listed) = (words(&student.name), words(&self.people[&row].name));
+        let is_within =
+            |part: &[String], whole: &[String]| part.iter().all(|it| whole.contains(it));
+        let agree = is_within(&sent_by, &listed)
+            || is_within(&listed, &sent_by)
+            || self.by_name.get(&sent_by.concat()).contains(&row);
+        (!agree).then_some(row)
     }
 
     /// The rows that could be this student's. `prefix` starts a repository's name.
@@ -155,14 +170,15 @@ fn usual_prefix<'a>(names: &[&'a str]) -> &'a str {
     shared.max_by_key(|&(prefix, count)| (count, prefix.len())).map_or("", |(prefix, _)| prefix)
 }
 
-/// The rows of each submission, where they are certain, and who is left over on either side.
-/// `has_teams` says that the teacher named the column of teams, so any download is of teams.
+/// The rows of each submission, where they are certain, those of the absent, and who is left over.
+/// Where the teacher named the column of teams, any download is of teams.
 pub fn pair_up(
     sheet: &Sheet,
     columns: &Columns,
     students: &[Person],
-    has_teams: bool,
-) -> (Vec<Rows>, Attendance) {
+    asked: Headers,
+) -> (Vec<Rows>, Vec<usize>, Attendance) {
+    let has_teams = asked.team.is_some();
     let directory = Directory::new(sheet, columns);
     let plain: Vec<&str> = students
         .iter()
@@ -170,11 +186,13 @@ pub fn pair_up(
         .map(|student| student.id.as_str())
         .collect();
     let prefix = usual_prefix(&plain);
+    let stranger = |student: &Person| directory.stranger(student).filter(|_| asked.id.is_none());
     // Each submission's rows, and whether it is for all of them rather than for one of them.
     let find = |student: &Person| {
         let may_be_team = has_teams || student.system == Some(System::Moodle);
         match may_be_team.then(|| directory.team_of(student)).filter(|team| !team.is_empty()) {
             Some(team) => (team, true),
+            None if stranger(student).is_some() => (Rows::new(), false),
             None => (directory.rows_of(student, prefix), false),
         }
     };
@@ -202,7 +220,15 @@ pub fn pair_up(
     let mut settle = |(student, (rows, is_team)): (&Person, &(Rows, bool))| {
         let clash = |row| Some((row, claims[row].iter().find(|other| other.id != student.id)?));
         let reason = match rows.iter().take(2).collect::<Vec<_>>()[..] {
-            [] => "matches nobody in the roster".to_owned(),
+            [] => match stranger(student) {
+                None => "matches nobody in the roster".to_owned(),
+                Some(row) => format!(
+                    "is called {}, and its number is that of {}, so it may be a team's; name the \
+                     column of teams with --team-column, or match by number alone with --id-column",
+                    student.name,
+                    describe(&row)
+                ),
+            },
             [one, other] if !is_team => {
                 format!("is ambiguous: it could be {} or {}", describe(one), describe(other))
             }
@@ -219,6 +245,7 @@ pub fn pair_up(
     let rows = students.iter().zip(&candidates).map(&mut settle).collect();
     let may_have_sent: Rows = candidates.into_iter().flat_map(|(rows, _)| rows).collect();
     let absent = columns.body(sheet).filter(|row| !may_have_sent.contains(row));
-    attendance.absent = absent.filter_map(|row| directory.people.get(&row).cloned()).collect();
-    (rows, attendance)
+    let absent: Vec<usize> = absent.filter(|row| directory.people.contains_key(row)).collect();
+    attendance.absent = absent.iter().map(|row| directory.people[row].clone()).collect();
+    (rows, absent, attendance)
 }

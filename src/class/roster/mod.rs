@@ -1,9 +1,11 @@
 //! Fills in the teacher's own roster, and changes nothing else in it.
 
+mod adjust;
 mod columns;
 mod matching;
 mod sheet;
 mod target;
+mod times;
 mod words;
 
 use std::collections::HashMap;
@@ -15,12 +17,13 @@ use crate::base::files::{self, shown};
 use crate::base::text::some_of;
 use crate::base::units::{MIB, format_number};
 use crate::result::class::{Attendance, Class, Person, System};
+use crate::result::marks::TIME_FORMAT;
+pub use adjust::Adjustments;
 use columns::Columns;
 pub use columns::Headers;
 use matching::Rows;
 use sheet::{Sheet, number};
 use target::Target;
-use words::words;
 
 const LARGEST_ROSTER: u64 = 32 * MIB;
 /// What a gradebook has in place of the grade of a student who needs none.
@@ -35,26 +38,95 @@ pub struct Roster {
     target: Target,
     /// Several for a team.
     rows_by_id: HashMap<String, Rows>,
+    /// Those of `attendance.absent`, in its order.
+    absent_rows: Vec<usize>,
+    /// By row, when it was submitted. Read only where there is a deadline.
+    times: HashMap<usize, String>,
+}
+
+/// Reads the file of `--adjust`. Its rows may name a student by any id on the roster, or by name.
+pub fn read_adjustments(
+    path: &Path,
+    students: &[Person],
+    roster: Option<&Roster>,
+) -> Result<Adjustments> {
+    let absent = roster.iter().flat_map(|roster| &roster.attendance.absent);
+    let all = || students.iter().chain(absent.clone());
+    let aliases = [
+        all().map(|who| (who.id.clone(), who.id.clone())).collect(),
+        roster.map(Roster::aliases).unwrap_or_default(),
+        all().map(|who| (who.name.clone(), who.id.clone())).collect(),
+    ];
+    adjust::read(path, &aliases)
 }
 
 impl Roster {
-    pub fn read(path: &Path, asked: Headers, problem: &str, students: &[Person]) -> Result<Self> {
+    pub fn read(
+        path: &Path,
+        asked: Headers,
+        problem: &str,
+        students: &[Person],
+        has_deadline: bool,
+    ) -> Result<Self> {
         let bytes = files::read(path, LARGEST_ROSTER)?;
         let understand = || -> Result<Self> {
             let sheet = Sheet::parse(&bytes)?;
             let columns = Columns::find(&sheet, asked, students)?;
             let target = Target::find(&sheet, &columns, asked.grade, problem)?;
-            let (rows, attendance) =
-                matching::pair_up(&sheet, &columns, students, asked.team.is_some());
+            let (rows, absent_rows, attendance) =
+                matching::pair_up(&sheet, &columns, students, asked);
+            let mut times = HashMap::new();
+            if has_deadline {
+                let sent: Vec<usize> = rows.iter().flatten().copied().collect();
+                let read = times::read(&sheet, &columns, &sent)?.into_iter();
+                times.extend(read.map(|(row, time)| (row, time.format(TIME_FORMAT).to_string())));
+            }
             let rows_by_id = students.iter().map(|student| student.id.clone()).zip(rows).collect();
-            Ok(Self { path: path.to_owned(), attendance, sheet, columns, target, rows_by_id })
+            Ok(Self {
+                path: path.to_owned(),
+                attendance,
+                sheet,
+                columns,
+                target,
+                rows_by_id,
+                absent_rows,
+                times,
+            })
         };
         understand().with_context(|| format!("cannot use the roster {}", shown(path)))
     }
 
-    /// Tells the class who is missing, the names of those known by id alone, and what to check.
+    /// Each id in a row that is one person's, with that person's id in the result.
+    fn aliases(&self) -> Vec<(String, String)> {
+        let alone = self.rows_by_id.iter().filter(|(_, rows)| rows.len() == 1);
+        let senders = alone.flat_map(|(id, rows)| rows.iter().map(move |&row| (id, row)));
+        let mut aliases = Vec::new();
+        for (id, row) in senders.chain(self.absent().map(|(who, row)| (&who.id, row))) {
+            let written = self.columns.ids.iter().map(|&column| self.sheet.cell(row, column));
+            let all = written.chain(self.columns.ids_in(&self.sheet, row));
+            aliases.extend(all.map(|alias| (alias.to_owned(), id.clone())));
+        }
+        aliases.sort();
+        aliases
+    }
+
+    fn absent(&self) -> impl Iterator<Item = (&Person, usize)> {
+        self.attendance.absent.iter().zip(self.absent_rows.iter().copied())
+    }
+
+    /// Tells the class who is missing, when each sent, and the names of those known by id alone.
     pub fn inform(&self, class: &mut Class) {
         class.roster = Some(self.attendance.clone());
+        for student in &mut class.students {
+            let rows = self.rows_by_id.get(&student.who.id).into_iter().flatten();
+            let time = rows.filter_map(|row| self.times.get(row)).max().cloned();
+            // These systems name a download by the attempt that was graded.
+            let is_named =
+                matches!(student.who.system, Some(System::Blackboard | System::Brightspace));
+            if time.is_some() && !(is_named && student.submitted.is_some()) {
+                student.submitted = time;
+            }
+        }
         for who in class
             .students
             .iter_mut()
@@ -65,6 +137,10 @@ impl Roster {
             let name = rows.and_then(Rows::first).map(|&row| self.columns.name(&self.sheet, row));
             who.name = name.filter(|name| !name.is_empty()).unwrap_or_else(|| who.id.clone());
         }
+    }
+
+    /// Adds what the teacher should check, once the grades are settled.
+    pub fn warn(&self, class: &mut Class) {
         let mut warnings = self.warnings(class);
         warnings.retain(|warning| !class.warnings.contains(warning));
         class.warnings.extend(warnings);
@@ -96,10 +172,14 @@ impl Roster {
     /// Each student who has both a row and a grade, with them.
     fn grades<'a>(&'a self, class: &'a Class) -> impl Iterator<Item = (&'a Person, usize, f64)> {
         let scale = self.scale(class);
-        class.students.iter().flat_map(move |student| {
+        let by_hand = self.absent().filter_map(move |(who, row)| {
+            Some((who, row, class.adjustments.get(&who.id)?.alone()? * scale))
+        });
+        let graded = class.students.iter().flat_map(move |student| {
             let rows = self.rows_by_id.get(&student.who.id).into_iter().flatten();
             rows.filter_map(move |&row| Some((&student.who, row, student.judgement.score? * scale)))
-        })
+        });
+        graded.chain(by_hand)
     }
 
     /// What the roster came with.
@@ -113,7 +193,7 @@ impl Roster {
 
     /// What the teacher should look at before uploading.
     fn warnings(&self, class: &Class) -> Vec<String> {
-        let (mut excused, mut replaced, mut renamed) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut excused, mut replaced) = (Vec::new(), Vec::new());
         let mut by_number_alone = false;
         for (who, row, grade) in self.grades(class) {
             let earlier = self.earlier(row);
@@ -121,14 +201,6 @@ impl Roster {
                 excused.push(who.label());
             } else if number(earlier).is_some_and(|old| (old - grade).abs() > 0.01) {
                 replaced.push(format!("{earlier} for {}", who.label()));
-            }
-            let (name, sent_by) = (self.columns.name(&self.sheet, row), words(&who.name));
-            if who.system == Some(System::Moodle)
-                && self.columns.team.is_none()
-                && !name.is_empty()
-                && !words(&name).iter().any(|word| sent_by.contains(word))
-            {
-                renamed.push(format!("{} to {name}", who.label()));
             }
             by_number_alone |= matches!(who.system, Some(System::Moodle))
                 && self.columns.system != who.system
@@ -142,13 +214,6 @@ impl Roster {
             (
                 !replaced.is_empty(),
                 format!("the filled roster replaces earlier grades: {}", some_of(&replaced)),
-            ),
-            (
-                !renamed.is_empty(),
-                format!(
-                    "matched {} by number, though the names differ; if the download is of teams, name their column with --team-column",
-                    some_of(&renamed)
-                ),
             ),
             (
                 by_number_alone,

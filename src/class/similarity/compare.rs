@@ -1,18 +1,20 @@
 //! Compares the programs of a whole class.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::fingerprint::{Fingerprints, SourceFile, Starter};
+use super::fingerprint::{Fingerprints, Starter};
 use super::index::Index;
 use crate::base::digest::Digest;
 use crate::base::files::shown;
+use crate::base::parallel;
 use crate::base::units::MIB;
-use crate::base::{parallel, text};
+use crate::class::exercise::Task;
 use crate::class::intake::{self, Submission, Submissions};
+use crate::class::source;
 use crate::program::{Languages, Tree};
-use crate::result::class::Similar;
+use crate::result::class::{Similar, SourceFile};
 
 /// The pairs whose shared code is kept for showing.
 const WITH_EXCERPTS: usize = 50;
@@ -39,35 +41,43 @@ impl Handout {
     }
 }
 
-/// The similar pairs, and a digest of every submission and the starter code.
+/// The similar pairs in each problem, and a digest of every submission and the starter code.
 pub fn compare(
     submissions: &Submissions,
+    tasks: &[Task],
     handout: &Handout,
-    languages: &Languages,
     jobs: usize,
 ) -> Result<(Vec<Similar>, Digest)> {
     let starter = &handout.starter;
     let read = |submission: &Submission| submissions.contents(submission).unwrap_or_default().files;
+    let code = |task: &Task, files: &Tree| {
+        let own = submissions.claims.files_for(task.member, files).unwrap_or_default();
+        sources(&own, &task.member.problem.languages)
+    };
     let read_all = parallel::map(jobs, &submissions.all, |_, submission| {
         let files = read(submission);
-        let digest = Digest::of((&submission.who.id, contents_of(&files)));
-        Ok((Fingerprints::new(&sources(&files, languages), starter), digest))
+        let programs = tasks.iter().map(|task| Fingerprints::new(&code(task, &files), starter));
+        Ok((Vec::from_iter(programs), Digest::of((&submission.who.id, contents_of(&files)))))
     })?;
     let (programs, digests): (Vec<_>, Vec<_>) = read_all.into_iter().unzip();
 
-    let index = Index::new(&programs);
-    let pairs = index.pairs();
-    let mut distinct = (0..pairs.len()).filter(|&rank| !pairs[rank].is_repeat);
-    let end_of_excerpts = distinct.nth(WITH_EXCERPTS).unwrap_or(pairs.len());
-    let similar = parallel::map(jobs, &pairs, |rank, pair| {
-        let (a, b) = (&submissions.all[pair.a], &submissions.all[pair.b]);
-        let excerpts = (rank < end_of_excerpts && !pair.is_repeat).then(|| {
-            let (a, b) = (sources(&read(a), languages), sources(&read(b), languages));
-            [index.excerpts(&a, &b, starter), index.excerpts(&b, &a, starter)]
-        });
-        let (a, b) = (a.who.id.clone(), b.who.id.clone());
-        Ok(Similar { a, b, similarity: pair.similarity, excerpts })
-    })?;
+    let mut similar = Vec::new();
+    for (place, task) in tasks.iter().enumerate() {
+        let index = Index::new(programs.iter().map(|programs| &programs[place]));
+        let pairs = index.pairs();
+        let mut distinct = (0..pairs.len()).filter(|&rank| !pairs[rank].is_repeat);
+        let end_of_excerpts = distinct.nth(WITH_EXCERPTS / tasks.len()).unwrap_or(pairs.len());
+        similar.extend(parallel::map(jobs, &pairs, |rank, pair| {
+            let (a, b) = (&submissions.all[pair.a], &submissions.all[pair.b]);
+            let excerpts = (rank < end_of_excerpts && !pair.is_repeat).then(|| {
+                let (a, b) = (code(task, &read(a)), code(task, &read(b)));
+                [index.excerpts(&a, &b, starter), index.excerpts(&b, &a, starter)]
+            });
+            let (a, b, problem) = (a.who.id.clone(), b.who.id.clone(), task.member.name.clone());
+            Ok(Similar { a, b, problem, similarity: pair.similarity, excerpts })
+        })?);
+    }
+    similar.sort_by(|one, other| other.similarity.total_cmp(&one.similarity));
     Ok((similar, Digest::of((&handout.digests, digests))))
 }
 
@@ -76,17 +86,6 @@ fn contents_of(files: &Tree) -> Vec<(&String, &Vec<u8>)> {
     files.iter().map(|(path, file)| (path, &file.bytes)).collect()
 }
 
-/// The source code. The smallest files come first, so that padding cannot crowd it out.
 fn sources(files: &Tree, languages: &Languages) -> Vec<SourceFile> {
-    let mut sources = contents_of(files);
-    sources
-        .retain(|(path, bytes)| languages.is_source(Path::new(path)) || bytes.starts_with(b"#!"));
-    sources.sort_by_key(|(_, bytes)| bytes.len());
-    let mut room = MOST_COMPARED;
-    let decode = |(path, bytes): (&String, &Vec<u8>)| {
-        let bytes = &bytes[..bytes.len().min(room)];
-        room -= bytes.len();
-        SourceFile { name: path.clone(), text: text::decode(bytes) }
-    };
-    sources.into_iter().map(decode).collect()
+    source::read(files, languages, MOST_COMPARED)
 }

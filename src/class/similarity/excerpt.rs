@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::fingerprint::{Phrase, SourceFile, Starter, phrases};
+use super::fingerprint::{Phrase, Starter, phrases};
 use super::index::Index;
 use crate::base::text;
-use crate::result::class::{Excerpt, ExcerptLine};
+use crate::result::class::{Excerpt, ExcerptLine, SourceFile};
 
 const CONTEXT_LINES: usize = 3;
 const MOST_LINES: usize = 300;

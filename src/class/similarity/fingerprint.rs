@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use crate::base::digest::Digest;
 use crate::program::lexer::{self, Kind, Syntax, Token};
+use crate::result::class::SourceFile;
 
 /// Tokens in a phrase, the shortest stretch of code that can match.
 const PHRASE: usize = 9;
@@ -32,11 +33,6 @@ const IMPORTS: [&str; 6] = ["from", "import", "include", "package", "use", "usin
 
 /// Programs with at least this many hashes, all the same, are copies even if their text differs.
 const LEAST_FOR_COPY: usize = 20;
-
-pub struct SourceFile {
-    pub name: String,
-    pub text: String,
-}
 
 /// Code that was handed out, and so is evidence of nothing.
 pub struct Starter {

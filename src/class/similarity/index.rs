@@ -35,10 +35,10 @@ pub struct Index<'a> {
 }
 
 impl<'a> Index<'a> {
-    pub fn new(programs: &'a [Fingerprints]) -> Self {
+    pub fn new(programs: impl Iterator<Item = &'a Fingerprints>) -> Self {
         let mut index = Self { groups: Vec::new(), sharers: HashMap::new() };
         let mut group_by_digest = HashMap::new();
-        for (place, program) in programs.iter().enumerate() {
+        for (place, program) in programs.enumerate() {
             let next = index.groups.len();
             let group =
                 program.digest.map_or(next, |it| *group_by_digest.entry(it).or_insert(next));

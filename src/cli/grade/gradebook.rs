@@ -7,9 +7,10 @@ use anyhow::Result;
 
 use crate::base::files::shown;
 use crate::base::text::inert;
-use crate::class::common_error;
+use crate::base::units::count;
 use crate::class::folder::OutFolder;
-use crate::class::roster::{Headers, Roster};
+use crate::class::roster::{self, Adjustments, Headers, Roster};
+use crate::class::{common_error, marks, wording};
 use crate::cli::report_flags::ReportFlags;
 use crate::cli::{Exit, Terminal};
 use crate::report::class;
@@ -22,7 +23,7 @@ use crate::result::class::{Class, FEEDBACK, Person};
 pub struct RosterFlags {
     /// A gradebook's export, or any CSV with an id column; a copy in DIR gets the grades
     #[arg(long, value_name = "FILE", requires = "out")]
-    pub roster: Option<PathBuf>,
+    roster: Option<PathBuf>,
     /// The roster's column for the grades [default: the one named like the problem, or a new one]
     #[arg(long, value_name = "HEADER", requires = "roster")]
     column: Option<String>,
@@ -32,20 +33,33 @@ pub struct RosterFlags {
     /// The roster's column of teams, whose members all get the team's grade [default: Group, for Moodle]
     #[arg(long, value_name = "HEADER", requires = "roster")]
     team_column: Option<String>,
+    /// A CSV with id and any of points (added), score (replaces), extension (days) and comment
+    #[arg(long, value_name = "FILE", requires = "out")]
+    adjust: Option<PathBuf>,
+}
+
+impl RosterFlags {
+    /// The teacher's own files.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.roster.iter().chain(&self.adjust)
+    }
 }
 
 pub struct Gradebook {
     pub folder: OutFolder,
     roster: Option<Roster>,
+    /// `None` where none were given, now or to an earlier run in this folder.
+    adjustments: Option<Adjustments>,
 }
 
 impl Gradebook {
-    /// Fails on a bad roster or folder, before any work is done.
+    /// Fails on a bad roster, adjustment or folder, before any work is done.
     pub fn open(
         out: &Path,
         flags: &RosterFlags,
         problem: &str,
         students: &[Person],
+        has_deadline: bool,
         terminal: &Terminal,
     ) -> Result<Self> {
         let asked = Headers {
@@ -53,11 +67,23 @@ impl Gradebook {
             id: flags.id_column.as_deref(),
             team: flags.team_column.as_deref(),
         };
-        let read = |path| Roster::read(path, asked, problem, students);
+        let read = |path| Roster::read(path, asked, problem, students, has_deadline);
         let roster = flags.roster.as_deref().map(read).transpose()?;
+        let read = |path| roster::read_adjustments(path, students, roster.as_ref());
+        let mut adjustments = flags.adjust.as_deref().map(read).transpose()?;
         let waiting =
             || terminal.note(&format!("waiting for another run that uses {}", shown(out)));
-        Ok(Self { folder: OutFolder::open(out, waiting)?, roster })
+        let folder = OutFolder::open(out, waiting)?;
+        if adjustments.is_none() {
+            adjustments = Some(folder.adjustments()?).filter(|kept| !kept.is_empty());
+            if let Some(kept) = &adjustments {
+                terminal.note(&format!(
+                    "kept the last run's adjustments for {} (--adjust replaces them)",
+                    count(kept.len(), "student")
+                ));
+            }
+        }
+        Ok(Self { folder, roster, adjustments })
     }
 
     /// Writes the folder and the reports, and prints the summary.
@@ -68,6 +94,13 @@ impl Gradebook {
         terminal: &Terminal,
     ) -> Result<Exit> {
         self.roster.iter().for_each(|roster| roster.inform(&mut class));
+        if let Some(adjustments) = self.adjustments {
+            self.folder.keep_adjustments(&adjustments)?;
+            class.adjustments = adjustments;
+        }
+        marks::settle(&mut class);
+        self.roster.iter().for_each(|roster| roster.warn(&mut class));
+        wording::warn(&mut class);
         common_error::warn_first(&mut class);
         let mut pages = class::gradebook(&class)?;
         let mut written = vec![
@@ -75,6 +108,9 @@ impl Gradebook {
             ("index.html".to_owned(), "the class at a glance, for you".to_owned()),
             (format!("{FEEDBACK}/"), "a page for each student, to hand out".to_owned()),
         ];
+        if pages.contains_key(class::FEEDBACK_ZIP) {
+            written.push((class::FEEDBACK_ZIP.to_owned(), "the feedback, to upload".to_owned()));
+        }
         let original = self.roster.as_ref().and_then(|roster| fs::canonicalize(&roster.path).ok());
         if let Some(roster) = &self.roster {
             let mut name =
@@ -120,7 +156,16 @@ pub fn present(
 ) -> Result<Exit> {
     let people: Vec<Person> = class.students.iter().map(|student| student.who.clone()).collect();
     let gradebook = out
-        .map(|out| Gradebook::open(out, roster, &class.problem, &people, terminal))
+        .map(|out| {
+            Gradebook::open(
+                out,
+                roster,
+                &class.problem,
+                &people,
+                !class.deadlines.is_empty(),
+                terminal,
+            )
+        })
         .transpose()?;
     reports.check::<Class>()?;
     if let Some(gradebook) = gradebook {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::problem_flags::ProblemFlags;
+use super::problem_flags::{ProblemFlags, settle_time_limit};
 use super::progress::Progress;
 use super::report_flags::ReportFlags;
 use super::run_flags::RunFlags;
@@ -16,10 +16,9 @@ use crate::base::files::shown;
 use crate::base::guard::Guard;
 use crate::base::units::count;
 use crate::ci::inputs;
-use crate::class::intake::{Layout, Submissions};
-use crate::class::{self, Graded, Options};
-use crate::judge::Judge;
-use crate::problem::{self, Filter};
+use crate::class::intake::{Claims, Layout, Submissions};
+use crate::class::{self, Graded, Options, Task};
+use crate::problem::{self, Filter, Problems};
 use crate::result::Shard;
 use crate::result::class::Class;
 use crate::runner::{Runner, SandboxMode};
@@ -31,21 +30,23 @@ const EXAMPLES: &str = "\
 Examples:
   minos grade submissions.zip --out results
   minos grade submissions.zip --out results --roster gradebook.csv --starter handout.c
+  minos grade submissions.zip --out results --adjust by-hand.csv
   minos grade repositories --out part-1 --shard 1/4
   minos report part-*/results.json --out results
 
 Exit codes:
   0 every student has a grade, whatever it is; 2 some grade is withheld, or minos could not start";
 
-/// Grade a class from a folder or zip
+/// Grade a class from a folder or archive
 ///
 /// SUBMISSIONS has a file or folder for each student, or is a bulk download from Canvas, Moodle,
 /// Blackboard or Brightspace. An interrupted run resumes, and a second run judges only what changed.
+/// In a set of problems, each is an exercise with its own column.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[group(skip)]
 pub struct Args {
-    /// A folder or zip; it is never changed
+    /// A folder, zip or .tar.gz; it is never changed
     submissions: PathBuf,
     /// The folder for grades.csv, index.html, feedback/ and results.json
     #[arg(long, value_name = "DIR")]
@@ -80,18 +81,18 @@ pub struct Args {
 pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     let runner = args.running.runner()?;
     require_protection(&runner, args.running.sandbox)?;
-    let mut problem = args.problem.ready(terminal, &runner)?;
-    problem.entry = args.entry.or(problem.entry.take());
-    let cases = problem::select(&problem, &args.filter, |warning| terminal.warn(warning))?;
-    problem::require_answers(&cases)?;
+    let problems = ready(&args, terminal, &runner)?;
+    let tasks = tasks(&problems, &args.filter, terminal)?;
+    let first = &tasks[0].member.problem;
+    let name = if problems.is_set() { &problems.name } else { &first.name };
     let own_files: Vec<PathBuf> =
-        args.starter.iter().chain(&args.roster.roster).flat_map(fs::canonicalize).collect();
+        args.starter.iter().chain(args.roster.files()).flat_map(fs::canonicalize).collect();
     let mut submissions = Submissions::open(
         &args.submissions,
         args.layout,
         &own_files,
-        problem.entry.is_some(),
-        &problem.languages,
+        Claims::of(&problems.members),
+        &first.languages,
     )?;
     let source = fs::canonicalize(&args.submissions)?;
     Guard::new("--out", [&args.out]).protect(&source, NEVER_CHANGED)?;
@@ -102,21 +103,31 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     submissions.warnings.extend(args.filter.exclude.iter().map(excluded));
 
     let people: Vec<_> = submissions.all.iter().map(|submission| submission.who.clone()).collect();
-    let gradebook = Gradebook::open(&args.out, &args.roster, &problem.name, &people, terminal)?;
+    let has_deadline = tasks.iter().any(|task| task.member.problem.late.is_some());
+    let gradebook =
+        Gradebook::open(&args.out, &args.roster, name, &people, has_deadline, terminal)?;
     args.reports.check::<Class>()?;
     let reports = args.reports.guard();
-    inputs::protect(&reports, &problem, [])?;
+    problems.members.iter().try_for_each(|it| inputs::protect(&reports, &it.problem, []))?;
     for kept in own_files.iter().chain([&source]) {
         reports.protect(kept, NEVER_CHANGED)?;
     }
     let mut hidden = vec![source, gradebook.folder.root.clone()];
-    hidden.extend(args.roster.roster.iter().flat_map(fs::canonicalize));
-    let judge = Judge::new(&problem, &runner, &hidden)?;
+    hidden.extend(args.roster.files().flat_map(fs::canonicalize));
+    for member in problems.members.iter().filter(|_| problems.is_set()) {
+        hidden.extend(member.problem.secret_paths());
+    }
 
-    let options = Options { shard: args.shard, force: args.force, starter: &args.starter };
+    let options = Options {
+        name,
+        shard: args.shard,
+        force: args.force,
+        starter: &args.starter,
+        hidden: &hidden,
+    };
     let progress = Progress::new(terminal, "students", people.len());
     let Graded { class, reused } =
-        class::grade(&judge, &cases, &submissions, &gradebook.folder, &options, &|total| {
+        class::grade(&runner, &tasks, &submissions, &gradebook.folder, &options, &|total| {
             progress.set_total(total);
             progress.advance(1);
         })?;
@@ -128,6 +139,37 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
         ));
     }
     gradebook.publish(class, &args.reports, terminal)
+}
+
+fn ready(args: &Args, terminal: &Terminal, runner: &Runner) -> Result<Problems> {
+    let mut problems = args.problem.read_all(None)?;
+    ensure!(
+        args.entry.is_none() || !problems.is_set(),
+        "--entry names one file, and a set has one for each problem; put `entry` under \
+         [submission] in each problem's judge.toml"
+    );
+    problems.warnings.iter().for_each(|warning| terminal.warn(warning));
+    for member in &mut problems.members {
+        member.problem.warnings.iter().for_each(|warning| terminal.warn(&member.about(warning)));
+        member.problem.entry = args.entry.clone().or(member.problem.entry.take());
+        settle_time_limit(&mut member.problem, terminal, runner)?;
+    }
+    Ok(problems)
+}
+
+/// The problems in which the filter leaves a case. There is at least one.
+fn tasks<'a>(
+    problems: &'a Problems,
+    filter: &Filter,
+    terminal: &Terminal,
+) -> Result<Vec<Task<'a>>> {
+    let chosen = problem::select_in(problems, filter, |warning| terminal.warn(warning))?;
+    let chosen = problems.members.iter().zip(chosen).filter(|(_, cases)| !cases.is_empty());
+    let task = |(member, cases): (&'a problem::Member, Vec<_>)| {
+        problem::require_answers(&cases).map_err(|error| member.blame(error))?;
+        Ok(Task { member, cases })
+    };
+    chosen.map(task).collect()
 }
 
 /// Starter code among the submissions is nobody's, but it may be a student's named by mistake.

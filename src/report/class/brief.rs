@@ -60,7 +60,12 @@ fn label(student: &Student) -> String {
 }
 
 fn similar((ids, pair): (Vec<&str>, &Similar)) -> String {
-    inert(&format!("{:>4}  {}", summary::percent(pair.similarity), summary::all_of(&ids)))
+    inert(&format!(
+        "{:>4}  {}{}",
+        summary::percent(pair.similarity),
+        summary::all_of(&ids),
+        summary::in_problem(pair)
+    ))
 }
 
 fn students(class: &Class) -> String {
@@ -68,7 +73,7 @@ fn students(class: &Class) -> String {
     for student in &class.students {
         table.row([
             shorten(&label(student), LONGEST_NAME),
-            if student.late { paint(WARN, "late") } else { String::new() },
+            if summary::is_late(student) { paint(WARN, "late") } else { String::new() },
             style::verdict(student.judgement.verdict),
             summary::score(student),
             shorten(&summary::remark(student), LONGEST_REMARK),
@@ -104,7 +109,11 @@ pub fn markdown(class: &Class) -> String {
         .into_iter()
         .map(|(name, students)| vec![cell(&name), students.len().to_string()]);
     let pairs = summary::similar(class).into_iter().map(|(ids, pair)| {
-        vec![cell(ids[0]), cell(&ids[1..].join(", ")), summary::percent(pair.similarity)]
+        vec![
+            cell(ids[0]),
+            cell(&(ids[1..].join(", ") + &summary::in_problem(pair))),
+            summary::percent(pair.similarity),
+        ]
     });
     let sections = [
         format!("## {}\n", summary::headline(class)),

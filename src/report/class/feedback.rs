@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use anyhow::Result;
 use askama::Template;
 
+use super::summary;
 use crate::base::text::{inert, inert_block};
 use crate::report::{html, overview};
 use crate::result::Verdict;
-use crate::result::class::Student;
+use crate::result::class::{Class, Exercise, SourceFile, Student};
 use crate::result::{CaseResult, GroupResult, Judgement};
 
 const MOST_EXPLAINED: usize = 5;
@@ -20,21 +21,32 @@ struct Page<'a> {
     problem: &'a str,
     who: String,
     late: bool,
+    /// How the score came about, where it was late or adjusted.
+    steps: Vec<String>,
+    comment: Option<&'a str>,
+    exercises: &'a [Exercise],
+    source: &'a [SourceFile],
     notes: &'a [String],
     judgement: &'a Judgement,
     /// Each with its explanation in HTML.
     explained: Vec<(&'a CaseResult, String)>,
 }
 
-pub fn render(problem: &str, student: &Student) -> Result<String> {
+pub fn render(class: &Class, student: &Student) -> Result<String> {
     let judgement = &student.judgement.redacted();
     let explain =
         |case: &CaseResult| case.detail.as_deref().map_or(Ok(String::new()), html::failure);
-    let explained = first_failures(judgement).into_iter().map(|case| Ok((case, explain(case)?)));
+    let explained = first_failures(judgement, MOST_EXPLAINED.max(student.problems.len()))
+        .into_iter()
+        .map(|case| Ok((case, explain(case)?)));
     let page = Page {
-        problem,
+        problem: &class.problem,
         who: student.who.label(),
         late: student.late,
+        steps: summary::steps(class, student),
+        comment: summary::comment(class, &student.who),
+        exercises: &student.problems,
+        source: &student.source,
         notes: &student.notes,
         judgement,
         explained: explained.collect::<Result<_>>()?,
@@ -43,7 +55,7 @@ pub fn render(problem: &str, student: &Student) -> Result<String> {
 }
 
 /// The first visible failure of each group, and then others while there is room.
-fn first_failures(judgement: &Judgement) -> Vec<&CaseResult> {
+fn first_failures(judgement: &Judgement, most: usize) -> Vec<&CaseResult> {
     let places: HashMap<&String, usize> =
         judgement.groups.iter().map(|group| &group.name).zip(0..).collect();
     let mut failures: Vec<&CaseResult> =
@@ -52,7 +64,7 @@ fn first_failures(judgement: &Judgement) -> Vec<&CaseResult> {
     let follows_its_like = |at: usize| at > 0 && failures[at - 1].group == failures[at].group;
     let mut chosen: Vec<usize> = (0..failures.len()).collect();
     chosen.sort_by_key(|&at| (failures[at].detail.is_none(), follows_its_like(at)));
-    chosen.truncate(MOST_EXPLAINED);
+    chosen.truncate(most);
     chosen.sort_unstable();
     chosen.into_iter().map(|at| failures[at]).collect()
 }
@@ -60,6 +72,17 @@ fn first_failures(judgement: &Judgement) -> Vec<&CaseResult> {
 impl Page<'_> {
     fn points(&self, group: &GroupResult) -> String {
         group.max_score.map(|most| overview::fraction(group.score, most)).unwrap_or_default()
+    }
+
+    /// The named groups of the exercise that `group` stands for, if it ran.
+    fn within(&self, group: &GroupResult) -> Vec<&GroupResult> {
+        let own = self.exercises.iter().filter(|it| it.name == group.name && it.reason.is_none());
+        own.flat_map(|exercise| &exercise.groups).filter(|it| !it.name.is_empty()).collect()
+    }
+
+    /// A judge error's reason is for the teacher.
+    fn note<'a>(&self, group: &'a GroupResult) -> Option<&'a String> {
+        group.note.as_ref().filter(|_| group.verdict != Verdict::Je)
     }
 
     fn has_hidden(&self) -> bool {

@@ -8,11 +8,15 @@ use super::summary;
 use crate::base::text::inert;
 use crate::base::units::format_number;
 use crate::report::csv::cell;
-use crate::result::GroupResult;
 use crate::result::class::{Class, Student};
+use crate::result::{GroupResult, Verdict};
 
 const BEFORE_GROUPS: [&str; 5] = ["id", "name", "verdict", "score", "max_score"];
 const AFTER_GROUPS: [&str; 3] = ["late", "mistake", "reason"];
+/// Only where the class has a deadline or adjustments.
+const MARKS: [&str; 4] = ["earned", "days_late", "penalty", "comment"];
+const SENT_NOTHING: &str = "sent nothing";
+const LAST: &str = "why";
 
 pub fn write(class: &Class, out: &mut dyn Write) -> Result<()> {
     // Without this mark, Excel reads accents in a legacy encoding.
@@ -20,22 +24,34 @@ pub fn write(class: &Class, out: &mut dyn Write) -> Result<()> {
     let mut csv = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out);
     let mut write_row = |row: Vec<String>| csv.write_record(row.iter().map(|text| safe(text)));
     let groups = summary::groups(class);
-    let titles = groups.iter().map(|group| title(group));
-    write_row(
-        BEFORE_GROUPS
-            .map(String::from)
-            .into_iter()
-            .chain(titles)
-            .chain(AFTER_GROUPS.map(String::from))
-            .collect(),
-    )?;
+    let has_marks = !class.deadlines.is_empty() || !class.adjustments.is_empty();
+    let added = [if has_marks { &MARKS[..] } else { &[] }, &[LAST]].concat();
+    let mut header = Vec::from(BEFORE_GROUPS.map(String::from));
+    header.extend(groups.iter().map(|group| title(group, &added)));
+    header.extend(AFTER_GROUPS.iter().chain(&added).map(|&title| title.to_owned()));
+    write_row(header)?;
+    let comment = |who| summary::comment(class, who).unwrap_or_default().replace('\n', " ");
     for student in &class.students {
-        write_row(row(student, &groups))?;
+        let (mut row, marks) = (row(student, &groups), student.marks.as_ref());
+        if has_marks {
+            row.push(number(marks.map_or(student.judgement.score, |marks| marks.earned)));
+            row.push(marks.map_or(0, |marks| marks.days_late).to_string());
+            row.push(format_number(marks.map_or(0.0, |marks| marks.penalty), 2));
+            row.push(comment(&student.who));
+        }
+        row.push(summary::why(class, student));
+        write_row(row)?;
     }
     for person in class.roster.iter().flat_map(|roster| &roster.absent) {
-        let mut row = vec![person.id.clone(), person.name.clone()];
+        let score = class.adjustments.get(&person.id).and_then(|by_hand| by_hand.alone());
+        let mut row = vec![person.id.clone(), person.name.clone(), String::new(), number(score)];
+        row.push(number(score.map(|_| class.max_score())));
         row.resize(BEFORE_GROUPS.len() + groups.len() + AFTER_GROUPS.len() - 1, String::new());
-        row.push("sent nothing".to_owned());
+        row.push(SENT_NOTHING.to_owned());
+        if has_marks {
+            row.extend([String::new(), String::new(), String::new(), comment(person)]);
+        }
+        row.push(SENT_NOTHING.to_owned());
         write_row(row)?;
     }
     Ok(csv.flush()?)
@@ -47,8 +63,9 @@ fn safe(text: &str) -> String {
 }
 
 /// A group without points shows its cases passed, as one number: `3/5` would become a date.
-fn title(group: &GroupResult) -> String {
-    let is_taken = BEFORE_GROUPS.iter().chain(&AFTER_GROUPS).any(|title| *title == group.name);
+fn title(group: &GroupResult, added: &[&str]) -> String {
+    let is_taken =
+        BEFORE_GROUPS.iter().chain(&AFTER_GROUPS).chain(added).any(|title| *title == group.name);
     match group.max_score {
         None => format!("{} (cases passed)", group.name),
         Some(_) if is_taken => format!("{} (points)", group.name),
@@ -56,13 +73,17 @@ fn title(group: &GroupResult) -> String {
     }
 }
 
+fn number(value: Option<f64>) -> String {
+    value.map(|value| format_number(value, 2)).unwrap_or_default()
+}
+
+/// Up to `reason`.
 fn row(student: &Student, groups: &[&GroupResult]) -> Vec<String> {
     let judgement = &student.judgement;
-    let number =
-        |value: Option<f64>| value.map(|value| format_number(value, 2)).unwrap_or_default();
     let points =
         |group: Option<&GroupResult>| {
-            let group = group.filter(|_| judgement.score.is_some());
+            let group =
+                group.filter(|_| judgement.verdict != Verdict::Je || !student.problems.is_empty());
             number(group.and_then(|group| {
                 group.max_score.map_or(Some(group.passed as f64), |_| group.score)
             }))
@@ -75,7 +96,7 @@ fn row(student: &Student, groups: &[&GroupResult]) -> Vec<String> {
         number(Some(judgement.max_score)),
     ];
     row.extend(summary::groups_of(student, groups).into_iter().map(points));
-    row.push(if student.late { "late" } else { "" }.to_owned());
+    row.push(if summary::is_late(student) { "late" } else { "" }.to_owned());
     row.push(judgement.mistake.as_ref().map(|mistake| mistake.name.clone()).unwrap_or_default());
     row.push(summary::reason(student).unwrap_or_default());
     row

@@ -83,6 +83,10 @@ impl Page<'_> {
         bars
     }
 
+    fn notes(&self, student: &Student) -> Vec<String> {
+        [summary::steps(self.class, student), student.notes.clone()].concat()
+    }
+
     fn full_marks(&self) -> usize {
         let judgements = self.class.students.iter().map(|student| &student.judgement);
         judgements.filter(|judgement| judgement.score >= Some(judgement.max_score)).count()

@@ -4,6 +4,7 @@ mod brief;
 mod feedback;
 mod grades;
 mod index;
+mod returned;
 mod summary;
 
 use std::collections::BTreeMap;
@@ -12,8 +13,10 @@ use std::io::Write;
 use anyhow::{Result, bail, ensure};
 
 use super::{Format, Report, gradescope, json};
+use crate::base::archive;
 use crate::result::class::{Class, FEEDBACK};
 pub use brief::terminal;
+pub use returned::FEEDBACK_ZIP;
 pub use summary::headline;
 
 impl Report for Class {
@@ -45,16 +48,19 @@ pub fn gradebook(class: &Class) -> Result<BTreeMap<String, Vec<u8>>> {
     for (name, format) in [("grades.csv", Format::Csv), ("results.json", Format::Json)] {
         class.write(format, pages.entry(name.to_owned()).or_default())?;
     }
+    let mut returned = Vec::new();
     for student in &class.students {
         // The name may come from a saved result.
         ensure!(
             !student.feedback.contains('/'),
             "the result names a page outside {FEEDBACK}; grade again"
         );
-        pages.insert(
-            format!("{FEEDBACK}/{}", student.feedback),
-            feedback::render(&class.problem, student)?.into_bytes(),
-        );
+        let page = feedback::render(class, student)?.into_bytes();
+        returned.extend(returned::entry(class, student, &page));
+        pages.insert(format!("{FEEDBACK}/{}", student.feedback), page);
+    }
+    if !returned.is_empty() && class.shard.is_none() {
+        pages.insert(FEEDBACK_ZIP.to_owned(), archive::in_memory(&returned)?);
     }
     Ok(pages)
 }

@@ -1,14 +1,14 @@
 //! The figures of a class that several formats show.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use crate::base::text::{inert, shorten};
 use crate::base::units::{count, format_number};
 use crate::report::overview;
 use crate::result::GroupResult;
 use crate::result::Verdict;
-use crate::result::class::{Class, Similar, Student};
+use crate::result::class::{Class, Person, Similar, Student};
 
 const LONGEST_REASON: usize = 500;
 
@@ -69,7 +69,73 @@ pub fn reason(student: &Student) -> Option<String> {
     let judgement = &student.judgement;
     let error = judgement.cases.iter().find(|case| case.verdict == Verdict::Je);
     let error = error.map(|case| format!("judge error in {}: {}", case.id, case.message));
-    judgement.reason.clone().or(error).map(|reason| inert(&shorten(&reason, LONGEST_REASON)))
+    let not_run = student
+        .problems
+        .iter()
+        .filter_map(|exercise| Some(format!("{}: {}", exercise.name, exercise.reason.as_ref()?)));
+    let reasons: Vec<String> = error.into_iter().chain(not_run).collect();
+    let reason = judgement.reason.clone().or((!reasons.is_empty()).then(|| reasons.join("; ")));
+    reason.map(|reason| inert(&shorten(&reason, LONGEST_REASON)))
+}
+
+/// Why a grade is zero or withheld, and in a set why any exercise scored nothing.
+pub fn why(class: &Class, student: &Student) -> String {
+    let judgement = &student.judgement;
+    let first_failure = |group: Option<&str>| {
+        let case = judgement.failures().find(|it| group.is_none_or(|name| it.group == name))?;
+        let message = overview::message(case);
+        Some(format!("{} in {}: {message}", case.verdict.in_words(), inert(&case.id)))
+    };
+    let earned = student.marks.as_ref().map_or(judgement.score, |marks| marks.earned);
+    let is_nothing = |score: Option<f64>| score.is_none_or(|score| score == 0.0);
+    let is_lone_zero = earned == Some(0.0) && student.problems.is_empty();
+    let cause = reason(student).or_else(|| first_failure(None).filter(|_| is_lone_zero));
+    let mut reasons = Vec::from_iter(cause);
+    let failed = student.problems.iter().filter(|it| it.score == Some(0.0) && it.reason.is_none());
+    reasons.extend(failed.filter_map(|exercise| first_failure(Some(&exercise.name))));
+    if is_nothing(judgement.score) {
+        reasons.extend(steps(class, student));
+    } else if student.problems.is_empty() {
+        reasons.clear();
+    }
+    if reasons.is_empty() && judgement.score == Some(0.0) {
+        reasons.push("the cases that it passes earn no points".to_owned());
+    }
+    shorten(&reasons.join("; "), 2 * LONGEST_REASON)
+}
+
+/// How a score came about that was late or adjusted, in short phrases.
+pub fn steps(class: &Class, student: &Student) -> Vec<String> {
+    let Some(marks) = &student.marks else { return Vec::new() };
+    let by_hand = class.adjustments.get(&student.who.id).cloned().unwrap_or_default();
+    let number = |value: f64| format_number(value, 2);
+    let mut steps = Vec::new();
+    steps.extend(by_hand.extension.map(|days| match days {
+        1.0 => "an extension of 1 day".to_owned(),
+        _ => format!("an extension of {} days", number(days)),
+    }));
+    if marks.days_late > 0 && by_hand.score.is_none() {
+        let days = count(marks.days_late as usize, "day");
+        steps.push(format!("{days} late takes off {}", number(marks.penalty)));
+    }
+    steps.extend(by_hand.score.map(|score| format!("set to {} by hand", number(score))));
+    steps.extend(by_hand.points.map(|points| match points < 0.0 {
+        true => format!("{} taken off by hand", number(-points)),
+        false => format!("{} added by hand", number(points)),
+    }));
+    if let Some(earned) = marks.earned.filter(|&earned| Some(earned) != student.judgement.score) {
+        steps.insert(0, format!("the program earned {}", number(earned)));
+    }
+    steps
+}
+
+pub fn comment<'a>(class: &'a Class, who: &Person) -> Option<&'a str> {
+    class.adjustments.get(&who.id)?.comment.as_deref()
+}
+
+/// By the system's mark, or by the deadline.
+pub fn is_late(student: &Student) -> bool {
+    student.late || student.marks.as_ref().is_some_and(|marks| marks.days_late > 0)
 }
 
 /// The most telling thing about a student's result, in a line.
@@ -130,9 +196,23 @@ pub fn attendance(class: &Class) -> [Vec<String>; 2] {
 /// The similar students, highest first, each time with a pair to show. Those linked by pairs at
 /// 100% are one entry, and have one for each other program that they resemble.
 pub fn similar(class: &Class) -> Vec<(Vec<&str>, &Similar)> {
+    let problems: BTreeSet<&String> = class.similar.iter().map(|pair| &pair.problem).collect();
+    let pairs =
+        |problem: &String| class.similar.iter().filter(|it| it.problem == *problem).collect();
+    let mut entries: Vec<_> = problems.into_iter().flat_map(|it| grouped(pairs(it))).collect();
+    entries.sort_by(|one, other| other.1.similarity.total_cmp(&one.1.similarity));
+    entries
+}
+
+/// Such as `, in ex1`. Empty for a lone problem.
+pub fn in_problem(pair: &Similar) -> String {
+    if pair.problem.is_empty() { String::new() } else { format!(", in {}", inert(&pair.problem)) }
+}
+
+fn grouped(pairs: Vec<&Similar>) -> Vec<(Vec<&str>, &Similar)> {
     let mut entries: Vec<(Vec<&str>, &Similar)> = Vec::new();
     let mut group_of: HashMap<&str, usize> = HashMap::new();
-    for pair in class.similar.iter().filter(|pair| pair.similarity >= 1.0) {
+    for &pair in pairs.iter().filter(|pair| pair.similarity >= 1.0) {
         let ids = [pair.a.as_str(), pair.b.as_str()];
         let group = ids.iter().find_map(|id| group_of.get(id).copied()).unwrap_or(entries.len());
         if group == entries.len() {
@@ -149,7 +229,7 @@ pub fn similar(class: &Class) -> Vec<(Vec<&str>, &Similar)> {
         }
     }
     let (mut listed, mut others) = (HashSet::new(), Vec::new());
-    for pair in &class.similar {
+    for pair in pairs {
         let ids = [pair.a.as_str(), pair.b.as_str()];
         let [a, b] = ids.map(|id| group_of.get(id).map_or(id, |&group| entries[group].0[0]));
         if a != b && listed.insert((a.min(b), a.max(b))) {

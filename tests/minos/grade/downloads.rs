@@ -84,3 +84,20 @@ fn names_with_a_dot_and_no_extension_are_not_merged() {
     grade(&folder, &[]).exits(0);
     assert_eq!(verdicts(&folder), "a.b=AC a.c2=AC s=CE x.y=CE x.z=CE");
 }
+
+#[test]
+fn sections_of_loose_files_are_graded_by_student_or_the_cure_is_named() {
+    let names = ["Section 1/al.sh", "Section 1/bo.sh", "Section 2/bo.sh", "Section 2/cy/a.sh"];
+    let folder = class(&names.map(|name| (name, RIGHT)));
+    grade(&folder, &[]).exits(0).says("for sections");
+    assert_eq!(verdicts(&folder), "Section 1-bo=AC Section 2-bo=AC al=AC cy=AC");
+
+    let names = ["am/a", "am/b", "am/c", "am/d", "pm/e", "pm/f", "pm/g", "pm/h"];
+    let names = names.map(|name| format!("{name}.sh"));
+    let folder = class(&names.each_ref().map(|name| (name.as_str(), RIGHT)));
+    grade(&folder, &[]).exits(0);
+    assert_eq!(grades(&folder).len(), 8);
+
+    let folder = class(&["am/a.sh", "am/b.sh", "pm/c.sh", "pm/d.sh"].map(|name| (name, RIGHT)));
+    grade(&folder, &[]).exits(0).says("put `section` in their names");
+}

@@ -72,3 +72,23 @@ fn where_no_column_is_plainly_right_the_message_says_what_to_do() {
 fn a_stray_nul_leaves_the_encoding_as_it_is() {
     assert_fills(&class(&["s1.sh"]), "id,name,grade\ns1,A\0,[100]\n", &[]);
 }
+
+#[test]
+fn a_moodle_folder_of_another_name_is_not_the_participant_of_its_number() {
+    let folder =
+        class(&["Team Lee_12_assignsubmission_file/a.sh", "Bo Ek_13_assignsubmission_file/a.sh"]);
+    let worksheet = "Identifier,Full name,Grade,Maximum grade\nParticipant 12,Al Lee,,10\n\
+        Participant 13,\"Ek, Bo\",[6.67],10\n";
+    assert_fills(&folder, worksheet, &[]);
+    grade(&folder, &["--roster", "list.csv"]).says("12 is called Team Lee").says("--team-column");
+    let by_number = worksheet.replace("Lee,,", "Lee,[10],");
+    assert_fills(&folder, &by_number, &["--id-column", "Identifier"]);
+}
+
+#[test]
+fn the_member_who_stands_for_a_canvas_group_earns_for_all_of_it() {
+    let folder = class(&["red_101_9001_a.sh", "blue_103_9002_a.sh"]);
+    let filled = "Student,ID,Section,Pair,Double (8)\nPoints Possible,,,,10\n\
+        A,101,S,one,[10]\nB,102,S,one,[10]\nC,103,S,two,[6.67]\nD,104,S,three,\n";
+    assert_fills(&folder, filled, &["--team-column", "Pair"]);
+}

@@ -6,10 +6,15 @@ mod gradescope;
 mod guesses;
 mod intake;
 mod judging;
+mod marks;
 mod pages;
+mod returned;
 mod roster;
+mod sets;
 mod shards;
 mod similarity;
+mod tars;
+mod wording;
 
 use std::collections::BTreeMap;
 use std::io::{Cursor, Write};
@@ -41,6 +46,23 @@ fn zip(entries: &[(&str, &[u8])]) -> Vec<u8> {
         zip.write_all(bytes).unwrap();
     }
     zip.finish().unwrap().into_inner()
+}
+
+/// The files of a zip, by name.
+fn unzipped(folder: &Folder, name: &str) -> BTreeMap<String, String> {
+    let mut zip = zip::ZipArchive::new(std::fs::File::open(folder.path(name)).unwrap()).unwrap();
+    let count = zip.len();
+    let entry = |index| {
+        let file = zip.by_index(index).unwrap();
+        (file.name().unwrap().into_owned(), std::io::read_to_string(file).unwrap())
+    };
+    (0..count).map(entry).collect()
+}
+
+/// One column of `grades.csv`, such as `s1=100 s2=0`.
+fn column(folder: &Folder, title: &str) -> String {
+    let cells = grades(folder).into_iter().map(|(id, row)| format!("{id}={}", row[title]));
+    cells.collect::<Vec<_>>().join(" ")
 }
 
 /// Grades `class` into `out`.

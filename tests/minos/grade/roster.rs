@@ -87,9 +87,9 @@ fn a_moodle_worksheet_in_any_language() {
         "Student B_72_assignsubmission_file/a.sh",
     ]);
     let english = "Identifier,Full name,Status,Grade,Maximum grade,Grade can be changed,Last modified (grade),Feedback comments\n\
-        \"Participant 72\",X,Submitted,[66.67],100.00,Yes,-,\n\"Participant 71\",Y,Submitted,[100],100.00,Yes,-,\n";
+        \"Participant 72\",Student B,Submitted,[66.67],100.00,Yes,-,\n\"Participant 71\",Student A,Submitted,[100],100.00,Yes,-,\n";
     let german = "\u{feff}ID,Vollständiger Name,Status,Bewertung,Bestwertung,Änderbar,Zuletzt geändert (Bewertung)\n\
-        Teilnehmer/in71,X,Abgegeben,[10],\"10,00\",Ja,-\nTeilnehmer/in72,Y,Abgegeben,[\"6,67\"],\"10,00\",Ja,-\n";
+        Teilnehmer/in71,Student A,Abgegeben,[10],\"10,00\",Ja,-\nTeilnehmer/in72,Student B,Abgegeben,[\"6,67\"],\"10,00\",Ja,-\n";
     // A participant's number is not a user's id.
     let gradebook =
         "First name,Last name,ID number[,Double]\nStudent,B,71[,66.67]\nStudent,A,72[,100]\n";

@@ -48,6 +48,7 @@ with_case_keys! {
         #[schemars(with = "Option<Vec<String>>")]
         pub problems: Option<Spanned<Vec<String>>>,
         pub submission: Option<SubmissionKeys>,
+        pub late: Option<LateKeys>,
         pub interactor: Option<InteractorKeys>,
         #[serde(default)]
         pub group: Vec<GroupKeys>,
@@ -66,6 +67,18 @@ with_case_keys! {
 pub struct SubmissionKeys {
     /// The file to start at, of several: a name, or a glob such as "ex01.*".
     pub entry: Option<String>,
+}
+
+/// What late work costs in `minos grade`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a [late] table, with `due` and `per_day`")]
+pub struct LateKeys {
+    /// Such as 2026-03-01T23:59:00, on the clock of the download. A date alone means its end.
+    #[schemars(with = "String")]
+    pub due: Spanned<Value>,
+    /// The share of what was earned that each day begun takes, such as "10%".
+    #[schemars(with = "String")]
+    pub per_day: Spanned<Value>,
 }
 
 /// Where the cases are, if not in the folder `cases`.

@@ -21,7 +21,7 @@ use crate::compare::Extract;
 use crate::input::builtin;
 use crate::input::roles::Roles;
 use crate::problem::names::unknown_name;
-use crate::problem::{Problem, Settings, Verbatim, parse_command};
+use crate::problem::{Problem, Settings, Verbatim, late, parse_command};
 use crate::program::{CommandLine, Languages, Source};
 pub use keys::Config;
 use keys::{CasesKeys, Order};
@@ -130,6 +130,10 @@ fn read_top(
     problem.seed = config.seed.or(problem.seed);
     let entry = config.submission.as_ref().and_then(|keys| keys.entry.clone());
     problem.entry = entry.or(problem.entry.take());
+    if let Some(keys) = &config.late {
+        let due = document.check(&keys.due, late::due)?;
+        problem.late = Some(document.check(&keys.per_day, |per_day| late::deadline(due, per_day))?);
+    }
     problem.allow_read.extend(config.allow_read.iter().map(|path| document.path_to(path)));
     if let Some(statement) = &config.statement {
         problem.statement = Some(document.path_to(statement));

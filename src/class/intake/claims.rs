@@ -1,0 +1,102 @@
+//! Tells which of a student's files are for which problem of a set.
+
+use std::path::Path;
+
+use super::names::{file_name, stem};
+use crate::problem::Member;
+use crate::program::{Outline, Tree, entry_matcher};
+
+/// One for each problem.
+pub struct Claims(Vec<Claim>);
+
+struct Claim {
+    is_entry: Option<Box<dyn Fn(&str) -> bool + Sync>>,
+    /// The last part of the problem's name.
+    name: String,
+}
+
+impl Claim {
+    /// With no `entry`, a problem has the file or folder that is named as it is.
+    fn holds(&self, path: &str) -> bool {
+        match &self.is_entry {
+            Some(is_entry) => is_entry(path),
+            None => self.is_folder_of(path) || self.is_named(stem(file_name(path))),
+        }
+    }
+
+    fn is_folder_of(&self, path: &str) -> bool {
+        path.rsplit('/').skip(1).any(|folder| self.is_named(folder))
+    }
+
+    fn is_named(&self, name: &str) -> bool {
+        !name.is_empty() && name.eq_ignore_ascii_case(&self.name)
+    }
+}
+
+impl Claims {
+    pub fn of(members: &[Member]) -> Self {
+        let claim = |member: &Member| Claim {
+            is_entry: member.problem.entry.as_deref().map(|it| Box::new(entry_matcher(it)) as _),
+            name: file_name(&member.name).to_owned(),
+        };
+        Self(members.iter().map(claim).collect())
+    }
+
+    /// Whether no rule is needed to choose among a student's programs.
+    pub fn are_stated(&self) -> bool {
+        self.0.len() > 1 || self.0.iter().any(|claim| claim.is_entry.is_some())
+    }
+
+    /// Whether some problem asks for a file of this name.
+    pub fn holds(&self, path: &str) -> bool {
+        self.0.iter().any(|claim| claim.holds(path))
+    }
+
+    /// Whether it is the file or folder of some problems of a set and not of all, as no student's name is.
+    pub fn is_exercise(&self, path: &str) -> bool {
+        let holds = |claim: &Claim| claim.holds(path) || claim.is_named(path);
+        self.0.iter().any(holds) && !self.0.iter().all(holds)
+    }
+
+    /// A student's files without those of the other problems, unless this one's use them. So a
+    /// broken or changed exercise has no bearing on another. `None` where nothing is left.
+    pub fn files_for(&self, member: &Member, files: &Tree) -> Option<Tree> {
+        if member.name.is_empty() {
+            return Some(files.clone());
+        }
+        let own = Self::of(std::slice::from_ref(member));
+        // Every problem may have the same entry, each in a folder of its name.
+        let is_elsewhere = |path: &str| {
+            self.0.iter().any(|claim| claim.is_folder_of(path)) && !own.0[0].is_folder_of(path)
+        };
+        let paths = || files.keys().map(String::as_str);
+        let is_shared_entry = |path: &str| self.0.iter().filter(|it| it.holds(path)).count() > 1;
+        let is_own = |path: &str| own.holds(path) && !(is_elsewhere(path) && is_shared_entry(path));
+        let (mine, others): (Vec<&str>, Vec<&str>) = paths()
+            .filter(|path| self.holds(path) || is_elsewhere(path))
+            .partition(|path| is_own(path));
+        let mut kept = files.clone();
+        if !others.is_empty() {
+            let outline = Outline::new(files, &member.problem.languages);
+            let needed = outline.needed_by(mine.iter().copied());
+            // A function of the same name in another exercise is no sign of use.
+            let is_used = |path: &str| {
+                let name = stem(file_name(path));
+                let names_it = |user: &&str| *user != path && files[*user].text().contains(name);
+                needed.contains(path) && needed.iter().any(names_it)
+            };
+            others.into_iter().filter(|path| !is_used(path)).for_each(|path| _ = kept.remove(path));
+        }
+        let is_source = |path: &String| member.problem.languages.is_source(Path::new(path));
+        (!mine.is_empty() || kept.len() == files.len() || kept.keys().any(is_source))
+            .then_some(kept)
+    }
+}
+
+/// Why a problem for which a student has no file scores nothing.
+pub fn not_sent(member: &Member) -> String {
+    match &member.problem.entry {
+        Some(entry) => format!("not sent: there is no file {entry}"),
+        None => format!("not sent: there is no file or folder called {}", file_name(&member.name)),
+    }
+}

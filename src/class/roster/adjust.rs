@@ -1,0 +1,154 @@
+//! Reads the file of `--adjust`: marks, extensions and comments by hand.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::columns::{is_id, plain_id};
+use super::matching::loose;
+use super::sheet::{Sheet, number};
+use super::words::{is_one_of, words};
+use crate::base::files::{self, shown};
+use crate::base::text::{shorten, some_of};
+use crate::base::units::MIB;
+use crate::result::marks::Adjustment;
+
+const LARGEST_FILE: u64 = 32 * MIB;
+const MOST_TITLE_ROWS: usize = 20;
+const KEYS: [&str; 4] = ["points", "score", "extension", "comment"];
+const COLUMNS: &str = "`id` and any of `points`, `score`, `extension` and `comment`";
+
+/// By the id of a submission, or of someone on the roster who sent nothing.
+pub type Adjustments = BTreeMap<String, Adjustment>;
+
+/// What a row may call a student, and that student's id in the result. Earlier lists win.
+pub type Aliases = [Vec<(String, String)>];
+
+pub fn read(path: &Path, aliases: &Aliases) -> Result<Adjustments> {
+    let bytes = files::read(path, LARGEST_FILE)?;
+    let read = Sheet::parse(&bytes).and_then(|sheet| rows(&sheet, aliases));
+    read.with_context(|| format!("cannot use the adjustments in {}", shown(path)))
+}
+
+/// Which of [`KEYS`] a header is, also as `Comments` or `Extension (days)`.
+fn key_of(header: &str) -> Option<&'static str> {
+    let header = words(header).concat();
+    let header = header.strip_suffix("days").unwrap_or(&header);
+    KEYS.into_iter().find(|key| key.trim_end_matches('s') == header.trim_end_matches('s'))
+}
+
+fn rows(sheet: &Sheet, aliases: &Aliases) -> Result<Adjustments> {
+    let is_header = |cells: &Vec<String>| {
+        cells.iter().any(|it| is_id(it)) && cells.iter().any(|it| key_of(it).is_some())
+    };
+    let header = sheet.rows.iter().take(MOST_TITLE_ROWS).position(is_header);
+    let header = header.with_context(|| format!("it has no header; begin it with {COLUMNS}"))?;
+    let headers = &sheet.rows[header];
+    check_headers(headers).with_context(|| format!("row {}", header + 1))?;
+    let id_column = headers.iter().position(|it| is_one_of("id", it));
+    let id_column = id_column.or_else(|| headers.iter().position(|it| is_id(it))).unwrap_or(0);
+
+    let directory = Directory::new(aliases);
+    let (mut adjustments, mut seen) = (Adjustments::new(), HashMap::new());
+    for (row, cells) in sheet.rows.iter().enumerate().skip(header + 1) {
+        let mut read = || {
+            ensure!(
+                cells.iter().skip(headers.len()).all(String::is_empty),
+                "it has more cells than the header; put quotes around a comment that holds the separator"
+            );
+            let adjustment = adjustment(headers, cells)?;
+            let written = sheet.cell(row, id_column);
+            if adjustment != Adjustment::default() {
+                let id = directory.find(written)?;
+                if let Some(earlier) = seen.insert(id, row + 1) {
+                    bail!("`{written}` is in row {earlier} too; join the two rows");
+                }
+                adjustments.insert(id.to_owned(), adjustment);
+            }
+            Ok(())
+        };
+        read().with_context(|| format!("row {}", row + 1))?;
+    }
+    Ok(adjustments)
+}
+
+/// Other columns, such as names, are the teacher's own. One that is nearly a key is a slip.
+fn check_headers(headers: &[String]) -> Result<()> {
+    for key in KEYS {
+        let times = headers.iter().filter(|header| key_of(header) == Some(key)).count();
+        ensure!(times < 2, "`{key}` heads two columns; keep one");
+        let is_near = |it: &&String| strsim::osa_distance(&words(it).concat(), key) <= 2;
+        if let Some(slip) = headers.iter().find(is_near).filter(|_| times == 0) {
+            bail!(
+                "the column `{slip}` would be ignored; call it `{key}`, or something unlike that"
+            );
+        }
+    }
+    Ok(())
+}
+
+fn adjustment(headers: &[String], cells: &[String]) -> Result<Adjustment> {
+    let cell = |key: &str| {
+        let column = headers.iter().position(|header| key_of(header) == Some(key))?;
+        cells.get(column).filter(|cell| !cell.is_empty())
+    };
+    let figure = |key: &str, least: f64, example: &str| {
+        let read = |cell: &String| {
+            // Spreadsheets write a minus in several ways, and keep a sign as text behind `'`.
+            let plain = cell.to_lowercase().replace(['−', '–'], "-").replace([' ', '\''], "");
+            let unit = if key == "extension" { "day" } else { "point" };
+            let plain = plain.trim_end_matches('s').strip_suffix(unit).unwrap_or(&plain);
+            number(plain).filter(|number| (least..1e9).contains(number)).with_context(|| {
+                format!("`{}` under `{key}` cannot be read; write {example}", shorten(cell, 60))
+            })
+        };
+        cell(key).map(read).transpose()
+    };
+    Ok(Adjustment {
+        points: figure("points", -1e9, "a number, such as 5 or -2.5")?,
+        score: figure("score", 0.0, "a number from 0, such as 80")?,
+        extension: figure("extension", 0.0, "a number of days, such as 2")?,
+        comment: cell("comment").map(|text| text.replace("\r\n", "\n").replace('\r', "\n")),
+    })
+}
+
+/// The ids under each spelling, from the most exact spellings to the least.
+struct Directory<'a>(Vec<(fn(&str) -> String, HashMap<String, Vec<&'a str>>)>);
+
+impl<'a> Directory<'a> {
+    fn new(aliases: &'a Aliases) -> Self {
+        let spellings: [fn(&str) -> String; 2] = [str::to_owned, |id| loose(plain_id(id))];
+        let mut lookups = Vec::new();
+        for (spell, list) in
+            spellings.iter().flat_map(|it| aliases.iter().map(move |list| (*it, list)))
+        {
+            let mut lookup: HashMap<String, Vec<&str>> = HashMap::new();
+            for (alias, id) in list {
+                let ids = lookup.entry(spell(alias)).or_default();
+                ids.extend(Some(id.as_str()).filter(|id| !ids.contains(id)));
+            }
+            lookups.push((spell, lookup));
+        }
+        Self(lookups)
+    }
+
+    fn find(&self, written: &str) -> Result<&'a str> {
+        ensure!(!written.is_empty(), "it has no id; say whose it is, or remove it");
+        let found = self.0.iter().find_map(|(spell, lookup)| lookup.get(&spell(written)));
+        let written = shorten(written, 60);
+        match found.map(Vec::as_slice) {
+            Some([only]) => Ok(only),
+            Some(several) => bail!("`{written}` could be {}; write one of these", some_of(several)),
+            None => {
+                let known = self.0.iter().take(1).flat_map(|(_, lookup)| lookup.keys());
+                let nearest = known.min_by_key(|id| (strsim::osa_distance(id, &written), *id));
+                let such = nearest.map(|id| format!(", such as `{id}`")).unwrap_or_default();
+                bail!(
+                    "no submission has the id `{written}`; write an id from grades.csv{such}, or \
+                     give a --roster that lists it. A team has the id of its submission"
+                )
+            }
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! A student's source code as text.
+
+use std::path::Path;
+
+use crate::base::text;
+use crate::base::units::KIB;
+use crate::program::{Languages, Tree};
+use crate::result::class::SourceFile;
+
+const LONGEST_PROGRAM_NAME: usize = 120;
+/// Of one student's source code, on the student's page.
+const MOST_SHOWN: usize = 64 * KIB as usize;
+
+/// What reports call a program.
+pub fn name(files: &Tree) -> String {
+    let names: Vec<&str> = files.keys().map(String::as_str).collect();
+    text::shorten(&names.join(", "), LONGEST_PROGRAM_NAME)
+}
+
+/// At most `most` bytes. The smallest files come first, so that padding cannot crowd out the rest.
+pub fn read(files: &Tree, languages: &Languages, most: usize) -> Vec<SourceFile> {
+    let mut sources: Vec<_> = files.iter().map(|(path, file)| (path, &file.bytes)).collect();
+    sources
+        .retain(|(path, bytes)| languages.is_source(Path::new(path)) || bytes.starts_with(b"#!"));
+    sources.sort_by_key(|(_, bytes)| bytes.len());
+    let mut room = most;
+    let decode = |(path, bytes): (&String, &Vec<u8>)| {
+        let kept = &bytes[..bytes.len().min(room)];
+        room -= kept.len();
+        let cut = if kept.len() < bytes.len() { "\n…" } else { "" };
+        SourceFile { name: path.clone(), text: text::decode(kept) + cut }
+    };
+    sources.into_iter().map(decode).collect()
+}
+
+/// What a student's page shows, by name.
+pub fn shown(files: &Tree, languages: &Languages) -> Vec<SourceFile> {
+    let mut shown = read(files, languages, MOST_SHOWN);
+    shown.sort_by(|one, other| text::natural_order(&one.name, &other.name));
+    shown
+}

@@ -1,0 +1,78 @@
+//! Judges one student in each problem, and makes one result of that.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::exercise::{self, Task};
+use super::grader::{Grader, Outcome};
+use super::intake::{self, Contents, Submission, Submissions, Trouble};
+use super::{source, timeouts};
+use crate::result::class::{SourceFile, Student};
+
+/// One student's outcome in each problem.
+pub struct Judged {
+    pub outcomes: Vec<Outcome>,
+    program: String,
+    source: Vec<SourceFile>,
+    notes: Vec<String>,
+    choices: Vec<String>,
+}
+
+impl Judged {
+    pub fn of(
+        graders: &[Grader],
+        submissions: &Submissions,
+        submission: &Submission,
+    ) -> Result<Self> {
+        let contents = submissions.contents(submission);
+        let outcome = |grader: &Grader| {
+            let member = grader.task.member;
+            match contents.as_ref().map(|it| submissions.claims.files_for(member, &it.files)) {
+                Ok(Some(files)) => grader.grade(&submission.who, files),
+                Ok(None) => grader.refuse(&Trouble::Refused(intake::not_sent(member))),
+                Err(trouble) => grader.refuse(trouble),
+            }
+        };
+        let outcomes = graders.iter().map(outcome).collect::<Result<_>>()?;
+        let Contents { files, notes, choices, .. } = contents.unwrap_or_default();
+        let (program, source) =
+            (source::name(&files), source::shown(&files, submissions.languages));
+        Ok(Self { outcomes, program, source, notes, choices })
+    }
+
+    /// Whether a last result stood, and nothing had to be run.
+    pub fn is_reused(&self) -> bool {
+        let reuses = || self.outcomes.iter().filter_map(|outcome| outcome.reused);
+        reuses().next().is_some() && reuses().all(|reused| reused)
+    }
+
+    pub fn into_student(self, tasks: &[Task], submission: &Submission, page: String) -> Student {
+        let Self { outcomes, program, source, mut notes, choices } = self;
+        let (mut parts, mut would_pass) = (Vec::new(), BTreeMap::new());
+        for (task, Outcome { judgement, would_pass: checkers, .. }) in tasks.iter().zip(outcomes) {
+            notes.extend(timeouts::note(&judgement.cases).map(|note| task.member.about(&note)));
+            would_pass.extend((!checkers.is_empty()).then(|| (task.member.name.clone(), checkers)));
+            parts.push((task.member.name.as_str(), judgement));
+        }
+        let (mut judgement, problems) = match parts[..] {
+            [("", _)] => (parts.remove(0).1, Vec::new()),
+            _ => exercise::joined(program, parts),
+        };
+        let who = submission.who.clone();
+        judgement.warnings.extend(choices.iter().map(|it| format!("{}: {it}", who.label())));
+        Student {
+            who,
+            late: submission.late,
+            submitted: submission.submitted(),
+            upload: submission.upload(),
+            marks: None,
+            problems,
+            would_pass,
+            source,
+            feedback: page,
+            notes,
+            judgement,
+        }
+    }
+}
