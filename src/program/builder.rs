@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use super::cache::{self, Cached};
+use super::checked::Checks;
 use super::command;
 use super::compile::{Compiler, Refusal};
 use super::failure::BuildFailure;
@@ -38,6 +39,7 @@ pub struct Builder<'a> {
     primed: Mutex<HashMap<String, Arc<Cached>>>,
     /// The languages whose sample has compiled in this run.
     proven: Mutex<Vec<String>>,
+    pub(super) checks: Checks,
 }
 
 /// All that can be known of a program without running anything.
@@ -62,6 +64,7 @@ impl<'a> Builder<'a> {
             reach: Reach::new(read, hide, !runner.protects_files()),
             primed: Mutex::default(),
             proven: Mutex::default(),
+            checks: Checks::default(),
         }
     }
 

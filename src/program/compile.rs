@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, Permissions};
-use std::io;
+use std::io::{self, Write};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 
@@ -25,6 +25,7 @@ const MEMORY: u64 = 2 * GIB;
 const SCRATCH: u64 = 512 * MIB;
 const MOST_FILES_MADE: usize = 20_000;
 const LONGEST_OUTPUT: usize = 16 * KIB as usize;
+pub const WARNINGS_FILE: &str = ".compiler-warnings";
 const SHARED_CACHE: &str = ".shared-cache";
 /// What compilers say when the machine failed them.
 const MACHINE_FAULTS: [&str; 7] = [
@@ -138,6 +139,12 @@ impl Compiler<'_> {
         let (outcome, stdout) = cell.capture(command, &limits, b"")?;
         interrupt::check()?;
         if outcome.succeeded() {
+            // A new file, so that no link which the build left is followed.
+            if language.traits.keeps_warnings
+                && let Ok(mut file) = fs::File::create_new(cell.dir().join(WARNINGS_FILE))
+            {
+                file.write_all(printed(&stdout, &outcome, cell.inner_dir()).as_bytes())?;
+            }
             return Ok(None);
         }
         if matches!(outcome.exit, Exit::NotStarted(_)) && self.job.compiler.is_some() {

@@ -196,6 +196,7 @@ impl Job {
             launch: Box::new(Launch {
                 executable,
                 arg0: None,
+                probe: None,
                 words,
                 values,
                 env,

@@ -74,6 +74,9 @@ pub struct Traits {
     /// Whether the problem has set `compile`, which may need files that the sample lacks.
     #[serde(skip)]
     pub has_own_compiler: bool,
+    /// Whether what the compiler prints is kept with a build that succeeds.
+    #[serde(skip)]
+    pub keeps_warnings: bool,
 }
 
 /// Languages whose files need arranging in a way of their own.

@@ -67,7 +67,10 @@ impl<'a> Planner<'a> {
             }
             self.of_file(path, &kind, only, reader)?
         };
-        recipe.language.flags.extend_from_slice(&self.build.flags);
+        if self.build.debug {
+            recipe.language.for_debugging();
+        }
+        recipe.language.add_flags(&self.build.flags);
         recipe.warnings = std::mem::take(&mut reader.warnings);
         Ok(Plan::Build(Box::new(recipe)))
     }

@@ -14,7 +14,7 @@ use super::lexer::{self, Syntax};
 use super::template::{self, Values};
 use crate::base::text;
 use crate::base::units::{GIB, KIB, MIB};
-use crate::runner::{Command, Exit, Outcome};
+use crate::runner::{Command, Exit, Outcome, Probe};
 
 /// What a JVM or Node takes besides its heap.
 const RUNTIME_OVERHEAD: u64 = 48 * MIB;
@@ -94,6 +94,7 @@ pub(super) struct Launch {
     pub values: Values,
     pub env: BTreeMap<String, String>,
     pub path: Option<(OsString, OsString)>,
+    pub probe: Option<Probe>,
 }
 
 impl Launch {
@@ -130,8 +131,21 @@ impl Program {
             args: args.collect(),
             env: launch.path.clone().into_iter().chain(own).collect(),
             arg0: launch.arg0.clone(),
+            probe: launch.probe,
             ..Command::default()
         }
+    }
+
+    /// The same program, to be asked where it is when its time is up.
+    pub fn probed<'e>(
+        &self,
+        probe: Probe,
+        env: impl Iterator<Item = &'e (&'e str, &'e str)>,
+    ) -> Self {
+        let mut program = self.clone();
+        program.launch.probe = Some(probe);
+        program.launch.env.extend(env.map(|&(name, value)| (name.to_owned(), value.to_owned())));
+        program
     }
 
     /// Shortens the paths in a traceback to the program's own file names.

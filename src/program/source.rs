@@ -31,6 +31,8 @@ pub struct Build {
     pub overlays: BTreeMap<String, PathBuf>,
     /// Added to the language's flags.
     pub flags: Vec<String>,
+    /// Whether to build with sanitizers, warnings and `LOCAL` defined.
+    pub debug: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -65,6 +67,15 @@ impl Source {
     pub fn with_entry(mut self, entry: Option<String>) -> Self {
         if let Self::Path { build, .. } = &mut self {
             build.entry = entry.or(build.entry.take());
+        }
+        self
+    }
+
+    /// The same build, with `--flags` and `--debug`.
+    pub fn with_flags(mut self, flags: &[String], debug: bool) -> Self {
+        if let Self::Path { build, .. } = &mut self {
+            build.flags.extend_from_slice(flags);
+            build.debug = debug;
         }
         self
     }

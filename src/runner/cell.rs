@@ -103,6 +103,7 @@ impl<'a> Cell<'a> {
             bounds,
             preloaded: self.preloaded,
             in_dialogue,
+            probe: command.probe,
         })
     }
 }

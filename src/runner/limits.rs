@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use super::request::Bounds;
+use super::request::Job;
 use crate::base::units::{GIB, MIB};
 
 /// The upper end keeps threads starting: each reserves a stack of the limit's size.
@@ -25,12 +25,13 @@ pub fn forbid_core_dumps() {
     let _ = setrlimit(resource, limit);
 }
 
-pub fn for_run(bounds: &Bounds) -> [(Resource, Rlimit); 2] {
+pub fn for_run(Job { bounds, probe, .. }: &Job) -> [(Resource, Rlimit); 2] {
     static CEILINGS: LazyLock<[Option<u64>; 2]> =
         LazyLock::new(|| [Resource::Stack, Resource::Cpu].map(|kind| getrlimit(kind).maximum));
     let [stack_ceiling, cpu_ceiling] = *CEILINGS;
     let within = |wanted: u64, ceiling: Option<u64>| Some(wanted.min(ceiling.unwrap_or(u64::MAX)));
-    let stack = within(bounds.memory.clamp(STACK_RANGE.0, STACK_RANGE.1), stack_ceiling);
+    let stack = probe.map_or(bounds.memory, |probe| probe.stack);
+    let stack = within(stack.clamp(STACK_RANGE.0, STACK_RANGE.1), stack_ceiling);
     let cpu = within(bounds.cpu.as_secs() + 3, cpu_ceiling);
     [
         // Programs raise the stack limit themselves and fail if they cannot, so its ceiling stays.

@@ -99,7 +99,7 @@ impl Jail {
             .stdin(streams[0].try_clone()?)
             .stdout(streams[1].try_clone()?)
             .stderr(streams[2].try_clone()?);
-        let limits = limits::for_run(&job.bounds);
+        let limits = limits::for_run(job);
         let set_limits = move || {
             // macOS refuses some values that it reports as allowed. The watch enforces the limits.
             limits.iter().for_each(|&(resource, limit)| _ = process::setrlimit(resource, limit));

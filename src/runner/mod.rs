@@ -36,9 +36,9 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 pub use cell::Cell;
 pub use dialogue::{Dialogue, Party, converse};
 pub use launcher::serve_if_launcher;
-pub use outcome::{Exit, Outcome, Overloaded, Stop};
+pub use outcome::{Exit, Outcome, Overloaded, Reading, Stop};
 pub use protection::Protection;
-pub use request::{Access, Bounds, Command, ErrorStream};
+pub use request::{Access, Bounds, Command, ErrorStream, Probe};
 pub use streams::Input;
 
 use crate::result::{SandboxLevel, SandboxStatus};

@@ -69,6 +69,17 @@ pub struct Outcome {
     pub stderr_tail: Vec<u8>,
     /// Empty unless the command asked for `ErrorStream::Kept`.
     pub stderr_whole: Vec<u8>,
+    /// Known for a run with a probe whose time ran out.
+    pub reading: Option<Reading>,
+}
+
+/// How a program has read.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Reading {
+    /// Whether it has taken all of its standard input.
+    pub is_at_end: bool,
+    /// Its system calls that read from anything. 0 where the system does not count them.
+    pub calls: u64,
 }
 
 impl Outcome {
@@ -83,6 +94,7 @@ impl Outcome {
             stderr_head: Vec::new(),
             stderr_tail: Vec::new(),
             stderr_whole: Vec::new(),
+            reading: None,
         }
     }
 

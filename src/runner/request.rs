@@ -30,6 +30,16 @@ pub struct Command {
     /// Laid over the minimal environment, or with no sandbox over the caller's.
     pub env: Vec<(OsString, OsString)>,
     pub stderr: ErrorStream,
+    pub probe: Option<Probe>,
+}
+
+/// For a run that is there to show why a program fails.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Probe {
+    /// Sent when its time is up, for it to print its stack before it is stopped.
+    pub signal: i32,
+    /// The bytes of its stack, which otherwise go by the bound on memory.
+    pub stack: u64,
 }
 
 /// What becomes of a program's standard error.
@@ -114,6 +124,7 @@ pub struct Job {
     pub preloaded: bool,
     /// In a dialogue only minos sees both sides, so it decides which waits count as idle time.
     pub in_dialogue: bool,
+    pub probe: Option<Probe>,
 }
 
 /// Where a program writes. It may come with a descriptor for a private file system, which then

@@ -6,6 +6,7 @@
 
 mod environment;
 mod meter;
+mod probe;
 mod watch;
 
 use std::io;

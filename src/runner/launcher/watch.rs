@@ -1,6 +1,7 @@
 //! Supervises one run: starts it, stops it at its bounds, and leaves nothing running.
 
 use std::ffi::CStr;
+use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
@@ -11,10 +12,11 @@ use rustix::event::{PollFd, PollFlags};
 use rustix::process::Pid;
 
 use super::meter::Meter;
+use super::probe::{self, TIME_TO_ANSWER};
 use crate::runner::channel::{Channel, wait_for};
 use crate::runner::event::Event;
 use crate::runner::os::{self, Jail};
-use crate::runner::outcome::{Exit, Outcome, Stop};
+use crate::runner::outcome::{Exit, Outcome, Reading, Stop};
 use crate::runner::request::{Job, Reply, Request};
 use crate::runner::sample::Sample;
 
@@ -50,6 +52,7 @@ pub fn run(
             return Ok(Event::Ended { outcome, starved: false });
         }
     };
+    let input = job.probe.filter(|_| !job.in_dialogue).and_then(|_| streams[0].try_clone().ok());
     // The outputs show when a pipe is full, but a dialogue must see a side close its output.
     drop(streams.drain(..if job.in_dialogue { streams.len() } else { 1 }));
     let mut watch = Watch {
@@ -62,15 +65,21 @@ pub fn run(
         meter: Meter::default(),
         reaped: Reaped::default(),
         starved: false,
+        input: input.map(File::from),
+        interrupted: None,
     };
     let stopped = watch.until_end(channel);
     let wall = started.elapsed();
     watch.end_all()?;
-    let Watch { mut meter, reaped, starved, .. } = watch;
+    let Watch { mut meter, reaped, starved, interrupted, .. } = watch;
     meter.cpu = meter.cpu.max(reaped.cpu);
     meter.peak_memory = meter.peak_memory.max(reaped.peak_memory);
     let outcome = Outcome {
-        stopped: stopped?.or_else(|| meter.passed(&job.bounds, Duration::ZERO)),
+        reading: interrupted.map(|(_, reading)| reading),
+        stopped: interrupted
+            .map(|(stop, _)| stop)
+            .or(stopped?)
+            .or_else(|| meter.passed(&job.bounds, Duration::ZERO)),
         cpu: meter.cpu,
         wall,
         idle: meter.idle,
@@ -91,12 +100,17 @@ struct Watch<'a> {
     meter: Meter,
     reaped: Reaped,
     starved: bool,
+    /// The standard input of a run with a probe.
+    input: Option<File>,
+    /// Set once a run with a probe has passed a bound on time.
+    interrupted: Option<(Stop, Reading)>,
 }
 
 impl Watch<'_> {
     /// Returns when the first process ends, or with the reason why it must.
     fn until_end(&mut self, channel: &Channel) -> Result<Option<Stop>> {
         let mut next_sample = self.started + TICK;
+        let mut bounds = self.job.bounds;
         loop {
             let mut fds =
                 [PollFd::new(channel, PollFlags::IN), PollFd::new(self.signals, PollFlags::IN)];
@@ -117,8 +131,16 @@ impl Watch<'_> {
             if has_request || now >= next_sample {
                 let wall = now - self.started;
                 let sample = self.sample(wall)?;
-                if let Some(stop) = self.meter.passed(&self.job.bounds, wall).or(sample.excess) {
-                    return Ok(Some(stop));
+                if let Some(stop) = self.meter.passed(&bounds, wall).or(sample.excess) {
+                    let (Some(probe), Stop::Cpu | Stop::Wall, None) =
+                        (self.job.probe, stop, self.interrupted)
+                    else {
+                        return Ok(Some(stop));
+                    };
+                    let reading = probe::interrupt(self.leader, probe.signal, self.input.as_ref());
+                    self.interrupted = Some((stop, reading));
+                    bounds.cpu += TIME_TO_ANSWER;
+                    bounds.wall += TIME_TO_ANSWER;
                 }
                 if self.meter.is_starved(&self.job.bounds) {
                     self.starved = true;

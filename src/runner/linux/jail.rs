@@ -142,7 +142,7 @@ impl Jail {
         spawn::spawn(
             &mut self.trampoline,
             &self.child_setup,
-            &limits::for_run(&job.bounds),
+            &limits::for_run(job),
             job,
             env,
             streams,
