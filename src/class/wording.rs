@@ -15,7 +15,7 @@ const MOST_CASES: usize = 1000;
 /// So many students are worth a warning in any class, and so is a tenth of a class.
 const MANY: usize = 10;
 
-/// The checkers that are tried: `kind`, and `extract`.
+/// The checkers that are tried, strictest first: `kind`, and `extract`.
 const LOOSER: [(&str, Mode, Option<&str>); 5] = [
     ("tokens", Mode::Tokens, None),
     ("contains", Mode::Contains, None),
@@ -40,6 +40,21 @@ struct Looser {
     extract: Option<Extract>,
 }
 
+impl Looser {
+    fn all() -> Vec<Self> {
+        let mut all = Vec::new();
+        for (kind, mode, pattern) in LOOSER {
+            let extract = pattern.and_then(|pattern| Extract::new(pattern).ok());
+            let pattern = pattern.map(|it| format!(", extract = '{it}'")).unwrap_or_default();
+            for (ignore_case, case) in [(false, ""), (true, ", ignore_case = true")] {
+                let keys = format!("{{ kind = \"{kind}\"{pattern}{case} }}");
+                all.push(Self { keys, mode, ignore_case, extract: extract.clone() });
+            }
+        }
+        all
+    }
+}
+
 impl<'a> Wording<'a> {
     pub fn of(cases: &'a [Case]) -> Self {
         let answer = |case: &'a Case| {
@@ -54,29 +69,20 @@ impl<'a> Wording<'a> {
         };
         let answers: HashMap<_, _> = cases.iter().take(MOST_CASES).filter_map(answer).collect();
         let texts: Vec<&[u8]> = answers.values().map(|(_, answer)| &answer[..]).collect();
-        let mut looser = Vec::new();
-        for (kind, mode, pattern) in LOOSER {
-            let extract = pattern.and_then(|pattern| Extract::new(pattern).ok());
-            if extract.as_ref().is_some_and(|extract| !drops_only_wording(extract, &texts)) {
-                continue;
-            }
-            let pattern = pattern.map(|it| format!(", extract = '{it}'")).unwrap_or_default();
-            for (ignore_case, case) in [(false, ""), (true, ", ignore_case = true")] {
-                let keys = format!("{{ kind = \"{kind}\"{pattern}{case} }}");
-                looser.push(Looser { keys, mode, ignore_case, extract: extract.clone() });
-            }
-        }
+        let mut looser = Looser::all();
+        looser.retain(|it| it.extract.as_ref().is_none_or(|it| drops_only_wording(it, &texts)));
         Self { answers, looser }
     }
 
-    /// The checkers under which this program would pass, as they are written in `judge.toml`.
+    /// The checkers that would accept most of this program's outputs, which now fail. Wording is
+    /// wrong in nearly every case, whatever else is, while a stray value is wrong in a few.
     pub fn accepting(&self, judgement: &Judgement) -> Vec<String> {
         // Only the first failures keep their output, and those speak for the rest.
-        let kept = || judgement.failures().filter(|case| case.detail.is_some());
-        if judgement.failures().any(|case| case.verdict != Verdict::Wa) || kept().next().is_none() {
-            return Vec::new();
-        }
-        let accepts = |looser: &&Looser| kept().all(|case| self.accepts(looser, case));
+        let kept = Vec::from_iter(judgement.failures().filter(|case| case.detail.is_some()));
+        let accepts = |looser: &&Looser| {
+            let accepted = kept.iter().filter(|case| self.accepts(looser, case)).count();
+            accepted * 2 > kept.len() + judgement.passed()
+        };
         self.looser.iter().filter(accepts).map(|looser| looser.keys.clone()).collect()
     }
 
@@ -93,6 +99,7 @@ impl<'a> Wording<'a> {
         });
         // Every output contains an empty answer.
         !answer.trim_ascii().is_empty()
+            && case.verdict == Verdict::Wa
             && detail.output.len() as u64 <= LONGEST_TEXT
             && matches!(compare::compare(&rules, &answer[..], &output[..]), Ok(None))
     }
@@ -107,32 +114,29 @@ fn drops_only_wording(extract: &Extract, answers: &[&[u8]]) -> bool {
     answers.iter().map(dropped).collect::<BTreeSet<_>>().len() == 1
 }
 
-/// Names, for each problem, the checker that would accept the most. A shard is too few to tell by.
+/// Names, for each problem, the strictest checker that helps nearly as many as any.
+/// A shard is too few to tell by.
 pub fn warn(class: &mut Class) {
-    let mut accepted: BTreeMap<&str, Vec<(&str, Vec<String>)>> = BTreeMap::new();
+    let mut accepted: BTreeMap<&str, HashMap<&str, Vec<String>>> = BTreeMap::new();
     for student in class.students.iter().filter(|_| class.shard.is_none()) {
         for (problem, checkers) in &student.would_pass {
             let found = accepted.entry(problem).or_default();
-            for checker in checkers {
-                match found.iter_mut().find(|(known, _)| known == checker) {
-                    Some((_, students)) => students.push(student.who.label()),
-                    None => found.push((checker, vec![student.who.label()])),
-                }
-            }
+            checkers.iter().for_each(|it| found.entry(it).or_default().push(student.who.label()));
         }
     }
     let (total, mut warnings) = (class.students.len(), Vec::new());
     for (problem, found) in accepted {
-        // Of equals, the one with the fewest keys.
-        let best = found.iter().max_by_key(|(keys, who)| (who.len(), usize::MAX - keys.len()));
+        let most = found.values().map(Vec::len).max().unwrap_or(0);
+        let mut all = Looser::all().into_iter().filter_map(|it| found.get_key_value(&*it.keys));
+        let best = all.find(|(_, who)| who.len() * 10 >= most * 9);
         let is_many = |number: usize| number >= MANY || number > 1 && number * MANY >= total;
         let Some((checker, students)) = best.filter(|(_, who)| is_many(who.len())) else {
             continue;
         };
         let problem = if problem.is_empty() { String::new() } else { format!(" {problem}") };
         warnings.push(format!(
-            "{} of {total} students fail{problem} only in the text around the right values ({}); \
-             to accept them, grade again with this at the top of judge.toml, in place of any \
+            "{} of {total} students fail{problem} only in the text around the right values, in most \
+             cases ({}); to accept those, grade again with this at the top of judge.toml, in place of any \
              other checker: checker = {checker}",
             students.len(),
             some_of(students)

@@ -2,11 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::fingerprint::{Phrase, Starter, phrases};
+use super::evidence::Evidence;
+use super::fingerprint::{Phrase, Starter, details, phrases};
 use super::index::Index;
 use crate::base::text;
 use crate::result::class::{Excerpt, ExcerptLine, SourceFile};
 
+/// A detail that weighs less is an idiom, and marking it would mark everything.
+const LEAST_MARKED_DETAIL: f64 = 0.4;
 const CONTEXT_LINES: usize = 3;
 const MOST_LINES: usize = 300;
 const LONGEST_LINE: usize = 200;
@@ -19,16 +22,23 @@ impl Index<'_> {
         other: &[SourceFile],
         starter: &Starter,
     ) -> Vec<Excerpt> {
-        let theirs: HashSet<u64> =
-            other.iter().flat_map(phrases).map(|phrase| phrase.hash).collect();
-        let counts = |hash| {
-            theirs.contains(&hash) && !starter.hashes.contains(&hash) && self.weight(hash) > 0.0
+        let all = other.iter().flat_map(|file| [phrases(file), details(file)]).flatten();
+        let theirs: HashSet<u64> = all.map(|phrase| phrase.hash).collect();
+        let telling = |mut phrases: Vec<Phrase>, evidence: &Evidence, above: f64| {
+            phrases.retain(|Phrase { hash, .. }| {
+                theirs.contains(hash)
+                    && !starter.hashes.contains(hash)
+                    && evidence.weight(*hash) > above
+            });
+            phrases
         };
         let mut room = MOST_LINES;
         let mut excerpts = Vec::new();
         for file in files {
-            let shared: Vec<Phrase> =
-                phrases(file).into_iter().filter(|phrase| counts(phrase.hash)).collect();
+            let shared = [
+                telling(phrases(file), &self.phrases, 0.0),
+                telling(details(file), &self.details, LEAST_MARKED_DETAIL),
+            ];
             let lines = lines_around(&file.text, &shared, room);
             room -= lines.len();
             if !lines.is_empty() {
@@ -39,13 +49,15 @@ impl Index<'_> {
     }
 }
 
-fn lines_around(source: &str, shared: &[Phrase], most: usize) -> Vec<ExcerptLine> {
+fn lines_around(source: &str, shared: &[Vec<Phrase>], most: usize) -> Vec<ExcerptLine> {
     let mut end = 0;
     let mark = |line: &str| {
         let start = end;
         end += line.len();
-        let next = shared.partition_point(|phrase| phrase.range.end <= start);
-        shared.get(next).is_some_and(|phrase| phrase.range.start < end)
+        shared.iter().any(|phrases| {
+            let next = phrases.partition_point(|phrase| phrase.range.end <= start);
+            phrases.get(next).is_some_and(|phrase| phrase.range.start < end)
+        })
     };
     let marks: Vec<bool> = source.split_inclusive('\n').map(mark).collect();
     let is_near_a_mark = |index: usize| {

@@ -10,6 +10,8 @@ use crate::result::class::SourceFile;
 
 /// Tokens in a phrase, the shortest stretch of code that can match.
 const PHRASE: usize = 9;
+/// Tokens in a detail: a phrase short enough to outlast moved and added statements.
+const DETAIL: usize = 4;
 /// Of this many phrases in a row, at least one is kept.
 const WINDOW: usize = 4;
 
@@ -28,6 +30,10 @@ static KEYWORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
 const OPTIONAL: [&str; 11] =
     ["{", "}", ";", "const", "final", "inline", "private", "protected", "pub", "public", "static"];
 
+/// What a detail leaves out, so that moving a declaration changes nothing.
+const TYPES: [&str; 10] =
+    ["String", "bool", "boolean", "char", "double", "float", "int", "long", "short", "void"];
+
 /// Words that start a line which every solution has in some order.
 const IMPORTS: [&str; 6] = ["from", "import", "include", "package", "use", "using"];
 
@@ -42,7 +48,8 @@ pub struct Starter {
 
 impl Starter {
     pub fn new(files: &[SourceFile]) -> Self {
-        let hashes = files.iter().flat_map(phrases).map(|phrase| phrase.hash).collect();
+        let hashes = files.iter().flat_map(|file| [phrases(file), details(file)]).flatten();
+        let hashes = hashes.map(|phrase| phrase.hash).collect();
         Self { hashes, texts: files.iter().filter_map(text_digest).collect() }
     }
 }
@@ -57,39 +64,52 @@ fn text_digest(file: &SourceFile) -> Option<Digest> {
 pub struct Fingerprints {
     /// Distinct, and in order.
     pub hashes: Vec<u64>,
+    /// The same, of details.
+    pub details: Vec<u64>,
     /// What copies have in common. `None` where there is no code of the student's own.
     pub digest: Option<Digest>,
 }
 
 impl Fingerprints {
     pub fn new(files: &[SourceFile], starter: &Starter) -> Self {
-        let mut hashes = Vec::new();
+        let own = |mut hashes: Vec<u64>| {
+            hashes.sort_unstable();
+            hashes.dedup();
+            hashes.retain(|hash| !starter.hashes.contains(hash));
+            hashes.shrink_to_fit();
+            hashes
+        };
+        let (mut long, mut short) = (Vec::new(), Vec::new());
         for file in files {
-            hashes.extend(winnow(&phrases(file)));
+            let tokens = significant(file);
+            long.extend(winnow(&phrases_of(&tokens, &file.text)));
+            short.extend(details_of(&tokens, &file.text).iter().map(|detail| detail.hash));
         }
-        hashes.sort_unstable();
-        hashes.dedup();
-        hashes.retain(|hash| !starter.hashes.contains(hash));
-        hashes.shrink_to_fit();
+        let (hashes, details) = (own(long), own(short));
         let digest = if hashes.len() >= LEAST_FOR_COPY {
-            Some(Digest::of(&hashes))
+            Some(Digest::of((&hashes, &details)))
         } else {
             let texts = files.iter().filter_map(text_digest);
             let own: BTreeSet<Digest> = texts.filter(|it| !starter.texts.contains(it)).collect();
             (!own.is_empty()).then(|| Digest::of(own))
         };
-        Self { hashes, digest }
+        Self { hashes, details, digest }
     }
 
     /// The share of the smaller program that the other also has, to three decimals.
     pub fn share_with(&self, other: &Self) -> f64 {
-        let shared = self.hashes.iter().filter(|it| other.hashes.binary_search(it).is_ok()).count();
-        let smaller = self.hashes.len().min(other.hashes.len()).max(1);
+        // The shortest programs have too few phrases to give a share.
+        let (ours, theirs) = match self.hashes.len().min(other.hashes.len()) < LEAST_FOR_COPY {
+            true => (&self.details, &other.details),
+            false => (&self.hashes, &other.hashes),
+        };
+        let shared = ours.iter().filter(|it| theirs.binary_search(it).is_ok()).count();
+        let smaller = ours.len().min(theirs.len()).max(1);
         (shared * 1000 / smaller) as f64 / 1000.0
     }
 }
 
-/// A run of [`PHRASE`] tokens.
+/// A run of [`PHRASE`] or [`DETAIL`] tokens.
 pub struct Phrase {
     pub hash: u64,
     /// In bytes.
@@ -97,13 +117,39 @@ pub struct Phrase {
 }
 
 pub fn phrases(file: &SourceFile) -> Vec<Phrase> {
-    let words: Vec<Word> =
-        significant(file).iter().map(|token| Word::of(token, &file.text)).collect();
+    phrases_of(&significant(file), &file.text)
+}
+
+pub fn details(file: &SourceFile) -> Vec<Phrase> {
+    details_of(&significant(file), &file.text)
+}
+
+fn phrases_of(tokens: &[Token], source: &str) -> Vec<Phrase> {
+    runs(&Vec::from_iter(tokens.iter().map(|token| Word::of(token, source))), PHRASE)
+}
+
+/// Unlike a phrase, a detail keeps messages and the names after a dot, which a copy seldom changes.
+fn details_of(tokens: &[Token], source: &str) -> Vec<Phrase> {
+    let (mut words, mut follows_dot) = (Vec::new(), false);
+    for token in tokens {
+        let text = &source[token.range.clone()];
+        let mut word = Word::of(token, source);
+        word.is_name &= !follows_dot;
+        if token.kind == Kind::Quoted {
+            word.hash = text.trim_matches(['"', '\'']).bytes().map(u64::from).fold(word.hash, mix);
+        }
+        words.extend((!TYPES.contains(&text)).then_some(word));
+        follows_dot = text == ".";
+    }
+    runs(&words, DETAIL)
+}
+
+fn runs(words: &[Word], length: usize) -> Vec<Phrase> {
     let phrase = |words: &[Word]| Phrase {
         hash: hash_phrase(words),
-        range: words[0].range.start..words[PHRASE - 1].range.end,
+        range: words[0].range.start..words[length - 1].range.end,
     };
-    words.windows(PHRASE).map(phrase).collect()
+    words.windows(length).map(phrase).collect()
 }
 
 /// Winnowing: the least hash of each window, so that a shared stretch of code gives the same

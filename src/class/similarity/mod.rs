@@ -1,6 +1,7 @@
 //! Finds programs that share code, for a person to review.
 
 mod compare;
+mod evidence;
 mod excerpt;
 mod fingerprint;
 mod index;

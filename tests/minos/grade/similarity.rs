@@ -80,3 +80,17 @@ fn identical_files_are_listed_together_however_many_or_short() {
         grade(&folder, &[]).says(&format!("100%  {} and s{}\n\n", all.join(", "), copies - 1));
     }
 }
+
+#[test]
+fn a_short_program_is_found_by_what_the_rest_of_the_class_lacks() {
+    let folder = Folder::new();
+    for student in 0..12 {
+        let own = format!("n = int(input())\nprint('Result {student}:', n * 2)\n");
+        folder.write(&format!("class/s{student}.py"), own);
+    }
+    let original = "n = int(input().strip())\nprint('Twice it is', n << 1, end='!')\n";
+    let copy = "line = input().strip()\nk = int(line)\nprint(\"Twice it is\", k << 1, end='!')\n";
+    folder.write("class/original.py", original).write("class/copy.py", copy);
+    assert_eq!(pairs(&folder, &[]), ["copy original"]);
+    assert!(folder.read("out/index.html").contains("class=\"shared\">print("));
+}

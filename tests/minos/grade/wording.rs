@@ -37,3 +37,10 @@ fn words_that_differ_between_answers_are_values() {
     let folder = class(["odd 1\n", "even 4\n"], &["odd $n", "even $n", "$n"]);
     grade(&folder, &[]).exits(0).never_says("fail only");
 }
+
+#[test]
+fn a_stray_value_in_some_cases_is_no_wording() {
+    let folder = class(["1\n", "4\n"], &["$n $(test $n = 1 && echo 0)"; 3]);
+    grade(&folder, &[]).exits(0).never_says("fail only");
+    assert_eq!(verdicts(&folder), "s0=WA s1=WA s2=WA");
+}
