@@ -9,15 +9,17 @@ use super::run_flags::RunFlags;
 use super::{Exit, Terminal};
 use crate::base::files::{self, shown};
 use crate::base::text;
-use crate::setter::export::{gradescope, kattis};
+use crate::problem::Problems;
+use crate::setter::export::{gradescope, kattis, students};
 
 const EXAMPLES: &str = "\
 Examples:
   minos export kattis --out maze                      A folder in the legacy format
   minos export kattis --out maze.zip --format 2025-09
-  minos export gradescope --out autograder.zip";
+  minos export gradescope --out autograder.zip
+  minos export students --out handout.zip";
 
-/// Write the problem for another system
+/// Write the problem for another system, or for students
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[group(skip)]
@@ -40,33 +42,47 @@ enum System {
     Kattis,
     /// An autograder zip
     Gradescope,
+    /// The statement and the visible cases, ready for `minos judge`: a folder, or a zip
+    Students,
 }
 
 pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
-    let problem = args.problem.load(terminal)?;
-    make_room(&args.out)?;
     let warnings = match args.system {
         System::Kattis => {
+            let problem = args.problem.load(terminal)?;
+            make_room(&args.out)?;
             let runner = RunFlags::default().runner()?;
             kattis::write(&problem, &runner, args.format.unwrap_or_default(), &args.out)?
         }
-        System::Gradescope => {
-            ensure!(args.format.is_none(), "--format is for `minos export kattis`; drop it");
-            let on_disk = ProblemFlags {
-                problem: args.problem.problem.clone(),
-                cases: args.problem.cases.clone().filter(|_| problem.config_file.is_none()),
-                ..ProblemFlags::default()
-            };
-            ensure!(
-                args.problem == on_disk,
-                "an autograder holds the problem as it is on disk; put these settings in judge.toml, and give only --problem"
-            );
-            gradescope::write(&problem, &args.out)?
-        }
+        System::Gradescope => gradescope::write(&as_on_disk(&args, terminal)?, &args.out)?,
+        System::Students => students::write(&as_on_disk(&args, terminal)?, &args.out)?,
     };
     warnings.iter().for_each(|warning| terminal.warn(warning));
     terminal.print(&format!("Wrote {}\n", text::inert(&shown(&args.out))))?;
     Ok(Exit::Passed)
+}
+
+/// The problem or set for an export that copies its files, which no flag can change.
+fn as_on_disk(args: &Args, terminal: &Terminal) -> Result<Problems> {
+    let problems = args.problem.read_all(None)?;
+    problems.warnings.iter().for_each(|warning| terminal.warn(warning));
+    for member in &problems.members {
+        member.problem.warnings.iter().for_each(|warning| terminal.warn(&member.about(warning)));
+    }
+    ensure!(args.format.is_none(), "--format is for `minos export kattis`; drop it");
+    let takes_cases = matches!(args.system, System::Gradescope)
+        && problems.members[0].problem.config_file.is_none();
+    let on_disk = ProblemFlags {
+        problem: args.problem.problem.clone(),
+        cases: args.problem.cases.clone().filter(|_| takes_cases),
+        ..ProblemFlags::default()
+    };
+    ensure!(
+        args.problem == on_disk,
+        "this export holds the problem as it is on disk; put these settings in judge.toml, and give only --problem"
+    );
+    make_room(&args.out)?;
+    Ok(problems)
 }
 
 /// What is there already may have been edited by hand. An empty folder is no loss.

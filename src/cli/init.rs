@@ -23,6 +23,7 @@ Examples:
   minos init maze                     The maze, in a new folder
   minos init --template basic         A problem of your own, in this folder
   minos init --template suite         Tests for a command-line tool
+  minos init --template class         An assignment to grade
   minos init guess --template interactive";
 
 /// Start a problem that generates, verifies and judges as it stands
@@ -70,7 +71,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     terminal
         .print(&format!("Started a problem in {}: wrote {made}.\n", text::inert(&shown(folder))))?;
     if !terminal.quiet {
-        terminal.print(&next_steps(folder, &files, is_suite))?;
+        terminal.print(&next_steps(folder, &files, args.template))?;
     }
     Ok(Exit::Passed)
 }
@@ -112,7 +113,7 @@ fn generate_cases(folder: &Path, run: &RunFlags) -> Result<usize> {
     Ok(summary.cases)
 }
 
-fn next_steps(folder: &Path, files: &[File], is_suite: bool) -> String {
+fn next_steps(folder: &Path, files: &[File], template: Template) -> String {
     let mut steps = Table::new("");
     if folder != Path::new(".") {
         steps.row([format!("  cd {}", text::inert(&text::shell_word(&shown(folder))))]);
@@ -120,7 +121,13 @@ fn next_steps(folder: &Path, files: &[File], is_suite: bool) -> String {
     if let Some((wrong, _)) = files.iter().find(|(name, _)| name.starts_with("solutions/wrong/")) {
         steps.row([format!("  minos judge {wrong}"), "see a program fail".to_owned()]);
     }
-    if is_suite {
+    if template == Template::Class {
+        steps.row(["  minos export students --out handout", "what students get"]);
+        steps.row([
+            "  minos grade submissions --out results --roster roster.csv --adjust adjust.csv",
+        ]);
+    }
+    if template == Template::Suite {
         steps.row(["  minos judge", "run the tests"]);
         steps.row(["  minos judge --bless", "accept what the tool now prints"]);
     } else {

@@ -22,6 +22,8 @@ pub enum Template {
     Interactive,
     /// The test suite of a command-line tool
     Suite,
+    /// An assignment with hidden cases, a deadline, a roster and two submissions to grade
+    Class,
 }
 
 impl Template {
@@ -52,12 +54,26 @@ impl Template {
                 "statement.md", "gen.py", "validate.py", "interact.py", "cases/sample/01.in",
                 "solutions/explore.py", "solutions/wrong/hand_on_wall.py", "judge.toml",
             ),
+            Self::Class => with_submissions(embed!("templates/class/":
+                "statement.md", "gen.py", "validate.py", "roster.csv", "adjust.csv",
+                "cases/sample/01.in", "cases/sample/01.ans", "cases/sample/02.in",
+                "cases/sample/02.ans", "cases/repeats/01.in", "cases/repeats/01.ans",
+                "cases/repeats/02.in", "cases/repeats/02.ans", "solutions/distinct.py",
+                "solutions/wrong/keeps_repeats.py", "judge.toml",
+            )),
             Self::Suite => embed!("templates/suite/":
                 "calc.py", "tests/ok/sums.calc", "tests/ok/sums.out", "tests/errors/word.calc",
                 "tests/errors/word.out", "tests/errors/word.err", "judge.toml",
             ),
         }
     }
+}
+
+/// Adds a copy of each solution as a student's submission.
+fn with_submissions(files: Vec<File>) -> Vec<File> {
+    let solutions = files.iter().filter(|(name, _)| name.starts_with("solutions/"));
+    let names = ["submissions/s01.py", "submissions/s02.py"].into_iter();
+    names.zip(solutions.map(|(_, code)| code.clone())).chain(files.iter().cloned()).collect()
 }
 
 /// Drops each `[[solution]]` whose file is not among `files`. The shipped maze has solutions in

@@ -2,3 +2,5 @@
 
 pub mod gradescope;
 pub mod kattis;
+mod parts;
+pub mod students;

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::{RIGHT, SECRET, WRONG, problem};
+use super::{RIGHT, SECRET, WRONG, problem, sets};
 use crate::support::{Folder, Ran};
 
 fn run(autograder: &Folder, program: &str) -> (Ran, Value) {
@@ -22,6 +22,35 @@ fn run_files(autograder: &Folder, files: &[(&str, &[u8])]) -> (Ran, Value) {
     (Ran::of(command), serde_json::from_str(&autograder.read("results/results.json")).unwrap())
 }
 
+/// Exports the problem, and removes its folder.
+fn unpacked(folder: Folder, flags: &[&str]) -> Folder {
+    folder.minos(&[&["export", "gradescope", "--out", "autograder.zip"], flags].concat()).exits(0);
+    let autograder = Folder::new();
+    let mut zip = zip::ZipArchive::new(File::open(folder.path("autograder.zip")).unwrap()).unwrap();
+    zip.extract(autograder.path("source")).unwrap();
+    fs::rename(autograder.path("source/run_autograder"), autograder.path("run_autograder"))
+        .unwrap();
+    autograder
+}
+
+#[test]
+fn a_set_has_a_test_for_each_exercise_and_one_problem_keeps_its_sets_defaults() {
+    let set = || {
+        let folder = sets::set();
+        let checker = "[checker]\nkind = \"contains\"\n";
+        folder.write("judge.toml", folder.read("judge.toml") + checker);
+        folder
+    };
+    let chatty = format!("echo hello; {RIGHT}");
+    let files: &[(&str, &[u8])] = &[("ex-1.sh", chatty.as_bytes()), ("ex-2.sh", b"cat")];
+    let (ran, results) = run_files(&unpacked(set(), &[]), files);
+    ran.exits(0);
+    assert_eq!([&results["score"], &results["tests"][1]["max_score"]], [40.0, 60.0]);
+    assert!(!results.to_string().contains(SECRET), "{results}");
+    let (_, results) = run_files(&unpacked(set(), &["-p", "ex1"]), files);
+    assert!(results["score"] == 40.0 && results["tests"][1].is_null(), "{results}");
+}
+
 #[test]
 fn the_autograder_grades_without_the_problems_folder() {
     let folder = problem();
@@ -29,14 +58,7 @@ fn the_autograder_grades_without_the_problems_folder() {
     let rule = "def same(a, b):\n    assert b != 'crash'\n    return a.strip() == b\n";
     folder.write("judge.toml", folder.read("judge.toml") + "[checker]\nprogram = \"check.py\"\n");
     folder.write("check.py", checker).write("rule.py", rule).write("class/s1.sh", RIGHT);
-    folder.minos(&["export", "gradescope", "--out", "autograder.zip"]).exits(0);
-
-    let autograder = Folder::new();
-    let mut zip = zip::ZipArchive::new(File::open(folder.path("autograder.zip")).unwrap()).unwrap();
-    zip.extract(autograder.path("source")).unwrap();
-    drop(folder);
-    fs::rename(autograder.path("source/run_autograder"), autograder.path("run_autograder"))
-        .unwrap();
+    let autograder = unpacked(folder, &[]);
     assert!(
         autograder.path("source/setup.sh").exists()
             && !autograder.path("source/problem/class").exists()

@@ -13,6 +13,7 @@ mod roster;
 mod sets;
 mod shards;
 mod similarity;
+mod students;
 mod tars;
 mod wording;
 

@@ -1,0 +1,170 @@
+//! Writes the copy of a problem or set that students may have: nothing hidden, and no solution.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use pulldown_cmark::{Event, Parser, Tag};
+use toml::{Table, Value};
+
+use super::parts::{self, files_of, with_what_they_use};
+use crate::base::archive::Writer;
+use crate::base::files::{self, TemporaryFolder, shown};
+use crate::base::text;
+use crate::base::units::MIB;
+use crate::problem::{self, Case, Filter, Member, Problem, Problems};
+
+/// The keys that name the teacher's programs, or say how the hidden cases are made.
+const PRIVATE_KEYS: [&str; 8] =
+    ["reference", "command", "validator", "solution", "seed", "input_format", "generate", "bounds"];
+
+/// Writes a folder, or a zip if `out` ends so, and returns warnings.
+pub fn write(problems: &Problems, out: &Path) -> Result<Vec<String>> {
+    let out = std::path::absolute(out)?;
+    let (root, mut warnings) = (parts::root_of(problems), Vec::new());
+    let (mut paths, mut groups) = (BTreeSet::new(), BTreeMap::<_, HashSet<String>>::new());
+    let mut names = Vec::new();
+    for member @ Member { problem, .. } in &problems.members {
+        let open = visible(problem, &mut warnings).map_err(|error| member.blame(error))?;
+        paths.extend(open_files(problem, &open, &root, &mut warnings)?);
+        for config in problem.config_file.iter().chain(&problem.set_file) {
+            let shown = open.iter().flat_map(Case::groups).map(str::to_owned);
+            groups.entry(config.as_path()).or_default().extend(shown);
+        }
+        names.push(parts::place(&problem.root, &root)?);
+    }
+
+    let staging = TemporaryFolder::beside(&out)?;
+    let target = |path: &Path| -> Result<PathBuf> {
+        let target = staging.path().join(path);
+        files::create_folder(target.parent().unwrap_or(&target))?;
+        Ok(target)
+    };
+    for path in paths.iter().filter(|path| !groups.contains_key(path.as_path())) {
+        fs::copy(path, target(&parts::place(path, &root)?)?)
+            .with_context(|| format!("cannot copy {}", shown(path)))?;
+    }
+    for (config, groups) in &groups {
+        let table = public(parts::read_config(config, &names)?, groups);
+        let place = parts::place(config, &root)?.with_file_name("judge.toml");
+        files::write(&target(&place)?, table.to_string())?;
+    }
+
+    if out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
+        let mut zip = Writer::create(&out)?;
+        zip.add_path("", staging.path())?;
+        zip.finish()?;
+    } else {
+        fs::rename(staging.path(), &out)
+            .with_context(|| format!("cannot write {}", shown(&out)))?;
+    }
+    Ok(warnings)
+}
+
+fn visible(problem: &Problem, warnings: &mut Vec<String>) -> Result<Vec<Case>> {
+    ensure!(
+        !problem.policy.owns_folder,
+        "this export needs a judge.toml; of a package, hand out its statement and data/sample"
+    );
+    let mut cases = problem::select(problem, &Filter::default(), |it| warnings.push(it.into()))?;
+    if cases.iter().all(|case| !case.settings.hidden) {
+        warnings.push(format!(
+            "no group of {} has `hidden = true`, so students get every case",
+            problem.name
+        ));
+    }
+    cases.retain(|case| !case.settings.hidden);
+    ensure!(!cases.is_empty(), "every case is hidden; add a group without `hidden = true`");
+    problem::require_answers(&cases)?;
+    Ok(cases)
+}
+
+/// Each file that judging `open` needs, and the statement with its pictures.
+fn open_files(
+    problem: &Problem,
+    open: &[Case],
+    root: &Path,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<PathBuf>> {
+    let referees = open.iter().flat_map(|case| case.settings.referees()).map(|it| &it.source);
+    let referees: BTreeSet<PathBuf> = referees.flat_map(|it| files_of(it, root)).collect();
+    let real = |path: &Path| path.canonicalize().ok();
+    let of_open: HashSet<&Path> = open.iter().flat_map(Case::files).collect();
+    // Known by their real paths, since a link or a copied folder may lead to them.
+    let hidden = problem.cases()?.iter().flat_map(Case::files).filter(|it| !of_open.contains(it));
+    let programs = problem.own_programs().flat_map(|source| files_of(source, root));
+    let programs = Vec::from_iter(programs.filter(|path| !referees.contains(path)));
+    let secrets: HashSet<PathBuf> =
+        hidden.chain(programs.iter().map(|it| &**it)).filter_map(real).collect();
+    let data: HashSet<&Path> = open.iter().flat_map(Case::data_files).collect();
+
+    let mut wanted: BTreeSet<PathBuf> = of_open.iter().map(PathBuf::from).collect();
+    // A checker that only mentions a folder, such as `solutions/`, does not bring it.
+    let is_code = |path: &PathBuf| {
+        !path.is_dir() || referees.contains(path) || path.join("__init__.py").exists()
+    };
+    wanted.extend(with_what_they_use(referees.clone()).into_iter().filter(is_code));
+    wanted.extend(
+        problem
+            .allow_read
+            .iter()
+            .filter(|it| it.starts_with(root) && !problem.root.starts_with(it))
+            .cloned(),
+    );
+    wanted.extend(problem.statement.iter().flat_map(|statement| with_pictures(statement)));
+
+    let (mut kept, mut left_out) = (Vec::new(), Vec::new());
+    for path in &wanted {
+        let walk = walkdir::WalkDir::new(path).follow_links(true).into_iter();
+        for entry in walk.filter_entry(|it| it.depth() == 0 || !text::is_junk(it.file_name())) {
+            let file = entry.with_context(|| format!("cannot read {}", shown(path)))?.into_path();
+            let is_secret =
+                real(&file).is_some_and(|it| it.ancestors().any(|it| secrets.contains(it)));
+            match file.is_file() {
+                true if is_secret && !data.contains(&*file) => left_out.push(shown(&file)),
+                true => kept.push(file),
+                false => {}
+            }
+        }
+    }
+    if !left_out.is_empty() {
+        warnings.push(format!(
+            "left out {}, as hidden or a program of yours; a visible case or its checker names that, so try the copy",
+            text::some_of(&left_out)
+        ));
+    }
+    if !referees.is_empty() {
+        let names = text::some_of(&Vec::from_iter(referees.iter().map(|path| shown(path))));
+        warnings.push(format!("judging needs {names}; check that this gives no solution away"));
+    }
+    Ok(kept)
+}
+
+fn with_pictures(statement: &Path) -> Vec<PathBuf> {
+    let markdown = text::read(statement, 4 * MIB).unwrap_or_default();
+    let picture = |event| match event {
+        Event::Start(Tag::Image { dest_url, .. }) => Some(statement.with_file_name(&*dest_url)),
+        _ => None,
+    };
+    let pictures = Parser::new(&markdown).filter_map(picture).filter(|path| path.is_file());
+    pictures.chain([statement.to_owned()]).collect()
+}
+
+/// A `judge.toml` with only these groups, and without what is the teacher's alone.
+fn public(mut config: Table, groups: &HashSet<String>) -> Table {
+    let is_kept = |name: &Value| name.as_str().is_some_and(|name| groups.contains(name));
+    config.retain(|key, _| !PRIVATE_KEYS.contains(&key));
+    if let Some(Value::Array(tables)) = config.get_mut("group") {
+        tables.retain(|group| {
+            group.get("name").is_some_and(is_kept) && group.get("hidden") != Some(&true.into())
+        });
+        for group in tables.iter_mut().filter_map(Value::as_table_mut) {
+            group.retain(|key, _| !PRIVATE_KEYS.contains(&key));
+            if let Some(Value::Array(required)) = group.get_mut("requires") {
+                required.retain(is_kept);
+            }
+        }
+    }
+    config
+}

@@ -1,0 +1,3 @@
+input()
+scores = {int(word) for word in input().split()}
+print(sorted(scores)[-2])

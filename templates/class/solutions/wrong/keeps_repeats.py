@@ -1,0 +1,3 @@
+input()
+scores = sorted(map(int, input().split()), reverse=True)
+print(scores[1])
