@@ -7,37 +7,60 @@ use crate::result::Verdict;
 use crate::result::class::{Class, Student};
 
 const ENTRY_CURE: &str = "say which file starts the program with --entry, such as --entry 'ex01.*'";
+const EXERCISE_CURE: &str =
+    "check that `entry` in its judge.toml names the file that the students were asked for";
 const LAYOUT_CURE: &str =
     "check that each student has one file or folder, or name the download's system with --layout";
 const BUILD_CURE: &str = "check the compiler, its flags in judge.toml, and any file that you \
     handed out; `minos judge` on your own solution shows whether it builds";
 
-/// Puts the error and its likely cure before the other warnings. A shard is too few to tell by.
+/// One student's failure to build one problem.
+struct Failure<'a> {
+    student: &'a Student,
+    reason: &'a str,
+    has_language: bool,
+}
+
+/// Puts each error and its likely cure before the other warnings. A shard is too few to tell by.
 pub fn warn_first(class: &mut Class) {
-    let mut by_error: BTreeMap<String, Vec<(&Student, &str)>> = BTreeMap::new();
-    for student in class.students.iter().filter(|it| it.judgement.verdict == Verdict::Ce) {
-        let reason = student.judgement.reason.as_deref().unwrap_or_default();
-        by_error.entry(kind_of(reason)).or_default().push((student, reason));
+    let mut by_error: BTreeMap<(&str, String), Vec<Failure>> = BTreeMap::new();
+    for student in class.students.iter().filter(|_| class.shard.is_none()) {
+        let whole = &student.judgement;
+        let lone = student.problems.is_empty().then_some((
+            "",
+            whole.verdict,
+            &whole.reason,
+            &whole.language,
+        ));
+        let parts =
+            student.problems.iter().map(|it| (&*it.name, it.verdict, &it.reason, &it.language));
+        for (problem, _, reason, language) in parts.chain(lone).filter(|it| it.1 == Verdict::Ce) {
+            let reason = reason.as_deref().unwrap_or_default();
+            let failure = Failure { student, reason, has_language: language.is_some() };
+            by_error.entry((problem, kind_of(reason))).or_default().push(failure);
+        }
     }
     let total = class.students.len();
-    let is_most = |same: &Vec<_>| same.len() > 1 && same.len() * 2 > total;
-    let Some(same) = by_error.into_values().find(is_most).filter(|_| class.shard.is_none()) else {
-        return;
+    by_error.retain(|_, same| same.len() > 1 && same.len() * 2 > total);
+    let warning = |((problem, _), same): (&(&str, String), &Vec<Failure>)| {
+        let Failure { student, reason, has_language } = same[0];
+        let cure = match has_language {
+            false if !problem.is_empty() => EXERCISE_CURE,
+            _ if is_about_entry(reason) => ENTRY_CURE,
+            false => LAYOUT_CURE,
+            true => BUILD_CURE,
+        };
+        let place = if problem.is_empty() { String::new() } else { format!(" in {problem}") };
+        format!(
+            "{} of {total} students get the same CE{place}, so {cure}. For {}: {}",
+            same.len(),
+            student.who.label(),
+            shorten(reason, 300)
+        )
     };
-    let (student, reason) = same[0];
-    let cure = match student.judgement.language {
-        _ if is_about_entry(reason) => ENTRY_CURE,
-        None => LAYOUT_CURE,
-        Some(_) => BUILD_CURE,
-    };
-    let warning = format!(
-        "{} of {total} students get the same CE, so {cure}. For {}: {}",
-        same.len(),
-        student.who.label(),
-        shorten(reason, 300)
-    );
-    class.warnings.retain(|other| *other != warning);
-    class.warnings.insert(0, warning);
+    let warnings: Vec<String> = by_error.iter().map(warning).collect();
+    class.warnings.retain(|other| !warnings.contains(other));
+    class.warnings.splice(..0, warnings);
 }
 
 fn is_about_entry(reason: &str) -> bool {

@@ -26,6 +26,11 @@ Examples:
   minos init --template class         An assignment to grade
   minos init guess --template interactive";
 
+const GRADING: &str = "
+To grade the two submissions:
+  minos grade submissions --out results --roster roster.csv --adjust adjust.csv
+";
+
 /// Start a problem that generates, verifies and judges as it stands
 ///
 /// Writes a template's files and generates its cases. Never overwrites a file.
@@ -123,9 +128,6 @@ fn next_steps(folder: &Path, files: &[File], template: Template) -> String {
     }
     if template == Template::Class {
         steps.row(["  minos export students --out handout", "what students get"]);
-        steps.row([
-            "  minos grade submissions --out results --roster roster.csv --adjust adjust.csv",
-        ]);
     }
     if template == Template::Suite {
         steps.row(["  minos judge", "run the tests"]);
@@ -134,5 +136,6 @@ fn next_steps(folder: &Path, files: &[File], template: Template) -> String {
         steps.row(["  minos generate", "after a change to judge.toml or a generator"]);
         steps.row(["  minos verify", "check that the problem is ready"]);
     }
-    format!("\nNext:\n{steps}")
+    let grading = if template == Template::Class { GRADING } else { "" };
+    format!("\nNext:\n{steps}{grading}")
 }

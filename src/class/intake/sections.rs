@@ -65,7 +65,9 @@ pub fn flatten(listing: &mut Listing, claims: &Claims, languages: &Languages) ->
             && (are_called_so || outline.programs().len() * 2 > sources.len())
             && sources.keys().all(|name| outline.needed_by([name.as_str()]).len() == 1)
     };
-    if !loose.values().all(are_programs) {
+    // Students' own folders may be named after their section, and hold files of one name.
+    let mostly_recur = occurrences.values().filter(repeated).count() * 2 >= occurrences.len();
+    if !loose.is_empty() && mostly_recur || !loose.values().all(are_programs) {
         return Vec::new();
     }
     // Students who each send a few programs look the same, unless the names say otherwise.

@@ -38,7 +38,7 @@ impl Scale {
             power: 1,
             too_many: (class / 2).clamp(9, MOST_SHARERS),
             least_weight: 20.0,
-            listed_from: if class < TELLING_CLASS { 0.4 } else { 0.7 },
+            listed_from: if class < TELLING_CLASS { 0.4 } else { 0.75 },
         }
     }
 

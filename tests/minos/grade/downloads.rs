@@ -98,6 +98,10 @@ fn sections_of_loose_files_are_graded_by_student_or_the_cure_is_named() {
     grade(&folder, &[]).exits(0);
     assert_eq!(grades(&folder).len(), 8);
 
+    let folder = class(&["sec-1-al/sum.sh", "sec-2-bo/sum.sh"].map(|name| (name, RIGHT)));
+    grade(&folder, &[]).exits(0);
+    assert_eq!(verdicts(&folder), "sec-1-al=AC sec-2-bo=AC");
+
     let folder = class(&["am/a.sh", "am/b.sh", "pm/c.sh", "pm/d.sh"].map(|name| (name, RIGHT)));
     grade(&folder, &[]).exits(0).says("put `section` in their names");
 }

@@ -118,3 +118,10 @@ fn one_copied_exercise_is_listed_whatever_the_others_hold() {
     grade(&folder, &[]).says("100%  a and b, in ex1");
     assert_eq!(results(&folder)["similar"].as_array().unwrap().len(), 1);
 }
+
+#[test]
+fn an_exercise_that_nobody_sent_points_at_its_entry() {
+    let folder = class();
+    folder.write("ex2/judge.toml", folder.read("ex2/judge.toml").replace("ex-2", "two"));
+    grade(&folder, &[]).exits(0).says("students get the same CE in ex2, so check that `entry`");
+}
