@@ -34,6 +34,38 @@ pub fn class(bench: &Bench) {
     println!("  similarity of ten times as many   {compared:>8.2} s");
 }
 
+/// A third of the class fails, by a wrong answer, a crash or an index out of bounds in turn.
+pub fn explain(bench: &Bench) {
+    const STUDENTS: usize = 150;
+    let read = |path: &str| fs::read_to_string(format!("{ROOT}/{path}")).unwrap();
+    let (right, wrong) = (read("solutions/bfs.c"), read("solutions/wrong/first_route.c"));
+    let before_main = |fault: &str| {
+        format!(
+            "{right}\nint cells[4], *volatile none;\nvolatile int far = 1 << 28;\n__attribute__((constructor)) void fail(void) {{ {fault} }}\n"
+        )
+    };
+    let failing = [wrong, before_main("*none = 1;"), before_main("cells[far] = 1;")];
+    let grade_anew = |name: &str, flags: &str| {
+        fs::create_dir(bench.path(name)).unwrap();
+        for student in 0..STUDENTS {
+            let source = if student % 3 == 0 { &failing[student / 3 % 3] } else { &right };
+            let own = format!("{source}int {name}{student};\n");
+            fs::write(bench.path(&format!("{name}/s{student}.c")), own).unwrap();
+        }
+        grade(bench, &format!("{name} --out {name}-out{flags}")).seconds
+    };
+    // The plain runs stand around the other, so that a drift in the machine's speed evens out.
+    let early = grade_anew("early", " --no-explain");
+    let explained = grade_anew("explained", "");
+    let plain = f64::midpoint(early, grade_anew("late", " --no-explain"));
+    let results = fs::read_to_string(bench.path("explained-out/results.json")).unwrap();
+    assert!(results.contains("null pointer") && results.contains("out of bounds"));
+
+    println!("\n{STUDENTS} students of whom a third fail, {} cases", cases().len());
+    println!("  minos grade --no-explain          {plain:>8.2} s");
+    println!("  minos grade                       {explained:>8.2} s{:>8.2}", explained / plain);
+}
+
 pub fn students(bench: &Bench) {
     println!("\nTen times the students");
     let mut usual = None;

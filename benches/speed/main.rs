@@ -12,7 +12,7 @@ use race::{entrant, race, weigh};
 
 type Part = fn(&Bench);
 
-const PARTS: [(&str, Part); 9] = [
+const PARTS: [(&str, Part); 10] = [
     ("cases", cases),
     ("start", start),
     ("output", output),
@@ -20,6 +20,7 @@ const PARTS: [(&str, Part); 9] = [
     ("generate", generate),
     ("growth", growth),
     ("class", class::class),
+    ("explain", class::explain),
     ("students", class::students),
     ("peers", peers),
 ];

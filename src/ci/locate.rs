@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::env;
 use std::path::{Path, PathBuf};
 
+use walkdir::WalkDir;
+
 use crate::base::files;
 use crate::problem::Case;
 use crate::program::Source;
@@ -24,8 +26,24 @@ pub fn add_files(run: &mut Run, source: &Source, cases: &[Case]) {
         .collect();
     run.context.input_files = input_files;
     if let Source::Path { path, .. } = source {
-        run.context.program_file = path.canonicalize().ok().map(|path| name(&path));
+        let Ok(path) = path.canonicalize() else { return };
+        run.context.program_file = Some(name(&path));
+        let causes = run.judgement.cases.iter().filter_map(|case| case.cause());
+        let files = causes.chain(run.judgement.cause.as_deref()).flat_map(|cause| &cause.file);
+        for file in files.collect::<HashSet<_>>() {
+            run.context.source_files.extend(find(&path, file).map(|it| (file.clone(), name(&it))));
+        }
     }
+}
+
+/// A program's file lies beside its entry point, or in its folder below any that wrap it.
+fn find(program: &Path, file: &str) -> Option<PathBuf> {
+    if program.is_file() {
+        return Some(program.parent()?.join(file)).filter(|path| path.is_file());
+    }
+    let all = WalkDir::new(program).sort_by_file_name().into_iter().flatten();
+    let named = all.filter(|entry| entry.path().ends_with(file));
+    named.min_by_key(walkdir::DirEntry::depth).map(walkdir::DirEntry::into_path)
 }
 
 fn needing_attention(run: &Run) -> HashSet<&str> {

@@ -40,6 +40,7 @@ pub fn joined(program: String, parts: Vec<(&str, Judgement)>) -> (Judgement, Vec
         language: language.filter(|one| all().flat_map(|it| &it.language).all(|it| it == one)),
         reason,
         compiler_output: listed(|it| it.compiler_output.as_ref(), "\n"),
+        cause: all().find_map(|it| it.cause.clone()),
         mistake: mistake.map(|(name, evidence)| Mistake { name, evidence }),
         ..Judgement::impossible(String::new())
     };

@@ -14,9 +14,8 @@ use super::wording::Wording;
 use crate::base::digest::Digest;
 use crate::base::interrupt;
 use crate::ci::identity::{self, Identity};
-use crate::judge::mistake;
 use crate::judge::score::Scheme;
-use crate::judge::{Judge, Plan};
+use crate::judge::{Judge, Plan, mistake};
 use crate::problem::Case;
 use crate::program::{Role, Source, Tree};
 use crate::result::class::Person;
@@ -32,6 +31,7 @@ pub struct Grader<'a> {
     identity: Identity,
     /// Stands for all that a result depends on, but for the submission and its compiler.
     conditions: Digest,
+    explain: bool,
 }
 
 pub struct Outcome {
@@ -44,7 +44,12 @@ pub struct Outcome {
 
 impl<'a> Grader<'a> {
     /// `state` is the folder of saved results.
-    pub fn new(judge: &'a Judge<'a>, task: &'a Task<'a>, state: PathBuf) -> Result<Self> {
+    pub fn new(
+        judge: &'a Judge<'a>,
+        task: &'a Task<'a>,
+        state: PathBuf,
+        explain: bool,
+    ) -> Result<Self> {
         let (problem, cases) = (judge.problem, &task.cases[..]);
         let identity = identity::of_problem(problem, cases)?;
         Ok(Self {
@@ -54,7 +59,8 @@ impl<'a> Grader<'a> {
             scheme: Scheme::of(problem),
             wording: Wording::of(cases),
             saved: Saved { folder: state, problem: task.member.name.clone() },
-            conditions: conditions(judge, cases, &identity),
+            conditions: Digest::of((conditions(judge, cases, &identity), explain)),
+            explain,
             identity,
         })
     }
@@ -97,7 +103,7 @@ impl<'a> Grader<'a> {
         let would_pass = self.wording.accepting(&judgement);
         // The outputs have served, and a class's would fill the memory.
         let details = judgement.cases.iter_mut().flat_map(|case| &mut case.detail);
-        details.for_each(|detail| detail.output = Vec::new());
+        details.for_each(|detail| (detail.output, detail.evidence) = Default::default());
         // A program that the interruption stopped has no verdict worth keeping.
         interrupt::check()?;
         let Some(key) = key else {
@@ -127,6 +133,9 @@ impl<'a> Grader<'a> {
         match mistake::name(self.judge, self.cases, &judgement) {
             Ok(mistake) => judgement.mistake = mistake,
             Err(error) => judgement.warnings.push(format!("cannot name mistakes: {error:#}")),
+        }
+        if self.explain {
+            self.judge.find_causes(source, &built, self.cases, &mut judgement);
         }
         Ok(judgement)
     }

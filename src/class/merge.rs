@@ -26,6 +26,7 @@ pub fn merge(results: Vec<(String, Class)>) -> Result<Class> {
     }
     merged.shard = None;
     merged.students.sort_by(|one, other| natural_order(&one.who.id, &other.who.id));
+    merged.find_clusters();
     merged.warnings.sort();
     merged.warnings.dedup();
     Ok(merged)

@@ -42,6 +42,8 @@ pub struct Options<'a> {
     pub shard: Option<Shard>,
     /// Whether to judge again what has not changed.
     pub force: bool,
+    /// Whether to search for the causes of failures.
+    pub explain: bool,
     pub starter: &'a [PathBuf],
     /// What programs must not read, besides their own problem's secrets.
     pub hidden: &'a [PathBuf],
@@ -67,7 +69,8 @@ pub fn grade(
     let judges = tasks.iter().map(|task| Judge::new(&task.member.problem, runner, options.hidden));
     let judges: Vec<Judge> = judges.collect::<Result<_>>()?;
     let graders = judges.iter().zip(tasks).map(|(judge, task)| {
-        Grader::new(judge, task, out.state()).map_err(|error| task.member.blame(error))
+        Grader::new(judge, task, out.state(), options.explain)
+            .map_err(|error| task.member.blame(error))
     });
     let graders: Vec<Grader> = graders.collect::<Result<_>>()?;
 
@@ -107,6 +110,7 @@ pub fn grade(
         identity,
         shard: options.shard,
         students,
+        clusters: Vec::new(),
         similar,
         roster: None,
         deadlines: tasks.iter().filter_map(deadline).collect(),

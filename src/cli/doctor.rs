@@ -39,15 +39,18 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     let is_strict = args.run.sandbox == SandboxMode::Strict;
     let runner =
         Runner::new(args.run.jobs(), if is_strict { SandboxMode::Auto } else { args.run.sandbox })?;
-    let toolchains =
-        Builder::new(&runner, &problem.languages, problem.allow_read.clone(), Vec::new())
-            .with_root(&problem.root)
-            .survey()?;
+    let builder = Builder::new(&runner, &problem.languages, problem.allow_read.clone(), Vec::new())
+        .with_root(&problem.root);
+    let toolchains = builder.survey()?;
+    let mut sanitizers = builder.sanitizers();
+    sanitizers
+        .retain(|(name, _)| toolchains.iter().any(|it| it.language == *name && it.state.is_ok()));
     let sandbox = runner.sandbox();
     terminal.print(&report::doctor::render(
         &sandbox,
         &runner.protections(),
         &toolchains,
+        &sanitizers,
         &program::cache_dir(),
     ))?;
     Ok(if is_strict && sandbox.level != SandboxLevel::Full { Exit::Broken } else { Exit::Passed })

@@ -1,5 +1,7 @@
 //! Gathers what helps a person to understand a failed case.
 
+mod cause;
+
 use std::mem::take;
 use std::path::Path;
 
@@ -11,14 +13,13 @@ use crate::input::roles::Explanation;
 use crate::problem::Settings;
 use crate::program::Program;
 use crate::result::Verdict;
-use crate::result::{CaseResult, Detail, SandboxLevel};
+use crate::result::{CaseResult, Detail, Evidence, OUTPUT_KEPT, SandboxLevel};
 use crate::runner::{Exit, Outcome, Stop};
 
 /// A larger input is not searched for the part that failed.
 const LARGEST_EXPLAINED: u64 = 4 * MIB;
 const INPUT_SHOWN: u64 = 1000;
 const SANITIZER_LINES: usize = 6;
-const OUTPUT_KEPT: usize = 64 << 10;
 
 /// What runtimes print when the sandbox keeps a file from them.
 const BLOCKED_FILE_SIGNS: [&str; 9] = [
@@ -48,8 +49,17 @@ impl Judge<'_> {
         let Attempt { ruling, outcome, output, transcript, .. } = attempt;
         let stderr = program.without_cache_paths(&telling_part(outcome));
         let input = self.input_opener(trial).head(trial.input, INPUT_SHOWN).unwrap_or_default();
+        let mut evidence = Evidence {
+            stderr: program.without_cache_paths(&both_ends(outcome)),
+            status: match outcome.exit {
+                Exit::Code(code) if outcome.stopped.is_none() => Some(code),
+                _ => None,
+            },
+            misses_input: false,
+        };
         if matches!(result.verdict, Verdict::Wa | Verdict::Re | Verdict::Tle) {
             let hint = program.input_hint(&stderr, |name| is_cases_file(trial.settings, name));
+            evidence.misses_input = hint.is_some();
             ruling.hint = hint.map(str::to_owned).or(ruling.hint.take());
         }
         let mut detail = Detail {
@@ -59,6 +69,7 @@ impl Judge<'_> {
                 .or_else(|| self.general_hint(outcome, &stderr).map(str::to_owned)),
             input: String::from_utf8_lossy(&input).into_owned(),
             stderr,
+            evidence,
             transcript: take(transcript),
             output: output.head[..output.head.len().min(OUTPUT_KEPT)].to_vec(),
             ..Detail::default()
@@ -103,6 +114,11 @@ fn is_cases_file(Settings { invocation, expected, .. }: &Settings, name: &str) -
     let given = invocation.files.iter().map(|(_, name)| name).chain(&invocation.input_file);
     let mut known = given.chain(&expected.output_file).chain(&expected.outputs);
     known.any(|known| Path::new(name).starts_with(known))
+}
+
+fn both_ends(Outcome { stderr_head: head, stderr_tail: tail, .. }: &Outcome) -> String {
+    let rest = if head.ends_with(tail) { &[][..] } else { tail };
+    String::from_utf8_lossy(&[head, rest].join(&b'\n')).into_owned()
 }
 
 /// The end of standard error. A sanitizer ends with a legend, so of its report the start is kept.

@@ -147,6 +147,7 @@ impl Judge<'_> {
             reason: scored.reason,
             entry: None,
             compiler_output: None,
+            cause: None,
             mistake: None,
             warnings: self
                 .repairs

@@ -35,12 +35,6 @@ impl<'a> Place<'a> {
     pub fn code(&self) -> &'a str {
         self.text.lines().nth(self.line - 1).unwrap_or_default()
     }
-
-    /// This line and those before it, the nearest first.
-    pub fn upward(&self) -> impl Iterator<Item = Self> + use<'a> {
-        let place = *self;
-        (1..=self.line).rev().map(move |line| Self { line, ..place })
-    }
 }
 
 impl Builder<'_> {

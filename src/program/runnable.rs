@@ -143,6 +143,8 @@ impl Program {
         env: impl Iterator<Item = &'e (&'e str, &'e str)>,
     ) -> Self {
         let mut program = self.clone();
+        // How it fares says nothing about the program that is judged.
+        program.fingerprint += " probed";
         program.launch.probe = Some(probe);
         program.launch.env.extend(env.map(|&(name, value)| (name.to_owned(), value.to_owned())));
         program

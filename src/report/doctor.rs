@@ -13,6 +13,7 @@ pub fn render(
     sandbox: &SandboxStatus,
     protections: &[Protection],
     toolchains: &[Toolchain],
+    sanitizers: &[(String, Option<String>)],
     cache: &Path,
 ) -> String {
     let level = match sandbox.level {
@@ -22,12 +23,13 @@ pub fn render(
     };
     let working = toolchains.iter().filter(|toolchain| toolchain.state.is_ok()).count();
     format!(
-        "{} {level}\n{}\n{} {working} of {} work\n{}\n{} {}\n",
+        "{} {level}\n{}\n{} {working} of {} work\n{}\n{}{} {}\n",
         paint(BOLD, "Sandbox:"),
         protections.iter().map(protection).collect::<String>(),
         paint(BOLD, "Languages:"),
         toolchains.len(),
         languages(toolchains),
+        self::sanitizers(sanitizers),
         paint(BOLD, "Build cache:"),
         inert(&cache.to_string_lossy())
     )
@@ -45,6 +47,25 @@ fn cure(text: &str) -> String {
 fn protection(protection: &Protection) -> String {
     let line = format!("  {}  {}\n", mark(protection.in_force), protection.name);
     if protection.in_force { line } else { line + &cure(&protection.cure) }
+}
+
+/// Each language that has them, with why they cannot run.
+fn sanitizers(languages: &[(String, Option<String>)]) -> String {
+    let line = |(name, why): &(String, Option<String>)| {
+        format!(
+            "  {}  {}\n{}",
+            mark(why.is_none()),
+            inert(name),
+            why.as_deref().map(cure).unwrap_or_default()
+        )
+    };
+    match languages.iter().map(line).collect::<String>() {
+        lines if lines.is_empty() => lines,
+        lines => format!(
+            "{} they find the line at which a program fails\n{lines}\n",
+            paint(BOLD, "Sanitizers:")
+        ),
+    }
 }
 
 fn languages(toolchains: &[Toolchain]) -> String {

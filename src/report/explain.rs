@@ -5,15 +5,42 @@ use std::fmt::Write;
 use super::style::{self, ACCENT, BAD, BOLD, DIM, GOOD, paint};
 use crate::base::text::{inert, shorten};
 use crate::base::units::count;
-use crate::result::{Detail, DiffLine, Figure, Said, Side, Speaker};
+use crate::result::{CaseResult, Cause, Detail, DiffLine, Figure, Said, Side, Speaker};
 
 const LONGEST_LINE: usize = 200;
 const INPUT_LINES: usize = 5;
 const STDERR_LINES: usize = 10;
 const OUTPUT_LINES: usize = 50;
 
-/// Everything that a [`Detail`] holds, in whole lines.
-pub fn detail(detail: &Detail) -> String {
+/// The details of a failed case and then its cause, in whole lines.
+pub fn case(case: &CaseResult) -> String {
+    let detail = case.detail.as_deref().map(|it| detail(it, case.hint()));
+    detail.unwrap_or_default() + &case.cause().map(cause).unwrap_or_default()
+}
+
+pub fn cause(cause: &Cause) -> String {
+    let mut text = format!("{} {}\n", paint(ACCENT.bold(), "cause:"), inert(&cause.what));
+    if let Some(place) = cause.place() {
+        let code =
+            cause.code.as_ref().map(|code| format!(" {} {}", paint(DIM, '│'), quoted_line(code)));
+        let _ = writeln!(
+            text,
+            "    {} {}{}",
+            paint(DIM, "at"),
+            paint(BOLD, inert(&place)),
+            code.unwrap_or_default()
+        );
+    }
+    text
+}
+
+/// Such as `sum.c:12: it divides by zero`.
+pub fn cause_in_a_line(cause: &Cause) -> String {
+    inert(&(cause.place().map(|place| place + ": ").unwrap_or_default() + &cause.what))
+}
+
+/// What a [`Detail`] holds, with `hint` in place of its own, in whole lines.
+pub fn detail(detail: &Detail, hint: Option<&str>) -> String {
     let mut text =
         if needs_unified(detail) { unified(&detail.unified) } else { diff(&detail.diff) };
     match &detail.figure {
@@ -30,7 +57,7 @@ pub fn detail(detail: &Detail) -> String {
     };
     text += &transcript(&detail.transcript);
     text += &last_lines("standard error", &detail.stderr, STDERR_LINES);
-    if let Some(hint) = &detail.hint {
+    if let Some(hint) = hint {
         let _ = writeln!(text, "{} {}", paint(ACCENT.bold(), "hint:"), inert(hint));
     }
     text

@@ -3,6 +3,7 @@
 use super::overview::Overview;
 use crate::base::text::{inert, inert_block, shorten};
 use crate::base::units::count;
+use crate::result::Cause;
 
 /// GitHub shows this many of a level for each step.
 const SHOWN: usize = 10;
@@ -11,7 +12,8 @@ const LONGEST_TEXT: usize = 4000;
 /// `title` and `text` must be inert already.
 pub struct Annotation<'a> {
     pub title: String,
-    pub file: Option<&'a String>,
+    /// A file, and a line of it.
+    pub file: Option<(&'a String, usize)>,
     pub text: String,
 }
 
@@ -30,20 +32,31 @@ pub fn render(overview: &Overview) -> String {
     let run = overview.run;
     let annotate = |id: &str, what: &str, text| Annotation {
         title: inert(&format!("{what}: {id}")),
-        file: run.context.input_files.get(id),
+        file: run.context.input_files.get(id).map(|file| (file, 1)),
         text,
+    };
+    let source_line = |cause: Option<&Cause>| {
+        Some((run.context.source_files.get(cause?.file.as_ref()?)?, cause?.line?))
     };
     let build = run.judgement.reason.iter().map(|reason| {
         let output = run.judgement.compiler_output.as_deref().unwrap_or_default();
         Annotation {
             title: format!("{} {}", run.judgement.verdict, run.judgement.verdict.in_words()),
-            file: run.context.program_file.as_ref(),
+            file: source_line(run.judgement.cause.as_deref()).or(run
+                .context
+                .program_file
+                .as_ref()
+                .map(|file| (file, 1))),
             text: inert_block(&format!("{reason}\n{output}")),
         }
     });
     let failures = overview.new_failures().into_iter().map(|case| {
         let what = format!("{} {}", case.verdict, case.verdict.in_words());
-        annotate(&case.id, &what, overview.explanation(case))
+        // The cause comes first, since a long text is cut.
+        let cause = case.cause().filter(|cause| cause.line.is_some());
+        let lead = cause.map(|cause| inert(&cause.what) + "\n").unwrap_or_default();
+        let on_input = annotate(&case.id, &what, lead + &overview.explanation(case));
+        Annotation { file: source_line(cause).or(on_input.file), ..on_input }
     });
     let regressions = (run.judgement.cases.iter())
         .filter(|case| !case.verdict.is_failure())
@@ -76,7 +89,7 @@ pub fn commands<'a>(level: &str, mut annotations: impl Iterator<Item = Annotatio
 }
 
 fn command(level: &str, Annotation { title, file, text }: &Annotation) -> String {
-    let place = file.map(|file| format!("file={},line=1,", property(&inert(file))));
+    let place = file.map(|(file, line)| format!("file={},line={line},", property(&inert(file))));
     let text = data(shorten(text, LONGEST_TEXT).trim_end());
     format!("::{level} {}title={}::{text}\n", place.unwrap_or_default(), property(title))
 }

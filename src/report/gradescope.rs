@@ -77,6 +77,7 @@ fn summary(judgement: &Judgement) -> String {
     }
     let mut lines =
         vec![format!("{verdict} {}: {}", verdict.in_words(), overview::fraction(score, max_score))];
+    lines.extend(judgement.cause.as_deref().map(explain::cause_in_a_line));
     lines.extend(judgement.reason.as_deref().map(inert));
     let compiler = judgement.compiler_output.as_deref();
     lines.extend(compiler.map(|output| inert_block(&shorten(output, LONGEST_COMPILER_OUTPUT))));
@@ -114,8 +115,7 @@ fn test(judgement: &Judgement, group: &GroupResult) -> Test {
 }
 
 fn failure(case: &CaseResult, explained: bool) -> String {
-    let detail =
-        case.detail.as_deref().filter(|_| explained).map(explain::detail).unwrap_or_default();
+    let detail = if explained { explain::case(case) } else { String::new() };
     format!(
         "{} {}: {}\n{}",
         case.verdict,

@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
+use super::explain;
 use super::overview::{self, Overview};
 use crate::base::text::{inert, inert_block, shorten};
 use crate::result::CaseResult;
@@ -63,7 +64,9 @@ fn build_failure(overview: &Overview) -> Option<TestSuite> {
     let judgement = &overview.run.judgement;
     let reason = inert(judgement.reason.as_ref()?);
     let output = inert_block(judgement.compiler_output.as_deref().unwrap_or_default());
-    let status = failure(judgement.verdict, &reason, &format!("{reason}\n{output}"));
+    let cause = judgement.cause.as_deref().map(|it| explain::cause_in_a_line(it) + "\n");
+    let text = format!("{}{reason}\n{output}", cause.unwrap_or_default());
+    let status = failure(judgement.verdict, &reason, &text);
     let mut suite = suite(overview, "(build)");
     let mut test = TestCase::new("build", status);
     test.set_classname(suite.name.clone());

@@ -177,7 +177,7 @@ impl<'a> Overview<'a> {
 
     /// All that is known of a failure, as lines of plain text.
     pub fn explanation(&self, case: &CaseResult) -> String {
-        let detail = case.detail.as_deref().map(explain::detail).unwrap_or_default();
+        let detail = explain::case(case);
         format!("{}\n{}rerun: {}\n", message(case), style::strip(&detail), self.rerun(case))
     }
 }

@@ -49,7 +49,7 @@ fn counterexample(failure: &StressFailure, unit: &str) -> String {
         text += &block("got", &failure.output);
     }
     let Detail { hint, stderr, transcript, .. } = failure.detail.clone();
-    text + &explain::detail(&Detail { hint, stderr, transcript, ..Detail::default() })
+    text + &explain::detail(&Detail { stderr, transcript, ..Detail::default() }, hint.as_deref())
 }
 
 fn block(heading: &str, text: &str) -> String {

@@ -125,7 +125,8 @@ impl View<'_> {
         let judgement = &self.run.judgement;
         let Some(reason) = &judgement.reason else { return String::new() };
         let output = judgement.compiler_output.as_deref().unwrap_or_default();
-        explain::first_lines("compiler", output, self.most(30))
+        judgement.cause.as_deref().map(explain::cause).unwrap_or_default()
+            + &explain::first_lines("compiler", output, self.most(30))
             + &format!("{} {}\n", style::verdict(judgement.verdict), inert_block(reason))
     }
 
@@ -142,7 +143,11 @@ impl View<'_> {
             let wanted = (self.verbose && case.detail.is_some())
                 || failures.len() <= 2
                 || case.detail.as_ref().is_some_and(|detail| detail.printed.is_some())
-                || explained.iter().all(|earlier| earlier.verdict != case.verdict);
+                || explained.iter().all(|earlier| earlier.verdict != case.verdict)
+                || case.cause().is_some_and(|cause| {
+                    let mut told = explained.iter().filter_map(|earlier| earlier.cause());
+                    cause.line.is_some() && told.all(|it| it.place() != cause.place())
+                });
             if wanted && explained.len() < room { &mut explained } else { &mut listed }.push(case);
         }
         let mut blocks: Vec<_> = explained.iter().map(|case| self.failure(case)).collect();
@@ -154,7 +159,7 @@ impl View<'_> {
     }
 
     fn failure(&self, case: &CaseResult) -> String {
-        let detail = case.detail.as_deref().map(explain::detail).unwrap_or_default();
+        let detail = explain::case(case);
         let rerun = format!("{} {}", paint(DIM, "rerun:"), self.overview.rerun(case));
         let (verdict, id) = (style::verdict(case.verdict), paint(BOLD, inert(&case.id)));
         format!(

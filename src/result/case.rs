@@ -3,7 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::result::Verdict;
+use super::{Cause, Evidence, Verdict};
+
+/// The bytes of a wrong output that are kept to explain it.
+pub const OUTPUT_KEPT: usize = 64 << 10;
 
 /// The result of one case. Every text may hold a program's output, so reports escape it.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -47,8 +50,8 @@ pub struct CaseResult {
     /// Why this failure was expected. It then counts for nothing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub xfail: Option<String>,
-    /// Kept for the first failures of a run.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(flatten, with = "stored")]
+    #[schemars(with = "stored::Fields")]
     pub detail: Option<Box<Detail>>,
 }
 
@@ -65,6 +68,17 @@ impl CaseResult {
     /// Whether it failed, and was not expected to.
     pub fn fails(&self) -> bool {
         self.verdict.is_failure() && self.xfail.is_none()
+    }
+
+    pub fn cause(&self) -> Option<&Cause> {
+        self.detail.as_ref()?.cause.as_ref()
+    }
+
+    /// The hint, unless the cause says the same or, of a time-out, knows better.
+    pub fn hint(&self) -> Option<&str> {
+        let hint = self.detail.as_ref()?.hint.as_deref()?;
+        let replaces = |cause: &Cause| self.verdict == Verdict::Tle || cause.what.contains(hint);
+        Some(hint).filter(|_| !self.cause().is_some_and(replaces))
     }
 
     /// Drops all that the program printed, used or earned, but for its verdict.
@@ -90,6 +104,9 @@ pub enum Points {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Detail {
+    /// Stored as a field of the case.
+    #[serde(skip)]
+    pub cause: Option<Cause>,
     /// The probable cause, or what to try.
     pub hint: Option<String>,
     /// The lines around the first difference.
@@ -110,6 +127,15 @@ pub struct Detail {
     /// The start of standard output, for naming mistakes. Never stored.
     #[serde(skip)]
     pub output: Vec<u8>,
+    /// Never stored.
+    #[serde(skip)]
+    pub evidence: Evidence,
+}
+
+impl Detail {
+    pub fn is_output_cut(&self) -> bool {
+        self.output.len() == OUTPUT_KEPT
+    }
 }
 
 /// One line of a short diff, cut to the part that matters, with invisible characters made visible.
@@ -156,4 +182,40 @@ pub enum Speaker {
     Interactor,
     /// A note such as the number of lines left out.
     Judge,
+}
+
+/// In JSON, a case's cause stands beside its other details.
+mod stored {
+    use serde::{Deserializer, Serializer};
+
+    use super::{Cause, Deserialize, Detail, JsonSchema, Serialize};
+
+    #[derive(Serialize, Deserialize, JsonSchema)]
+    pub struct Fields<C = Cause, D = Box<Detail>> {
+        /// Why it failed, where that was observed.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        cause: Option<C>,
+        /// Kept for the first failures of a run.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        detail: Option<D>,
+    }
+
+    #[allow(clippy::ref_option, reason = "serde passes the field as it is")]
+    pub fn serialize<S: Serializer>(
+        detail: &Option<Box<Detail>>,
+        to: S,
+    ) -> Result<S::Ok, S::Error> {
+        let detail = detail.as_deref();
+        Fields { cause: detail.and_then(|detail| detail.cause.as_ref()), detail }.serialize(to)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(
+        from: D,
+    ) -> Result<Option<Box<Detail>>, D::Error> {
+        let Fields { cause, mut detail }: Fields = Fields::deserialize(from)?;
+        if cause.is_some() {
+            detail.get_or_insert_default().cause = cause;
+        }
+        Ok(detail)
+    }
 }

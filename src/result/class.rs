@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::marks::{Adjustment, Deadline, Marks};
-use super::{GroupResult, Judgement, Kind, Shard, Verdict};
+use super::{Cluster, GroupResult, Judgement, Kind, Shard, Verdict};
 
 /// The folder of the students' pages, within the folder of results.
 pub const FEEDBACK: &str = "feedback";
@@ -24,6 +24,9 @@ pub struct Class {
     /// Everyone who sent something, in order of id.
     #[serde(deserialize_with = "completed")]
     pub students: Vec<Student>,
+    /// Those who fail in the same way, the largest group first.
+    #[serde(default)]
+    pub clusters: Vec<Cluster>,
     /// Highest first. A shard has the pairs of the whole class.
     pub similar: Vec<Similar>,
     /// How the submissions fit the roster, where one was given.
@@ -174,6 +177,11 @@ impl Kind for Class {
 }
 
 impl Class {
+    pub fn find_clusters(&mut self) {
+        self.clusters =
+            super::clusters(self.students.iter().map(|it| (&*it.who.id, &it.judgement)));
+    }
+
     pub fn max_score(&self) -> f64 {
         self.students.iter().map(|student| student.judgement.max_score).fold(0.0, f64::max)
     }

@@ -6,7 +6,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::CaseResult;
+use super::{CaseResult, Cause, Detail};
 use crate::result::Verdict;
 
 /// The result of one program on a set of cases.
@@ -27,6 +27,9 @@ pub struct Judgement {
     pub reason: Option<String>,
     /// What the compiler printed, where the build failed.
     pub compiler_output: Option<String>,
+    /// The first error in that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Box<Cause>>,
     pub mistake: Option<Mistake>,
     #[serde(default)]
     pub warnings: Vec<String>,
@@ -49,6 +52,7 @@ impl Judgement {
             entry: None,
             reason: Some(reason),
             compiler_output: None,
+            cause: None,
             mistake: None,
             warnings: Vec::new(),
             groups: Vec::new(),
@@ -57,7 +61,8 @@ impl Judgement {
     }
 
     /// What a student may see: of a hidden case only its name and verdict. Time and memory go
-    /// too, since a program can spell out its input in them.
+    /// too, since a program can spell out its input in them. For that reason too, only one hidden
+    /// case keeps its cause, and none whose cause relates the output to the answer.
     pub fn redacted(&self) -> Self {
         let mut redacted = self.clone();
         for case in &mut redacted.cases {
@@ -65,7 +70,14 @@ impl Judgement {
                 case.message = for_team;
             }
         }
-        redacted.cases.iter_mut().filter(|case| case.hidden).for_each(CaseResult::forget_run);
+        let mut is_told = false;
+        for case in redacted.cases.iter_mut().filter(|case| case.hidden) {
+            let is_of_program = |cause: &Cause| case.verdict != Verdict::Wa || cause.line.is_some();
+            let cause = case.cause().filter(|cause| !is_told && is_of_program(cause)).cloned();
+            is_told |= cause.is_some();
+            case.forget_run();
+            case.detail = cause.is_some().then(|| Box::new(Detail { cause, ..Detail::default() }));
+        }
         redacted
     }
 
@@ -91,6 +103,12 @@ impl Judgement {
             })
         };
         self.groups = self.cases.iter().filter_map(group).collect();
+    }
+
+    /// The first cause that has a place in the source, or else the first.
+    pub fn main_cause(&self) -> Option<&Cause> {
+        let causes = self.failures().filter_map(CaseResult::cause);
+        causes.chain(self.cause.as_deref()).min_by_key(|cause| cause.line.is_none())
     }
 
     pub fn passed(&self) -> usize {

@@ -8,6 +8,8 @@ pub mod verification;
 
 mod baseline;
 mod case;
+mod cause;
+mod cluster;
 mod document;
 mod judgement;
 mod run;
@@ -17,6 +19,8 @@ mod verdict;
 
 pub use baseline::*;
 pub use case::*;
+pub use cause::*;
+pub use cluster::*;
 pub use document::*;
 pub use judgement::*;
 pub use run::*;

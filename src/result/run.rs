@@ -49,6 +49,9 @@ pub struct Context {
     /// The program's file, from the root of its repository.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub program_file: Option<String>,
+    /// By the `file` of a cause, its path from the root of its repository.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub source_files: BTreeMap<String, String>,
     /// By case id, the input file of each of the first cases that failed or regressed, from the
     /// root of its repository.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -68,6 +71,7 @@ impl Context {
     /// Adds what another part of the same job says of its cases.
     pub fn absorb(&mut self, other: Self) {
         self.input_files.extend(other.input_files);
+        self.source_files.extend(other.source_files);
         if let Some((all, more)) = self.baseline.as_mut().zip(other.baseline) {
             all.changes.extend(more.changes);
         }

@@ -102,6 +102,7 @@ impl Gradebook {
         self.roster.iter().for_each(|roster| roster.warn(&mut class));
         wording::warn(&mut class);
         common_error::warn_first(&mut class);
+        class.find_clusters();
         let mut pages = class::gradebook(&class)?;
         let mut written = vec![
             ("grades.csv".to_owned(), "a row for every student".to_owned()),

@@ -65,6 +65,9 @@ pub struct Args {
     /// Judge everyone again, also where nothing changed
     #[arg(long)]
     force: bool,
+    /// Do not search for the causes of failures
+    #[arg(long)]
+    no_explain: bool,
     /// Grade only part K of N of the students; `minos report` merges the parts
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
@@ -122,6 +125,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
         name,
         shard: args.shard,
         force: args.force,
+        explain: !args.no_explain,
         starter: &args.starter,
         hidden: &hidden,
     };

@@ -23,6 +23,7 @@ Examples:
   minos judge tool.py --bless                  Accept its output as the answers
   minos judge tool.py --baseline main.json --report junit=junit.xml --report html=report.html";
 
+const EXPLAINING: &str = "Explaining";
 const GATE: &str = "Testing in CI";
 
 /// Runs one program on every case
@@ -53,6 +54,15 @@ pub struct Args {
     /// Judge again whenever the program, the cases or judge.toml change
     #[arg(long, conflicts_with_all = ["bless", "shard"])]
     pub watch: bool,
+    /// Build with sanitizers, warnings and -DLOCAL, and show standard error
+    #[arg(long, help_heading = EXPLAINING)]
+    pub debug: bool,
+    /// More flags for the compiler, like '-std=c++20 -DN=5'; repeatable
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true, conflicts_with = "command", help_heading = EXPLAINING)]
+    pub flags: Vec<String>,
+    /// Do not search for the causes of failures
+    #[arg(long, help_heading = EXPLAINING)]
+    pub no_explain: bool,
     /// Fail only for what is worse than in this saved result
     #[arg(long, value_name = "RESULT.json", help_heading = GATE)]
     pub baseline: Option<PathBuf>,
@@ -76,6 +86,15 @@ pub struct Args {
 
 impl Args {
     pub fn source(&self, problem: &Problem) -> Result<Source> {
+        let split = |flags: &String| {
+            shlex::split(flags)
+                .with_context(|| format!("--flags has a quote that is never closed: {flags}"))
+        };
+        let flags = self.flags.iter().map(split).collect::<Result<Vec<_>>>()?.concat();
+        Ok(self.named_source(problem)?.with_flags(&flags, self.debug))
+    }
+
+    fn named_source(&self, problem: &Problem) -> Result<Source> {
         match &self.program {
             Some(path) => {
                 path.metadata().with_context(|| {

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::{Result, bail};
 
 use super::args::Args;
+use super::debug::ErrorStreams;
 use super::rerun;
 use crate::base::units::count;
 use crate::base::{files, interrupt};
@@ -20,7 +21,7 @@ use crate::cli::progress::Progress;
 use crate::judge::{Judge, Plan, Trial, mistake};
 use crate::problem::{self, Case, Member};
 use crate::program::{Built, Program, Source};
-use crate::result::{CaseResult, Context, Judgement, Run, Verdict};
+use crate::result::{CaseResult, ChangeKind, Context, Judgement, Run, Verdict};
 use crate::runner::Runner;
 
 pub struct Job<'a> {
@@ -112,6 +113,14 @@ impl<'a> Job<'a> {
         if !self.args.bless {
             judgement.mistake = mistake::name(judge, &self.cases, &judgement)?;
         }
+        if !self.args.bless && !self.args.no_explain {
+            // A failure that the baseline has does not fail the run, which then pays nothing.
+            let changes = self.context.baseline.iter().flat_map(|baseline| &baseline.changes);
+            let known = changes.filter(|change| change.kind == ChangeKind::StillFailing);
+            let known: HashSet<_> = known.map(|change| &change.id).collect();
+            let cases = self.cases.iter().filter(|case| !known.contains(&case.id));
+            judge.find_causes(&self.source, built, cases, &mut judgement);
+        }
         Ok(judgement)
     }
 
@@ -126,7 +135,7 @@ impl<'a> Job<'a> {
         let repeater = args.repeat.map(Repeater::new);
         let blesser = args.bless.then(|| Blesser::new(judge)).transpose()?;
         let progress = Progress::new(self.terminal, "cases", cases.len());
-        let failed = AtomicUsize::new(0);
+        let (failed, streams) = (AtomicUsize::new(0), args.debug.then(ErrorStreams::default));
         // To stop at a known failure would pass the cases after it unseen.
         let is_known =
             |case: &CaseResult| baseline.as_ref().is_some_and(|it| !it.is_new_failure(case));
@@ -143,17 +152,20 @@ impl<'a> Job<'a> {
             let run = |trial: &Trial| {
                 let (result, mut output) = judge.observe(program, trial, true)?;
                 kept.iter().try_for_each(|kept| kept.save(&case.id, &mut output))?;
+                streams.iter().for_each(|streams| streams.keep(program, &case.id, &output));
                 Ok((result, output))
             };
             match (&blesser, &repeater) {
                 (Some(blesser), _) => blesser.step(case, &run),
                 _ if case.missing_answer().is_some() => unanswered::show_output(case, &run),
                 (_, Some(repeater)) => repeater.step(case, &run),
-                _ if kept.is_some() => Ok(run(&case.into())?.0),
+                _ if kept.is_some() || args.debug => Ok(run(&case.into())?.0),
                 _ => judge.trial(program, &case.into(), None),
             }
         };
         let judgement = judge.run_with(built, cases, &plan, &on_case, &step)?;
+        drop(progress);
+        streams.into_iter().for_each(|streams| streams.show(built, cases, self.terminal));
         self.context.repeat = repeater.map(|repeater| repeater.finish(&judgement.cases));
         self.context.blessed = blesser.map(|blesser| blesser.finish(&self.cases));
         Ok(judgement)

@@ -1,6 +1,7 @@
 //! `minos judge`.
 
 mod args;
+mod debug;
 mod job;
 mod present;
 mod rerun;

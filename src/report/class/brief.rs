@@ -31,6 +31,11 @@ pub fn terminal(class: &Class) -> String {
         summary::mistakes(class).into_iter().filter(|_| class.students.len() > MOST_STUDENTS);
     let mistakes = mistakes.map(|(name, students)| format!("{:>4}  {name}", students.len()));
     text += &list(&paint(BOLD, "Probable mistakes"), mistakes.collect(), MOST_IN_A_LIST);
+    let clusters = summary::clusters(class)
+        .into_iter()
+        .filter(|(_, students)| students.iter().all(|it| it.judgement.mistake.is_none()));
+    let clusters = clusters.map(|(what, students)| format!("{:>4}  {what}", students.len()));
+    text += &list(&paint(BOLD, "Fail in the same way"), clusters.collect(), MOST_IN_A_LIST);
     text += &list(
         &paint(BOLD, "Similar code, to review"),
         summary::similar(class).into_iter().map(similar).collect(),

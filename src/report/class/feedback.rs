@@ -10,7 +10,7 @@ use crate::base::text::{inert, inert_block};
 use crate::report::{html, overview};
 use crate::result::Verdict;
 use crate::result::class::{Class, Exercise, SourceFile, Student};
-use crate::result::{CaseResult, GroupResult, Judgement};
+use crate::result::{CaseResult, Cause, GroupResult, Judgement};
 
 const MOST_EXPLAINED: usize = 5;
 const MOST_LISTED: usize = 1000;
@@ -34,11 +34,9 @@ struct Page<'a> {
 
 pub fn render(class: &Class, student: &Student) -> Result<String> {
     let judgement = &student.judgement.redacted();
-    let explain =
-        |case: &CaseResult| case.detail.as_deref().map_or(Ok(String::new()), html::failure);
     let explained = first_failures(judgement, MOST_EXPLAINED.max(student.problems.len()))
         .into_iter()
-        .map(|case| Ok((case, explain(case)?)));
+        .map(|case| Ok((case, html::failure(case)?)));
     let page = Page {
         problem: &class.problem,
         who: student.who.label(),
@@ -83,6 +81,11 @@ impl Page<'_> {
     /// A judge error's reason is for the teacher.
     fn note<'a>(&self, group: &'a GroupResult) -> Option<&'a String> {
         group.note.as_ref().filter(|_| group.verdict != Verdict::Je)
+    }
+
+    fn hidden_cause(&self) -> Option<(&CaseResult, &Cause)> {
+        let mut hidden = self.judgement.cases.iter().filter(|case| case.hidden);
+        hidden.find_map(|case| Some((case, case.cause()?)))
     }
 
     fn has_hidden(&self) -> bool {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use crate::base::text::{inert, shorten};
 use crate::base::units::{count, format_number};
-use crate::report::overview;
+use crate::report::{explain, overview};
 use crate::result::GroupResult;
 use crate::result::Verdict;
 use crate::result::class::{Class, Person, Similar, Student};
@@ -148,7 +148,8 @@ pub fn remark(student: &Student) -> String {
             .next()
             .map(|case| format!("{}: {}", inert(&case.id), overview::message(case)))
     };
-    reason(student).or_else(mistake).or_else(first).unwrap_or_default()
+    let cause = || judgement.main_cause().map(explain::cause_in_a_line);
+    reason(student).or_else(mistake).or_else(cause).or_else(first).unwrap_or_default()
 }
 
 pub fn score(student: &Student) -> String {
@@ -182,6 +183,32 @@ pub fn mistakes(class: &Class) -> Vec<(String, Vec<&Student>)> {
     let mut mistakes: Vec<_> = by_name.into_iter().collect();
     mistakes.sort_by_key(|(_, students)| Reverse(students.len()));
     mistakes
+}
+
+/// What several students have in common, and who they are, the largest group first.
+pub fn clusters(class: &Class) -> Vec<(String, Vec<&Student>)> {
+    let by_id: HashMap<_, _> = class.students.iter().map(|it| (&it.who.id, it)).collect();
+    let shared = class.clusters.iter().filter(|cluster| cluster.students.len() > 1);
+    shared
+        .map(|cluster| {
+            let students = cluster.students.iter().filter_map(|id| by_id.get(id).copied());
+            (inert(&shorten(&cluster.what, LONGEST_REASON)), students.collect())
+        })
+        .collect()
+}
+
+/// A line at which one of these students fails, to show their cause by.
+pub fn example(students: &[&Student]) -> Option<String> {
+    students.iter().find_map(|student| {
+        let cause =
+            student.judgement.main_cause().filter(|_| student.judgement.mistake.is_none())?;
+        Some(inert(&format!(
+            "{}, {}:  {}",
+            student.who.label(),
+            cause.place()?,
+            cause.code.as_ref()?
+        )))
+    })
 }
 
 /// Who sent nothing and whose grade is not in the roster, a line each.

@@ -4,17 +4,32 @@ use askama::Template;
 
 use crate::base::text::{inert, inert_block};
 use crate::report::explain::needs_unified;
-use crate::result::{Detail, DiffLine, Figure, Side, Speaker};
+use crate::result::{CaseResult, Cause, Detail, DiffLine, Figure, Side, Speaker};
 
 #[derive(Template)]
 #[template(path = "html/failure.html")]
 struct Failure<'a> {
     detail: &'a Detail,
+    hint: Option<&'a str>,
 }
 
-/// Everything that a [`Detail`] holds, escaped, for a page that extends `base.html`.
-pub fn failure(detail: &Detail) -> askama::Result<String> {
-    Failure { detail }.render()
+#[derive(Template)]
+#[template(path = "html/cause.html")]
+struct CauseNote<'a> {
+    cause: &'a Cause,
+}
+
+/// A cause with its line, escaped.
+pub fn cause(cause: &Cause) -> askama::Result<String> {
+    CauseNote { cause }.render()
+}
+
+/// A case's cause and details, escaped, for a page that extends `base.html`.
+pub fn failure(case: &CaseResult) -> askama::Result<String> {
+    let cause = case.cause().map(cause).transpose()?;
+    let detail =
+        case.detail.as_deref().map(|detail| Failure { detail, hint: case.hint() }.render());
+    Ok(cause.unwrap_or_default() + &detail.transpose()?.unwrap_or_default())
 }
 
 /// A line's text before, at and after its first difference.

@@ -5,4 +5,4 @@ pub(super) mod run;
 mod chart;
 mod failure;
 
-pub use failure::failure;
+pub use failure::{cause, failure};

@@ -1,0 +1,210 @@
+//! Says why cases failed, once every verdict is settled.
+//!
+//! What the first run left is read for each failure: a `traceback`, or how the `outputs` differ. The
+//! first few are then `rerun`, to get a `sanitizer`'s report, to test the compiler's `warnings`, or
+//! to tell `timeouts` apart. Whatever goes wrong in that leaves a case without a cause.
+
+mod compiler;
+mod finding;
+mod numbers;
+mod outputs;
+mod rerun;
+mod sanitizer;
+mod second_run;
+mod timeouts;
+mod traceback;
+mod warnings;
+mod words;
+
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
+use std::time::Duration;
+
+use crate::compare::Mode;
+use crate::judge::{Judge, Trial, crash};
+use crate::problem::{Case, Status};
+use crate::program::{Built, Listing, Program, Source};
+use crate::result::{CaseResult, Cause, Detail, Judgement, OUTPUT_KEPT, Verdict};
+use finding::{Finding, Pattern};
+use rerun::Rerunner;
+
+/// A program's cases that are run again, of which one may be a time-out or a flood.
+const MOST_RERUNS: usize = 3;
+const STATUS: &str = "it ends with an exit status other than 0, which means failure; end with `return 0` or `exit(0)`";
+
+struct Failure<'a> {
+    position: usize,
+    trial: Trial<'a>,
+    result: &'a CaseResult,
+    detail: &'a Detail,
+    pattern: Option<Pattern>,
+    /// What needs no second run to be sure of.
+    finding: Option<Finding<'a>>,
+}
+
+impl Judge<'_> {
+    /// Gives a cause to a compile error, and to those failures of `cases` whose details were kept.
+    pub fn find_causes<'c>(
+        &self,
+        source: &Source,
+        built: &Built,
+        cases: impl IntoIterator<Item = &'c Case>,
+        judgement: &mut Judgement,
+    ) {
+        let program = match built {
+            Built::Ready(program) if judgement.failures().next().is_some() => program,
+            Built::Ready(_) => return,
+            Built::Failed(failure) => {
+                let listing = self.builder.listing(source);
+                let first = compiler::first_error(&failure.output, &listing);
+                judgement.cause = first.map(|error| Box::new(error.into_cause(false)));
+                return;
+            }
+        };
+        let cases: HashMap<_, _> = cases.into_iter().map(|case| (&*case.id, case)).collect();
+        let listing = &self.builder.listing(source);
+        let mut failures = failures(self, program, listing, &cases, &judgement.cases);
+        let rerunner = Rerunner { judge: self, source, program, listing, checked: OnceCell::new() };
+        rerun_first(&rerunner, &mut failures);
+        let causes: Vec<_> = failures.into_iter().map(|it| (it.position, it.cause())).collect();
+        for (position, cause) in causes {
+            judgement.cases[position].detail.get_or_insert_default().cause = cause;
+        }
+    }
+}
+
+fn failures<'a>(
+    judge: &Judge,
+    program: &Program,
+    listing: &'a Listing,
+    cases: &HashMap<&str, &'a Case>,
+    results: &'a [CaseResult],
+) -> Vec<Failure<'a>> {
+    let failure = |(position, result): (usize, &'a CaseResult)| {
+        let detail =
+            result.detail.as_deref().filter(|_| result.fails() && result.verdict != Verdict::Je)?;
+        let case = *cases.get(&*result.id)?;
+        let trial = Trial::from(case);
+        let pattern = (result.verdict == Verdict::Wa)
+            .then(|| pattern(judge, &trial, result, detail))
+            .flatten();
+        let has_crashed = matches!(result.verdict, Verdict::Re | Verdict::Mle);
+        let fault = has_crashed.then(|| crashed(judge, program, listing, result, detail)).flatten();
+        let finding = match (&detail.hint, pattern) {
+            (Some(hint), _) if detail.evidence.misses_input => {
+                Some(Finding::new(hint).at(fault.and_then(|it| it.place)))
+            }
+            (Some(hint), Some(Pattern::Form(outputs::SPACING))) => Some(Finding::new(hint)),
+            (_, Some(Pattern::Form(words))) => Some(Finding::new(words)),
+            _ => fault,
+        };
+        Some(Failure { position, trial, result, detail, pattern, finding })
+    };
+    let mut failures: Vec<_> = results.iter().enumerate().filter_map(failure).collect();
+    drop_chance_patterns(&mut failures);
+    failures
+}
+
+/// What standard error says of a crash. Under `--debug`, that may be a sanitizer's report.
+fn crashed<'a>(
+    judge: &Judge,
+    program: &Program,
+    listing: &'a Listing,
+    result: &CaseResult,
+    detail: &Detail,
+) -> Option<Finding<'a>> {
+    let stderr = &detail.evidence.stderr;
+    let Some(report) =
+        crash::sanitizer_report(stderr).and_then(|_| sanitizer::reports(stderr).next())
+    else {
+        return traceback::find(stderr, listing);
+    };
+    report.finding(report.places(&judge.builder, program, listing), result.verdict)
+}
+
+/// Only where the whole output is compared with the answer does every difference count.
+fn pattern(judge: &Judge, trial: &Trial, result: &CaseResult, detail: &Detail) -> Option<Pattern> {
+    let is_plain = matches!(trial.settings.mode(), Some(Mode::Lines | Mode::Tokens | Mode::Exact));
+    let is_elsewhere =
+        trial.more_answers.iter().any(|(it, _)| result.message.starts_with(&format!("{it}: ")));
+    if !is_plain
+        || trial.settings.extract.is_some()
+        || trial.settings.interactor.is_some()
+        || detail.diff.is_empty()
+        || is_elsewhere
+    {
+        return None;
+    }
+    let answer = judge.opener(trial).head(trial.answer?, OUTPUT_KEPT as u64).ok()?;
+    let is_cut = [answer.len() == OUTPUT_KEPT, detail.is_output_cut()];
+    let texts = [&answer, &detail.output].map(|bytes| String::from_utf8_lossy(bytes));
+    // Of long outputs, as many whole lines are compared as both have.
+    let whole_lines = texts
+        .iter()
+        .zip(is_cut)
+        .filter(|(_, is_cut)| *is_cut)
+        .map(|(text, _)| text.matches('\n').count());
+    let kept = whole_lines.min().unwrap_or(usize::MAX);
+    let [answer, output] =
+        texts.map(|text| text.split_inclusive('\n').take(kept).collect::<String>());
+    let tests = detail.input.lines().next().and_then(|line| line.trim().parse().ok());
+    outputs::pattern(&answer, &output, tests)
+}
+
+/// A weak pattern stands only if two in three of the program's wrong outputs show it.
+fn drop_chance_patterns(failures: &mut [Failure]) {
+    let wrong = failures.iter().filter(|failure| failure.result.verdict == Verdict::Wa);
+    let all: Vec<_> = wrong.map(|failure| failure.pattern.map(Pattern::words)).collect();
+    for failure in failures {
+        if let Some(Pattern::Weak(words)) = failure.pattern
+            && all.iter().filter(|other| **other == Some(words)).count() * 3 < all.len() * 2
+        {
+            failure.pattern = None;
+        }
+    }
+}
+
+/// The first of each verdict come first, and visible cases before hidden ones. The runs stop once
+/// they have used as much CPU time as one case may.
+fn rerun_first<'a>(rerunner: &Rerunner<'a>, failures: &mut [Failure<'a>]) {
+    let mut open: Vec<_> =
+        failures.iter_mut().filter(|failure| failure.finding.is_none()).collect();
+    open.sort_by_key(|failure| failure.result.hidden);
+    let mut verdicts = HashSet::new();
+    let (first, later): (Vec<_>, Vec<_>) =
+        open.into_iter().partition(|failure| verdicts.insert(failure.result.verdict));
+    let later = later
+        .into_iter()
+        .filter(|failure| matches!(failure.result.verdict, Verdict::Wa | Verdict::Re));
+    let (mut spent, mut runs) = (Duration::ZERO, 0);
+    for failure in first.into_iter().chain(later) {
+        if runs == MOST_RERUNS || spent > failure.trial.settings.limits.time {
+            break;
+        }
+        let wraps = failure.pattern.map(Pattern::words) == Some(numbers::WRAPPED);
+        if let Some(rerun) = rerunner.explain(&failure.trial, failure.result, wraps) {
+            (failure.finding, spent, runs) = (rerun.finding, spent + rerun.cpu, runs + 1);
+        }
+    }
+}
+
+impl Failure<'_> {
+    /// The best that is known: a finding, or else what the output or the exit status shows.
+    fn cause(self) -> Option<Cause> {
+        let evidence = &self.detail.evidence;
+        let status = evidence.status.filter(|&status| {
+            let is_chosen = status != 0 && crash::from_shell(status).is_none();
+            let must_be_zero = self.trial.settings.expected.status == Status::Is(0);
+            self.result.verdict == Verdict::Re
+                && is_chosen
+                && must_be_zero
+                && evidence.stderr.trim().is_empty()
+        });
+        self.finding
+            .or_else(|| self.pattern.map(|pattern| Finding::new(pattern.words())))
+            .or_else(|| {
+                status.map(|status| Finding::new(STATUS).quoting(&format!("status {status}")))
+            })
+            .map(|finding| finding.into_cause(self.result.hidden))
+    }
+}

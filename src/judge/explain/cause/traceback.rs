@@ -1,0 +1,89 @@
+//! Reads the report with which Python, Java, Node, Rust or Go ends a program.
+
+use super::finding::Finding;
+use super::words;
+use crate::program::{Listing, Place};
+
+const UNKNOWN: &str = "it stops with an error that nothing catches";
+
+/// The error in one line, and the lines that hold its stack, the innermost first.
+struct Report<'t> {
+    headline: String,
+    frames: Vec<&'t str>,
+}
+
+pub fn find<'a>(stderr: &str, listing: &'a Listing) -> Option<Finding<'a>> {
+    let lines: Vec<&str> = stderr.lines().collect();
+    let Report { headline, frames } =
+        [python, java, rust, go, node].into_iter().find_map(|read| read(&lines))?;
+    let words = words::of(&headline).unwrap_or(UNKNOWN);
+    let mut own = frames.iter().filter_map(|frame| listing.place_in(frame));
+    let place = if words == words::RECURSION { most_repeated(own.collect()) } else { own.next() };
+    Some(Finding::new(words).quoting(&headline).at(place))
+}
+
+/// The call that recurs, and not the line at which the stack happened to run out.
+pub fn most_repeated(places: Vec<Place>) -> Option<Place> {
+    let times = |place: &Place| {
+        places.iter().filter(|other| (other.line, other.file) == (place.line, place.file)).count()
+    };
+    places
+        .iter()
+        .skip(1)
+        .take(50)
+        .rev()
+        .max_by_key(|place| times(place))
+        .or(places.first())
+        .copied()
+}
+
+fn python<'t>(lines: &[&'t str]) -> Option<Report<'t>> {
+    let is_frame = |line: &&str| line.starts_with("  File \"");
+    let last = lines.iter().rposition(is_frame)?;
+    let headline = lines[last..].iter().find(|line| !line.starts_with(' '))?;
+    // The start of a long traceback may have been cut off.
+    let start = lines[..last].iter().rposition(|line| line.starts_with("Traceback (")).unwrap_or(0);
+    let frames = lines[start..=last].iter().rev().copied().filter(is_frame).collect();
+    Some(Report { headline: (*headline).to_owned(), frames })
+}
+
+fn java<'t>(lines: &[&'t str]) -> Option<Report<'t>> {
+    let first = lines.iter().position(|line| line.contains("Exception in thread \""))?;
+    let root = lines[first..].iter().rposition(|line| line.starts_with("Caused by: "));
+    let start = first + root.unwrap_or(0);
+    let (_, headline) = lines[start].split_once(if root.is_some() { ": " } else { "\" " })?;
+    let frames = lines[start..].iter().copied().filter(|line| line.starts_with("\tat "));
+    let headline = headline.trim_start_matches("java.lang.").trim_start_matches("java.util.");
+    Some(Report { headline: headline.to_owned(), frames: frames.collect() })
+}
+
+fn rust<'t>(lines: &[&'t str]) -> Option<Report<'t>> {
+    let at = lines.iter().position(|line| {
+        line.starts_with("thread '")
+            && (line.contains(" panicked at ") || line.ends_with("has overflowed its stack"))
+    })?;
+    // Since Rust 1.73 the message has a line of its own.
+    let headline = if lines[at].ends_with(':') { lines.get(at + 1)? } else { lines[at] };
+    Some(Report { headline: headline.to_owned(), frames: vec![lines[at]] })
+}
+
+fn go<'t>(lines: &[&'t str]) -> Option<Report<'t>> {
+    let at =
+        lines.iter().position(|it| it.starts_with("panic: ") || it.starts_with("fatal error: "))?;
+    let stack = at + lines[at..].iter().position(|line| line.starts_with("goroutine "))?;
+    let frames = lines[stack..].iter().copied().filter(|line| line.starts_with('\t'));
+    Some(Report { headline: lines[at].to_owned(), frames: frames.collect() })
+}
+
+fn node<'t>(lines: &[&'t str]) -> Option<Report<'t>> {
+    // Node quotes the line that threw, and points at it.
+    let pointer = lines.iter().rposition(|line| line.trim_start().starts_with('^'))?;
+    let headline = lines[pointer + 1..].iter().find(|line| !line.is_empty())?;
+    let stack = lines[pointer..].iter().copied().filter(|line| line.starts_with("    at "));
+    let mut frames: Vec<&str> = stack.collect();
+    if frames.is_empty() && !lines.iter().any(|line| line.starts_with("Node.js v")) {
+        return None;
+    }
+    frames.push(lines[pointer.saturating_sub(2)]);
+    Some(Report { headline: (*headline).to_owned(), frames })
+}

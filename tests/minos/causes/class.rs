@@ -1,0 +1,70 @@
+//! Clusters, and what a hidden case's cause keeps to itself.
+
+use serde_json::{Value, json};
+
+use super::problem;
+use crate::support::{Folder, have};
+
+fn grade(folder: &Folder, flags: &[&str]) -> Value {
+    let args = [&["grade", "class", "--out", "out", "--report", "json"], flags].concat();
+    folder.minos(&args).exits(0).json()
+}
+
+#[test]
+fn those_who_fail_in_the_same_way_are_grouped_with_the_largest_first() {
+    if !have("python3") {
+        return;
+    }
+    let folder = problem();
+    for (id, source) in [
+        ("a", "print(42)"),
+        ("b", "print(41 + 1)"),
+        ("c", "print([][0])"),
+        ("d", "x = 'ab'\nprint(x[5])"),
+        ("e", "t = (1,)\n\nt[1]"),
+        ("f", "print(6)"),
+        ("g", "print(99)"),
+    ] {
+        folder.write(&format!("class/{id}.py"), source);
+    }
+    let students = |class: Value| -> Value {
+        class["clusters"].as_array().unwrap().iter().map(|it| it["students"].clone()).collect()
+    };
+    assert!(!grade(&folder, &["--no-explain"]).to_string().contains("\"cause\""));
+    assert_eq!(students(grade(&folder, &[])), json!([["c", "d", "e"], ["a", "b"], ["g"]]));
+    let index = folder.read("out/index.html");
+    assert!(index.find("out of bounds").unwrap() < index.find("Score distribution").unwrap());
+    let page = folder.read("out/feedback/d.html");
+    assert!(page.contains("out of bounds") && page.contains("d.py:2"), "{page}");
+}
+
+#[test]
+fn a_hidden_cases_cause_has_nothing_of_the_case_nor_of_the_programs_choosing() {
+    if !have("python3") {
+        return;
+    }
+    let folder = Folder::new();
+    folder.write("judge.toml", "format = 1\n[[group]]\nname = \"secret\"\nhidden = true\n");
+    folder.case("secret/1", "918273\n", "645546\n").case("secret/2", "918273\n", "645546\n");
+    for (name, source) in [
+        ("message.py", "raise ValueError(input())"),
+        ("name.py", "raise type('E' + input(), (Exception,), {})()"),
+        ("file.py", "exec(compile('1 / 0', input() + '.py', 'exec'))"),
+        (
+            "line.py",
+            "import sys\nsys.exit(f'Traceback (\\n  File \"line.py\", line {input()}\\nKeyError')",
+        ),
+        ("value.c", "int a[2], n; int main() { scanf(\"%d\", &n); return a[n] + 1; }"),
+        ("near.py", "print(645545)"),
+    ] {
+        folder.write(&format!("class/{name}"), source);
+    }
+    for student in grade(&folder, &[])["students"].as_array().unwrap() {
+        let cause = &student["cases"][0]["cause"];
+        assert!(cause.is_object() && cause["code"].is_null(), "{student}");
+        let page = folder.read(&format!("out/feedback/{}", student["feedback"].as_str().unwrap()));
+        assert!(!format!("{cause}{page}").contains("918273"), "{cause}");
+        // That an output is off by one would give the answer away.
+        assert_eq!(page.matches("Cause:").count(), usize::from(student["id"] != "near"), "{page}");
+    }
+}

@@ -1,0 +1,143 @@
+//! Crashes, wrong answers and compile errors.
+
+use super::{assert_cause, c, failure, problem};
+use crate::support::have;
+
+#[track_caller]
+fn check(name: &str, source: &str, words: &str) {
+    assert_cause(&failure(&problem(), name, source, &[]), name, source, words);
+}
+
+#[test]
+fn sanitizers_find_the_line_in_c() {
+    for (body, words) in [
+        ("int a[3] = {1, 2, 3};\n printf(\"x%d\\n\", a[n]); // HERE", "out of bounds"),
+        ("int *a = malloc(n * 4);\n a[n] = 1; // HERE\n printf(\"%p\\n\", a);", "out of bounds"),
+        ("printf(\"%d\\n\", n * 1000000000); // HERE", "overflows"),
+        ("printf(\"%d\\n\", 7 / (n - 3)); // HERE", "divides by zero"),
+        ("int *volatile p = 0;\n *p = n; // HERE", "null pointer"),
+        ("int *volatile p = malloc(4);\n free(p);\n printf(\"x%d\\n\", *p); // HERE", "freed"),
+    ] {
+        check("my sum.c", &c(body), words);
+    }
+    let recursion = "int f(volatile int n) {\n  int a = f(n + 1); // HERE\n  return a ^ n;\n}\nint main(void) { return f(0); }\n";
+    let case = failure(&problem(), "a.c", recursion, &["--memory-limit", "16MiB"]);
+    assert_cause(&case, "a.c", recursion, "recursion");
+}
+
+#[test]
+fn a_warning_is_a_cause_where_the_run_bears_it_out() {
+    check(
+        "a.c",
+        &c("int most;\n if (n > 5) most = n;\n printf(\"x%d\\n\", most); // HERE")
+            .replace("most = n", "most = rand()"),
+        "uninitialized",
+    );
+    check("a.c", &c("printf(\"x%d\\n\", n * 2.0); // HERE"), "format");
+    let no_return = "int twice(int n) {\n  n * 2;\n} // HERE\nint main(void) { printf(\"x%d\\n\", twice(3)); }\n";
+    check("a.c", no_return, "without a `return`");
+    let harmless =
+        c("long long x = n;\n int y;\n if (n) y = rand() % 1;\n printf(\"%d\\n\", x + y);");
+    assert!(failure(&problem(), "a.c", &harmless, &[])["cause"].is_null());
+}
+
+#[test]
+fn the_standard_library_is_checked_in_cpp() {
+    if have("g++") {
+        let index = "#include <cstdio>\n#include <vector>\nint main() {\n  std::vector<int> v(3);\n  v.reserve(9);\n  printf(\"x%d\", v[3]); // HERE\n}\n";
+        check("a.cpp", index, "out of bounds");
+        check("a.cpp", &index.replace("v[3]", "v.at(3)"), "out of bounds");
+        check(
+            "a.cpp",
+            "#include <cstdio>\nint f(int n) { printf(\"%d\", n); } // HERE\nint main() { f(1); }\n",
+            "without a `return`",
+        );
+    }
+}
+
+#[test]
+fn a_traceback_gives_the_deepest_frame_that_is_the_programs_own() {
+    let samples = [
+        (
+            "python3",
+            "a.py",
+            "import statistics\ndef f():\n    return statistics.mean([None]) # HERE\nf()\n",
+            "None",
+        ),
+        (
+            "python3",
+            "a.py",
+            "def f(n):\n    x = abs(n)\n    return f(x + 1) # HERE\nf(0)\n",
+            "recursion",
+        ),
+        (
+            "javac",
+            "Sum.java",
+            "public class Sum {\n  public static void main(String[] args) {\n    new java.util.ArrayList<Integer>().get(2); // HERE\n  }\n}\n",
+            "out of bounds",
+        ),
+        (
+            "node",
+            "a.js",
+            "function f(a) {\n  return a[1].length; // HERE\n}\nf([]);\n",
+            "undefined",
+        ),
+        (
+            "rustc",
+            "a.rs",
+            "fn main() {\n  let v = vec![1];\n  println!(\"{}\", v[v.len()]); // HERE\n}\n",
+            "out of bounds",
+        ),
+        (
+            "go",
+            "a.go",
+            "package main\nimport \"os\"\nfunc main() {\n  println(1 / (len(os.Args) - 1)) // HERE\n}\n",
+            "divides by zero",
+        ),
+    ];
+    for (_, name, source, words) in samples.into_iter().filter(|sample| have(sample.0)) {
+        check(name, source, words);
+    }
+}
+
+#[test]
+fn a_wrong_answer_is_explained_from_the_outputs() {
+    let folder = problem();
+    folder.case("1", "3\n1\n2\n3\n", "10\n20\n3000000000\n");
+    for (output, words) in [
+        ("11 21 3000000001", "off by one"),
+        ("10 20 -1294967296", "32 bits"),
+        ("20 10 3000000000", "another order"),
+        ("10", "only the first test"),
+        ("10 30 60", "first answer is right"),
+        ("Sum: 10 20 3000000000", "among other text"),
+    ] {
+        let source = format!("printf '%s\\n' {output}");
+        assert_cause(&failure(&folder, "a.sh", &source, &[]), "a.sh", &source, words);
+    }
+}
+
+#[test]
+fn one_value_that_is_off_by_one_among_other_wrong_ones_is_chance() {
+    let folder = problem();
+    folder.case("2", "4\n", "20\n").case("3", "5\n", "30\n");
+    assert!(failure(&folder, "a.sh", "echo 7", &[])["cause"].is_null());
+}
+
+#[test]
+fn a_compile_error_gives_its_first_error_and_line() {
+    let samples = [
+        ("gcc", "a.c", "int main(void) {\n  return x; // HERE\n  y;\n}\n"),
+        ("python3", "a.py", "x = 1\nif x # HERE\n    pass\n"),
+        ("python3", "a.py", "x = 1\n  y = 2 # HERE\n"),
+        ("javac", "A.java", "class A {\n  int x = y; // HERE\n}\n"),
+        ("node", "a.js", "let x;\nlet x; // HERE\n"),
+        ("rustc", "a.rs", "fn main() {\n  x; // HERE\n}\n"),
+        ("go", "a.go", "package main\nfunc main() {\n  x() // HERE\n}\n"),
+    ];
+    for (_, name, source) in samples.into_iter().filter(|sample| have(sample.0)) {
+        let judgement =
+            problem().write(name, source).minos(&["judge", name, "--report", "json"]).json();
+        assert_cause(&judgement, name, source, "does not compile");
+    }
+}
