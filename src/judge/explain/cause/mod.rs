@@ -101,7 +101,10 @@ fn failures<'a>(
         Some(Failure { position, trial, result, detail, pattern, finding })
     };
     let mut failures: Vec<_> = results.iter().enumerate().filter_map(failure).collect();
-    drop_chance_patterns(&mut failures);
+    drop_chance_patterns(
+        &mut failures,
+        results.iter().filter(|it| it.verdict == Verdict::Ac).count(),
+    );
     failures
 }
 
@@ -151,14 +154,16 @@ fn pattern(judge: &Judge, trial: &Trial, result: &CaseResult, detail: &Detail) -
     outputs::pattern(&answer, &output, tests)
 }
 
-/// A weak pattern stands only if two in three of the program's wrong outputs show it.
-fn drop_chance_patterns(failures: &mut [Failure]) {
+/// A weak pattern stands only if two in three of the program's wrong outputs show it. That every
+/// value is off by one is also a claim about the `passed` cases.
+fn drop_chance_patterns(failures: &mut [Failure], passed: usize) {
     let wrong = failures.iter().filter(|failure| failure.result.verdict == Verdict::Wa);
     let all: Vec<_> = wrong.map(|failure| failure.pattern.map(Pattern::words)).collect();
     for failure in failures {
-        if let Some(Pattern::Weak(words)) = failure.pattern
-            && all.iter().filter(|other| **other == Some(words)).count() * 3 < all.len() * 2
-        {
+        let Some(Pattern::Weak(words)) = failure.pattern else { continue };
+        let is_of_all = [numbers::TOO_LARGE, numbers::TOO_SMALL].contains(&words);
+        let showing = all.iter().filter(|other| **other == Some(words)).count();
+        if showing * 3 < (all.len() + if is_of_all { passed } else { 0 }) * 2 {
             failure.pattern = None;
         }
     }

@@ -3,8 +3,8 @@
 use super::finding::Pattern;
 
 pub const WRAPPED: &str = "the values overflow and wrap around at 32 bits; use a 64-bit type";
-const TOO_LARGE: &str = "every value is off by one: it is 1 too large";
-const TOO_SMALL: &str = "every value is off by one: it is 1 too small";
+pub const TOO_LARGE: &str = "every value is off by one: it is 1 too large";
+pub const TOO_SMALL: &str = "every value is off by one: it is 1 too small";
 const SIGN: &str = "the wrong values have the opposite sign of the right ones";
 const SPELLING: &str =
     "the numbers are close, but written differently; check the number of decimals";
