@@ -1,4 +1,3 @@
-
 use super::*;
 
 fn words(answer: &str, output: &str) -> &'static str {
