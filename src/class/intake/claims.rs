@@ -9,8 +9,10 @@ use crate::program::{Outline, Tree, entry_matcher};
 /// One for each problem.
 pub struct Claims(Vec<Claim>);
 
+type Matcher = Box<dyn Fn(&str) -> bool + Sync>;
+
 struct Claim {
-    is_entry: Option<Box<dyn Fn(&str) -> bool + Sync>>,
+    is_entry: Option<Matcher>,
     /// The last part of the problem's name.
     name: String,
 }
@@ -50,6 +52,11 @@ impl Claims {
     /// Whether some problem asks for a file of this name.
     pub fn holds(&self, path: &str) -> bool {
         self.0.iter().any(|claim| claim.holds(path))
+    }
+
+    /// Whether a folder of this name tells which problem its files are for.
+    pub fn is_folder(&self, name: &str) -> bool {
+        self.0.iter().any(|claim| claim.is_named(name))
     }
 
     /// Whether it is the file or folder of some problems of a set and not of all, as no student's name is.

@@ -70,7 +70,8 @@ impl<'a> Submissions<'a> {
 
     pub fn contents(&self, submission: &Submission) -> Result<Contents, Trouble> {
         let is_canvas = submission.who.system == Some(System::Canvas);
-        let mut unpacked = unpack::read(&self.listing, &submission.items, self.languages)?;
+        let mut unpacked =
+            unpack::read(&self.listing, &submission.items, &self.claims, self.languages)?;
         unpacked.notes.extend_from_slice(&submission.notes);
         tidy::tidy(&mut unpacked, is_canvas, &self.claims, self.languages)?;
         Ok(match &self.senders {
@@ -91,7 +92,7 @@ pub fn read_program(path: &Path, languages: &Languages) -> Result<Tree> {
     }
     let listing = Listing::open(path, &[])?;
     let items: Vec<_> = listing.items.iter().map(|item| (item.clone(), 0)).collect();
-    match unpack::read(&listing, &items, languages) {
+    match unpack::read(&listing, &items, &Claims::of(&[]), languages) {
         Ok(unpacked) => Ok(Contents::<Tree>::from(unpacked).files),
         Err(Trouble::Refused(why) | Trouble::Unreadable(why)) => {
             bail!("cannot use {}: {why}", shown(path))

@@ -22,7 +22,7 @@ pub fn tidy(
         return Err(Trouble::Refused(nothing_usable(&contents.set_aside)));
     }
     check_paths(&contents.files)?;
-    unwrap(&mut contents.files);
+    unwrap(&mut contents.files, claims);
     drop_txt_endings(&mut contents.files, languages);
     if contents.files.len() > 1 || is_canvas {
         keep_last_copies(contents, is_canvas, claims, languages);
@@ -57,9 +57,20 @@ fn nothing_usable(set_aside: &[String]) -> String {
     format!("no source code was sent, only {sent}; send source files, loose or in a zip")
 }
 
-/// Removes the folders that hold everything.
-pub fn unwrap(files: &mut BTreeMap<String, Upload>) {
+/// Removes the folders that hold everything, but for one that is named after an exercise.
+pub fn unwrap(files: &mut BTreeMap<String, Upload>, claims: &Claims) {
+    let first = |files: &BTreeMap<String, Upload>| files.keys().next().cloned().unwrap_or_default();
+    let wrapped = first(files);
     *files = program::unwrapped(std::mem::take(files), |file| &file.bytes);
+    let mut removed = wrapped[..wrapped.len() - first(files).len()].split('/');
+    if let Some(exercise) = removed.rfind(|folder| claims.is_folder(folder)) {
+        put_in(exercise, files);
+    }
+}
+
+pub fn put_in(folder: &str, files: &mut BTreeMap<String, Upload>) {
+    let inside = |(path, file)| (format!("{folder}/{path}"), file);
+    *files = std::mem::take(files).into_iter().map(inside).collect();
 }
 
 /// Notepad saves `main.c` as `main.c.txt`. Such a file counts unless other source code is as recent.

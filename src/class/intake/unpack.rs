@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::claims::Claims;
 use super::contents::{Trouble, Unpacked, Upload};
 use super::listing::{Item, Listing, Room};
 use super::names::{self, is_set_aside, is_source};
@@ -20,12 +21,14 @@ const MOST_NESTING: usize = 4;
 pub fn read(
     listing: &Listing,
     items: &[(Item, u64)],
+    claims: &Claims,
     languages: &Languages,
 ) -> Result<Unpacked, Trouble> {
-    Reader { languages, bytes: 0, files: 0 }.read(listing, items, 0)
+    Reader { claims, languages, bytes: 0, files: 0 }.read(listing, items, 0)
 }
 
 struct Reader<'a> {
+    claims: &'a Claims,
     languages: &'a Languages,
     bytes: u64,
     files: usize,
@@ -141,7 +144,7 @@ impl Reader<'_> {
             Err(error) => return Err(Trouble::Refused(format!("cannot open {path}: {error:#}"))),
         };
         let items: Vec<_> = listing.items.iter().map(|item| (item.clone(), zip.sequence)).collect();
-        contents.add_unzipped(path, self.read(&listing, &items, nesting)?);
+        contents.add_unzipped(path, self.read(&listing, &items, nesting)?, self.claims);
         Ok(())
     }
 }
@@ -162,8 +165,16 @@ impl Unpacked {
 
     /// Lays a zip's files beside the others, or in a folder of their own if a name is taken. A
     /// program sent both loose and zipped is kept once.
-    fn add_unzipped(&mut self, zip: &str, mut inner: Unpacked) {
-        tidy::unwrap(&mut inner.files);
+    fn add_unzipped(&mut self, zip: &str, mut inner: Unpacked, claims: &Claims) {
+        tidy::unwrap(&mut inner.files, claims);
+        let name = names::file_name(zip);
+        let bare = names::without_copy_number(name).unwrap_or_default().0;
+        // An archive for each exercise stands for a folder for each.
+        let exercise = [name, &bare].map(names::stem).into_iter().find(|it| claims.is_folder(it));
+        let is_sorted = |path: &String| claims.is_exercise(path);
+        if let Some(exercise) = exercise.filter(|_| !inner.files.keys().any(is_sorted)) {
+            tidy::put_in(exercise, &mut inner.files);
+        }
         let is_there = |(path, file): (&String, &Upload)| {
             self.files
                 .iter()

@@ -113,12 +113,14 @@ fn adjustment(headers: &[String], cells: &[String]) -> Result<Adjustment> {
     })
 }
 
+type Spelling = fn(&str) -> String;
+
 /// The ids under each spelling, from the most exact spellings to the least.
-struct Directory<'a>(Vec<(fn(&str) -> String, HashMap<String, Vec<&'a str>>)>);
+struct Directory<'a>(Vec<(Spelling, HashMap<String, Vec<&'a str>>)>);
 
 impl<'a> Directory<'a> {
     fn new(aliases: &'a Aliases) -> Self {
-        let spellings: [fn(&str) -> String; 2] = [str::to_owned, |id| loose(plain_id(id))];
+        let spellings: [Spelling; 2] = [str::to_owned, |id| loose(plain_id(id))];
         let mut lookups = Vec::new();
         for (spell, list) in
             spellings.iter().flat_map(|it| aliases.iter().map(move |list| (*it, list)))

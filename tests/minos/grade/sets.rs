@@ -93,8 +93,15 @@ fn with_no_entry_a_problem_takes_what_is_named_as_it_is() {
     folder.write("class/a/ex1.sh", RIGHT).write("class/a/ex2.sh", TRIPLE);
     folder.write("class/b/ex1/main.sh", RIGHT).write("class/b/ex2/main.sh", TRIPLE);
     folder.write("class/c/ex2.sh", TRIPLE);
+    // One exercise's folder or archive is never tried on another.
+    folder.write("class/d/work/ex1/main.sh", TRIPLE);
+    let zipped = |code: &str| super::zip(&[("main.sh", code.as_bytes())]);
+    folder.write("class/e/ex1.zip", zipped(RIGHT)).write("class/e/ex2.zip", zipped(TRIPLE));
     grade(&folder, &[]).exits(0);
-    assert_eq!(column(&folder, "score"), "a=200 b=200 c=100");
+    assert_eq!(column(&folder, "score"), "a=200 b=200 c=100 d=0 e=200");
+    folder.write("judge.toml", folder.read("judge.toml") + "[submission]\nentry = \"main.*\"\n");
+    grade(&folder, &[]).exits(0);
+    assert_eq!(column(&folder, "score"), "a=0 b=200 c=0 d=0 e=200");
 }
 
 #[test]
