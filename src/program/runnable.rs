@@ -111,11 +111,12 @@ impl Program {
         let launch = &self.launch;
         let heap =
             memory_limit.saturating_sub(RUNTIME_OVERHEAD).max(memory_limit / 2).max(SMALLEST_HEAP);
+        let stack = launch.probe.map_or(memory_limit, |probe| probe.stack);
         let sizes = [
             ("memory_mib", memory_limit.div_ceil(MIB)),
             ("heap_mib", heap / MIB),
             // A little under the real stack, so that a runtime notices the overflow itself.
-            ("stack_kib", memory_limit.clamp(MIB, LARGEST_STACK) / KIB * 9 / 10),
+            ("stack_kib", stack.clamp(MIB, LARGEST_STACK) / KIB * 9 / 10),
         ];
         let mut values = launch.values.clone();
         values.extend(sizes.map(|(name, size)| (name, vec![size.to_string().into()])));

@@ -2,12 +2,18 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
+use regex_lite::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Judgement, Verdict};
 use crate::base::units::count;
+
+/// The names and numbers in a compiler's message, which differ between those who make one error.
+static NAMES: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"[‘'`]\w[^’'`]*[’'`]|\b\d+\b").expect("the pattern is valid"));
 
 /// Students who fail in the same way.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -44,7 +50,9 @@ fn way_of_failing(judgement: &Judgement) -> Option<(String, Results<'_>)> {
     let mistake = judgement.mistake.as_ref().map(|mistake| mistake.name.as_str());
     let cause = judgement.main_cause().map(|cause| cause.kind());
     if let Some(what) = mistake.or(cause).or(judgement.reason.as_deref()) {
-        return Some((what.to_owned(), Vec::new()));
+        let is_quoted = judgement.verdict == Verdict::Ce && cause.is_some();
+        let what = if is_quoted { NAMES.replace_all(what, "…") } else { what.into() };
+        return Some((what.into_owned(), Vec::new()));
     }
     let first = judgement.failures().next()?;
     // The message of a wrong answer quotes it, and that of a limit has figures that vary.

@@ -39,6 +39,15 @@ fn those_who_fail_in_the_same_way_are_grouped_with_the_largest_first() {
 }
 
 #[test]
+fn one_compile_error_about_different_names_is_one_cluster() {
+    let folder = problem();
+    folder
+        .write("class/a.c", "int main() { return x; }")
+        .write("class/b.c", "\nint main() { return sum; }");
+    assert_eq!(grade(&folder, &[])["clusters"][0]["students"], json!(["a", "b"]));
+}
+
+#[test]
 fn a_hidden_cases_cause_has_nothing_of_the_case_nor_of_the_programs_choosing() {
     if !have("python3") {
         return;

@@ -101,6 +101,20 @@ fn a_traceback_gives_the_deepest_frame_that_is_the_programs_own() {
 }
 
 #[test]
+fn a_recursion_that_fills_the_memory_is_named() {
+    if have("javac") {
+        let source = "class A {\n  static int f(int n) {\n    return f(n + 1) + 1; // HERE\n  }\n  public static void main(String[] args) { f(0); }\n}\n";
+        let case = failure(
+            &problem(),
+            "A.java",
+            source,
+            &["--memory-limit", "96MiB", "--time-limit", "10s"],
+        );
+        assert_cause(&case, "A.java", source, "recursion");
+    }
+}
+
+#[test]
 fn a_wrong_answer_is_explained_from_the_outputs() {
     let folder = problem();
     folder.case("1", "3\n1\n2\n3\n", "10\n20\n3000000000\n");

@@ -7,7 +7,9 @@ use super::finding::Finding;
 use super::sanitizer;
 use super::second_run::SecondRun;
 use super::timeouts::is_idle;
+use super::traceback;
 use super::warnings::Warnings;
+use super::words::RECURSION;
 use crate::base::units::{Limits, MIB};
 use crate::judge::attempt::Attempt;
 use crate::judge::{Judge, Trial};
@@ -56,13 +58,20 @@ impl<'a> Rerunner<'a> {
         matches!(self.program.language.as_deref(), Some("c" | "cpp"))
     }
 
+    /// These runtimes may fill the memory with their stack before they notice a recursion.
+    fn may_have_recursed(&self, result: &CaseResult) -> bool {
+        let has_stack =
+            matches!(self.program.language.as_deref(), Some("java" | "javascript" | "rust"));
+        has_stack && result.verdict == Verdict::Mle
+    }
+
     /// `wraps` is whether the output is the answer cut to 32 bits. `None` where nothing was run.
     pub fn explain(&self, trial: &Trial, result: &CaseResult, wraps: bool) -> Option<Rerun<'a>> {
         let (detail, is_interactive) =
             (result.detail.as_ref()?, trial.settings.interactor.is_some());
         let is_endless = matches!(result.verdict, Verdict::Tle | Verdict::Ole);
         let has_passes = trial.settings.referees().any(|referee| referee.passes > 1);
-        if has_passes || !(is_endless || self.is_c()) {
+        if has_passes || !(is_endless || self.is_c() || self.may_have_recursed(result)) {
             return None;
         }
         let build = || {
@@ -84,6 +93,9 @@ impl<'a> Rerunner<'a> {
         };
         let finding = match is_endless {
             true => second.of_endless(trial, result, detail),
+            false if !self.is_c() => {
+                traceback::find(&stderr, self.listing).filter(|it| it.words == RECURSION)
+            }
             false => second.of_ended(trial, result, detail, wraps),
         };
         Some(Rerun { finding, cpu: attempt.outcome.cpu })
@@ -103,17 +115,18 @@ impl<'a> Rerunner<'a> {
             Verdict::Tle | Verdict::Ole => GLIMPSE,
             _ => (Duration::from_secs_f64(result.cpu_ms / 100.0)).min(usual.cpu * 2) + 2 * GLIMPSE,
         };
-        let memory = match self.is_c() {
+        let memory = match self.is_c() || result.verdict == Verdict::Mle {
             true => usual.memory.saturating_mul(2).saturating_add(SANITIZER_MEMORY),
             false => usual.memory,
         };
+        // A stack that takes a quarter of the memory is why that ran out.
+        let stack = if self.may_have_recursed(result) { usual.memory / 4 } else { usual.memory };
         let mut settings = trial.settings.clone();
         settings.limits =
             Limits { time: time.div_f64(program.time_factor), memory, output: MOST_OUTPUT };
         settings.expected.stderr = Stderr::Check;
         let unbuffered = settings.interactor.as_ref().map(|_| &("PYTHONUNBUFFERED", "1"));
-        let program =
-            program.probed(Probe { signal, stack: usual.memory }, env.iter().chain(unbuffered));
+        let program = program.probed(Probe { signal, stack }, env.iter().chain(unbuffered));
         let trial = Trial { settings: &settings, ..trial.unchecked() };
         let attempt = self.judge.attempt(&program, &trial, 1.0, false).ok()?;
         let whole = attempt.output.more.first().map(|(_, bytes)| bytes);

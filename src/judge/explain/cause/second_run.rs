@@ -5,6 +5,7 @@ use super::sanitizer::{self, Report};
 use super::timeouts::{self, EITHER_WAITS, LOOPS_AT_END, Sample, UNFLUSHED, WAITS_FOR_INPUT};
 use super::warnings::{Signs, Warnings};
 use super::words::UNSET;
+use crate::base::units::millis;
 use crate::judge::Trial;
 use crate::judge::attempt::Attempt;
 use crate::problem::Stderr;
@@ -64,7 +65,8 @@ impl<'a> SecondRun<'a, '_> {
         } else if timeouts::is_idle(result) {
             return Some(self.waiting(trial, first));
         } else if !self.was_stopped() {
-            return self.warnings?.explaining(Signs { differs: true, wraps: false });
+            let differs = millis(self.attempt.outcome.cpu) * 2.0 < result.time_limit_ms;
+            return self.warnings?.explaining(Signs { differs, wraps: false });
         }
         let floods = result.verdict == Verdict::Ole;
         let busy = self.sample().busy(trial.input.size(), self.warnings.is_some(), floods);

@@ -37,7 +37,8 @@ pub struct Sample<'a> {
 
 impl<'a> Sample<'a> {
     fn place(&self) -> Option<Place<'a>> {
-        self.stack.first().copied()
+        // Go gives the first line of its file to code that has none.
+        self.stack.first().copied().filter(|place| !place.code().starts_with("package "))
     }
 
     /// Of a run that used its CPU time or flooded its output. C's library remembers the end of the

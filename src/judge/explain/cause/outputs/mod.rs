@@ -172,7 +172,7 @@ fn selection(wanted: &Parts, given: &Parts) -> Option<Pattern> {
         Ordering::Greater => (wanted, given, EXTRA),
         Ordering::Equal => return None,
     };
-    (wanted.is_varied() && few.values.len() > 1 && is_within(&few.values, &many.values))
+    (wanted.is_varied() && few.values.len() > 1 && is_within(&few.atoms, &many.atoms))
         .then_some(Values(words))
 }
 

@@ -23,6 +23,7 @@ fn each_relation_is_named() {
         ("3\n7\n9\n", "3\n10\n19\n", "first answer is right"),
         ("[1, 2]\n", "(1, 2)\n", "brackets"),
         ("You have an A grade\n", "You have a A grade\n", "spelled"),
+        ("[1, 2, 3]\n", "[1, 3]\n", "missing"),
         ("[1, 2]\n", "None\n", "None"),
     ] {
         assert!(words(answer, output).contains(said), "{output:?}: {}", words(answer, output));
@@ -40,7 +41,7 @@ fn a_chance_likeness_is_no_pattern() {
         ("YES\nNO\nNO\n", "NO\nYES\nNO\n"),
         ("sum is .\n", "sum is !\n"),
         ("3.5\n", "7\n"),
-        ("sum is ]\n", "sum is 4\n"),
+        ("the sum is ]\n", "the sum is 4\n"),
         ("sum is -\n", "sum is (\n"),
         ("You have an A grade\n", "You have an B grade\n"),
     ] {
