@@ -148,6 +148,13 @@ fn length(wanted: &Parts, given: &Parts, tests: Option<usize>) -> Option<Pattern
     } else if !wanted.atoms.starts_with(&given.atoms) {
         return None;
     }
+    // Within a line, white space that the answer lacks may be what was printed as the result.
+    let has_whole_lines = wanted.lines.starts_with(&given.lines);
+    let last = given.text.lines().rfind(|line| !line.trim().is_empty());
+    let is_cut_line = last.is_some_and(|last| wanted.text.lines().any(|it| it.starts_with(last)));
+    if !has_whole_lines && !is_cut_line {
+        return None;
+    }
     let (answers, outputs) = (wanted.lines.len(), given.lines.len());
     let is_one_test =
         tests.is_some_and(|tests| tests > 1 && outputs.checked_mul(tests) == Some(answers));
@@ -169,8 +176,11 @@ fn arrangement(wanted: &Parts, given: &Parts) -> Option<Pattern> {
 fn selection(wanted: &Parts, given: &Parts) -> Option<Pattern> {
     let (few, many, words) = match given.numbers.len().cmp(&wanted.numbers.len()) {
         Ordering::Less => (given, wanted, MISSING),
-        Ordering::Greater => (wanted, given, EXTRA),
-        Ordering::Equal => return None,
+        // Any short list can be found in a long enough output.
+        Ordering::Greater if given.numbers.len() <= 2 * wanted.numbers.len() => {
+            (wanted, given, EXTRA)
+        }
+        _ => return None,
     };
     (wanted.is_varied() && few.values.len() > 1 && is_within(&few.atoms, &many.atoms))
         .then_some(Values(words))

@@ -23,6 +23,7 @@ fn each_relation_is_named() {
         ("3\n7\n9\n", "3\n10\n19\n", "first answer is right"),
         ("[1, 2]\n", "(1, 2)\n", "brackets"),
         ("You have an A grade\n", "You have a A grade\n", "spelled"),
+        ("Enter n > 6 is it\n", "Enter n > ", "stops early"),
         ("[1, 2, 3]\n", "[1, 3]\n", "missing"),
         ("[1, 2]\n", "None\n", "None"),
     ] {
@@ -41,6 +42,8 @@ fn a_chance_likeness_is_no_pattern() {
         ("YES\nNO\nNO\n", "NO\nYES\nNO\n"),
         ("sum is .\n", "sum is !\n"),
         ("3.5\n", "7\n"),
+        ("the sum is I\n", "the sum is \t\n"),
+        ("[1, 2]\n", "[2, 1, 1]\n[2, 1]\n[3, 2]\n"),
         ("the sum is ]\n", "the sum is 4\n"),
         ("sum is -\n", "sum is (\n"),
         ("You have an A grade\n", "You have an B grade\n"),
