@@ -37,6 +37,13 @@ pub fn of_problem(problem: &Problem, cases: &[Case]) -> Result<Identity> {
     for file in code_in(&problem.allow_read, languages) {
         allowed.value(Digest::of_file(&file)?);
     }
+    let asked = &problem.assignment;
+    if let Some(driver) = &asked.driver {
+        settings.tree(driver, |entry| !is_junk(entry.file_name()))?;
+    }
+    for words in [&asked.languages, &asked.forbid, &asked.build, &asked.run] {
+        words.iter().for_each(|word| _ = settings.value((word, words.len())));
+    }
     Ok(named([
         ("version of minos", Digest::of(env!("CARGO_PKG_VERSION"))),
         (CASES, files.digest()),

@@ -51,6 +51,7 @@ impl<'a> Grader<'a> {
         explain: bool,
     ) -> Result<Self> {
         let (problem, cases) = (judge.problem, &task.cases[..]);
+        judge.check_reference(cases)?;
         let identity = identity::of_problem(problem, cases)?;
         Ok(Self {
             judge,

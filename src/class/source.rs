@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::base::text;
 use crate::base::units::KIB;
-use crate::program::{Languages, Tree};
+use crate::program::{Languages, Tree, notebook_code};
 use crate::result::class::SourceFile;
 
 const LONGEST_PROGRAM_NAME: usize = 120;
@@ -25,6 +25,8 @@ pub fn read(files: &Tree, languages: &Languages, most: usize) -> Vec<SourceFile>
     sources.sort_by_key(|(_, bytes)| bytes.len());
     let mut room = most;
     let decode = |(path, bytes): (&String, &Vec<u8>)| {
+        let code = path.ends_with(".ipynb").then(|| notebook_code(&text::decode(bytes))).flatten();
+        let bytes = code.as_ref().map_or(&bytes[..], String::as_bytes);
         let kept = &bytes[..bytes.len().min(room)];
         room -= kept.len();
         let cut = if kept.len() < bytes.len() { "\n…" } else { "" };

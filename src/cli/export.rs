@@ -64,7 +64,11 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
 
 /// The problem or set for an export that copies its files, which no flag can change.
 fn as_on_disk(args: &Args, terminal: &Terminal) -> Result<Problems> {
-    let problems = args.problem.read_all(None)?;
+    let mut problems = args.problem.read_all(None)?;
+    for member in problems.members.iter_mut().filter(|it| it.problem.has_unlisted_tests()) {
+        let runner = super::run_flags::RunFlags::default().runner()?;
+        super::problem_flags::list_tests(&mut member.problem, &runner, None)?;
+    }
     problems.warnings.iter().for_each(|warning| terminal.warn(warning));
     for member in &problems.members {
         member.problem.warnings.iter().for_each(|warning| terminal.warn(&member.about(warning)));

@@ -9,10 +9,11 @@ use super::Terminal;
 use super::run_flags::RunFlags;
 use crate::base::files::shown;
 use crate::base::units::{parse_size, parse_time};
-use crate::judge::time_limit;
+use crate::judge::{Judge, time_limit};
 use crate::problem::{
     self, CaseSource, CheckerKind, Comparison, Layer, Overrides, Problem, Problems,
 };
+use crate::program::Source;
 use crate::runner::Runner;
 
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
@@ -120,6 +121,15 @@ pub fn settle_time_limit(
 ) -> Result<()> {
     let origin = time_limit::settle(problem, runner, &|warning| terminal.warn(warning))?;
     origin.inspect(|origin| terminal.note(origin));
+    Ok(())
+}
+
+/// Makes a case of each unit test. Where there is no reference, the run of `stand_in` lists them.
+pub fn list_tests(problem: &mut Problem, runner: &Runner, stand_in: Option<&Source>) -> Result<()> {
+    if problem.has_unlisted_tests() {
+        let tests = Judge::new(problem, runner, &[])?.list_tests(stand_in)?;
+        problem.add_tests(tests);
+    }
     Ok(())
 }
 

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::problem_flags::{ProblemFlags, settle_time_limit};
+use super::problem_flags::{ProblemFlags, list_tests, settle_time_limit};
 use super::progress::Progress;
 use super::report_flags::ReportFlags;
 use super::run_flags::RunFlags;
@@ -132,7 +132,9 @@ fn check(
     let programs = overrides.programs().chain(mutated.iter().flatten());
     inputs::protect(&args.report.guard(), problem, programs)?;
     let Overrides { generator, reference } = overrides;
+    let reference = reference.map(|source| problem.as_reference(source));
     problem.reference = reference.or(problem.reference.take());
+    list_tests(problem, runner, None)?;
     let mutate = mutated.map(|programs| mutate::Options {
         programs,
         generator: generator.clone(),

@@ -1,5 +1,7 @@
 //! Runs the cases in parallel, and puts their results together in case order.
 
+mod unit;
+
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -105,6 +107,7 @@ impl Judge<'_> {
             order.sort_by_key(|&position| !plan.first.contains(&cases[position].id));
         }
         let details = Mutex::new(Details::default());
+        let tests = unit::Batches::of(cases);
         let last_turn = AtomicUsize::new(usize::MAX);
         let jobs = plan.jobs.unwrap_or(self.runner.jobs());
         let by_turn = parallel::map(jobs, &order, |turn, &position| {
@@ -113,7 +116,10 @@ impl Judge<'_> {
                 || plan.skip.is_some_and(|skip| skip(case));
             let mut result = match is_skipped || case.settings.skip.is_some() {
                 true => skipped(case, program.time_factor),
-                false => with_xfail(case, step(program, case)?),
+                false => with_xfail(
+                    case,
+                    tests.result(self, program, case).unwrap_or_else(|| step(program, case))?,
+                ),
             };
             let is_known = plan.is_known.is_some_and(|is_known| is_known(&result));
             if plan.fail_fast && result.fails() && !is_known {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::settings::{Channel, Invocation, Settings};
+use super::unit::UnitTest;
 use crate::base::digest::{Digest, Hasher};
 use crate::base::text::is_junk;
 
@@ -30,6 +31,7 @@ pub struct Case {
     /// Its `NAME.toml`, or whatever else states settings for it alone.
     pub settings_file: Option<PathBuf>,
     pub settings: Arc<Settings>,
+    pub test: Option<UnitTest>,
 }
 
 impl Case {
@@ -45,6 +47,7 @@ impl Case {
             more_answers: Vec::new(),
             settings_file: None,
             settings,
+            test: None,
         }
     }
 
@@ -64,7 +67,8 @@ impl Case {
 
     /// The file that stands for the case in a message or an annotation.
     pub fn main_file(&self) -> &Path {
-        self.settings_file.as_deref().filter(|_| !self.has_input()).unwrap_or(&self.input)
+        let test = self.test.as_ref().and_then(|test| test.tests.paths.first());
+        test.or(self.settings_file.as_ref()).filter(|_| !self.has_input()).unwrap_or(&self.input)
     }
 
     /// Its input and its answers, which a program must never read.
@@ -77,7 +81,8 @@ impl Case {
     /// Every file and folder that the case is made of.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let copied = self.settings.invocation.files.iter().map(|(source, _)| source.as_path());
-        self.data_files().chain(self.settings_file.as_deref()).chain(copied)
+        let tests = self.test.iter().flat_map(|test| &test.tests.paths).map(PathBuf::as_path);
+        self.data_files().chain(self.settings_file.as_deref()).chain(copied).chain(tests)
     }
 
     /// Changes with its id, its groups, its files and how it is called. It holds no path, so it is
@@ -89,6 +94,9 @@ impl Case {
         hasher.value((&self.id, &self.group, &self.also_in, self.input.file_name()));
         hasher.value((args, env, names, input_file, &self.settings.expected));
         hasher.value(Vec::from_iter(self.settings.referees().map(|referee| &referee.args)));
+        if let Some(test) = &self.test {
+            return Ok(hasher.value((&test.name, test.digest)).digest());
+        }
         // What its settings file says is above, and a comment there changes nothing.
         for path in self.files().filter(|&path| Some(path) != self.settings_file.as_deref()) {
             hasher.value(path.extension()).tree(path, |entry| !is_junk(entry.file_name()))?;
@@ -98,7 +106,7 @@ impl Case {
 
     /// The first file that it needs as an answer and lacks. Standard error needs none.
     pub fn missing_answer(&self) -> Option<PathBuf> {
-        if self.settings.skip.is_some() {
+        if self.settings.skip.is_some() || self.test.is_some() {
             return None;
         }
         if self.answer.is_none() && self.settings.needs_answer_file() {

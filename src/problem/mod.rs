@@ -14,6 +14,7 @@ mod secrets;
 mod select;
 mod set;
 mod settings;
+mod unit;
 
 pub use case::{Case, Suite};
 pub use command::parse_command;
@@ -29,3 +30,4 @@ pub use read::{CaseSource, Overrides, load, load_all};
 pub use select::{Filter, missing_answers, require_answers, select, select_in};
 pub use set::{Member, Problems};
 pub use settings::*;
+pub use unit::UnitTest;

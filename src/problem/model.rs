@@ -15,9 +15,14 @@ use super::expectation::Expectation;
 use super::part::Part;
 use super::policy::Policy;
 use super::settings::Settings;
+use super::unit::UnitTest;
 use crate::input::roles::{self, Roles};
-use crate::program::{Build, Languages, Source};
+use crate::program::unit::Tests;
+use crate::program::{Assignment, Build, Languages, Source};
 use crate::result::marks::Deadline;
+
+/// Reads the cases again, with these unit tests among them.
+pub(super) type PlaceTests = Box<dyn FnOnce(&mut Problem, Vec<(String, UnitTest)>) + Send + Sync>;
 
 pub struct Problem {
     pub name: String,
@@ -50,6 +55,9 @@ pub struct Problem {
     pub overlays: BTreeMap<String, PathBuf>,
     /// Overrides the rule for a submission's entry point.
     pub entry: Option<String>,
+    pub assignment: Assignment,
+    /// Present until the unit tests have been listed.
+    pub(super) place_tests: Option<PlaceTests>,
     pub late: Option<Deadline>,
     /// More paths that a submission may read.
     pub allow_read: Vec<PathBuf>,
@@ -83,6 +91,8 @@ impl Problem {
             languages: Languages::default(),
             overlays: BTreeMap::new(),
             entry: None,
+            assignment: Assignment::default(),
+            place_tests: None,
             late: None,
             allow_read: Vec::new(),
             warnings: Vec::new(),
@@ -103,7 +113,30 @@ impl Problem {
     /// A program handed in for this problem, with any code that the problem adds to it.
     pub fn submission(&self, path: impl Into<PathBuf>, language: Option<String>) -> Source {
         let build = Build { language, overlays: self.overlays.clone(), ..Build::default() };
-        Source::Path { path: path.into(), build }.with_entry(self.entry.clone())
+        Source::Path { path: path.into(), build }
+            .with_entry(self.entry.clone())
+            .with_assignment(self.assignment.clone())
+    }
+
+    /// `source` with the problem's driver and commands, and free of what only binds submissions.
+    pub fn as_reference(&self, source: Source) -> Source {
+        match self.assignment.needs_no_main() {
+            true => {
+                source.with_assignment(Assignment { is_reference: true, ..self.assignment.clone() })
+            }
+            false => source,
+        }
+    }
+
+    pub fn has_unlisted_tests(&self) -> bool {
+        self.place_tests.is_some()
+    }
+
+    /// Makes a case of each unit test, with the id that is given.
+    pub fn add_tests(&mut self, tests: Vec<(String, UnitTest)>) {
+        if let Some(place) = self.place_tests.take() {
+            place(self, tests);
+        }
     }
 
     /// Gives every case the limit that was derived from the known solutions.
@@ -127,6 +160,7 @@ pub struct Group {
     pub requires: Vec<String>,
     pub settings: Arc<Settings>,
     pub generate: Vec<Recipe>,
+    pub tests: Option<Arc<Tests>>,
 }
 
 /// How a group's cases earn its points.

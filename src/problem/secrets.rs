@@ -14,6 +14,8 @@ impl Problem {
         let mut named: BTreeSet<PathBuf> =
             self.own_programs().flat_map(|source| self.files_of(source)).collect();
         named.insert(self.root.join(".git"));
+        let tests = self.groups.iter().flat_map(|group| &group.tests);
+        named.extend(tests.flat_map(|tests| tests.paths.iter().take(tests.roots.len()).cloned()));
         named.extend(self.config_file.iter().chain(&self.policy.private).cloned());
         named.extend(self.scratch.iter().map(|scratch| scratch.path().to_owned()));
         // Cases may lie beside the program, whose folder is then hidden only file by file.

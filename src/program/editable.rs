@@ -24,7 +24,8 @@ impl Editable {
         let has_modules =
             self.is_folder && !language.compile.iter().any(|word| word == "{sources}");
         let is_code = move |name: &String| {
-            sources.contains(name) || (has_modules && language.owns(Path::new(name)))
+            !self.recipe.given.contains(name)
+                && (sources.contains(name) || (has_modules && language.owns(Path::new(name))))
         };
         tree.iter()
             .filter(move |(name, _)| is_code(name))

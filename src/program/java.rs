@@ -5,8 +5,9 @@ use std::path::Path;
 
 use super::language::has_extension;
 use super::lexer::{self, Syntax};
+use super::own_main;
 use super::paths::stem_of;
-use super::tree::Tree;
+use super::tree::{File, Tree};
 
 const TYPE_KEYWORDS: [&str; 4] = ["class", "interface", "enum", "record"];
 
@@ -155,4 +156,30 @@ pub fn arrange(tree: &mut Tree, sources: &mut Vec<String>) -> Option<String> {
         }
     }
     (!first.mains.is_empty()).then(|| first.main_class(&entry))
+}
+
+/// The top-level types of a file, each with its package.
+pub fn types(text: &str) -> Vec<String> {
+    let Declarations { package, types, .. } = declarations(text);
+    types.into_iter().map(|(name, _)| format!("{package}{name}")).collect()
+}
+
+pub fn uses_junit(file: &File) -> bool {
+    ["org.junit", "junit.framework"].iter().any(|package| file.text().contains(package))
+}
+
+/// Removes a student's copies of the driver's classes. A class that is named like the one in
+/// `start`, and shares its file with the solution, gets another name.
+pub fn give_way(tree: &mut Tree, driver: &Tree, start: &str) {
+    let sources = driver.iter().filter(|(name, _)| is_java(name));
+    let taken: Vec<String> = sources.flat_map(|(_, file)| types(file.text())).collect();
+    tree.retain(|name, file| {
+        !is_java(name) || !types(file.text()).iter().all(|class| taken.contains(class))
+    });
+    for class in types(driver[start].text()) {
+        for file in tree.values_mut().filter(|file| types(file.text()).contains(&class)) {
+            let simple = class.rsplit('.').next().unwrap_or_default();
+            *file = File::source(own_main::without_class(file.text(), simple));
+        }
+    }
 }

@@ -53,9 +53,13 @@ impl Job {
             let cure = language.traits.install.as_deref().unwrap_or("install it");
             anyhow!("{} programs cannot be judged: {why}; {cure}", language.traits.title)
         };
-        let tool_of = |command: &[String]| {
-            command.first().filter(|word| !word.starts_with('{') && *word != "./build").cloned()
+        let is_own = |word: &str| {
+            let is_relative = word.contains('/') && !word.starts_with('/');
+            word.starts_with('{')
+                || word == "./build"
+                || (language.traits.runs_in_place && is_relative)
         };
+        let tool_of = |command: &[String]| command.first().filter(|word| !is_own(word)).cloned();
         let compiler = tool_of(&language.compile)
             .map(|name| tools.find(&name))
             .transpose()
@@ -160,6 +164,9 @@ impl Job {
             "{entry}" if !made(self.recipe.entry()) => {
                 Some(format!("the build made no `{}`", self.recipe.entry()))
             }
+            run if language.traits.runs_in_place && run.starts_with("./") && !made(run) => {
+                Some(format!("the build made no `{run}`"))
+            }
             _ => None,
         }
     }
@@ -216,6 +223,13 @@ impl Job {
     fn links(&self, build: &Path) -> Vec<(PathBuf, PathBuf)> {
         let Recipe { language, tree, sources, .. } = &self.recipe;
         let entry = self.recipe.entry();
+        if language.traits.runs_in_place {
+            let is_run = |name: &str| language.run.iter().any(|word| word.contains(name));
+            let items = std::fs::read_dir(build).into_iter().flatten().flatten();
+            let names = items.flat_map(|item| item.file_name().into_string());
+            let names = names.filter(|name| is_run(name) || !looks_like_case(Path::new(name)));
+            return names.map(|name| (PathBuf::from(&name), build.join(name))).collect();
+        }
         if tree.len() == sources.len() && !self.recipe.is_scripted() {
             return Vec::new();
         }
@@ -264,6 +278,7 @@ fn shell_words(recipe: &Recipe) -> BTreeSet<&str> {
         language.traits.family == Family::Shell
             && (*name == recipe.entry()
                 || file.bytes.starts_with(b"#!")
+                || super::naming::is_makefile(name)
                 || language.owns(Path::new(name)))
     });
     let scripts = scripts.map(|(_, file)| file.text());

@@ -74,6 +74,9 @@ pub struct Traits {
     /// Whether the problem has set `compile`, which may need files that the sample lacks.
     #[serde(skip)]
     pub has_own_compiler: bool,
+    /// Whether `run` is the problem's own, and finds the built files in its working folder.
+    #[serde(skip)]
+    pub runs_in_place: bool,
     /// Whether what the compiler prints is kept with a build that succeeds.
     #[serde(skip)]
     pub keeps_warnings: bool,
@@ -168,6 +171,11 @@ impl Language {
     pub fn uses(&self, name: &str) -> bool {
         let placeholder = format!("{{{name}}}");
         self.compile.iter().chain(&self.run).any(|word| word.contains(&placeholder))
+    }
+
+    /// Whether the two are one language, as Python and PyPy are.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.extensions.first() == other.extensions.first()
     }
 
     /// Whether `path` has one of this language's extensions.

@@ -44,7 +44,10 @@ impl Builder<'_> {
         else {
             return Listing::default();
         };
-        let is_added = |name: &str| build.overlays.values().any(|it| it.join(name).exists());
+        let is_added = |name: &str| {
+            recipe.given.iter().any(|it| it.rsplit('/').next() == name.rsplit('/').next())
+                || build.overlays.values().any(|it| it.join(name).exists())
+        };
         let own = recipe.tree.iter().filter(|(name, _)| !is_added(name));
         let listed = own.map(|(name, file)| Listed {
             built_as: name.clone(),

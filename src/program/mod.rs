@@ -4,6 +4,7 @@
 //! gives a `recipe`. That and this machine's `toolchain` make a `job`, which the `builder` looks up
 //! in the `cache` or has `compile`d.
 
+mod assignment;
 mod blame;
 mod builder;
 mod cache;
@@ -13,11 +14,13 @@ mod command;
 mod companions;
 mod compile;
 mod config;
+mod driver;
 mod editable;
 mod entry;
 mod executable;
 mod failure;
 mod flags;
+mod forbid;
 mod hints;
 mod includes;
 mod java;
@@ -25,8 +28,11 @@ mod job;
 mod language;
 pub mod lexer;
 mod listing;
+mod naming;
+mod notebook;
 mod origins;
 mod outline;
+mod own_main;
 mod paths;
 mod pattern;
 mod plan;
@@ -41,7 +47,9 @@ mod table;
 mod template;
 mod toolchain;
 mod tree;
+pub mod unit;
 
+pub use assignment::Assignment;
 pub use builder::Builder;
 pub use cache::cache_dir;
 pub use config::LanguageConfig;
@@ -49,6 +57,7 @@ pub use editable::Editable;
 pub use entry::matcher as entry_matcher;
 pub use failure::BuildFailure;
 pub use listing::{Listing, Place};
+pub use notebook::notebook_code;
 pub use origins::code_in;
 pub use outline::Outline;
 pub use runnable::{Built, Program};

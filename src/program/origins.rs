@@ -19,7 +19,7 @@ const LIBRARIES: [&str; 10] = ["a", "class", "def", "inc", "inl", "ipp", "jar", 
 impl Source {
     /// Its files, or its folder, but not its toolchain. A fault in it is left for the build to find.
     pub fn origins(&self, languages: &Languages, role: Role) -> Vec<PathBuf> {
-        let (path, Build { language, overlays, .. }) = match self {
+        let (path, Build { language, overlays, assignment, .. }) = match self {
             Self::Command(words) => {
                 return code_in(&command::own_paths(words, languages), languages);
             }
@@ -32,7 +32,11 @@ impl Source {
                 .plan(path, &mut reader);
         }
         let companions = reader.read.into_iter().filter(|read| read != path);
-        [path.clone()].into_iter().chain(companions).chain(overlays.values().cloned()).collect()
+        [path.clone()]
+            .into_iter()
+            .chain(companions)
+            .chain(overlays.values().chain(&assignment.driver).cloned())
+            .collect()
     }
 }
 

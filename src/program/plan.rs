@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::companions::{self, Home};
+use super::driver::Fitter;
 use super::entry::{self, EntryPoint};
 use super::executable::{self, Kind};
 use super::language::{Family, Language, has_extension};
@@ -18,7 +19,7 @@ use super::recipe::Recipe;
 use super::source::{Build, Role};
 use super::table::Languages;
 use super::tree::{File, Tree, Unusable, unwrapped};
-use super::{clean, java, scripts, toolchain};
+use super::{clean, forbid, java, notebook, scripts, toolchain};
 use crate::base::files::{self, shown};
 
 /// Extensions of source code in languages that are not built in.
@@ -62,17 +63,51 @@ impl<'a> Planner<'a> {
             );
             files::open(path)?;
             let kind = executable::kind(&executable::head(path));
-            if kind == Kind::Native && metadata.permissions().mode() & 0o555 == 0o555 {
+            if kind == Kind::Native
+                && metadata.permissions().mode() & 0o555 == 0o555
+                && !self.needs_source()
+            {
                 return Ok(Plan::InPlace(fs::canonicalize(path)?));
             }
             self.of_file(path, &kind, only, reader)?
         };
+        self.check_rules(&recipe)?;
         if self.build.debug {
             recipe.language.for_debugging();
         }
         recipe.language.add_flags(&self.build.flags);
         recipe.warnings = std::mem::take(&mut reader.warnings);
         Ok(Plan::Build(Box::new(recipe)))
+    }
+
+    fn needs_source(&self) -> bool {
+        let asked = &self.build.assignment;
+        let has_rules = !asked.languages.is_empty() || !asked.forbid.is_empty();
+        !asked.is_reference && (has_rules || asked.needs_no_main())
+    }
+
+    /// Holds a whole program to `languages` and `forbid`.
+    fn check_rules(&self, recipe: &Recipe) -> Result<(), Unusable> {
+        let (asked, Recipe { language, tree, .. }) = (&self.build.assignment, recipe);
+        if !self.needs_source()
+            || asked.is_library
+            || asked.has_commands()
+            || !recipe.given.is_empty()
+        {
+            return Ok(());
+        } else if recipe.is_scripted() {
+            return Err(asked.refusal("started by a `run` script", self.languages));
+        } else if language.name.is_empty() {
+            return Err(asked.refusal("an executable", self.languages));
+        } else if !asked.allows(language, self.languages) {
+            return Err(asked.refusal(&format!("in {}", language.traits.title), self.languages));
+        }
+        let outline = Outline::new(tree, self.languages);
+        forbid::check(
+            &asked.forbid,
+            tree,
+            outline.needed_by(recipe.sources.iter().map(String::as_str)),
+        )
     }
 
     fn of_file(
@@ -86,12 +121,19 @@ impl<'a> Planner<'a> {
         let language = only.or_else(|| self.detect(&name, kind));
         let language = language.filter(|_| matches!(kind, Kind::Script(_) | Kind::Other));
         let mut tree = Tree::from([(name.clone(), reader.file(path, language.is_some())?)]);
+        if notebook::is_notebook(&name)
+            || (language.is_none() && self.build.assignment.has_commands())
+        {
+            return self.of_tree(tree, only, None, reader);
+        }
         let Some(language) = language else { return self.of_executable(tree, &name) };
         let entry = rename_for_compiler(&mut tree, name.clone(), language);
         let folder = &fs::canonicalize(path)?.with_file_name("");
         let home = Home { folder, is_file: true, role: self.role, reach: self.reach };
         let (tree, prefix) = companions::gather(tree, &home, language, reader)?;
-        if self.overlay_for(language).is_some() || java::is_java(&entry) && self.names_class(&tree)
+        if self.build.assignment.needs_no_main()
+            || self.overlay_for(language).is_some()
+            || java::is_java(&entry) && self.names_class(&tree)
         {
             return self.of_tree(tree, Some(language), None, reader);
         }
@@ -116,6 +158,15 @@ impl<'a> Planner<'a> {
         let mut tree = unwrapped(tree, |file| &file.bytes);
         let wrapper = &wrapped[..wrapped.len() - first(&tree).len()];
         folder.iter_mut().for_each(|folder| folder.push(wrapper));
+
+        notebook::convert(&mut tree)?;
+        let (languages, assignment) = (self.languages, &*self.build.assignment);
+        let fitter = Fitter { languages, assignment, entry: self.build.entry.as_deref() };
+        if assignment.needs_no_main()
+            && let Some(recipe) = fitter.recipe(&mut tree, only)?
+        {
+            return Ok(recipe);
+        }
 
         let mut laid_over = Vec::new();
         if !self.build.overlays.is_empty()

@@ -25,6 +25,8 @@ pub struct Recipe {
     /// The entry point by the name that its author gave it.
     pub entry_point: EntryPoint,
     pub warnings: Vec<String>,
+    /// The files that are the driver's.
+    pub given: Vec<String>,
 }
 
 impl Recipe {
@@ -45,7 +47,8 @@ impl Recipe {
             }
             _ => {}
         }
-        Self { language: language.clone(), tree, sources, class, entry_point, warnings: Vec::new() }
+        let (warnings, given) = Default::default();
+        Self { language: language.clone(), tree, sources, class, entry_point, warnings, given }
     }
 
     /// A program of one file.

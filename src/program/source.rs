@@ -6,6 +6,7 @@ use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::assignment::Assignment;
 use super::tree::Tree;
 use crate::base::{files, text};
 
@@ -29,6 +30,7 @@ pub struct Build {
     /// By language name, with `default` for the rest: a folder whose files are laid over the
     /// program's own before it is built.
     pub overlays: BTreeMap<String, PathBuf>,
+    pub assignment: Arc<Assignment>,
     /// Added to the language's flags.
     pub flags: Vec<String>,
     /// Whether to build with sanitizers, warnings and `LOCAL` defined.
@@ -76,6 +78,14 @@ impl Source {
         if let Self::Path { build, .. } = &mut self {
             build.flags.extend_from_slice(flags);
             build.debug = debug;
+        }
+        self
+    }
+
+    /// The same files, built as a problem asks.
+    pub fn with_assignment(mut self, assignment: Assignment) -> Self {
+        if let Self::Path { build, .. } = &mut self {
+            build.assignment = Arc::new(assignment);
         }
         self
     }

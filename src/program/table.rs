@@ -112,7 +112,7 @@ impl Languages {
     }
 
     /// Says that there is no language `name`, and which there are.
-    pub(super) fn unknown(&self, name: &str) -> String {
+    pub fn unknown(&self, name: &str) -> String {
         let names: Vec<_> = self.iter().map(|language| language.name.as_str()).collect();
         format!("`{name}` is not a known language; choose from {}", names.join(", "))
     }

@@ -1,5 +1,6 @@
 //! The integration tests. They run the real binary on real programs, with a module for each area.
 
+mod assignments;
 mod causes;
 mod ci;
 mod cli;

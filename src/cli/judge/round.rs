@@ -11,7 +11,7 @@ use crate::base::files::shown;
 use crate::ci::baseline::Baselines;
 use crate::ci::stored::Stored;
 use crate::ci::{inputs, merge};
-use crate::cli::problem_flags::settle_time_limit;
+use crate::cli::problem_flags::{list_tests, settle_time_limit};
 use crate::cli::{Exit, Terminal};
 use crate::problem::{self, Problems};
 use crate::result::{Run, Set};
@@ -32,6 +32,7 @@ pub fn prepare(
         member.problem.warnings.iter().for_each(|warning| terminal.warn(&member.about(warning)));
         let source = args.source(&member.problem).map_err(|error| member.blame(error))?;
         inputs::protect(&args.reports.guard(), &member.problem, [&source])?;
+        list_tests(&mut member.problem, runner, Some(&source)).map_err(|it| member.blame(it))?;
         settle_time_limit(&mut member.problem, terminal, runner)?;
     }
     Ok(())

@@ -10,7 +10,7 @@ use anyhow::{Error, Result, anyhow, ensure};
 use super::case_file::CaseFile;
 use crate::base::files::shown;
 use crate::problem::select::IdPattern;
-use crate::problem::{Case, Channel, Comparison, Layer, Settings, Stderr, Suite};
+use crate::problem::{Case, Channel, Comparison, Layer, Settings, Stderr, Suite, UnitTest};
 
 /// The files of one case.
 pub struct Found {
@@ -36,8 +36,10 @@ struct Level {
     resolved: Arc<Settings>,
 }
 
-pub struct Resolver<'a> {
-    flags: &'a Layer,
+pub struct Resolver {
+    flags: Layer,
+    /// More cases, by id.
+    pub tests: Vec<(String, UnitTest)>,
     problem: Level,
     groups: Vec<(String, Level)>,
     by_name: HashMap<String, usize>,
@@ -65,10 +67,11 @@ pub fn with_flags(settings: &Settings, flags: &Layer) -> Result<Settings> {
     flags.over(settings).map_err(Error::msg)
 }
 
-impl<'a> Resolver<'a> {
-    pub fn new(stated: Settings, flags: &'a Layer) -> Result<Self> {
+impl Resolver {
+    pub fn new(stated: Settings, flags: &Layer) -> Result<Self> {
         Ok(Self {
-            flags,
+            flags: flags.clone(),
+            tests: Vec::new(),
             problem: Level { resolved: Arc::new(with_flags(&stated, flags)?), stated },
             groups: Vec::new(),
             by_name: HashMap::new(),
@@ -96,7 +99,7 @@ impl<'a> Resolver<'a> {
     /// Returns the group's settings with the flags.
     pub fn add_group(&mut self, rule: GroupRule) -> Result<Arc<Settings>> {
         let GroupRule { name, patterns, stated } = rule;
-        let (index, resolved) = (self.groups.len(), Arc::new(with_flags(&stated, self.flags)?));
+        let (index, resolved) = (self.groups.len(), Arc::new(with_flags(&stated, &self.flags)?));
         self.patterns.extend(patterns.into_iter().map(|(pattern, place)| (index, pattern, place)));
         self.by_name.insert(name.clone(), index);
         self.groups.push((name, Level { stated, resolved: Arc::clone(&resolved) }));
@@ -107,7 +110,11 @@ impl<'a> Resolver<'a> {
     pub fn resolve(&self, found: Vec<Found>, folder: &Path, suite: &mut Suite) -> Result<()> {
         let mut unused = BTreeSet::from_iter(0..self.patterns.len());
         suite.cases.reserve_exact(found.len());
-        for found in found {
+        let tests = self.tests.iter().map(|(id, test)| {
+            let (input, answer, new_answer, settings) = Default::default();
+            (Found { id: id.clone(), input, answer, new_answer, settings }, Some(test))
+        });
+        for (found, test) in found.into_iter().map(|found| (found, None)).chain(tests) {
             let own_folder = found.id.split_once('/').map(|(folder, _)| folder);
             let mut groups = Vec::from_iter(own_folder.and_then(|name| self.by_name.get(name)));
             for (number, (group, pattern, _)) in self.patterns.iter().enumerate() {
@@ -118,6 +125,7 @@ impl<'a> Resolver<'a> {
             }
             let mut runs = self.runs(&found, own_folder, &groups)?;
             runs.iter_mut().for_each(|case| case.more_answers = more_answers(case, &found, folder));
+            runs.iter_mut().for_each(|case| case.test = test.cloned());
             suite.cases.append(&mut runs);
         }
         suite.faults.extend(unused.into_iter().filter(|_| self.patterns_must_match && !suite.cases.is_empty()).map(|number| {
@@ -177,7 +185,7 @@ impl<'a> Resolver<'a> {
             Some(file) => (file.layer.over(&level.stated))
                 .map_err(|cure| anyhow!("{}: {cure}", shown(&file.path)))?,
         };
-        Ok(Arc::new(with_flags(&Settings { hidden, ..stated }, self.flags)?))
+        Ok(Arc::new(with_flags(&Settings { hidden, ..stated }, &self.flags)?))
     }
 }
 

@@ -74,7 +74,12 @@ fn visible(problem: &Problem, warnings: &mut Vec<String>) -> Result<Vec<Case>> {
             problem.name
         ));
     }
-    cases.retain(|case| !case.settings.hidden);
+    let hidden = cases.iter().filter(|case| case.settings.hidden).flat_map(|case| &case.test);
+    let hidden: HashSet<_> = hidden.map(|test| test.digest).collect();
+    // A file that holds a hidden test stays behind, with its visible ones.
+    cases.retain(|case| {
+        !case.settings.hidden && case.test.iter().all(|it| !hidden.contains(&it.digest))
+    });
     ensure!(!cases.is_empty(), "every case is hidden; add a group without `hidden = true`");
     problem::require_answers(&cases)?;
     Ok(cases)
@@ -100,6 +105,7 @@ fn open_files(
     let data: HashSet<&Path> = open.iter().flat_map(Case::data_files).collect();
 
     let mut wanted: BTreeSet<PathBuf> = of_open.iter().map(PathBuf::from).collect();
+    wanted.extend(problem.assignment.driver.clone());
     // A checker that only mentions a folder, such as `solutions/`, does not bring it.
     let is_code = |path: &PathBuf| {
         !path.is_dir() || referees.contains(path) || path.join("__init__.py").exists()

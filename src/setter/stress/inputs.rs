@@ -78,7 +78,11 @@ impl<'a> Inputs<'a> {
         if matches!(feed, Feed::Recipes(_)) {
             roles.sampler = None;
         }
-        let reference = overrides.reference.clone().or(problem.reference.clone());
+        let reference = overrides
+            .reference
+            .clone()
+            .map(|it| problem.as_reference(it))
+            .or(problem.reference.clone());
         // A checker after an interactor may compare with what that wrote for the reference.
         let wants_answer = matches!(problem.settings.checker, Checker::Programs(_));
         let answers = match (&reference, &roles.solver) {

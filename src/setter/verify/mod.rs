@@ -49,13 +49,17 @@ pub fn verify(
 ) -> Result<Verification> {
     let problem = judge.problem;
     let Suite { cases, faults, gaps, warnings } = problem.suite()?;
-    let subject = Subject { judge, cases, progress };
+    // A unit test has no input to validate and no answer to check.
+    let with_data: Vec<Case> = cases.iter().filter(|case| case.test.is_none()).cloned().collect();
+    let subject = Subject { judge, cases: &with_data, progress };
     let mut findings = Findings::new(problem.policy.lenient);
     faults.iter().chain(gaps).for_each(|fault| findings.error(fault.clone()));
     problem.warnings.iter().chain(warnings).for_each(|warning| findings.warning(warning.clone()));
 
     let usable = tools::build(&subject, &mut findings)?;
-    data::check(&subject, &mut findings)?;
+    if !with_data.is_empty() || cases.is_empty() {
+        data::check(&subject, &mut findings)?;
+    }
     if usable.validators {
         validator::check(&subject, &mut findings)?;
     }

@@ -22,8 +22,10 @@ pub struct Run {
 
 pub fn check(subject: &Subject, findings: &mut Findings) -> Result<Vec<Run>> {
     let judge = subject.judge;
-    let can_be_judged = |case: &&Case| case.answer.is_some() || case.settings.interactor.is_some();
-    let cases: Vec<Case> = subject.cases.iter().filter(can_be_judged).cloned().collect();
+    let can_be_judged = |case: &&Case| {
+        case.answer.is_some() || case.test.is_some() || case.settings.interactor.is_some()
+    };
+    let cases: Vec<Case> = judge.problem.cases()?.iter().filter(can_be_judged).cloned().collect();
     let solutions = with_reference(judge.problem);
     if !solutions.iter().any(Solution::is_right) {
         findings.warning(

@@ -61,7 +61,11 @@ impl Judge<'_> {
                 return;
             }
         };
-        let cases: HashMap<_, _> = cases.into_iter().map(|case| (&*case.id, case)).collect();
+        let cases: HashMap<_, _> = cases
+            .into_iter()
+            .filter(|case| case.test.is_none())
+            .map(|case| (&*case.id, case))
+            .collect();
         let listing = &self.builder.listing(source);
         let mut failures = failures(self, program, listing, &cases, &judgement.cases);
         let rerunner = Rerunner { judge: self, source, program, listing, checked: OnceCell::new() };

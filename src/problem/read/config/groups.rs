@@ -67,6 +67,7 @@ fn group(
         scoring: keys.scoring.unwrap_or_default(),
         requires: keys.requires.iter().map(|name| name.get_ref().clone()).collect(),
         settings,
+        tests: None,
         generate: keys
             .generate
             .iter()

@@ -67,6 +67,20 @@ with_case_keys! {
 pub struct SubmissionKeys {
     /// The file to start at, of several: a name, or a glob such as "ex01.*".
     pub entry: Option<String>,
+    /// The languages that a submission may be in.
+    #[schemars(with = "Option<Vec<String>>")]
+    pub languages: Option<Vec<Spanned<String>>>,
+    /// Sequences of tokens that its code must not hold.
+    pub forbid: Option<Vec<String>>,
+    /// A file or folder that is laid over each solution, and owns the entry point.
+    #[schemars(with = "Option<String>")]
+    pub driver: Option<Spanned<String>>,
+    /// The command that builds a solution, such as "make".
+    #[schemars(with = "Option<String>")]
+    pub build: Option<Spanned<String>>,
+    /// The command that runs it, such as "./main".
+    #[schemars(with = "Option<String>")]
+    pub run: Option<Spanned<String>>,
 }
 
 /// What late work costs in `minos grade`.
@@ -146,6 +160,9 @@ with_case_keys! {
         #[serde(default)]
         #[schemars(with = "Vec<String>")]
         pub cases: Vec<Spanned<String>>,
+        /// Unit tests: a file, folder or glob, or { run = "COMMAND", report = "junit.xml" }.
+        #[schemars(with = "Option<serde_json::Value>")]
+        pub tests: Option<Spanned<Value>>,
         /// How to make the cases.
         #[serde(default)]
         #[schemars(schema_with = "recipes_schema")]

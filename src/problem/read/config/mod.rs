@@ -3,6 +3,7 @@
 mod groups;
 mod keys;
 mod solutions;
+mod submission;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -77,6 +78,7 @@ pub fn read(
     problem.settings = resolver.resolved();
     if let Some((config, document)) = nearest_first().find(|(config, _)| !config.group.is_empty()) {
         problem.groups = groups::read(document, &config.group, &problem, &mut resolver)?;
+        submission::read_tests(document, &config.group, &mut problem)?;
         for keys in &config.group {
             problem.warnings.extend(keys.case_keys().layer(document)?.warning());
         }
@@ -84,7 +86,13 @@ pub fn read(
     cases::read_own(&mut problem, &source, &resolver);
     if let Some(other) = other {
         cases::read_other(&mut problem, &source.narrowed_to(other), &mut resolver);
+    } else if problem.groups.iter().any(|group| group.tests.is_some()) {
+        problem.place_tests = Some(Box::new(move |problem, tests| {
+            resolver.tests = tests;
+            cases::read_own(problem, &source, &resolver);
+        }));
     }
+    submission::apply(&mut problem)?;
     Ok(problem)
 }
 
@@ -144,6 +152,7 @@ fn read_top(
         problem.solutions = solutions.collect::<Result<_>>()?;
     }
     configure(&mut problem.languages, document, config)?;
+    config.submission.iter().try_for_each(|keys| submission::read(document, keys, problem))?;
     Ok(settings)
 }
 

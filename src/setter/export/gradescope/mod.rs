@@ -94,6 +94,7 @@ fn needed_files(
         paths.extend([&problem.cases_dir].into_iter().chain(&problem.statement).cloned());
         paths.extend(problem.own_programs().flat_map(|source| files_of(source, root)));
         paths.extend(problem.allow_read.iter().filter(|path| path.starts_with(root)).cloned());
+        paths.extend(problem.assignment.driver.clone());
         paths.extend(cases.iter().flat_map(Case::files).map(Path::to_owned));
         paths.retain(|path| {
             !problem.root.starts_with(path) && (path.exists() || *path != problem.cases_dir)

@@ -1,0 +1,168 @@
+//! Runs unit tests. Those of a group share a process until one of them ends it.
+
+mod ending;
+mod listing;
+mod process;
+mod report;
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::{Context, Result};
+
+use crate::base::interrupt;
+use crate::base::text::shorten;
+use crate::base::units::{KIB, millis};
+use crate::judge::{Judge, Trial};
+use crate::problem::{Case, UnitTest};
+use crate::program::Program;
+use crate::program::unit::Stage;
+use crate::result::{CaseResult, Detail, Verdict};
+use crate::runner::{Exit, Outcome, Overloaded};
+use ending::Ending;
+use process::{Launch, START};
+
+const LONGEST_PRINTED: usize = 4000;
+
+/// The unit tests among the cases of one program's run.
+pub struct Batches<'a> {
+    all: Vec<Mutex<Batch<'a>>>,
+    by_id: HashMap<&'a str, usize>,
+}
+
+/// Tests that can share a process. A hidden test never shares one with a visible test.
+struct Batch<'a> {
+    waiting: Vec<(&'a Case, &'a UnitTest)>,
+    done: HashMap<&'a str, CaseResult>,
+    stage: Option<Stage>,
+}
+
+impl<'a> Batches<'a> {
+    pub fn of(cases: &'a [Case]) -> Self {
+        let (mut all, mut by_id) = (Vec::<Vec<(&Case, &UnitTest)>>::new(), HashMap::new());
+        for case in cases.iter().filter(|case| case.settings.skip.is_none()) {
+            let Some(test) = &case.test else { continue };
+            let fits = |batch: &Vec<(&Case, &UnitTest)>| {
+                Arc::ptr_eq(&batch[0].1.tests, &test.tests) && batch[0].0.settings == case.settings
+            };
+            let index = all.iter().position(fits).unwrap_or(all.len());
+            all.resize(all.len().max(index + 1), Vec::new());
+            all[index].push((case, test));
+            by_id.insert(case.id.as_str(), index);
+        }
+        let batch = |waiting| Mutex::new(Batch { waiting, done: HashMap::new(), stage: None });
+        Self { all: all.into_iter().map(batch).collect(), by_id }
+    }
+
+    /// `None` for a case that is no unit test.
+    pub fn result(
+        &self,
+        judge: &Judge,
+        program: &Program,
+        case: &Case,
+    ) -> Option<Result<CaseResult>> {
+        let batch = &self.all[*self.by_id.get(case.id.as_str())?];
+        let mut batch = batch.lock().unwrap_or_else(PoisonError::into_inner);
+        loop {
+            if let Some(result) = batch.done.remove(case.id.as_str()) {
+                return Some(Ok(result));
+            }
+            if let Err(error) = batch.advance(judge, program) {
+                let why = format!("{error:#}");
+                let result = Trial::from(case).unmeasured(program.time_factor, Verdict::Je, why);
+                return Some(interrupt::check().map(|()| result));
+            }
+        }
+    }
+}
+
+impl Batch<'_> {
+    /// Runs one process, which settles at least one test.
+    fn advance(&mut self, judge: &Judge, program: &Program) -> Result<()> {
+        let &(first, UnitTest { tests, .. }) = self.waiting.first().context("no test is left")?;
+        let stage = match &mut self.stage {
+            Some(stage) => stage,
+            empty => {
+                let all = judge.problem.cases()?.iter();
+                let hidden = all.filter(|case| case.settings.hidden && !first.settings.hidden);
+                let hidden =
+                    hidden.flat_map(|it| &it.test).filter(|it| Arc::ptr_eq(&it.tests, tests));
+                let secrets: BTreeSet<&str> = hidden.map(|test| test.function.as_str()).collect();
+                // A function may have both hidden and visible parameters.
+                let is_shared = |name: &&str| self.waiting.iter().any(|it| it.1.function == *name);
+                let (shared, own): (Vec<_>, Vec<_>) = secrets.into_iter().partition(is_shared);
+                let mut stage = judge.builder.stage(program, tests, &own)?;
+                stage.iter_mut().for_each(|staged| staged.holds_secrets |= !shared.is_empty());
+                empty.insert(stage)
+            }
+        };
+        let staged = match stage {
+            Ok(staged) => &*staged,
+            Err(failure) => {
+                let message = format!("with the tests, {}", failure.reason);
+                let ending =
+                    Ending { trace: failure.output.clone(), ..Ending::new(Verdict::Ce, &message) };
+                let ended = self.waiting.drain(..);
+                self.done.extend(ended.map(|(it, _)| (&*it.id, result(it, program, &ending, 0))));
+                return Ok(());
+            }
+        };
+        let settings = &*first.settings;
+        let limit = settings.limits.time.mul_f64(program.time_factor);
+        let launch = Launch { staged, tests, settings, limit, spare: START };
+        let names: Vec<&str> = self.waiting.iter().map(|(_, test)| test.name.as_str()).collect();
+        let mut pass = match judge.launch(&launch, &names) {
+            Err(error) if error.is::<Overloaded>() => {
+                judge.runner.alone(|| judge.launch(&launch, &names))
+            }
+            pass => pass,
+        }?;
+        if names.iter().all(|name| pass.ending_of(name).is_none()) {
+            pass.rest = Some(Ending::new(Verdict::Re, "the tests stopped before this one"));
+        }
+        let is_slow =
+            |name: &&str| pass.ending_of(name).is_some_and(|it| it.verdict == Verdict::Tle);
+        let slow: Vec<&str> = names.iter().copied().filter(is_slow).collect();
+        // Other work may have slowed a test, until the program is known to be slow by itself.
+        let killed = Outcome::unmeasured(Exit::Signal(libc::SIGKILL));
+        let is_doubtful = !slow.is_empty()
+            && !pass.was_alone
+            && judge.slowness.needs_rerun(program, &first.group, &killed);
+        let again = is_doubtful.then(|| judge.runner.alone(|| judge.launch(&launch, &slow)));
+        let again = again.transpose()?;
+        let done = &mut self.done;
+        self.waiting.retain(|&(case, test)| {
+            let last = again.as_ref().filter(|_| slow.contains(&&*test.name)).unwrap_or(&pass);
+            let Some(ending) = last.ending_of(&test.name).or(pass.ending_of(&test.name)) else {
+                return true;
+            };
+            judge.slowness.note(
+                program,
+                &first.group,
+                ending.verdict == Verdict::Tle,
+                last.was_alone,
+            );
+            let mut result = result(case, program, ending, last.memory);
+            if staged.holds_secrets && ending.verdict != Verdict::Ac {
+                result.team_message = Some("it failed; its file holds hidden tests".to_owned());
+                result.detail = None;
+            }
+            done.insert(&case.id, result);
+            false
+        });
+        Ok(())
+    }
+}
+
+fn result(case: &Case, program: &Program, ending: &Ending, memory: u64) -> CaseResult {
+    let Ending { verdict, message, trace, printed, cpu, .. } = ending;
+    let printed = (!printed.is_empty()).then(|| shorten(printed, LONGEST_PRINTED));
+    let detail = || Box::new(Detail { stderr: trace.clone(), printed, ..Detail::default() });
+    CaseResult {
+        cpu_ms: millis(*cpu),
+        wall_ms: millis(*cpu),
+        memory_kib: memory / KIB,
+        detail: verdict.is_failure().then(detail),
+        ..Trial::from(case).unmeasured(program.time_factor, *verdict, message.clone())
+    }
+}

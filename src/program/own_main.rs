@@ -1,0 +1,59 @@
+//! Disarms a `main` that a student left in code which a driver or a test is to call.
+
+use std::borrow::Cow;
+
+use super::lexer::{self, Syntax};
+use super::pattern::regex;
+
+regex! {
+    /// A call of `main` at the left margin, in Python, JavaScript or shell.
+    CALL = r#"(?m)^(main\(\)|(sys\.)?exit\(main\(\)\)|main( "?\$@"?)?)[ \t;]*((#|//).*)?$"#
+}
+
+/// The script without any call of `main` that would run when it is imported.
+pub fn without_call(script: &str) -> Cow<'_, str> {
+    CALL.replace_all(script, "")
+}
+
+/// C, C++ or Go source whose `main` is called `name`. Every line keeps its number.
+pub fn renamed(source: &str, syntax: Syntax, name: &str) -> String {
+    let tokens = lexer::tokens(source, syntax);
+    let word = |index: usize| tokens.get(index).map_or("", |token| &source[token.range.clone()]);
+    let (mut changed, mut copied, mut depth, mut in_main) = (String::new(), 0, 0usize, false);
+    for (index, token) in tokens.iter().enumerate() {
+        let is_main = word(index) == "main"
+            && word(index + 1) == "("
+            && !["::", ".", "->", ")"].contains(&word(index.wrapping_sub(1)));
+        let new = match word(index) {
+            _ if is_main && (depth == 0 || in_main) => {
+                in_main = true;
+                name
+            }
+            // Only `main` may end without a `return`, and the problem's flags may be strict.
+            "}" if depth == 1 && in_main && syntax == Syntax::C => {
+                (depth, in_main) = (0, false);
+                "for (;;) {} }"
+            }
+            other => {
+                depth =
+                    (depth + usize::from(other == "{")).saturating_sub(usize::from(other == "}"));
+                in_main &= depth > 0 || ![";", "}"].contains(&other);
+                continue;
+            }
+        };
+        changed.extend([&source[copied..token.range.start], new]);
+        copied = token.range.end;
+    }
+    changed + &source[copied..]
+}
+
+/// Java source in which the class `name` is called otherwise, so that the driver's can have it.
+pub fn without_class(source: &str, name: &str) -> String {
+    let mut changed = source.to_owned();
+    for token in lexer::tokens(source, Syntax::C).into_iter().rev() {
+        if &source[token.range.clone()] == name {
+            changed.insert_str(token.range.start, "Own");
+        }
+    }
+    changed
+}
