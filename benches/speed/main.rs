@@ -5,6 +5,7 @@
 mod bench;
 mod class;
 mod peers;
+mod pytest;
 mod race;
 
 use bench::Bench;
@@ -12,7 +13,7 @@ use race::{entrant, race, weigh};
 
 type Part = fn(&Bench);
 
-const PARTS: [(&str, Part); 10] = [
+const PARTS: [(&str, Part); 11] = [
     ("cases", cases),
     ("start", start),
     ("output", output),
@@ -22,6 +23,7 @@ const PARTS: [(&str, Part); 10] = [
     ("class", class::class),
     ("explain", class::explain),
     ("students", class::students),
+    ("pytest", pytest::pytest),
     ("peers", peers),
 ];
 

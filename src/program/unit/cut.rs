@@ -50,6 +50,12 @@ fn python(source: &str, name: &str) -> Vec<Range<usize>> {
             ..body.last().map_or(span.end, |it| it.1.end)
     }))
     .collect();
+    // The comments that follow a test may be about it.
+    for span in &mut spans {
+        let next = lines.iter().map(|(_, line)| line.start).find(|&start| start >= span.end);
+        let line_end = next.and_then(|next| source[..next].rfind('\n'));
+        span.end = line_end.unwrap_or(source.len()).max(span.end);
+    }
     spans.dedup_by(|inner, outer| inner.start < outer.end);
     spans
 }
