@@ -14,6 +14,10 @@ impl Judge<'_> {
     pub fn check_commands<'j>(&self, all: impl IntoIterator<Item = &'j Judgement>) -> Result<()> {
         let mut by_language: BTreeMap<&str, Vec<&Judgement>> = BTreeMap::new();
         for judgement in all {
+            if judgement.verdict == Verdict::Ce && self.problem.assignment.driver.is_some() {
+                // On no cases, this only builds the reference under the driver.
+                self.check_reference(&[])?;
+            }
             if let Some(language) = &judgement.language {
                 by_language.entry(language).or_default().push(judgement);
             }

@@ -61,6 +61,8 @@ fn a_driver_owns_the_entry_point() {
     folder.write("driver/c/main.c", C_DRIVER.replace("twice(n)", "n"));
     grade(&folder).exits(2).says("driver: the reference fails");
     assert_eq!(folder.read("out/grades.csv"), grades);
+    folder.write("driver/c/main.c", C_DRIVER.replace(';', ""));
+    folder.minos(&["judge", "a"]).exits(2).says("driver: the reference fails");
 }
 
 #[test]
