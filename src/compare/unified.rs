@@ -84,13 +84,16 @@ impl<R: BufRead> Side<R> {
     }
 }
 
+/// A line of a hunk, after its sign.
+type Row = (char, String);
+
 /// The hunks so far.
 #[derive(Default)]
 struct Hunks {
     text: String,
     lines: usize,
     /// The numbers of the open hunk's first lines, and its rows.
-    open: Option<([u64; 2], Vec<(char, String)>)>,
+    open: Option<([u64; 2], Vec<Row>)>,
     /// The last equal lines that are in no hunk yet.
     equal: VecDeque<Line>,
 }

@@ -6,8 +6,8 @@ use std::mem::take;
 use anyhow::{Context, Result, ensure};
 
 use super::classify::{self, Ruling};
-use super::data::Data;
 use super::output::Output;
+use super::trial::Data;
 use super::{Judge, Trial, workspace};
 use crate::compare::{Mode, Rules, compare};
 use crate::problem::{Channel, Checker, Settings, Stderr};

@@ -8,23 +8,13 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Judge, Trial};
+use super::{Data, Judge, Trial};
 use crate::base::files;
 use crate::base::text::{Cleaned, NUL_HINT};
 use crate::base::units::{GIB, format_size};
-use crate::compare::Extract;
 
 /// An input is held in memory while its program runs.
 const LARGEST_INPUT: u64 = 2 * GIB;
-
-#[derive(Clone, Copy, Debug)]
-pub enum Data<'a> {
-    File(&'a Path),
-    /// Always passed on as they are.
-    Bytes(&'a [u8]),
-    /// What a regular expression captures from the lines of a file.
-    Captures(&'a Path, &'a Extract),
-}
 
 /// What was noticed about files as they were read.
 #[derive(Default)]
@@ -160,24 +150,5 @@ impl<'a> Opener<'a> {
             .and_then(|mut file| io::copy(&mut source, &mut file))
             .context("cannot put a case's file in the working folder")?;
         Ok(())
-    }
-}
-
-impl Data<'_> {
-    /// The most bytes that it holds as it is stored.
-    pub(super) fn size(self) -> u64 {
-        match self {
-            Self::File(path) | Self::Captures(path, _) => path.metadata().map_or(0, |it| it.len()),
-            Self::Bytes(bytes) => bytes.len() as u64,
-        }
-    }
-
-    pub(super) fn unreadable(self) -> String {
-        match self {
-            Self::File(path) | Self::Captures(path, _) => {
-                format!("cannot read {}", files::shown(path))
-            }
-            Self::Bytes(_) => "cannot pass on the data".to_owned(),
-        }
     }
 }

@@ -11,6 +11,7 @@ mod details;
 mod explain;
 mod interact;
 pub mod mistake;
+mod observe;
 mod output;
 mod passes;
 mod protocol;
@@ -29,11 +30,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-pub use data::Data;
 pub use output::Output;
 pub use schedule::Plan;
 pub use tools::TOOL_LIMITS;
-pub use trial::Trial;
+pub use trial::{Data, Trial};
 
 use crate::problem::Problem;
 use crate::program::{Builder, Built, Role, Source};

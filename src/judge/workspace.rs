@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
 use super::classify::Ruling;
-use super::data::Data;
+use super::trial::Data;
 use super::{Judge, Trial};
 use crate::base::units::format_size;
 use crate::base::{files, text};

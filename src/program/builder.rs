@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use super::cache::{self, Cached};
-use super::checked::Checks;
+use super::checks::Checks;
 use super::command;
 use super::compile::{Compiler, Refusal};
 use super::failure::BuildFailure;

@@ -1,12 +1,12 @@
 //! Builds a C or C++ program once more, with the checks that show why it fails.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::PoisonError;
 
 use anyhow::{Result, bail, ensure};
 
 use super::builder::Builder;
+use super::checks::Choice;
 use super::compile::WARNINGS_FILE;
 use super::language::{Family, Language};
 use super::plan::Plan;
@@ -39,17 +39,6 @@ static std::ostream &unbuffered_cout = (std::ios_base::Init(), std::cout << std:
 #endif
 __attribute__((constructor)) static void unbuffered(void) { setvbuf(stdout, 0, _IONBF, 0); }
 ";
-
-/// By language, what works here.
-#[derive(Default)]
-pub struct Checks(Mutex<HashMap<String, Choice>>);
-
-#[derive(Clone, Default)]
-struct Choice {
-    /// `None` where not even the warnings can be had.
-    flags: Option<&'static [&'static str]>,
-    why_no_sanitizers: Option<String>,
-}
 
 /// A sanitizer names lines itself by reading every library's symbols, which can take a second.
 fn addr2line() -> Option<PathBuf> {

@@ -9,6 +9,7 @@ mod blame;
 mod builder;
 mod cache;
 mod checked;
+mod checks;
 mod clean;
 mod command;
 mod companions;

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{LONGEST, LONGEST_WALLED, SHORTEST, build};
+use super::{LONGEST, LONGEST_WALLED, SHORTEST, wide};
 
 /// Scattered walls cannot hold a longer route without looking like any other maze.
 const LONGEST_USUAL_SCATTER: u32 = 26;
@@ -53,7 +53,7 @@ impl Kind {
     /// For a kind with no way through, these are the lengths of the route that gets cut.
     fn possible_lengths(self) -> Vec<u32> {
         let (least, most) = match self {
-            Self::Wide => return build::wide_lengths(),
+            Self::Wide => return wide::wide_lengths(),
             Self::Empty => (SHORTEST, SHORTEST),
             // A step up and a step left each cost one more step back.
             Self::Winding => (SHORTEST + 4, LONGEST_WALLED),

@@ -7,6 +7,7 @@ mod build;
 mod kind;
 mod open_routes;
 mod walled_routes;
+mod wide;
 
 use std::ops::RangeInclusive;
 

@@ -1,0 +1,116 @@
+//! One program on one input, with a verdict that does not depend on the machine's load.
+
+use std::io::Write;
+
+use anyhow::Result;
+
+use super::attempt::Attempt;
+use super::classify::Ruling;
+use super::output::Output;
+use super::{Judge, Trial};
+use crate::base::interrupt;
+use crate::base::units::{KIB, millis};
+use crate::problem::{Channel, Settings, Stderr};
+use crate::program::Program;
+use crate::result::{CaseResult, Points, Verdict};
+use crate::runner::Overloaded;
+
+/// Beside other runs, a program may go this far past its time limit, to show how near it was.
+const CROWDED_SLACK: f64 = 1.5;
+const FITS_A_PIPE: usize = 16 << 10;
+
+impl Judge<'_> {
+    /// `copy` gets all of the program's main output. A failure of the sandbox, a checker or a case's
+    /// files is a judge error of this case.
+    pub fn trial(
+        &self,
+        program: &Program,
+        trial: &Trial,
+        copy: Option<&mut dyn Write>,
+    ) -> Result<CaseResult> {
+        let (result, mut output) = self.observe(program, trial, copy.is_some())?;
+        copy.map(|copy| output.copy_to(0, copy)).transpose()?;
+        Ok(result)
+    }
+
+    /// As [`trial`](Self::trial), with what the program wrote. The main output is whole if `keep`.
+    pub fn observe(
+        &self,
+        program: &Program,
+        trial: &Trial,
+        keep: bool,
+    ) -> Result<(CaseResult, Output)> {
+        let mut attempt = match self.settled_attempt(program, trial, keep) {
+            Ok(attempt) => attempt,
+            Err(error) => {
+                interrupt::check()?;
+                let result =
+                    trial.unmeasured(program.time_factor, Verdict::Je, format!("{error:#}"));
+                return Ok((result, Output::new(false)));
+            }
+        };
+        let verdict = attempt.ruling.verdict;
+        // Scoring knows one scale, that of the problem.
+        let scale = |settings: &Settings| settings.max_score.unwrap_or(1.0);
+        let points = attempt.ruling.points.map(|points| match points {
+            Points::Score(score) if trial.settings.max_score != self.problem.settings.max_score => {
+                Points::Score(score / scale(trial.settings) * scale(&self.problem.settings))
+            }
+            points => points,
+        });
+        let outcome = &attempt.outcome;
+        // Sampling may take a little of a wait for an interactor or a full pipe for a sleep.
+        let may_have_waited = trial.settings.interactor.is_some()
+            || attempt.output.length.max(outcome.stderr_head.len()) >= FITS_A_PIPE;
+        let mut result = CaseResult {
+            slept_ms: (!may_have_waited).then(|| millis(outcome.idle)),
+            cpu_ms: millis(outcome.cpu),
+            wall_ms: millis(outcome.wall),
+            memory_kib: outcome.memory / KIB,
+            points,
+            team_message: attempt.ruling.team_message.take(),
+            found_messages: attempt.ruling.found_messages.take(),
+            ..trial.unmeasured(program.time_factor, verdict, attempt.ruling.message.clone())
+        };
+        if verdict.is_failure() {
+            self.explain(program, trial, &mut attempt, &mut result);
+        }
+        if keep && trial.settings.expected.stderr == Stderr::Ignore {
+            attempt.output.more.push((Channel::Stderr, attempt.outcome.stderr_head));
+        }
+        Ok((result, attempt.output))
+    }
+
+    /// Runs the case again alone where other work may have decided its verdict.
+    fn settled_attempt(
+        &self,
+        program: &Program,
+        trial: &Trial,
+        keep_output: bool,
+    ) -> Result<Attempt> {
+        let slack = if self.runner.jobs() > 1 { CROWDED_SLACK } else { 1.0 };
+        let rerun = || self.attempt(program, trial, 1.0, keep_output);
+        match self.attempt(program, trial, slack, keep_output) {
+            Err(error) if error.is::<Overloaded>() => self.runner.alone(rerun),
+            Ok(first) if first.ruling.verdict == Verdict::Tle && !first.was_alone => {
+                let is_needed = || self.slowness.needs_rerun(program, trial.group, &first.outcome);
+                // Another case may prove the program slow while this one waits for its turn.
+                let second = is_needed().then(|| self.runner.alone(|| is_needed().then(rerun)));
+                second.flatten().unwrap_or(Ok(first))
+            }
+            first => first,
+        }
+    }
+
+    /// What the checker alone says of an output: AC, WA or JE, and its message.
+    pub fn check(&self, trial: &Trial, output: &[u8]) -> Result<(Verdict, String)> {
+        let checkers = self.checkers(trial)?;
+        let mut kept = Output::new(true);
+        let compared = self.compare(trial, &mut kept.tap(output))?;
+        let Ruling { verdict, message, .. } = match compared {
+            Some(ruling) => ruling,
+            None => self.run_checkers(&checkers, trial, &mut kept)?,
+        };
+        Ok((verdict, message))
+    }
+}
