@@ -23,7 +23,13 @@ fn one_huge_token_is_compared_to_its_last_byte_in_bounded_memory() {
     assert!(wrong.to_string().len() < 2000);
 
     #[cfg(target_os = "linux")]
-    assert!(peak_kib(&folder, &flags, &sevens(LENGTH)) < 32 * 1024);
+    {
+        // Most of the peak is the unoptimised binary itself.
+        let small = Folder::new();
+        small.case("1", "", "7");
+        let floor = peak_kib(&small, &flags, "echo 7; sleep 0.5");
+        assert!(peak_kib(&folder, &flags, &sevens(LENGTH)) < floor + 16 * 1024);
+    }
 }
 
 /// The peak resident memory of minos, read while it runs.

@@ -29,7 +29,8 @@ fn cached(folder: &Folder, args: &[&str]) -> Command {
 
 fn compilations(folder: &Folder, verdict: &str, name: &str) -> usize {
     folder.write("log", "");
-    gets(verdict, &Ran::of(cached(folder, &[name, "--sandbox", "off"])));
+    // The search for a cause makes a build of its own.
+    gets(verdict, &Ran::of(cached(folder, &[name, "--sandbox", "off", "--no-explain"])));
     folder.read("log").len()
 }
 
