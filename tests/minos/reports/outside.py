@@ -89,12 +89,17 @@ class Outside(unittest.TestCase):
         self.write("class/sample-a.sh", PROGRAM)
         self.write("zero.sh", "echo 0\n")
         self.write("broken.c", "int main(")
+        self.write("set/judge.toml", "format = 1\nproblems = ['a']\n")
+        self.write("set/a/judge.toml", "format = 1\n")
+        self.write("set/a/cases/1.in", "pass\n")
+        self.write("set/a/cases/1.ans", "ok\n")
         expenses = ["-p", str(ROOT / "examples/expenses")]
         commands = [
             [*judge, "--baseline", "base.json", "--repeat", "2", "--shard", "1/2"],
             ["judge", "broken.c"],
             ["judge", "zero.sh", "-p", str(ROOT)],
-            ["stress", "zero.sh", "--seed", "1"],
+            ["stress", "zero.sh", "--seed", "1", "-p", str(ROOT)],
+            [*judge, "-p", "set"],
             ["verify", *expenses],
             ["grade", "class", "--out", "graded", "--sandbox", "off"],
             [*judge, "--bless"],
