@@ -86,31 +86,58 @@ impl<'a> Judge<'a> {
         self.problem.roles.validator.is_some() || !self.problem.validators.is_empty()
     }
 
-    /// Why the input is invalid, if it is.
-    pub fn validate(&self, input: Data, case: Option<&Case>) -> Result<Option<String>> {
+    /// Why the input would be invalid in the place of the case's own, if it would.
+    pub fn validate_case(&self, input: Data, case: &Case) -> Result<Option<String>> {
+        self.validate(input, &case.settings, &case.groups().collect::<Vec<_>>())
+    }
+
+    /// Why the input is invalid for one of `groups`, if it is. The name of no group is empty.
+    pub fn validate(
+        &self,
+        input: Data,
+        settings: &Settings,
+        groups: &[&str],
+    ) -> Result<Option<String>> {
         if let Some(builtin) = &self.problem.roles.validator
             && let Err(why) = builtin.validate(&Opener::VERBATIM.head(input, TOOL_LIMITS.output)?)
         {
             return Ok(Some(why));
         }
+        let by_group = settings.validator_args.name_the_group();
         for source in &self.problem.validators {
-            let validator = self.tool(source)?;
-            let settings = case.map_or(&self.problem.settings, |case| &case.settings);
-            let args = settings.validator_args.of(source);
-            let mut said = Head(Vec::new());
-            let outcome = self.run_tool(&validator, &args, Some((input, settings)), &mut said)?;
-            let ending = outcome.describe(&TOOL_LIMITS);
-            if outcome.stopped.is_some() || matches!(outcome.exit, Exit::NotStarted(_)) {
-                bail!("the validator {} {ending}", validator.name);
-            }
-            let is_valid = outcome.exit == Exit::Code(42)
-                || outcome.exit == Exit::Code(0) && self.problem.policy.zero_is_valid;
-            if !is_valid {
-                let complaint = last_line(&outcome.stderr_tail).or_else(|| last_line(&said.0));
-                return Ok(Some(format!("{}: {}", validator.name, complaint.unwrap_or(ending))));
+            for group in groups.iter().take(if by_group { usize::MAX } else { 1 }) {
+                if let Some(why) = self.ask_validator(source, input, settings, group)? {
+                    let is_named = by_group && !group.is_empty();
+                    return Ok(Some(if is_named {
+                        format!("in the group {group}, {why}")
+                    } else {
+                        why
+                    }));
+                }
             }
         }
         Ok(None)
+    }
+
+    fn ask_validator(
+        &self,
+        source: &Source,
+        input: Data,
+        settings: &Settings,
+        group: &str,
+    ) -> Result<Option<String>> {
+        let validator = self.tool(source)?;
+        let args = settings.validator_args.of(source, group);
+        let mut said = Head(Vec::new());
+        let outcome = self.run_tool(&validator, &args, Some((input, settings)), &mut said)?;
+        let ending = outcome.describe(&TOOL_LIMITS);
+        if outcome.stopped.is_some() || matches!(outcome.exit, Exit::NotStarted(_)) {
+            bail!("the validator {} {ending}", validator.name);
+        }
+        let is_valid = outcome.exit == Exit::Code(42)
+            || outcome.exit == Exit::Code(0) && self.problem.policy.zero_is_valid;
+        let complaint = || last_line(&outcome.stderr_tail).or_else(|| last_line(&said.0));
+        Ok((!is_valid).then(|| format!("{}: {}", validator.name, complaint().unwrap_or(ending))))
     }
 }
 

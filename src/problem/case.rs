@@ -55,6 +55,12 @@ impl Case {
         [&self.group].into_iter().chain(&self.also_in).map(String::as_str)
     }
 
+    /// Whether it is `ID@GROUP`, another case's files under the settings of a further group.
+    pub fn is_further_run(&self) -> bool {
+        let mark = format!("@{}", self.group);
+        self.id.ends_with(&mark) && !self.main_file().to_string_lossy().contains(&mark)
+    }
+
     /// The answer's file, or where it belongs.
     pub fn answer_path(&self) -> PathBuf {
         let known = self.answer.as_ref().or(self.new_answer.as_ref());

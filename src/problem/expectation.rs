@@ -84,8 +84,9 @@ impl Expectation {
         }
     }
 
-    pub fn covers(&self, case_id: &str) -> bool {
-        self.scope.covers(case_id)
+    /// Whether the case is in scope, by its id or by any of its groups.
+    pub fn covers(&self, case: &CaseResult) -> bool {
+        self.scope.covers(&case.id) || case.groups().any(|group| self.scope.is(group))
     }
 
     /// Whether it asks for nothing.
@@ -114,11 +115,8 @@ impl Expectation {
 
     /// Why a run on all cases falls short of this, if it does.
     pub fn unmet(&self, judgement: &Judgement) -> Option<String> {
-        let in_scope = |case: &&CaseResult| {
-            self.covers(&case.id) || case.groups().any(|group| self.scope.is(group))
-        };
-        let cases: Vec<_> =
-            judgement.cases.iter().filter(in_scope).filter(|case| case.xfail.is_none()).collect();
+        let counts = |case: &&CaseResult| self.covers(case) && case.xfail.is_none();
+        let cases: Vec<_> = judgement.cases.iter().filter(counts).collect();
         let shortfall = if judgement.verdict == Verdict::Ce {
             (!self.permitted.contains(&Verdict::Ce)).then(|| "it does not compile".to_owned())
         } else if cases.is_empty() {
@@ -160,7 +158,7 @@ impl Expectation {
         let mut scores: Vec<_> =
             groups.filter_map(|group| group.score.zip(group.max_score)).collect();
         // The score of a package's `secret` folder is the score of the run.
-        if self.scope.name.is_empty() || self.scope.name == "secret" {
+        if self.scope.name.is_empty() || self.scope.name == "secret" && scores.is_empty() {
             scores =
                 judgement.score.map(|score| (score, judgement.max_score)).into_iter().collect();
         }

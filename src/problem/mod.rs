@@ -3,6 +3,7 @@
 mod case;
 mod command;
 mod expectation;
+mod id_pattern;
 mod late;
 mod layer;
 mod model;

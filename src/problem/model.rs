@@ -12,6 +12,7 @@ use tempfile::TempDir;
 
 use super::case::{Case, Suite};
 use super::expectation::Expectation;
+use super::id_pattern::IdPattern;
 use super::part::Part;
 use super::policy::Policy;
 use super::settings::Settings;
@@ -110,6 +111,15 @@ impl Problem {
         Ok(&self.suite()?.cases)
     }
 
+    /// Every group that has the files of `case`, even if they are still to be generated.
+    pub fn groups_with<'a>(&'a self, case: &'a Case) -> Vec<&'a str> {
+        let is_further = |group: &&Group| {
+            group.name != case.group && group.cases.iter().any(|it| it.matches(&case.id))
+        };
+        let further = self.groups.iter().filter(is_further).map(|group| group.name.as_str());
+        [case.group.as_str()].into_iter().chain(further).collect()
+    }
+
     /// A program handed in for this problem, with any code that the problem adds to it.
     pub fn submission(&self, path: impl Into<PathBuf>, language: Option<String>) -> Source {
         let build = Build { language, overlays: self.overlays.clone(), ..Build::default() };
@@ -158,6 +168,8 @@ pub struct Group {
     pub scoring: Scoring,
     /// Groups that must pass for this one to score.
     pub requires: Vec<String>,
+    /// The ids of its cases, besides those in its folder.
+    pub cases: Vec<IdPattern>,
     pub settings: Arc<Settings>,
     pub generate: Vec<Recipe>,
     pub tests: Option<Arc<Tests>>,

@@ -1,13 +1,12 @@
 //! Chooses the cases of a run, such that nothing passes for want of them.
 
-use std::fmt;
 use std::fs;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
-use globset::{Glob, GlobMatcher};
 
 use super::case::{Case, Suite};
+use super::id_pattern::IdPattern;
 use super::model::Problem;
 use super::names::{folders_of, nearest};
 use super::policy::Action;
@@ -20,28 +19,6 @@ use crate::compare::Mode;
 
 /// A suggested command names at most this many cases.
 const MOST_SUGGESTED: usize = 50;
-
-/// A glob over ids, in which `*` spans folders. A folder that it matches brings its cases.
-pub struct IdPattern(GlobMatcher);
-
-impl IdPattern {
-    pub fn new(text: &str) -> Result<Self, String> {
-        let glob = Glob::new(text.trim_end_matches('/'));
-        let glob = glob.map_err(|error| format!("is not a valid pattern: {}", error.kind()));
-        Ok(Self(glob.map_err(|why| format!("{text:?} {why}"))?.compile_matcher()))
-    }
-
-    pub fn matches(&self, id: &str) -> bool {
-        let folders = folders_of(id).filter(|folder| !folder.is_empty());
-        [id].into_iter().chain(folders).any(|path| self.0.is_match(path))
-    }
-}
-
-impl fmt::Display for IdPattern {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.glob().fmt(f)
-    }
-}
 
 /// The flags that choose cases.
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]

@@ -14,6 +14,8 @@ use crate::program::Source;
 
 /// The word in a command that stands for the input's file.
 pub const INPUT_PLACEHOLDER: &str = "{input}";
+/// The word in a validator's arguments that stands for the name of the case's group.
+pub const GROUP_PLACEHOLDER: &str = "{group}";
 
 /// The settings of a case, after the problem, its group, its own file and the flags have all had
 /// their say.
@@ -232,13 +234,18 @@ pub struct ValidatorArgs {
 }
 
 impl ValidatorArgs {
-    pub fn of(&self, validator: &Source) -> Vec<String> {
+    pub fn name_the_group(&self) -> bool {
+        self.for_all.iter().any(|arg| arg.contains(GROUP_PLACEHOLDER))
+    }
+
+    pub fn of(&self, validator: &Source, group: &str) -> Vec<String> {
         let own = match validator {
             Source::Path { path, .. } => [path.file_name(), path.file_stem()]
                 .into_iter()
                 .find_map(|name| self.by_name.get(name?.to_str()?)),
             _ => None,
         };
-        own.unwrap_or(&self.for_all).iter().chain(&self.last).cloned().collect()
+        let args = own.unwrap_or(&self.for_all).iter().chain(&self.last);
+        args.map(|arg| arg.replace(GROUP_PLACEHOLDER, group)).collect()
     }
 }

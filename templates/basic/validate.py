@@ -1,5 +1,6 @@
-"""Reads an input. Exits with 0 if it is valid, and otherwise says why not."""
+"""Reads an input. Exits with 0 if it is valid for its group, and otherwise says why not."""
 
+import argparse
 import re
 import sys
 
@@ -11,11 +12,15 @@ def numbers(line: str, count: int) -> list[int]:
     return [int(word) for word in words]
 
 
+parser = argparse.ArgumentParser()
+parser.add_argument("--group", default="")
+most_gifts = 200 if parser.parse_args().group == "small" else 50_000
+
 lines = sys.stdin.buffer.read().decode("latin-1").split("\n")
 if len(lines) != 3 or lines[2]:
     sys.exit("expected two lines, each with a line break at its end")
 n, budget = numbers(lines[0], 2)
-if not (2 <= n <= 50_000 and 2 <= budget <= 2_000_000):
+if not (2 <= n <= most_gifts and 2 <= budget <= 2_000_000):
     sys.exit("n or the budget is out of range")
 if max(numbers(lines[1], n)) > 1_000_000:
     sys.exit("a price is over 1000000")

@@ -9,7 +9,7 @@ use anyhow::{Error, Result, anyhow, ensure};
 
 use super::case_file::CaseFile;
 use crate::base::files::shown;
-use crate::problem::select::IdPattern;
+use crate::problem::id_pattern::IdPattern;
 use crate::problem::{Case, Channel, Comparison, Layer, Settings, Stderr, Suite, UnitTest};
 
 /// The files of one case.

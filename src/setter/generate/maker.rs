@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -14,7 +14,7 @@ use super::tools::{Attempt, Fault};
 use super::{Digest, Failure, Origin, Tools};
 use crate::compare::{Mode, Rules};
 use crate::judge::Judge;
-use crate::problem::{Case, Checker, Generator};
+use crate::problem::{Case, Checker, Generator, Problem, Settings};
 use crate::program::Source;
 
 pub enum Made {
@@ -53,7 +53,8 @@ impl<'a> Maker<'a> {
                 generators.insert(source, tools.fingerprint([source])?);
             }
         }
-        let validators = tools.fingerprint(&problem.validators)?;
+        let args = &problem.settings.validator_args.for_all;
+        let validators = Digest::of((tools.fingerprint(&problem.validators)?, args));
         let interactor = problem.settings.interactor.iter().map(|interactor| &interactor.source);
         let reference = tools.fingerprint(problem.reference.iter().chain(interactor))?;
         Ok(Self { tools, folder, memo, trusts_stored: check, generators, validators, reference })
@@ -106,9 +107,7 @@ impl<'a> Maker<'a> {
             Generator::Builtin(..) => None,
             Generator::Program { source, args } => {
                 let args = super::fill_in(args, origin.seed, origin.index);
-                let named_files = args.iter().filter_map(|arg| self.named_file(arg));
-                let digests =
-                    named_files.map(|path| Digest::of_file(&path)).collect::<Result<Vec<_>>>()?;
+                let digests = named_files(self.tools.judge.problem, &args)?;
                 let fingerprints = self.generators.get(source).into_iter().chain(&digests);
                 Some(Digest::of(
                     fingerprints
@@ -121,17 +120,17 @@ impl<'a> Maker<'a> {
         self.draft(key, stored, |input| self.tools.generate(origin, input))
     }
 
-    /// The file that an argument such as `words.txt` or `--from=words.txt` names.
-    fn named_file(&self, arg: &str) -> Option<PathBuf> {
-        let name = arg.rsplit_once('=').map_or(arg, |(_, value)| value);
-        Some(self.tools.judge.problem.root.join(name)).filter(|path| path.is_file())
-    }
-
     fn validate(&self, case: &Case, input: &Input) -> Attempt {
         if !self.tools.judge.has_validator() || (self.trusts_stored && !input.is_new) {
             return Ok(Ok(()));
         }
-        let key = key("validate", self.validators, case, input);
+        let problem = self.tools.judge.problem;
+        let groups = problem.groups_with(case);
+        let calls = problem.validators.iter().flat_map(|source| {
+            groups.iter().map(|group| case.settings.validator_args.of(source, group))
+        });
+        let files = named_files(problem, &calls.flatten().collect::<Vec<_>>())?;
+        let key = key("validate", Digest::of((self.validators, groups, files)), case, input);
         if key.and_then(|key| self.memo.recall(key)).is_none()
             && let Err(fault) = self.tools.validate(case, input.path, input.origin)?
         {
@@ -183,8 +182,16 @@ impl<'a> Maker<'a> {
     }
 }
 
-/// `None` where more than the program and the input decide the result.
+/// The digests of the files that arguments such as `words.txt` or `--from=words.txt` name.
+fn named_files(problem: &Problem, args: &[String]) -> Result<Vec<Digest>> {
+    let names = args.iter().map(|arg| arg.rsplit_once('=').map_or(&**arg, |(_, value)| value));
+    let files = names.map(|name| problem.root.join(name)).filter(|path| path.is_file());
+    files.map(|path| Digest::of_file(&path)).collect()
+}
+
+/// `None` where the case brings files, which may decide the result.
 fn key(step: &str, program: Digest, case: &Case, input: &Input) -> Option<Digest> {
-    let digest = input.digest.filter(|_| case.settings.is_plain())?;
-    Some(Digest::of((step, program, digest)))
+    let Settings { invocation, expected, .. } = &*case.settings;
+    let digest = input.digest.filter(|_| invocation.files.is_empty())?;
+    Some(Digest::of((step, program, digest, invocation, expected)))
 }

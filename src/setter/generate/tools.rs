@@ -51,7 +51,8 @@ impl Tools<'_> {
     }
 
     pub fn validate(&self, case: &Case, input: &Path, origin: Option<&Origin>) -> Attempt {
-        let Some(reason) = self.judge.validate(Data::File(input), Some(case))? else {
+        let groups = self.judge.problem.groups_with(case);
+        let Some(reason) = self.judge.validate(Data::File(input), &case.settings, &groups)? else {
             return Ok(Ok(()));
         };
         Ok(Err(Fault::new(explain(&format!("the input is invalid: {reason}"), origin, ""))))

@@ -62,9 +62,9 @@ pub fn update(judge: &Judge, options: &Options) -> Result<Summary> {
 
 /// The planned cases, and then those that are there besides and are not leftovers of minos's own.
 fn tasks<'a>(problem: &'a Problem, folder: &Folder, seed: u64) -> Result<Vec<Task<'a>>> {
-    let stored = problem.cases()?;
+    let stored: Vec<&Case> = problem.cases()?.iter().filter(|it| !it.is_further_run()).collect();
     let mut by_input: HashMap<&PathBuf, &Case> =
-        stored.iter().map(|case| (&case.input, case)).collect();
+        stored.iter().map(|&case| (&case.input, case)).collect();
     let mut tasks: Vec<Task> = (origins(problem, seed)?.into_iter())
         .map(|(case, origin)| {
             let stored = by_input.remove(&case.input);
@@ -74,7 +74,7 @@ fn tasks<'a>(problem: &'a Problem, folder: &Folder, seed: u64) -> Result<Vec<Tas
             )
         })
         .collect();
-    for case in stored.iter().filter(|case| by_input.contains_key(&case.input)) {
+    for case in stored.into_iter().filter(|case| by_input.contains_key(&case.input)) {
         let is_leftover = folder.has_record_of(&case.input)
             && folder.inspect(&case.input, false)?.is_own()
             && !folder.inspect(&case.answer_path(), false)?.is_hand_written();
@@ -135,7 +135,7 @@ fn repeats(tasks: &[Task], made: &[Option<Made>]) -> Vec<String> {
 pub fn duplicates<'a>(cases: impl Iterator<Item = (&'a Case, Option<Digest>)>) -> Vec<Vec<usize>> {
     let mut sets: HashMap<_, Vec<usize>> = HashMap::new();
     for (position, (case, input)) in cases.enumerate() {
-        if let Some(input) = input {
+        if let Some(input) = input.filter(|_| !case.is_further_run()) {
             let settings = &case.settings;
             let referees = Vec::from_iter(settings.referees().map(|referee| &referee.args));
             let call = Digest::of((&settings.invocation, &settings.expected, referees));

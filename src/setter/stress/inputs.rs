@@ -13,7 +13,7 @@ use crate::base::{files, rng};
 use crate::input::builtin;
 use crate::input::roles::{Roles, Sampler, Solver};
 use crate::judge::{Data, Judge, TOOL_LIMITS, Trial};
-use crate::problem::{Checker, Generator, Problem, Recipe, Settings};
+use crate::problem::{Checker, Generator, Group, Problem, Recipe, Settings};
 use crate::program::Source;
 use crate::result::{Points, Verdict};
 use crate::setter::generate::{Origin, Tools};
@@ -37,10 +37,10 @@ impl Overrides {
     }
 }
 
-enum Feed {
+enum Feed<'a> {
     Sampler(Arc<dyn Sampler>),
-    /// These take turns, each under the settings of its group.
-    Recipes(Vec<(Recipe, Arc<Settings>)>),
+    /// These take turns, each for its group, if it has one.
+    Recipes(Vec<(Recipe, Option<&'a Group>)>),
 }
 
 enum Answers {
@@ -54,7 +54,7 @@ pub struct Inputs<'a> {
     judge: &'a Judge<'a>,
     /// Those that apply to the inputs of this search.
     pub roles: Roles,
-    feed: Feed,
+    feed: Feed<'a>,
     answers: Answers,
     reference: Option<Source>,
     /// The first two different inputs from the setter's generators.
@@ -70,7 +70,7 @@ impl<'a> Inputs<'a> {
             (Some((source, args)), _) => {
                 let recipe =
                     Recipe { count: usize::MAX, generator: Generator::Program { source, args } };
-                Feed::Recipes(vec![(recipe, Arc::clone(&problem.settings))])
+                Feed::Recipes(vec![(recipe, None)])
             }
             (None, Some(sampler)) => Feed::Sampler(Arc::clone(sampler)),
             (None, None) => Feed::Recipes(seeded_recipes(problem)?),
@@ -122,7 +122,7 @@ impl<'a> Inputs<'a> {
         }
         let input = sampler.easy_sample()?;
         let right = solver.solve(&input).map_err(|fault| anyhow!(fault))?;
-        let sample = self.answered(input, &problem.settings, EASY_TIME)?;
+        let sample = self.answered(input, &problem.settings, None, EASY_TIME)?;
         Ok(sample.is_ok_and(|sample| sample.answer.trim_ascii() == right.trim_ascii()))
     }
 
@@ -154,20 +154,21 @@ impl<'a> Inputs<'a> {
             Feed::Sampler(sampler) => {
                 let input = sampler.sample(round, seed, size)?;
                 let sample =
-                    self.answered(input, &self.judge.problem.settings, TOOL_LIMITS.time)?;
+                    self.answered(input, &self.judge.problem.settings, None, TOOL_LIMITS.time)?;
                 return sample.map_err(|fault| anyhow!(fault));
             }
             Feed::Recipes(recipes) => recipes,
         };
         let (lap, turn) = (round as usize / recipes.len(), round as usize % recipes.len());
-        let (Recipe { count, generator }, settings) = &recipes[turn];
+        let (Recipe { count, generator }, group) = &recipes[turn];
+        let settings = group.map_or(&self.judge.problem.settings, |group| &group.settings);
         // The seed fits a C `int`, as it does in `generate`.
         let origin = Origin { generator, seed: seed >> 33, index: lap % count.max(&1) + 1 };
         let mut input = Vec::new();
         let tools = Tools { judge: self.judge };
         tools.generate(&origin, &mut input)?.map_err(|fault| anyhow!(fault.message))?;
         self.note(&input);
-        self.answered(input, settings, TOOL_LIMITS.time)?
+        self.answered(input, settings, group.map(|group| group.name.as_str()), TOOL_LIMITS.time)?
             .map_err(|fault| anyhow!("{fault}\n  command: {}", origin.describe()))
     }
 
@@ -176,9 +177,10 @@ impl<'a> Inputs<'a> {
         &self,
         input: Vec<u8>,
         settings: &Arc<Settings>,
+        group: Option<&str>,
         time: Duration,
     ) -> Result<Result<Sample, String>> {
-        if let Some(reason) = self.judge.validate(Data::Bytes(&input), None)? {
+        if let Some(reason) = self.why_invalid(&input, settings, group)? {
             let problem = &self.judge.problem.name;
             return Ok(Err(format!("a generated input is not valid for {problem}: {reason}")));
         }
@@ -198,7 +200,27 @@ impl<'a> Inputs<'a> {
             }
             Answers::Unneeded => Ok(Vec::new()),
         };
-        Ok(answer.map(|answer| Sample { input, answer, settings: Arc::clone(settings) }))
+        let (settings, group) = (Arc::clone(settings), group.map(str::to_owned));
+        Ok(answer.map(|answer| Sample { input, answer, settings, group }))
+    }
+
+    /// An input of no group is also valid if some group would take it.
+    fn why_invalid(
+        &self,
+        input: &[u8],
+        settings: &Settings,
+        group: Option<&str>,
+    ) -> Result<Option<String>> {
+        let validate = |group| self.judge.validate(Data::Bytes(input), settings, &[group]);
+        let reason = validate(group.unwrap_or_default())?;
+        if reason.is_some() && group.is_none() && settings.validator_args.name_the_group() {
+            for group in self.judge.problem.groups.iter().rev() {
+                if validate(&group.name)?.is_none() {
+                    return Ok(None);
+                }
+            }
+        }
+        Ok(reason)
     }
 
     pub fn were_alike(&self) -> bool {
@@ -214,12 +236,12 @@ impl<'a> Inputs<'a> {
 }
 
 /// A generator that takes no seed could only make the cases that are there already.
-fn seeded_recipes(problem: &Problem) -> Result<Vec<(Recipe, Arc<Settings>)>> {
+fn seeded_recipes(problem: &Problem) -> Result<Vec<(Recipe, Option<&Group>)>> {
     let is_seeded = |recipe: &&Recipe| matches!(&recipe.generator, Generator::Program { args, .. } if args.iter().any(|arg| arg.contains("{seed}")));
     let mut recipes = Vec::new();
     for group in &problem.groups {
         let seeded = group.generate.iter().filter(is_seeded);
-        recipes.extend(seeded.map(|recipe| (recipe.clone(), Arc::clone(&group.settings))));
+        recipes.extend(seeded.map(|recipe| (recipe.clone(), Some(group))));
     }
     ensure!(
         !recipes.is_empty(),

@@ -40,6 +40,8 @@ struct Sample {
     input: Vec<u8>,
     answer: Vec<u8>,
     settings: Arc<Settings>,
+    /// The group whose generator made it.
+    group: Option<String>,
 }
 
 impl Sample {
@@ -60,6 +62,7 @@ pub struct Counterexample {
     /// The failure before it was shrunk, where nothing vouches for the shrunk input.
     generated: Option<Box<Counterexample>>,
     settings: Arc<Settings>,
+    group: Option<String>,
 }
 
 impl Counterexample {
@@ -77,6 +80,7 @@ impl Counterexample {
             input: self.input.clone(),
             answer: self.answer.clone(),
             settings: Arc::clone(&self.settings),
+            group: self.group.clone(),
         }
     }
 
@@ -139,7 +143,7 @@ impl<'a> Stresser<'a> {
             result.verdict = Verdict::Wa;
             result.message = format!("scores {got}, where the reference scores {best}");
         }
-        let Sample { input, answer, settings } = sample;
+        let Sample { input, answer, settings, group } = sample;
         let output = output.0;
         Ok(Counterexample {
             input,
@@ -149,6 +153,7 @@ impl<'a> Stresser<'a> {
             minimal: false,
             generated: None,
             settings,
+            group,
         })
     }
 }

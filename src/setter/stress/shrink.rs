@@ -77,7 +77,8 @@ impl Stresser<'_> {
             if rejected.contains(&Digest::of_bytes(input)) {
                 return Ok(false);
             }
-            let failure = match self.inputs.answered(input.to_vec(), &best.settings, time)? {
+            let group = best.group.as_deref();
+            let failure = match self.inputs.answered(input.to_vec(), &best.settings, group, time)? {
                 Ok(sample) => self.fails_with(verdict, program, sample)?,
                 Err(_) => None,
             };

@@ -1,5 +1,6 @@
 //! Judges the reference and the known solutions, and holds each to what is expected of it.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
@@ -93,17 +94,18 @@ fn judge(
     built: &Built,
     stop_at_tle: bool,
 ) -> Result<Judgement> {
-    let timed_out = Mutex::new(Vec::new());
+    let (timed_out, time_outs) = (Mutex::new(Vec::new()), AtomicUsize::new(0));
     let groups = || timed_out.lock().unwrap_or_else(PoisonError::into_inner);
     let on_case = |case: &CaseResult| {
         (subject.progress)(name, cases.len());
         if stop_at_tle && case.verdict == Verdict::Tle {
-            groups().push(case.group.clone());
+            time_outs.fetch_add(1, Ordering::Relaxed);
+            groups().extend(case.groups().map(str::to_owned));
         }
     };
     let skip = |case: &Case| {
-        let groups = groups();
-        groups.len() > 1 && groups.contains(&case.group)
+        let (groups, is_caught_twice) = (groups(), time_outs.load(Ordering::Relaxed) > 1);
+        is_caught_twice && case.groups().all(|own| groups.iter().any(|group| group == own))
     };
     subject.judge.run(built, cases, &Plan { skip: Some(&skip), ..Plan::default() }, &on_case)
 }
@@ -209,11 +211,9 @@ impl Run {
 
     fn group_verdict(&self, group: &GroupResult) -> GroupVerdict {
         let folder = format!("{}/", group.name);
-        let cases = self
-            .judgement
-            .cases
-            .iter()
-            .filter(|case| case.group == group.name || case.id.starts_with(&folder));
+        let cases = self.judgement.cases.iter().filter(|case| {
+            case.groups().any(|it| it == group.name) || case.id.starts_with(&folder)
+        });
         GroupVerdict {
             name: group.name.clone(),
             verdict: if self.judgement.verdict == Verdict::Ce {

@@ -86,7 +86,7 @@ fn slowest_by_limit(
         .judgement
         .cases
         .iter()
-        .filter(|result| expectations.iter().any(|expected| expected.covers(&result.id)))
+        .filter(|result| expectations.iter().any(|expected| expected.covers(result)))
     {
         let Some(case) = cases.get(result.id.as_str()) else { continue };
         let measured = match result.verdict {

@@ -49,7 +49,7 @@ pub fn check(subject: &Subject, findings: &mut Findings) -> Result<()> {
     let reasons = parallel::map(subject.jobs(), cases, |_, case| {
         progress("validating", cases.len());
         Ok(judge
-            .validate(Data::File(&case.input), Some(case))
+            .validate_case(Data::File(&case.input), case)
             .unwrap_or_else(|error| Some(format!("{error:#}"))))
     })?;
     let invalid = cases.iter().zip(&reasons).filter_map(|(case, reason)| {
@@ -74,7 +74,7 @@ fn try_damaged(subject: &Subject, samples: &[&Case], findings: &mut Findings) ->
         for (case, input) in &inputs {
             if let Some(damaged) = damage(input).filter(|damaged| damaged != input) {
                 // A validator that chokes on an input has not accepted it.
-                if !matches!(subject.judge.validate(Data::Bytes(&damaged), Some(case)), Ok(None)) {
+                if !matches!(subject.judge.validate_case(Data::Bytes(&damaged), case), Ok(None)) {
                     return Ok(Some(false));
                 }
                 passed = Some(true);

@@ -3,6 +3,7 @@
 mod checkers;
 mod init;
 mod interactors;
+mod subtasks;
 mod verify_data;
 mod verify_solutions;
 

@@ -6,11 +6,11 @@ use anyhow::Result;
 use toml::{Spanned, Value};
 
 use super::keys::{GroupKeys, RecipeKeys};
+use crate::problem::id_pattern::IdPattern;
 use crate::problem::names::unknown_name;
 use crate::problem::read::document::Document;
 use crate::problem::read::resolve::{GroupRule, Resolver};
 use crate::problem::read::walk::is_ignored;
-use crate::problem::select::IdPattern;
 use crate::problem::{Generator, Group, Problem, Recipe, parse_command};
 
 const MOST_GROUPS: usize = 1000;
@@ -59,13 +59,15 @@ fn group(
     let pattern = |text: &Spanned<String>| {
         Ok((document.check(text, |text| IdPattern::new(text))?, document.place(text.span().start)))
     };
-    let patterns = keys.cases.iter().map(pattern).collect::<Result<_>>()?;
+    let patterns: Vec<_> = keys.cases.iter().map(pattern).collect::<Result<_>>()?;
+    let cases = patterns.iter().map(|(pattern, _)| pattern.clone()).collect();
     let settings = resolver.add_group(GroupRule { name: name.clone(), patterns, stated })?;
     Ok(Group {
         name,
         points: document.check_some(&keys.points, points)?,
         scoring: keys.scoring.unwrap_or_default(),
         requires: keys.requires.iter().map(|name| name.get_ref().clone()).collect(),
+        cases,
         settings,
         tests: None,
         generate: keys
@@ -150,7 +152,7 @@ fn recipe(document: &Document, entry: &Spanned<RecipeKeys>, problem: &Problem) -
             })?;
             let command = |run: &Value| {
                 let text = run.as_str().ok_or("write the command as one string")?;
-                misspelt_placeholder(text)
+                misspelt_placeholder(text, &["seed", "index"])
                     .map_or_else(|| parse_command(text, document.folder_for(text)), Err)
             };
             let (source, args) = document.check(&run, command)?;
@@ -160,14 +162,14 @@ fn recipe(document: &Document, entry: &Spanned<RecipeKeys>, problem: &Problem) -
     Ok(Recipe { count, generator })
 }
 
-/// Other words in braces may be the generator's own.
-fn misspelt_placeholder(command: &str) -> Option<String> {
+/// Other words in braces may be the program's own.
+pub fn misspelt_placeholder(command: &str, known: &[&str]) -> Option<String> {
     let mut words = command.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
     words.find_map(|word| {
-        let is_meant = |known: &&str| {
-            word != *known && strsim::damerau_levenshtein(&word.trim().to_lowercase(), known) <= 1
+        let is_meant = |known: &&&str| {
+            word != **known && strsim::damerau_levenshtein(&word.trim().to_lowercase(), known) <= 1
         };
-        let known = ["seed", "index"].into_iter().find(is_meant)?;
+        let known = known.iter().find(is_meant)?;
         Some(format!("`{{{word}}}` is no placeholder; write {{{known}}}"))
     })
 }

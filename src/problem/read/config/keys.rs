@@ -34,7 +34,8 @@ with_case_keys! {
         /// The solution that makes the answers.
         #[schemars(with = "Option<String>")]
         pub reference: Option<Spanned<String>>,
-        /// A program that reads an input, and exits with 0 or 42 if it is valid.
+        /// A program that reads an input, and exits with 0 or 42 if it is valid. In its arguments,
+        /// {group} stands for the name of the case's group.
         #[schemars(with = "Option<String>")]
         pub validator: Option<Spanned<String>>,
         /// More files and folders that a submission may read.
@@ -178,10 +179,15 @@ pub type RecipeKeys = BTreeMap<String, Spanned<Value>>;
 pub struct SolutionKeys {
     /// A source file, a folder or an executable.
     pub path: String,
-    /// Its verdict, a list of possible verdicts, or a table of either by group. By default "AC".
+    /// Its verdict, a list of possible verdicts, or a table of either by group. By default "AC",
+    /// unless it has a `score`.
     #[serde(default)]
     #[schemars(schema_with = "expect_schema")]
     pub expect: Option<Spanned<Value>>,
+    /// Its score, a range of scores as [least, most], or a table of either by group.
+    #[serde(default)]
+    #[schemars(schema_with = "score_schema")]
+    pub score: Option<Spanned<Value>>,
     /// What it does wrong, in words for a student who does the same.
     pub mistake: Option<String>,
 }
@@ -203,6 +209,18 @@ fn recipes_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
 fn expect_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
     let verdict = serde_json::json!({ "enum": EXPECTABLE });
     let list = serde_json::json!({ "type": "array", "items": verdict, "minItems": 1 });
-    let by_group = serde_json::json!({ "type": "object", "additionalProperties": { "anyOf": [verdict, list] } });
-    schemars::json_schema!({ "anyOf": [verdict, list, by_group] })
+    whole_or_by_group(&verdict, &list)
+}
+
+fn score_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    let score = serde_json::json!({ "type": "number", "minimum": 0 });
+    let range =
+        serde_json::json!({ "type": "array", "items": score, "minItems": 2, "maxItems": 2 });
+    whole_or_by_group(&score, &range)
+}
+
+fn whole_or_by_group(one: &serde_json::Value, list: &serde_json::Value) -> schemars::Schema {
+    let by_group =
+        serde_json::json!({ "type": "object", "additionalProperties": { "anyOf": [one, list] } });
+    schemars::json_schema!({ "anyOf": [one, list, by_group] })
 }

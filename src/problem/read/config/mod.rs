@@ -22,7 +22,9 @@ use crate::compare::Extract;
 use crate::input::builtin;
 use crate::input::roles::Roles;
 use crate::problem::names::unknown_name;
-use crate::problem::{Problem, Settings, Verbatim, late, parse_command};
+use crate::problem::{
+    GROUP_PLACEHOLDER, Problem, Settings, ValidatorArgs, Verbatim, late, parse_command,
+};
 use crate::program::{CommandLine, Languages, Source};
 pub use keys::Config;
 use keys::{CasesKeys, Order};
@@ -147,6 +149,12 @@ fn read_top(
         problem.statement = Some(document.path_to(statement));
     }
     read_programs(document, config, problem)?;
+    if let Some((source, args)) =
+        document.check_some(&config.validator, |text| validator(text, document))?
+    {
+        problem.validators = vec![source];
+        settings.validator_args = ValidatorArgs { for_all: args, ..Default::default() }.into();
+    }
     if !config.solution.is_empty() {
         let solutions = config.solution.iter().map(|keys| solutions::read(document, keys));
         problem.solutions = solutions.collect::<Result<_>>()?;
@@ -166,9 +174,6 @@ fn read_programs(document: &Document, config: &Config, problem: &mut Problem) ->
         problem.reference = Some(Source::Command([minos.into()].into_iter().chain(args).collect()));
     }
     problem.reference = program(&config.reference)?.or(problem.reference.take());
-    if let Some(validator) = program(&config.validator)? {
-        problem.validators = vec![validator];
-    }
     let command = document.check_some(&config.command, |text| command(text, document))?;
     problem.command = command.or(problem.command.take());
     Ok(())
@@ -194,6 +199,20 @@ fn whole_program(text: &str, document: &Document) -> Result<Source, String> {
             Err("this program takes no arguments; give only its path".to_owned())
         }
         _ => Ok(Source::path(document.path_to(text))),
+    }
+}
+
+/// As with [`whole_program`], its file need not exist.
+fn validator(text: &str, document: &Document) -> Result<(Source, Vec<String>), String> {
+    if let Some(misspelt) = groups::misspelt_placeholder(text, &["group"]) {
+        return Err(misspelt);
+    }
+    let (source, args) = parse_command(text, document.folder_for(text))?;
+    match source {
+        Source::Command(words) if words.iter().any(|word| word == GROUP_PLACEHOLDER) => {
+            Err("put {group} after the last file that this command names".to_owned())
+        }
+        source => Ok((source, args)),
     }
 }
 
