@@ -154,7 +154,14 @@ fn submission_names(bytes: &[u8]) {
 /// Tokens are in order, only spacing and comments lie between them, and each alone is itself.
 fn tokenizer(bytes: &[u8]) {
     let text = text(bytes, &["\"\"\"", "'''", "r#\"", "R\"(", "/*", "*/", "é"]);
-    for syntax in [Syntax::C, Syntax::Backticks, Syntax::Rust, Syntax::Script] {
+    for syntax in [
+        Syntax::C,
+        Syntax::Backticks,
+        Syntax::Rust,
+        Syntax::Script,
+        Syntax::Pascal,
+        Syntax::Haskell,
+    ] {
         let mut end = 0;
         for token in tokens(&text, syntax) {
             assert_eq!(tokens(&text[end..token.range.start], syntax), []);

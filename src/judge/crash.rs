@@ -29,6 +29,9 @@ static UNCAUGHT: LazyLock<Regex> = LazyLock::new(|| {
         r"^goroutine \d+ \[",
         r"^thread '.*'( \(\d+\))? panicked at",
         r"^Unhandled [Ee]xception[:.]",
+        r"^Runtime error \d+ at \$|^An unhandled exception occurred at \$",
+        r"^\S+\.rb:\d+:in .*\(\w*(Error|Exception)\)$",
+        r"^CallStack \(from HasCallStack\):",
         r": error while loading shared libraries: ",
     ];
     Regex::new(&format!("(?m){}", signs.join("|"))).expect("the pattern is valid")

@@ -9,7 +9,6 @@ use anyhow::{Result, bail};
 
 use super::cache::{self, Cached};
 use super::checks::Checks;
-use super::command;
 use super::compile::{Compiler, Refusal};
 use super::failure::BuildFailure;
 use super::job::Job;
@@ -23,6 +22,7 @@ use super::source::{Role, Source};
 use super::table::Languages;
 use super::toolchain::{self, Tools};
 use super::tree::{self, Unusable};
+use super::{command, pypy};
 use crate::base::digest::{Digest, Hasher};
 use crate::runner::Runner;
 
@@ -126,8 +126,12 @@ impl<'a> Builder<'a> {
         let Source::Path { path, build } = source else {
             bail!("`{}` is a command, and has no source files", source.name());
         };
-        Planner { languages: &self.languages, build, role, reach: &self.reach }
-            .plan(path, &mut Reader::new(&self.languages))
+        let mut plan = Planner { languages: &self.languages, build, role, reach: &self.reach }
+            .plan(path, &mut Reader::new(&self.languages))?;
+        if let Plan::Build(recipe) = &mut plan {
+            pypy::prefer(recipe, build, &self.languages, &self.tools);
+        }
+        Ok(plan)
     }
 
     pub(super) fn job(&self, recipe: Recipe) -> Result<Job> {
@@ -169,6 +173,11 @@ impl<'a> Builder<'a> {
                 }
             },
         };
+        if let (Some(_), Some(language)) = (&entry.failure, &job.recipe.fallback) {
+            let recipe =
+                Recipe { language: Language::clone(language), fallback: None, ..job.recipe };
+            return self.finish(self.job(recipe)?, name);
+        }
         Ok(match &entry.failure {
             Some(failure) => Built::Failed(BuildFailure { entry: entry_point, ..failure.clone() }),
             None => Built::Ready(job.into_program(name, entry)),

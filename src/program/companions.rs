@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::includes::{included, is_import, words};
+use super::includes::{included, is_import, pascal_units, words};
 use super::language::{Family, Language, has_extension};
+use super::lexer::{self, Syntax};
 use super::paths;
 use super::reach::Reach;
 use super::reader::{Reader, looks_like_case};
@@ -77,6 +78,14 @@ fn mentioned(text: &str, language: &Language, folders: &[PathBuf]) -> BTreeSet<S
         |text| words(text).into_iter().filter(is_near).map(|word| word.trim_start_matches('/'));
     let is_file = |word: &&str| word.contains('.') && !looks_like_case(Path::new(word));
     let mut named: BTreeSet<String> = near(text).filter(is_file).map(str::to_owned).collect();
+    if language.traits.family == Family::Pascal {
+        for unit in pascal_units(&lexer::spaced(text, Syntax::Pascal)) {
+            let spellings = stems.iter().filter(|stem| stem.eq_ignore_ascii_case(unit));
+            named.extend(
+                spellings.flat_map(|stem| ["pas", "pp"].map(|end| format!("{stem}.{end}"))),
+            );
+        }
+    }
     // Java uses the classes beside it without importing them.
     let imports =
         text.lines().filter(|line| language.traits.family == Family::Java || is_import(line));

@@ -90,7 +90,9 @@ impl<'a> Outline<'a> {
         let belongs = |path: &&str| {
             let unit = &self.units[path];
             let is_part = match family {
-                Family::C | Family::Java if has_other_program => needed.contains(path),
+                Family::C | Family::Java | Family::Kotlin if has_other_program => {
+                    needed.contains(path)
+                }
                 Family::Go => folder_of(path) == folder_of(entry),
                 _ => true,
             };

@@ -51,6 +51,14 @@ pub fn is_import(line: &str) -> bool {
             .any(|call| line.contains(call))
 }
 
+/// The names in the `uses` clauses of Pascal's `lexer::spaced` code.
+pub fn pascal_units(code: &str) -> impl Iterator<Item = &str> {
+    let clauses = code.split(';').flat_map(|statement| {
+        statement.split_whitespace().skip_while(|word| !word.eq_ignore_ascii_case("uses")).skip(1)
+    });
+    clauses.filter(|word| *word != ",")
+}
+
 /// The runs of characters that could be a file's or a module's name.
 pub fn words(text: &str) -> BTreeSet<&str> {
     let words = text.split(|c: char| !c.is_alphanumeric() && !"_-+./".contains(c));

@@ -50,6 +50,8 @@ pub struct Traits {
     pub on_request: bool,
     /// Matches the `lexer::spaced` code of a file that can start a program. By default any can.
     pub main: Option<Pattern>,
+    /// Matches code that reads standard input, in words that only this language has.
+    pub reads: Option<Pattern>,
     /// Matches a script that is meant to be run rather than imported.
     pub guard: Option<Pattern>,
     /// Matches the paths of files that serve the build or the tests.
@@ -62,6 +64,8 @@ pub struct Traits {
     pub links_with: Vec<String>,
     /// Programs that the compiler starts.
     pub needs: Vec<String>,
+    /// What makes the compiler print its version, where that is not `--version`.
+    pub version_flag: Option<String>,
     pub compile_env: BTreeMap<String, String>,
     /// The variable that names the compiler's own cache, which the sample fills once for all.
     pub shared_cache: Option<String>,
@@ -92,6 +96,10 @@ pub enum Family {
     Rust,
     Java,
     Go,
+    Kotlin,
+    CSharp,
+    Pascal,
+    Haskell,
     Shell,
 }
 
@@ -158,10 +166,10 @@ impl Language {
             return Err("`time_factor` must be from 0.01 to 100".to_owned());
         }
         if self.run.is_empty() {
-            return Err("`run` is missing; write it like run = \"ruby {entry}\"".to_owned());
+            return Err("`run` is missing; write it like run = \"perl {entry}\"".to_owned());
         }
         if self.extensions.is_empty() {
-            return Err("`extensions` is missing; write it like extensions = [\"rb\"]".to_owned());
+            return Err("`extensions` is missing; write it like extensions = [\"pl\"]".to_owned());
         }
         template::check("compile", &self.compile)?;
         template::check("run", &self.run)

@@ -12,15 +12,19 @@ pub enum Syntax {
     Rust,
     /// Python, and other languages whose comments start with `#`.
     Script,
+    Pascal,
+    Haskell,
 }
 
 impl Syntax {
     pub fn of_file(name: &str) -> Self {
         let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
         match extension.to_ascii_lowercase().as_str() {
-            "py" | "py3" | "pyw" | "sh" | "bash" | "rb" | "pl" | "r" | "jl" => Self::Script,
+            "py" | "py3" | "pyw" | "sh" | "bash" | "rb" | "pl" | "r" | "jl" | "ctd" => Self::Script,
             "js" | "mjs" | "cjs" | "ts" | "go" => Self::Backticks,
             "rs" => Self::Rust,
+            "pas" | "pp" | "dpr" | "lpr" => Self::Pascal,
+            "hs" => Self::Haskell,
             _ => Self::C,
         }
     }
@@ -82,6 +86,8 @@ fn next(rest: &str, first: char, syntax: Syntax) -> (Option<Kind>, usize) {
         (Some(Kind::Quoted), length)
     } else if first.is_ascii_digit() {
         (Some(Kind::Number), number(rest))
+    } else if is_word(first) && syntax == Syntax::Haskell {
+        (Some(Kind::Word), rest.find(|c| !is_word(c) && c != '\'').unwrap_or(rest.len()))
     } else if is_word(first) {
         (Some(Kind::Word), word(rest))
     } else {
@@ -112,12 +118,17 @@ fn number(rest: &str) -> usize {
 }
 
 fn comment(rest: &str, syntax: Syntax) -> Option<usize> {
-    let line_mark = if syntax == Syntax::Script { "#" } else { "//" };
+    let (line_mark, blocks): (_, &[(&str, &str)]) = match syntax {
+        Syntax::Script => ("#", &[]),
+        Syntax::Pascal => ("//", &[("{", "}"), ("(*", "*)")]),
+        Syntax::Haskell => ("--", &[("{-", "-}")]),
+        _ => ("//", &[("/*", "*/")]),
+    };
     if rest.starts_with(line_mark) {
         return Some(rest.find(['\n', '\r']).unwrap_or(rest.len()));
     }
-    let inside = rest.strip_prefix("/*").filter(|_| syntax != Syntax::Script)?;
-    Some(inside.find("*/").map_or(rest.len(), |end| end + 4))
+    let (open, close) = blocks.iter().find(|(open, _)| rest.starts_with(open))?;
+    Some(rest[open.len()..].find(close).map_or(rest.len(), |end| open.len() + end + close.len()))
 }
 
 /// Rust's `r#"…"#` or C++'s `R"(…)"`, in which a backslash is only itself.
@@ -149,7 +160,7 @@ fn quoted(rest: &str, first: char, syntax: Syntax) -> Option<usize> {
             return Some(at + quote.len());
         } else if c == '\n' && !spans_lines {
             return Some(at);
-        } else if c == '\\' {
+        } else if c == '\\' && syntax != Syntax::Pascal {
             inside.next();
         }
     }
@@ -181,13 +192,15 @@ mod tests {
         assert_eq!(split("&'a str,'#',0..9", Syntax::Rust), "& ' a str , '#' , 0 .. 9");
         assert_eq!(split(r##"r#""\"#+r"\""##, Syntax::Rust), r##"r#""\"# + r"\""##);
         assert_eq!(split("1'000+'0'", Syntax::C), "1'000 + '0'");
+        assert_eq!(split("a{'}(*b*)+'\\'//c", Syntax::Pascal), "a + '\\'");
+        assert_eq!(split("f' {-\"-}'a'--b", Syntax::Haskell), "f' 'a'");
     }
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
         #[test]
-        fn any_text_gives_ordered_tokens(text in "[r1é語\u{85}.'\"`/*#\\\\\n =<]{0,40}") {
-            for syntax in [Syntax::C, Syntax::Backticks, Syntax::Rust, Syntax::Script] {
+        fn any_text_gives_ordered_tokens(text in "[r1é語\u{85}.'\"`/*#\\\\\n =<({}-]{0,40}") {
+            for syntax in [Syntax::C, Syntax::Backticks, Syntax::Rust, Syntax::Script, Syntax::Pascal, Syntax::Haskell] {
                 let mut end = 0;
                 for token in tokens(&text, syntax) {
                     prop_assert!(token.range.start >= end);

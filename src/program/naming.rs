@@ -9,8 +9,10 @@ use super::pattern::regex;
 use super::table::Languages;
 use super::tree::Tree;
 
-/// Python's own modules, and the libraries that tests often import.
+/// Python's own modules.
 const PYTHON_MODULES: &str = include_str!("python_modules.txt");
+/// The libraries that tests often import.
+const TEST_LIBRARIES: [&str; 5] = ["hypothesis", "numpy", "pandas", "pytest", "scipy"];
 const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 
 regex! {
@@ -20,6 +22,10 @@ regex! {
 regex!(SCRIPT_IMPORT = r#"(?:require\(|import\(|from\s|import\s)\s*["'](\.\.?/[^"']+)"#);
 regex!(RUST_IMPORT = r#"\bmod\s+(\w+)\s*;|include!\("([^"]+)"#);
 regex!(SHELL_IMPORT = r"(?m)^\s*(?:source|\.)\s.*?([\w.-]+\.sh)\b");
+
+pub fn is_standard_python(module: &str) -> bool {
+    PYTHON_MODULES.split_whitespace().any(|known| known == module)
+}
 
 pub fn is_makefile(name: &str) -> bool {
     MAKEFILES.contains(&name)
@@ -58,7 +64,7 @@ pub fn imported(name: &str, text: &str) -> Vec<String> {
 pub fn wanted_by(given: &Tree, known: &[String]) -> BTreeSet<String> {
     let is_installed = |path: &str| {
         let top = path.split(['/', '.']).next().unwrap_or_default();
-        path.ends_with(".py") && PYTHON_MODULES.split_whitespace().any(|module| module == top)
+        path.ends_with(".py") && (is_standard_python(top) || TEST_LIBRARIES.contains(&top))
     };
     let all = given.iter().flat_map(|(name, file)| imported(name, file.text()));
     all.filter(|path| !is_installed(path) || holds_name(known, path))

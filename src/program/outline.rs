@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
-use super::includes::{included, is_import, words};
+use super::includes::{included, is_import, pascal_units, words};
 use super::language::{Family, Language};
 use super::lexer::{self, Syntax};
 use super::paths::{file_of, folder_of, stem_of};
@@ -11,6 +11,8 @@ use super::pattern::{Pattern, regex};
 use super::table::Languages;
 use super::tree::Tree;
 use crate::base::text;
+
+const TYPE_WORDS: [&str; 5] = ["class", "interface", "enum", "record", "object"];
 
 regex!(TEST = r"(?i)(^|/)(tests?[/_.]|setup\.py$|conftest\.py$)|[_.]tests?\.");
 regex! {
@@ -21,7 +23,7 @@ regex! {
     )
 }
 regex! {
-    /// Code that reads standard input, in any built-in language.
+    /// Code that reads standard input, in words that several languages share.
     READS_STDIN = concat!(
         r"(?i:stdin)|scanf|getchar|\b(cin|gets|fileinput|readline|readln|mapfile)\b|input \(",
         r"|(System|FileDescriptor) \. (in|console) |fmt \. Scan|\b(open|read\w*) \( 0 |\bread [-\w]"
@@ -177,7 +179,8 @@ impl<'a> Unit<'a> {
                 || traits.and_then(|traits| fits(traits.not_entry.as_ref(), path)) == Some(true),
             has_guard: traits.and_then(|traits| fits(traits.guard.as_ref(), code)) == Some(true),
             is_imported: false,
-            reads_stdin: READS_STDIN.is_match(code),
+            reads_stdin: READS_STDIN.is_match(code)
+                || traits.and_then(|traits| fits(traits.reads.as_ref(), code)) == Some(true),
             reads_other: is_main(path) && READS_OTHER.is_match(code),
             uses: BTreeSet::new(),
         }
@@ -199,7 +202,7 @@ fn names(
     let file = |path: &str| Name::File(file_of(path).to_lowercase());
     let mut wanted: Vec<Name> = included(text, false).iter().map(|path| file(path)).collect();
     match language.map_or(Family::C, |language| language.traits.family) {
-        Family::C | Family::Java | Family::Go => {
+        Family::C | Family::Java | Family::Go | Family::Kotlin | Family::CSharp => {
             let own = defined(code);
             let others: HashSet<&str> =
                 code.split_whitespace().filter(|word| !own.contains(word)).collect();
@@ -211,7 +214,11 @@ fn names(
             let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
             wanted.extend(lines.flat_map(words).map(file));
         }
-        Family::Plain | Family::Rust => {
+        Family::Pascal => {
+            wanted.extend(pascal_units(code).map(|unit| Name::Module(unit.to_lowercase())));
+            provided.push(Name::Module(stem_of(path).to_lowercase()));
+        }
+        Family::Plain | Family::Rust | Family::Haskell => {
             // In `from a import b`, `b` is more often a function than a file.
             let modules = text.lines().filter(|line| is_import(line)).map(|line| {
                 match line.split_once(" import ") {
@@ -243,7 +250,7 @@ fn defined(code: &str) -> HashSet<&str> {
             _ if depth > 0 => {}
             ";" => pending = None,
             "(" | "[" => pending = pending.or(Some(before)),
-            _ if ["class", "interface", "enum", "record"].contains(&before) => pending = Some(word),
+            _ if TYPE_WORDS.contains(&before) => pending = Some(word),
             _ => {}
         }
     }

@@ -19,13 +19,13 @@ use super::recipe::Recipe;
 use super::source::{Build, Role};
 use super::table::Languages;
 use super::tree::{File, Tree, Unusable, unwrapped};
-use super::{clean, forbid, java, notebook, scripts, toolchain};
+use super::{clean, forbid, java, kotlin, notebook, scripts, toolchain};
 use crate::base::files::{self, shown};
 
 /// Extensions of source code in languages that are not built in.
-const OTHER_LANGUAGES: [&str; 20] = [
-    "kt", "cs", "rb", "hs", "ml", "scala", "swift", "php", "pl", "pas", "ts", "lua", "jl", "r",
-    "d", "zig", "nim", "dart", "f90", "lisp",
+const OTHER_LANGUAGES: [&str; 15] = [
+    "ml", "scala", "swift", "php", "pl", "ts", "lua", "jl", "r", "d", "zig", "nim", "dart", "f90",
+    "lisp",
 ];
 
 pub enum Plan {
@@ -178,7 +178,9 @@ impl<'a> Planner<'a> {
             tree.extend(overlay);
             only = Some(language);
         }
-        let class = self.build.entry.as_ref().and_then(|class| java::declaring(&tree, class));
+        let class = self.build.entry.as_ref().and_then(|class| {
+            java::declaring(&tree, class).or_else(|| kotlin::declaring(&tree, class))
+        });
         let found = match &class {
             Some((file, _)) => Ok(EntryPoint::only(file)),
             None => self.entry_point(&tree, wrapper, only, &laid_over),

@@ -8,9 +8,10 @@ use super::lexer::{self, Syntax};
 use super::paths::folder_of;
 use super::pattern::regex;
 use super::tree::{File, Tree};
-use super::{clean, includes, java};
+use super::{clean, includes, java, kotlin};
 
 regex!(USED_CRATE = r"\s(?:use|extern crate) (\w+) ");
+regex!(HASKELL_MODULE = r"^\smodule ((\w+ \. )*\w+)\s");
 const NOT_OWN_CRATES: [&str; 6] = ["std", "core", "alloc", "crate", "self", "super"];
 
 #[derive(Clone)]
@@ -20,13 +21,15 @@ pub struct Recipe {
     pub tree: Tree,
     /// The entry point comes first.
     pub sources: Vec<String>,
-    /// The Java class to start.
+    /// The class or module to start.
     pub class: Option<String>,
     /// The entry point by the name that its author gave it.
     pub entry_point: EntryPoint,
     pub warnings: Vec<String>,
     /// The files that are the driver's.
     pub given: Vec<String>,
+    /// Takes over where `language` refuses the source.
+    pub fallback: Option<Box<Language>>,
 }
 
 impl Recipe {
@@ -39,6 +42,14 @@ impl Recipe {
         let mut class = None;
         match language.traits.family {
             Family::Java => class = java::arrange(&mut tree, &mut sources),
+            Family::Kotlin => {
+                class = Some(kotlin::main_class(&sources[0], tree[&sources[0]].text()))
+            }
+            Family::Haskell => {
+                let code = lexer::spaced(tree[&sources[0]].text(), Syntax::Haskell);
+                let module = HASKELL_MODULE.captures(&code).map(|found| found[1].replace(' ', ""));
+                class = Some(module.unwrap_or_else(|| "Main".to_owned()));
+            }
             Family::C => {
                 includes::add_windows_spellings(&mut tree);
                 if let Some(wrapped) = clean::with_int_main(tree[&sources[0]].text()) {
@@ -47,8 +58,9 @@ impl Recipe {
             }
             _ => {}
         }
-        let (warnings, given) = Default::default();
-        Self { language: language.clone(), tree, sources, class, entry_point, warnings, given }
+        let (warnings, given, fallback) = Default::default();
+        let language = language.clone();
+        Self { language, tree, sources, class, entry_point, warnings, given, fallback }
     }
 
     /// A program of one file.

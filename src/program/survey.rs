@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::builder::Builder;
 use super::job::Job;
-use super::language::{Family, Language};
+use super::language::Language;
 use super::recipe::Recipe;
 use super::runnable::Built;
 use super::toolchain;
@@ -56,11 +56,7 @@ impl Builder<'_> {
         let Some(tool) = job.compiler.as_ref().or(job.tools.first()) else {
             return Ok(Default::default());
         };
-        let flag = match job.recipe.language.traits.family {
-            Family::Go => "version",
-            Family::Java => "-version",
-            _ => "--version",
-        };
+        let flag = job.recipe.language.traits.version_flag.as_deref().unwrap_or("--version");
         let command =
             Command { program: tool.path.clone(), args: vec![flag.into()], ..Command::default() };
         let (outcome, output) = self.run(&command, &toolchain::read(&job.tools))?;

@@ -25,11 +25,14 @@ static BUILT_IN: LazyLock<Arc<Vec<Language>>> = LazyLock::new(|| {
 
 /// The language table.
 #[derive(Clone, Debug, Hash)]
-pub struct Languages(Arc<Vec<Language>>);
+pub struct Languages {
+    all: Arc<Vec<Language>>,
+    prefers_pypy: bool,
+}
 
 impl Default for Languages {
     fn default() -> Self {
-        Self(Arc::clone(&BUILT_IN))
+        Self { all: Arc::clone(&BUILT_IN), prefers_pypy: false }
     }
 }
 
@@ -44,12 +47,33 @@ impl Languages {
         let claims_extensions = config.extensions.is_some();
         let mut language = known.unwrap_or_else(|| Language::new(name));
         language.apply(config)?;
-        let all = Arc::make_mut(&mut self.0);
+        let all = Arc::make_mut(&mut self.all);
         let place = all.iter().position(|other| other.name == language.name);
         all.retain(|other| other.name != language.name);
         // The first language with an extension gets its files.
         all.insert(place.filter(|_| !claims_extensions).unwrap_or(0), language);
         Ok(())
+    }
+
+    /// The same table for a contest's package, whose Python runs on PyPy where it can.
+    pub fn preferring_pypy(self) -> Self {
+        Self { prefers_pypy: true, ..self }
+    }
+
+    /// A problem that has changed `python` means that.
+    pub(super) fn prefers_pypy(&self) -> bool {
+        self.prefers_pypy && !self.changed().contains(&"python")
+    }
+
+    /// Whether the compiler of the language `name` is on the `PATH`, or else how to get it.
+    pub fn find_compiler(&self, name: &str) -> Result<(), String> {
+        let language = self.named(name).ok_or_else(|| self.unknown(name))?;
+        match language.compile.first() {
+            Some(tool) if which::which(tool).is_err() => {
+                Err(language.traits.install.clone().unwrap_or(format!("install {tool}")))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The name of the language that a file's extension stands for.
@@ -77,7 +101,7 @@ impl Languages {
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &Language> {
-        self.0.iter()
+        self.all.iter()
     }
 
     pub(super) fn named(&self, name: &str) -> Option<&Language> {

@@ -16,16 +16,20 @@ const SYSTEM: &[&str] = &[
     "/nix/store",
     "/gnu/store",
     "/etc/ssl/openssl.cnf",
+    // Debian keeps the list of Haskell's libraries here.
+    "/var/lib/ghc",
 ];
 /// What runtimes read in `/etc`, by the start of its name. The rest may hold secrets.
 const SYSTEM_SETTINGS: &[&str] = &[
     "alternatives",
     "crypto-policies",
+    "fpc",
     "group",
     "java",
     "ld.so.",
     "ld-musl",
     "localtime",
+    "mono",
     "nsswitch.conf",
     "passwd",
     "pypy",

@@ -101,10 +101,12 @@ fn refuse_everywhere(filter: &mut Filter) {
     // A lease stalls everyone else who opens the file.
     filter.when(SYS_fcntl, is(1, F_SETLEASE), Fail(EACCES));
     // These act on a process by its id, or on all of the user's, the launcher among them.
-    for call in [SYS_prlimit64, SYS_sched_setscheduler, SYS_sched_setparam, SYS_sched_setattr] {
+    for call in [SYS_prlimit64, SYS_sched_setparam, SYS_sched_setattr] {
         only_on_itself(filter, call);
     }
-    filter.always(&[SYS_setpriority, SYS_ioprio_set], Fail(0));
+    // Mono sets each thread's policy by its id, and reports a refusal on standard output.
+    filter.when(SYS_sched_setscheduler, is(0, 0), Allow);
+    filter.always(&[SYS_sched_setscheduler, SYS_setpriority, SYS_ioprio_set], Fail(0));
 }
 
 fn only_on_itself(filter: &mut Filter, call: c_long) {

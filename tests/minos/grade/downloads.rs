@@ -80,7 +80,7 @@ fn the_order_of_canvas_uploads_of_several_exercises_changes_no_grade() {
 fn names_with_a_dot_and_no_extension_are_not_merged() {
     let script = format!("#!/bin/sh\n{RIGHT}");
     let folder =
-        class(&[("a.b", &script), ("a.c2", &script), ("x.y", "?"), ("x.z", "?"), ("s.kt", "?")]);
+        class(&[("a.b", &script), ("a.c2", &script), ("x.y", "?"), ("x.z", "?"), ("s.scala", "?")]);
     grade(&folder, &[]).exits(0);
     assert_eq!(verdicts(&folder), "a.b=AC a.c2=AC s=CE x.y=CE x.z=CE");
 }

@@ -106,11 +106,13 @@ fn a_source_past_the_size_limit_is_refused() {
 #[test]
 fn a_language_that_minos_lacks_is_not_a_verdict() {
     let folder = sum();
-    folder.write("a.kt", "fun main() {}").write("work/Main.kt", "fun main() {}");
-    judge(folder.write("work/notes.txt", ""), &["a.kt"]).exits(2).says("language of a.kt");
-    judge(&folder, &["work"]).exits(2).says("language of Main.kt");
+    folder
+        .write("a.scala", "@main def run() = ()")
+        .write("work/Main.scala", "@main def run() = ()");
+    judge(folder.write("work/notes.txt", ""), &["a.scala"]).exits(2).says("language of a.scala");
+    judge(&folder, &["work"]).exits(2).says("language of Main.scala");
 
-    folder.write("class/ann.kt", "fun main() {}").write("class/bob.c", C);
+    folder.write("class/ann.scala", "@main def run() = ()").write("class/bob.c", C);
     let ran = folder.minos(&["grade", "class", "--out", "out", "--report", "json"]);
     let students = &ran.exits(0).json()["students"];
     assert_eq!([&students[0]["verdict"], &students[1]["verdict"]], ["CE", "AC"]);

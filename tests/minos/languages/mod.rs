@@ -3,6 +3,7 @@
 mod cache;
 mod commands;
 mod configured;
+mod contest;
 mod entry;
 mod failures;
 mod folders;
