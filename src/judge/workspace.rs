@@ -69,9 +69,23 @@ impl<'a> Judge<'a> {
         let _ = fs::remove_file(&place);
         files::create_folder(place.parent().unwrap_or(&place))?;
         self.input_opener(trial).save(trial.input, &place)?;
+        if let (None, Data::File(input)) = (&trial.settings.invocation.input_file, trial.input) {
+            link(cell, &neighbours(input, &trial.settings.invocation.files))?;
+        }
         fill_in(&mut command.args, &command.program, &name.to_string_lossy());
         Ok(Data::Bytes(b""))
     }
+}
+
+/// Links that keep the copied files from the input's folder beside the input, which may import them.
+fn neighbours(input: &Path, copied: &[(PathBuf, PathBuf)]) -> Vec<(PathBuf, PathBuf)> {
+    let real = |path: &Path| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    let link = |(source, name): &(PathBuf, PathBuf)| {
+        let beside = real(source)?.strip_prefix(real(input)?.parent()?).ok()?.to_owned();
+        let up: PathBuf = beside.iter().skip(1).map(|_| "..").collect();
+        Some((beside, up.join(name)))
+    };
+    copied.iter().filter_map(link).collect()
 }
 
 fn names_input(command: &Command) -> bool {

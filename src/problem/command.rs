@@ -27,8 +27,21 @@ pub fn parse_command(text: &str, root: &Path) -> Result<(Source, Vec<String>), S
         return Ok((Source::path(path), words));
     }
     let script = |word: &String| file(word).filter(|path| path.is_file());
-    let args =
-        words.split_off(words.iter().rposition(|word| script(word).is_some()).unwrap_or(0) + 1);
+    let last = words.iter().rposition(|word| script(word).is_some()).or_else(|| inline(&words));
+    let args = words.split_off(last.unwrap_or(0) + 1);
     let command = words.iter().map(|word| script(word).map_or_else(|| word.into(), OsString::from));
     Ok((Source::Command(command.collect()), args))
+}
+
+/// The place of the code or module in `sh -c CODE` or `python3 -m MODULE`. Such an interpreter
+/// would otherwise run its first argument, which for a checker is the input.
+fn inline(words: &[String]) -> Option<usize> {
+    let name = words[0].rsplit('/').next()?.trim_end_matches(|it: char| !it.is_alphabetic());
+    let flags: &[&str] = match name {
+        "sh" | "bash" | "dash" | "zsh" => &["-c", "-ec"],
+        "python" | "pypy" => &["-c", "-m"],
+        "node" | "perl" | "ruby" => &["-e"],
+        _ => &[],
+    };
+    words.windows(2).position(|two| flags.contains(&two[0].as_str())).map(|flag| flag + 1)
 }

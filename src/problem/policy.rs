@@ -23,6 +23,8 @@ pub struct Policy {
     pub verdicts_imply_scores: bool,
     /// Whether an input with no answer is run to show its output, in place of stopping the run.
     pub runs_unanswered: bool,
+    /// Where the pattern of the answers' paths is written, if there is one.
+    pub answers_place: Option<String>,
     /// Whether everything in the problem's folder belongs to the problem.
     pub owns_folder: bool,
     /// The folder below the case folder in which a new group counts.
@@ -43,6 +45,7 @@ impl Default for Policy {
             answers_are_outputs: true,
             verdicts_imply_scores: true,
             runs_unanswered: false,
+            answers_place: None,
             owns_folder: false,
             new_groups: PathBuf::new(),
             private: Vec::new(),

@@ -50,6 +50,10 @@ impl<'a> Job<'a> {
         let source = args.source(problem)?;
         let rerun = rerun::arguments(is_in_set.then(|| files::shown(&problem.root)));
         let unanswered = problem::missing_answers(&cases, &rerun).filter(|_| !args.bless);
+        let unanswered = unanswered.map(|message| match &problem.policy.answers_place {
+            Some(place) => format!("{place}: {message}"),
+            None => message,
+        });
         if let Some(missing) = unanswered.as_ref().filter(|_| !problem.policy.runs_unanswered) {
             bail!("{missing}");
         }

@@ -33,11 +33,13 @@ impl CaseSource {
             return Ok(Self::Folder(real.with_context(|| format!("cannot find {text}"))?));
         }
         let here = std::env::current_dir().context("cannot find the current folder")?;
+        let answer_place = if answer.is_some() { "--answer" } else { "--cases" }.to_owned();
         let answer = answer.map(check_answer_pattern).transpose();
         Ok(Self::Glob(GlobCases {
             inputs: PathGlob::new(&text, &here).map_err(|cure| anyhow!("--cases: {cure}"))?,
             answer: answer.map_err(|cure| anyhow!("--answer: {cure}"))?,
             place: "--cases".to_owned(),
+            answer_place,
         }))
     }
 
@@ -66,7 +68,8 @@ impl CaseSource {
     pub fn narrowed_to(&self, other: &Self) -> Self {
         match (self, other) {
             (Self::Glob(own), Self::Glob(other)) if other.answer.is_none() => {
-                Self::Glob(GlobCases { answer: own.answer.clone(), ..other.clone() })
+                let (inputs, place) = (other.inputs.clone(), other.place.clone());
+                Self::Glob(GlobCases { inputs, place, ..own.clone() })
             }
             _ => other.clone(),
         }
@@ -115,7 +118,9 @@ pub fn read_other(problem: &mut Problem, source: &CaseSource, resolver: &mut Res
 fn read(problem: &mut Problem, source: &CaseSource, resolver: &Resolver) {
     problem.cases_dir = source.folder();
     problem.suite = source.read(problem, resolver).map_err(|error| format!("{error:#}"));
-    if matches!(source, CaseSource::Glob(_)) {
+    problem.policy.answers_place = None;
+    if let CaseSource::Glob(glob) = source {
+        problem.policy.answers_place = Some(glob.answer_place.clone());
         let why = "--save cannot name a case so that the glob finds it; add the input by hand";
         problem.policy.refuse(Action::Save, why);
     }

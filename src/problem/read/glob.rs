@@ -14,6 +14,7 @@ use crate::base::text::natural_order;
 
 /// With no pattern, an answer is the input's name with the first of these extensions that exists.
 const ANSWER_EXTENSIONS: [&str; 3] = ["ans", "out", "expected"];
+const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 const PLACEHOLDERS: [&str; 3] = ["{input}", "{stem}", "{id}"];
 
 /// A glob over paths, in which `*` stays within one folder and `**` spans any.
@@ -29,13 +30,13 @@ pub struct PathGlob {
 }
 
 pub fn has_wildcard(text: &str) -> bool {
-    text.contains(['*', '?', '[', '{'])
+    text.contains(WILDCARDS)
 }
 
 impl PathGlob {
     pub fn new(text: &str, base: &Path) -> Result<Self, String> {
         let text = text.trim_end_matches('/');
-        let fixed = &text[..text.find(['*', '?', '[', '{']).unwrap_or(text.len())];
+        let fixed = &text[..text.find(WILDCARDS).unwrap_or(text.len())];
         let (start, rest) = text.split_at(fixed.rfind('/').map_or(0, |slash| slash + 1));
         let glob = GlobBuilder::new(rest).literal_separator(true).empty_alternates(true).build();
         let glob = glob.map_err(|error| format!("this is not a valid glob: {}", error.kind()))?;
@@ -71,6 +72,8 @@ pub struct GlobCases {
     pub answer: Option<String>,
     /// Where the glob is written.
     pub place: String,
+    /// Where the answers' pattern is written, or else the glob.
+    pub answer_place: String,
 }
 
 pub fn check_answer_pattern(pattern: &str) -> Result<String, String> {

@@ -61,3 +61,9 @@ fn a_checker_that_lets_anything_pass_is_warned_of() {
     judge(&folder, "--tolerance 1e6").exits(0).says("almost any number passes");
     judge(&folder, "--tolerance 1e-6").exits(1).never_says("warning");
 }
+
+#[test]
+fn a_checker_may_be_code_for_an_interpreter() {
+    let program = r#"program = "sh -c 'cmp -s - $1 && exit 42; exit 43'""#;
+    assert_verdicts(program, &[("1\n", "1", "AC"), ("1\n", "2", "WA")]);
+}

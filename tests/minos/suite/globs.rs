@@ -23,6 +23,15 @@ fn the_command_starts_from_its_file_wherever_minos_is_run() {
 }
 
 #[test]
+fn a_listed_file_stays_beside_the_input_that_imports_it() {
+    let script = ". ./part; . lib/deep/more; cat t/a/part";
+    let files = "files = ['t/a/part', 't/a/lib/deep']";
+    let folder = scripts(files, "", &[("a/1", script, "1\n2\necho 1\n"), ("b/1", script, "")]);
+    folder.write("t/a/part", "echo 1\n").write("t/a/lib/deep/more", "echo 2\n");
+    assert_eq!(verdicts(&folder, "", 1), "a/1=AC b/1=RE");
+}
+
+#[test]
 fn flags_alone_give_a_glob_and_its_answers() {
     let folder = Folder::new();
     folder.write("t/a.src", "\u{feff}a\r\n").write("t/a.src.want", "6\n").write("e/a.txt", "6\n");
@@ -92,7 +101,7 @@ fn bad_input_is_named_by_its_line_before_anything_runs() {
         ("input = 'none/*.sh'", "line 4: `none/*.sh` matches no file"),
         ("input = 't/[.sh'", "line 4: this is not a valid glob"),
         ("input = 't/*.{sh,bash}'", "line 4: the case a has 2 inputs: t/a.bash and t/a.sh"),
-        ("input = 't/*.sh'\nanswer = '{stem}.out'", "no answer for t/a.sh; write t/a.out"),
+        ("input = 't/*.sh'\nanswer = '{stem}.out'", "line 5: no answer for t/a.sh; write t/a.out"),
         ("input = 't/*.sh'\nanswer = '{name}.ok'", "line 5: an answer's path holds"),
         ("input = 't/*.sh'\nanswer_lines = '(a'", "line 5: this is not a valid regular expression"),
         ("input = 't/*.sh'\nanswers = ''", "line 5: unknown key `answers`; did you mean `answer`?"),

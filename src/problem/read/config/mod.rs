@@ -250,5 +250,6 @@ fn case_source(
         inputs: document.check(input, |glob| PathGlob::new(glob, root))?,
         answer: document.check_some(&keys.answer, |pattern| check_answer_pattern(pattern))?,
         place: document.place(input.span().start),
+        answer_place: document.place(keys.answer.as_ref().unwrap_or(input).span().start),
     }))
 }
