@@ -12,6 +12,7 @@ if ! command -v actionlint >/dev/null; then
     fi
 fi
 
-actionlint examples/ci/github.yml
+actionlint examples/ci/github.yml .github/workflows/*.yml
+check-jsonschema --builtin-schema vendor.github-actions action.yml
 check-jsonschema --builtin-schema vendor.gitlab-ci examples/ci/gitlab.yml
 "$CI_VENV/bin/python" tests/minos/reports/outside.py

@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import subprocess
+import tarfile
 import tempfile
 import tomllib
 import unittest
@@ -135,6 +136,29 @@ class Outside(unittest.TestCase):
         )
         (self.folder / "minos").symlink_to(MINOS)
         self.check_recipe(judge, report, "SHARD", "SHARDS")
+
+    def test_the_action_installs_a_release_and_runs_it(self):
+        install, run = (
+            ["bash", "-eo", "pipefail", "-c", step["run"]]
+            for step in yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
+        )
+        release = self.folder / "owner/minos/releases/download/v1.2.3"
+        release.mkdir(parents=True)
+        name = f"minos-{os.uname().machine}-linux.tar.gz"
+        with tarfile.open(release / name, "w:gz", compresslevel=1) as archive:
+            archive.add(MINOS, "minos")
+        runner = {
+            "RUNNER_TEMP": str(self.folder),
+            "GITHUB_PATH": str(self.folder / "path"),
+            "GITHUB_SERVER_URL": self.folder.as_uri(),
+            "REPOSITORY": "owner/minos",
+        }
+        self.run_here(install, [2], **runner, REF="v9.9.9")
+        self.run_here(install, [0], **runner, REF="v1.2.3")
+        runner["PATH"] = (self.folder / "path").read_text().strip() + ":/usr/bin:/bin"
+        for args, code in [("judge -- sh -c 'echo ok'", 0), ("judge -- echo $(touch ran)", 1)]:
+            self.run_here(run, [code], **runner, ARGS=args)
+        self.assertFalse((self.folder / "ran").exists())
 
     def test_the_gitlab_recipe_works(self):
         jobs = yaml.safe_load((ROOT / "examples/ci/gitlab.yml").read_text())
