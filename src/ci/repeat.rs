@@ -30,8 +30,9 @@ impl Repeater {
         let mut run = || {
             interrupt::check()?;
             let (result, mut output) = run(&Trial::from(case))?;
-            // Where a program was stopped, its output ends at a chance place.
-            if matches!(result.verdict, Verdict::Ac | Verdict::Wa) {
+            // Where a program was stopped, its output ends at a chance place. That of a unit test
+            // is not judged.
+            if matches!(result.verdict, Verdict::Ac | Verdict::Wa) && case.test.is_none() {
                 let mut hasher = Hasher::default();
                 output.copy_to(0, &mut hasher)?;
                 outputs.insert(

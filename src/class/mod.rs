@@ -65,7 +65,7 @@ pub fn grade(
     options: &Options,
     on_student: &(dyn Fn(usize) + Sync),
 ) -> Result<Graded> {
-    let handout = Handout::read(options.starter, submissions.languages)?;
+    let handout = Handout::read(options.starter, tasks, submissions.languages)?;
     let judges = tasks.iter().map(|task| Judge::new(&task.member.problem, runner, options.hidden));
     let judges: Vec<Judge> = judges.collect::<Result<_>>()?;
     let graders = judges.iter().zip(tasks).map(|(judge, task)| {

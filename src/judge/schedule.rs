@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use super::details::Details;
 use super::score::Scheme;
-use super::{Judge, Trial};
+use super::{Judge, Output, Trial};
 use crate::base::parallel;
 use crate::problem::{self, Case};
 use crate::program::{Built, Program};
@@ -31,7 +31,9 @@ pub struct Plan<'a> {
 }
 
 type OnCase<'a> = &'a (dyn Fn(&CaseResult) + Sync);
-type Step<'a> = &'a (dyn Fn(&Program, &Case) -> Result<CaseResult> + Sync);
+/// Runs a case, or its unit test, once. The flag asks for the whole output.
+type Observe<'a> = &'a dyn Fn(&Trial, bool) -> Result<(CaseResult, Output)>;
+type Step<'a> = &'a (dyn Fn(&Program, &Case, Observe) -> Result<CaseResult> + Sync);
 
 impl Judge<'_> {
     pub fn run(
@@ -42,8 +44,8 @@ impl Judge<'_> {
         on_case: OnCase,
     ) -> Result<Judgement> {
         problem::require_answers(cases)?;
-        self.run_with(built, cases, plan, on_case, &|program, case| {
-            self.trial(program, &case.into(), None)
+        self.run_with(built, cases, plan, on_case, &|_, case, observe| {
+            Ok(observe(&case.into(), false)?.0)
         })
     }
 
@@ -114,12 +116,13 @@ impl Judge<'_> {
             let case = &cases[position];
             let is_skipped = turn > last_turn.load(Ordering::Relaxed)
                 || plan.skip.is_some_and(|skip| skip(case));
+            let observe = |trial: &Trial, keep| {
+                let test = tests.observe(self, program, case, keep);
+                test.unwrap_or_else(|| self.observe(program, trial, keep))
+            };
             let mut result = match is_skipped || case.settings.skip.is_some() {
                 true => skipped(case, program.time_factor),
-                false => with_xfail(
-                    case,
-                    tests.result(self, program, case).unwrap_or_else(|| step(program, case))?,
-                ),
+                false => with_xfail(case, step(program, case, &observe)?),
             };
             let is_known = plan.is_known.is_some_and(|is_known| is_known(&result));
             if plan.fail_fast && result.fails() && !is_known {

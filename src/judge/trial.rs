@@ -117,6 +117,7 @@ impl<'a> Trial<'a> {
             team_message: None,
             found_messages: None,
             hidden: self.settings.hidden,
+            cause: None,
             detail: None,
         }
     }

@@ -59,6 +59,7 @@ impl<'a> Fitter<'a> {
         };
         tree.retain(|name, file| !is_stale(name, file));
         own.retain(|name| tree.contains_key(name));
+        let sent = own.clone();
         self.name_files(tree, &mut own, &driver);
 
         let start =
@@ -69,19 +70,20 @@ impl<'a> Fitter<'a> {
             }
             _ => BTreeSet::new(),
         };
+        let renamed = naming::renamed(&sent, &own);
         own.retain(|name| tree.contains_key(name) && !driver.contains_key(name));
         naming::lay_over(tree, &driver);
-        if assignment.has_commands() {
-            return Ok(Some(self.by_commands(tree.clone(), own, language)));
-        }
-        Ok(match (language, start) {
+        let recipe = match (language, start) {
+            _ if assignment.has_commands() => Some(self.by_commands(tree.clone(), own, language)),
             _ if assignment.is_library => Some(self.library(tree.clone(), own, language)),
             (Some(language), Some(start)) => {
                 own.retain(|name| tree.contains_key(name));
                 Some(self.driven(tree.clone(), &own, &with_main, &driver, start, language))
             }
             _ => None,
-        })
+        };
+        let given = driver.into_keys().collect();
+        Ok(recipe.map(|recipe| Recipe { given, renamed, ..recipe }))
     }
 
     fn drivers(&self) -> Result<Tree> {
@@ -264,6 +266,9 @@ impl<'a> Fitter<'a> {
                 with_main.insert(name.clone());
                 *file = File::source(text);
             }
+            if language.traits.family == Family::Go && folder_of(name) == folder_of(start) {
+                *file = File::source(own_main::in_package_main(file.text()));
+            }
         }
         with_main
     }
@@ -306,7 +311,9 @@ impl<'a> Fitter<'a> {
             checked.for_each(|word| *word = format!("./{only}"));
         }
         let sources = sources.into_iter().cloned().collect();
-        Recipe { given: driver.keys().cloned().collect(), ..Recipe::new(&language, tree, sources) }
+        // `source ./NAME.sh` looks in the working folder.
+        language.traits.runs_in_place |= language.traits.family == Family::Shell;
+        Recipe::new(&language, tree, sources)
     }
 
     fn by_commands(&self, mut tree: Tree, own: Vec<String>, language: Option<&Language>) -> Recipe {

@@ -7,8 +7,10 @@ use super::language::has_extension;
 use super::lexer::{self, Syntax};
 use super::own_main;
 use super::paths::stem_of;
+use super::pattern::regex;
 use super::tree::{File, Tree};
 
+regex!(IMPORT = r"\bimport\s+(?:static\s+)?((?:[a-z_]\w*\.)+[A-Z]\w*)");
 const TYPE_KEYWORDS: [&str; 4] = ["class", "interface", "enum", "record"];
 
 #[derive(Default)]
@@ -162,6 +164,15 @@ pub fn arrange(tree: &mut Tree, sources: &mut Vec<String>) -> Option<String> {
 pub fn types(text: &str) -> Vec<String> {
     let Declarations { package, types, .. } = declarations(text);
     types.into_iter().map(|(name, _)| format!("{package}{name}")).collect()
+}
+
+/// How many parts a file's package has, and the paths of the classes that it imports by name.
+pub fn imports(text: &str) -> (usize, Vec<String>) {
+    let path = |found: regex_lite::Captures| found[1].replace('.', "/") + ".java";
+    (
+        declarations(text).package.matches('.').count(),
+        IMPORT.captures_iter(text).map(path).collect(),
+    )
 }
 
 pub fn uses_junit(file: &File) -> bool {

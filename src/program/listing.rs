@@ -51,7 +51,11 @@ impl Builder<'_> {
         let own = recipe.tree.iter().filter(|(name, _)| !is_added(name));
         let listed = own.map(|(name, file)| Listed {
             built_as: name.clone(),
-            name: if name == recipe.entry() { &recipe.entry_point.file } else { name }.clone(),
+            name: match recipe.renamed.get(name) {
+                Some(sent) => sent.clone(),
+                None if name == recipe.entry() => recipe.entry_point.file.clone(),
+                None => name.clone(),
+            },
             text: file.text().to_owned(),
         });
         Listing(listed.collect())

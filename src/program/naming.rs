@@ -1,6 +1,6 @@
 //! Gives a submission's files the names by which a driver, a test or a Makefile asks for them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::includes::{included, words};
@@ -25,6 +25,14 @@ regex!(SHELL_IMPORT = r"(?m)^\s*(?:source|\.)\s.*?([\w.-]+\.sh)\b");
 
 pub fn is_standard_python(module: &str) -> bool {
     PYTHON_MODULES.split_whitespace().any(|known| known == module)
+}
+
+/// By a file's new name, its old one.
+pub type Renamed = BTreeMap<String, String>;
+
+/// The two lists have the same files in the same order.
+pub fn renamed(before: &[String], now: &[String]) -> Renamed {
+    now.iter().cloned().zip(before.iter().cloned()).filter(|(now, before)| now != before).collect()
 }
 
 pub fn is_makefile(name: &str) -> bool {

@@ -9,10 +9,21 @@ regex! {
     /// A call of `main` at the left margin, in Python, JavaScript or shell.
     CALL = r#"(?m)^(main\(\)|(sys\.)?exit\(main\(\)\)|main( "?\$@"?)?)[ \t;]*((#|//).*)?$"#
 }
+regex!(PACKAGE = r"(?m)^package\s+\w+");
 
 /// The script without any call of `main` that would run when it is imported.
 pub fn without_call(script: &str) -> Cow<'_, str> {
     CALL.replace_all(script, "")
+}
+
+/// A Python script that calls its `main` only when it is run, as a test may do.
+pub fn guarded(script: &str) -> Cow<'_, str> {
+    CALL.replace_all(script, "if __name__ == '__main__': $0")
+}
+
+/// Go source that belongs to the package `main`, as the files beside a driver must.
+pub fn in_package_main(source: &str) -> Cow<'_, str> {
+    PACKAGE.replace(source, "package main")
 }
 
 /// C, C++ or Go source whose `main` is called `name`. Every line keeps its number.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::entry::EntryPoint;
 use super::language::{Family, Language};
 use super::lexer::{self, Syntax};
+use super::naming::Renamed;
 use super::paths::folder_of;
 use super::pattern::regex;
 use super::tree::{File, Tree};
@@ -28,6 +29,8 @@ pub struct Recipe {
     pub warnings: Vec<String>,
     /// The files that are the driver's.
     pub given: Vec<String>,
+    /// The files that took the names by which the driver asks for them.
+    pub renamed: Renamed,
     /// Takes over where `language` refuses the source.
     pub fallback: Option<Box<Language>>,
 }
@@ -58,9 +61,9 @@ impl Recipe {
             }
             _ => {}
         }
-        let (warnings, given, fallback) = Default::default();
+        let (warnings, given, renamed, fallback) = Default::default();
         let language = language.clone();
-        Self { language, tree, sources, class, entry_point, warnings, given, fallback }
+        Self { language, tree, sources, class, entry_point, warnings, given, renamed, fallback }
     }
 
     /// A program of one file.

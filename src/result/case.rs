@@ -50,8 +50,11 @@ pub struct CaseResult {
     /// Why this failure was expected. It then counts for nothing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub xfail: Option<String>,
-    #[serde(flatten, with = "stored")]
-    #[schemars(with = "stored::Fields")]
+    /// Why it failed, where that was observed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Box<Cause>>,
+    /// Kept for the first failures of a run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Box<Detail>>,
 }
 
@@ -71,7 +74,7 @@ impl CaseResult {
     }
 
     pub fn cause(&self) -> Option<&Cause> {
-        self.detail.as_ref()?.cause.as_ref()
+        self.cause.as_deref()
     }
 
     /// The hint, unless the cause says the same or, of a time-out, knows better.
@@ -85,7 +88,7 @@ impl CaseResult {
     pub fn forget_run(&mut self) {
         self.message.clear();
         self.team_message = None;
-        (self.detail, self.points) = (None, None);
+        (self.cause, self.detail, self.points) = (None, None, None);
         (self.cpu_ms, self.wall_ms, self.memory_kib) = (0.0, 0.0, 0);
     }
 }
@@ -104,9 +107,6 @@ pub enum Points {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Detail {
-    /// Stored as a field of the case.
-    #[serde(skip)]
-    pub cause: Option<Cause>,
     /// The probable cause, or what to try.
     pub hint: Option<String>,
     /// The lines around the first difference.
@@ -182,40 +182,4 @@ pub enum Speaker {
     Interactor,
     /// A note such as the number of lines left out.
     Judge,
-}
-
-/// In JSON, a case's cause stands beside its other details.
-mod stored {
-    use serde::{Deserializer, Serializer};
-
-    use super::{Cause, Deserialize, Detail, JsonSchema, Serialize};
-
-    #[derive(Serialize, Deserialize, JsonSchema)]
-    pub struct Fields<C = Cause, D = Box<Detail>> {
-        /// Why it failed, where that was observed.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        cause: Option<C>,
-        /// Kept for the first failures of a run.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        detail: Option<D>,
-    }
-
-    #[allow(clippy::ref_option, reason = "serde passes the field as it is")]
-    pub fn serialize<S: Serializer>(
-        detail: &Option<Box<Detail>>,
-        to: S,
-    ) -> Result<S::Ok, S::Error> {
-        let detail = detail.as_deref();
-        Fields { cause: detail.and_then(|detail| detail.cause.as_ref()), detail }.serialize(to)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(
-        from: D,
-    ) -> Result<Option<Box<Detail>>, D::Error> {
-        let Fields { cause, mut detail }: Fields = Fields::deserialize(from)?;
-        if cause.is_some() {
-            detail.get_or_insert_default().cause = cause;
-        }
-        Ok(detail)
-    }
 }

@@ -6,7 +6,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{CaseResult, Cause, Detail};
+use super::{CaseResult, Cause};
 use crate::result::Verdict;
 
 /// The result of one program on a set of cases.
@@ -76,7 +76,7 @@ impl Judgement {
             let cause = case.cause().filter(|cause| !is_told && is_of_program(cause)).cloned();
             is_told |= cause.is_some();
             case.forget_run();
-            case.detail = cause.is_some().then(|| Box::new(Detail { cause, ..Detail::default() }));
+            case.cause = cause.map(Box::new);
         }
         redacted
     }

@@ -66,6 +66,29 @@ fn a_driver_owns_the_entry_point() {
 }
 
 #[test]
+fn a_driver_finds_a_file_of_any_name_in_shell_javascript_and_go() {
+    let folder = problem("[submission]\ndriver = 'driver'");
+    folder
+        .case("1", "4\n", "8\n")
+        .write("driver/shell/main.sh", "source ./twice.sh\nread n; twice $n")
+        .write("driver/javascript/main.js", "console.log(require('./twice').twice(4))")
+        .write(
+            "driver/go/main.go",
+            "package main\nimport \"fmt\"\nfunc main() { fmt.Println(twice(4)) }",
+        )
+        .write("s.sh", "twice() { echo $(($1 * 2)); }\nmain() { echo 0; }\nmain \"$@\"\n")
+        .write("s.js", "exports.twice = n =>\n  n.a.b;\n")
+        .write("s.go", "package twice\nfunc twice(n int) int { return 2 * n }\n");
+    folder.minos(&["judge", "s.sh"]).exits(0);
+    if have("node") {
+        folder.minos(&["judge", "s.js"]).exits(1).says("at s.js:2");
+    }
+    if have("go") {
+        folder.minos(&["judge", "s.go"]).exits(0);
+    }
+}
+
+#[test]
 fn a_stale_binary_does_not_stand_in_for_make() {
     if !(have("gcc") && have("make")) {
         return;
@@ -172,6 +195,108 @@ fn a_class_is_regraded_with_its_tests_and_never_sees_a_hidden_one() {
     folder.write("test_open.py", PYTEST.replace("== n", "== 1"));
     grade(&folder).exits(2).says("test_open.py: the reference");
     assert_eq!(folder.read("out/grades.csv"), grades);
+}
+
+#[test]
+fn an_error_in_a_test_has_a_cause_in_the_students_own_file() {
+    if !have_pytest() {
+        return;
+    }
+    let folder = python_problem();
+    let causes = |source: &str| {
+        let ran = folder.write("s.py", source).minos(&["judge", "s.py", "--report", "json"]);
+        let cases = ran.json()["cases"].as_array().unwrap().clone();
+        // The first test under pytest, the first under unittest, and a hidden one.
+        [0, 5, 6].map(|at| cases[at]["cause"].clone())
+    };
+    let all = causes("def g(n):\n    return [][n]\ndef f(n): return g(n)\n");
+    for cause in &all {
+        assert!(
+            cause["what"].as_str().unwrap().starts_with("an index is out of bounds"),
+            "{cause}"
+        );
+        assert!(cause["file"] == "s.py" && cause["line"] == 2, "{cause}");
+    }
+    assert!(all[2]["code"].is_null() && !all[2].to_string().contains("IndexError"));
+    for cause in causes("def misnamed(n): return n\n") {
+        assert!(cause["what"].as_str().unwrap().contains("does not define"), "{cause}");
+    }
+    assert!(causes("def f(n): return 0\n").iter().all(serde_json::Value::is_null));
+}
+
+const ONE_GROUP: &str = "reference = 'right.py'\n[[group]]\nname = 'u'\ntests = 'test_it.py'\n";
+
+#[test]
+fn tests_are_repeated_and_their_output_is_kept() {
+    if !have("python3") {
+        return;
+    }
+    let folder = problem(ONE_GROUP);
+    // All 13 runs of one test agree once in 4,096 times, and those of all three never do.
+    let flaky = "import os\ndef f(n):\n    print('at', n)\n    return n + os.urandom(1)[0] % 2\n";
+    folder.write("right.py", RIGHT).write("test_it.py", UNITTEST).write("s.py", flaky);
+    let ran = folder.minos(&["judge", "s.py", "--repeat", "13", "--keep-output", "kept"]);
+    ran.exits(1).says("verdict varies");
+    assert_eq!(folder.read("kept/u/T.test_c.out"), "at 5\n");
+}
+
+#[test]
+fn a_test_may_run_the_script_that_another_imports() {
+    if !have("python3") {
+        return;
+    }
+    let runs = "\tdef test_d(self): self.assertEqual(\
+        __import__('subprocess').check_output(['python3', 'calc.py']), b'hi\\n')\n";
+    let script = format!("{RIGHT}def main(): print('hi')\nmain()\n");
+    let folder = problem(ONE_GROUP);
+    folder.write("right.py", script).write("test_it.py", format!("{UNITTEST}{runs}"));
+    folder.minos(&["judge"]).exits(0);
+}
+
+#[test]
+fn a_set_of_tests_and_a_driver_is_sharded_and_exported() {
+    if !have("python3") {
+        return;
+    }
+    let folder = problem("problems = ['ex*']");
+    let secret = "[[group]]\nname = 'h'\nhidden = true\ntests = 'test_more.py'\n";
+    folder
+        .write("ex1/judge.toml", format!("format = 1\n{ONE_GROUP}{secret}"))
+        .write("ex1/right.py", RIGHT)
+        .write("ex1/test_it.py", UNITTEST.replace("SECRET", ""))
+        .write("ex1/test_more.py", UNITTEST)
+        .write("ex2/judge.toml", "format = 1\nsubmission.driver = 'main.sh'")
+        .write("ex2/main.sh", "source ./twice.sh; twice 4")
+        .write("ex2/cases/1.in", "")
+        .write("ex2/cases/1.ans", "8\n");
+    for (id, python, shell) in [("a", RIGHT, "8"), ("b", "def f(_): return 1", "9")] {
+        folder.write(&format!("class/{id}/ex1/calc.py"), python);
+        folder.write(&format!("class/{id}/ex1/test_it.py"), UNITTEST);
+        folder.write(&format!("class/{id}/ex2.sh"), format!("twice() {{ echo {shell}; }}"));
+    }
+    grade(&folder).exits(0).never_says("Similar");
+    assert!(folder.read("out/grades.csv").contains("a,a,AC,200,200,100,100,"));
+    for (shard, out) in [("1/2", "p1"), ("2/2", "p2")] {
+        let flags = ["--shard", shard, "--out", out, "--sandbox", "off"];
+        folder.minos(&[&["grade", "class"], &flags[..]].concat()).exits(0);
+    }
+    folder.minos(&["report", "p1/results.json", "p2/results.json", "--out", "both"]).exits(0);
+    assert_eq!(folder.read("both/grades.csv"), folder.read("out/grades.csv"));
+
+    folder.minos(&["export", "students", "--out", "copy"]).exits(0);
+    assert!(
+        ["test_more.py", "right.py"].iter().all(|it| !folder.path("copy/ex1").join(it).exists())
+    );
+    folder.minos(&["judge", "class/a", "-p", "copy"]).exits(0);
+    folder.minos(&["judge", "class/b", "-p", "copy"]).exits(1);
+    folder.minos(&["export", "gradescope", "--out", "a.zip"]).exits(0);
+    let mut zip = zip::ZipArchive::new(std::fs::File::open(folder.path("a.zip")).unwrap()).unwrap();
+    let setup = std::io::read_to_string(zip.by_name("setup.sh").unwrap()).unwrap();
+    assert!(setup.contains("needed=(python3-pytest)"));
+    assert!(
+        zip.by_name("problem/ex1/test_more.py").is_ok()
+            && zip.by_name("problem/ex2/main.sh").is_ok()
+    );
 }
 
 #[test]

@@ -28,7 +28,8 @@ pub struct Handout {
 }
 
 impl Handout {
-    pub fn read(paths: &[PathBuf], languages: &Languages) -> Result<Self> {
+    /// Drivers and unit tests count too, since a student's repository has copies of them.
+    pub fn read(paths: &[PathBuf], tasks: &[Task], languages: &Languages) -> Result<Self> {
         let (mut all, mut digests) = (Vec::new(), Vec::new());
         for path in paths {
             let files = intake::read_program(path, languages)?;
@@ -36,6 +37,13 @@ impl Handout {
             ensure!(!found.is_empty(), "--starter: {} holds no source code", shown(path));
             all.extend(found);
             digests.push(Digest::of(contents_of(&files)));
+        }
+        for problem in tasks.iter().map(|task| &task.member.problem) {
+            let driver = problem.assignment.driver.iter();
+            let driver = driver.flat_map(|path| intake::read_program(path, languages));
+            all.extend(driver.flat_map(|files| sources(&files, languages)));
+            let tests = problem.groups.iter().flat_map(|group| &group.tests);
+            all.extend(tests.flat_map(|tests| sources(&tests.files, languages)));
         }
         Ok(Self { starter: Starter::new(&all), digests })
     }

@@ -15,7 +15,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Reports each test as it begins and ends. src/judge/unit/process.rs describes the format. */
+/** Reports each test as it begins and ends. src/judge/schedule/unit/process.rs describes the format. */
 final class Judge {
     private static final int LONGEST = 4000;
     private static final int FRAMES = 6;
@@ -102,8 +102,9 @@ final class Judge {
     synchronized void end(String name, Throwable failure) {
         if (running != null) allowance = 0;
         running = null;
+        String output = new String(printed.toByteArray(), StandardCharsets.UTF_8);
         if (failure == null) {
-            send("pass", name);
+            send("pass", name, "", "", output);
             return;
         }
         Throwable cause = failure instanceof ExceptionInInitializerError && failure.getCause() != null ? failure.getCause() : failure;
@@ -116,7 +117,7 @@ final class Judge {
         for (StackTraceElement frame : cause.getStackTrace()) {
             if (!frame.getClassName().matches(LIBRARY) && frames++ < FRAMES) trace.append("\n  at ").append(frame);
         }
-        send(isAssertion ? "fail" : "error", name, message, trace.toString(), new String(printed.toByteArray(), StandardCharsets.UTF_8));
+        send(isAssertion ? "fail" : "error", name, message, trace.toString(), output);
     }
 
     synchronized void skip(String name) {

@@ -110,9 +110,15 @@ impl Home<'_> {
                     BTreeSet::from_iter(classes).iter().map(|class| format!("{class}.java")),
                 );
             }
-            code.retain(|path| self.known.iter().all(|known| file_of(known) != file_of(path)));
+            let is_known = |path: &str| self.known.iter().any(|it| file_of(it) == file_of(path));
+            code.retain(|path| !is_known(path));
             let beside = code.iter().flat_map(|path| [folder.join(path), self.root.join(path)]);
             needed.extend(beside.filter(|path| path.starts_with(folder)));
+            // A class from another package lies below the same top folder as the test's own.
+            let (depth, imports) = java::imports(if java::is_java(name) { text } else { "" });
+            let top = folder.ancestors().nth(depth).filter(|top| top.starts_with(self.root));
+            let imports = imports.iter().filter(|path| !is_known(path));
+            needed.extend(imports.filter_map(|path| Some(top?.join(path))));
         }
         needed.retain(|path| path.is_file() && !self.withholds(path));
         needed

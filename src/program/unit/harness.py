@@ -1,6 +1,6 @@
 """Runs pytest or unittest tests in one process, and reports each as it begins and ends.
 
-src/judge/unit/process.rs describes what is read and written here.
+src/judge/schedule/unit/process.rs describes what is read and written here.
 """
 
 from __future__ import annotations

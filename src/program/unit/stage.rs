@@ -15,6 +15,7 @@ use crate::program::builder::Builder;
 use crate::program::executable::is_executable;
 use crate::program::failure::BuildFailure;
 use crate::program::includes::words;
+use crate::program::naming::Renamed;
 use crate::program::outline::Outline;
 use crate::program::paths::{extension_of, file_of};
 use crate::program::recipe::Recipe;
@@ -49,9 +50,23 @@ pub struct Staged {
     /// Whether a test that was to be left out is still in the files.
     pub holds_secrets: bool,
     files: Tree,
+    /// The tests' own files.
+    given: Vec<String>,
+    renamed: Renamed,
 }
 
 impl Staged {
+    /// A trace without the lines that name a test's file, and with the solution's files called as
+    /// they were built.
+    pub fn own_lines(&self, trace: &str) -> String {
+        let is_own = |line: &&str| !self.given.iter().any(|name| line.contains(file_of(name)));
+        let as_built = |line: &str| {
+            let known = self.renamed.iter().find(|(now, _)| line.contains(now.as_str()));
+            known.map_or(line.to_owned(), |(now, before)| line.replacen(now, before, 1))
+        };
+        trace.split_inclusive('\n').filter(is_own).map(as_built).collect()
+    }
+
     /// Fills the working folder. The tests may run as another user.
     pub fn write(&self, folder: &Path) -> io::Result<()> {
         tree::write(&self.files, folder, 0o777)
@@ -76,7 +91,7 @@ impl Builder<'_> {
             holds_secrets |= changed.is_empty();
             given.extend(changed);
         }
-        let mut files = self.files_of(solution, tests)?;
+        let (mut files, renamed) = self.files_of(solution, tests)?;
         let mut targets = tests.roots.clone();
         let built = match &tests.framework {
             Framework::Python => self.finish(self.job(self.harness(solution)?)?, String::new())?,
@@ -97,14 +112,15 @@ impl Builder<'_> {
                 if matches!(tests.framework, Framework::Command { .. }) {
                     program.read.extend(solution.read.iter().cloned());
                 }
-                Ok(Staged { program, targets, holds_secrets, files })
+                let given = given.into_keys().collect();
+                Ok(Staged { program, targets, holds_secrets, files, given, renamed })
             }
             Built::Failed(failure) => Err(failure),
         })
     }
 
     /// What the solution's build left, under the names that the tests use.
-    fn files_of(&self, solution: &Program, tests: &Tests) -> Result<Tree> {
+    fn files_of(&self, solution: &Program, tests: &Tests) -> Result<(Tree, Renamed)> {
         let code = (solution.code.as_ref())
             .context("unit tests need a program's source files; name a file or a folder")?;
         let folder = &code.build.files;
@@ -121,7 +137,7 @@ impl Builder<'_> {
         let is_copy = |name: &str| tests.reserved.iter().any(|test| test == file_of(name));
         tree.retain(|name, _| !is_hook(name) && !is_copy(name) && !name.contains("-info/"));
         for (_, file) in tree.iter_mut().filter(|(name, _)| extension_of(name) == "py") {
-            *file = File::source(own_main::without_call(file.text()));
+            *file = File::source(own_main::guarded(file.text()));
         }
 
         let outline = Outline::new(&tree, &self.languages);
@@ -136,10 +152,11 @@ impl Builder<'_> {
             more.retain(|name| wanted.iter().all(|it| extension_of(it) != extension_of(name)));
             wanted.extend(more);
         }
+        let before = own.clone();
         naming::fit(&mut tree, &mut own, &wanted, &tests.known);
         // It would make pytest take the working folder for a package.
         tree.remove("__init__.py");
-        Ok(tree)
+        Ok((tree, naming::renamed(&before, &own)))
     }
 
     /// The harness runs with the solution's own Python, or else the problem's.

@@ -77,10 +77,18 @@ fn visible(problem: &Problem, warnings: &mut Vec<String>) -> Result<Vec<Case>> {
     let hidden = cases.iter().filter(|case| case.settings.hidden).flat_map(|case| &case.test);
     let hidden: HashSet<_> = hidden.map(|test| test.digest).collect();
     // A file that holds a hidden test stays behind, with its visible ones.
-    cases.retain(|case| {
-        !case.settings.hidden && case.test.iter().all(|it| !hidden.contains(&it.digest))
-    });
+    cases.retain(|case| !case.settings.hidden);
     ensure!(!cases.is_empty(), "every case is hidden; add a group without `hidden = true`");
+    let (behind, cases): (Vec<_>, Vec<_>) =
+        cases.into_iter().partition(|case| case.test.iter().any(|it| hidden.contains(&it.digest)));
+    if !behind.is_empty() {
+        let why = format!(
+            "left out {}, whose group also has hidden tests; give those a file and a group of their own",
+            text::some_of(&Vec::from_iter(behind.into_iter().map(|case| case.id)))
+        );
+        ensure!(!cases.is_empty(), why);
+        warnings.push(why);
+    }
     problem::require_answers(&cases)?;
     Ok(cases)
 }

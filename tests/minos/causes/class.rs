@@ -77,3 +77,14 @@ fn a_hidden_cases_cause_has_nothing_of_the_case_nor_of_the_programs_choosing() {
         assert_eq!(page.matches("Cause:").count(), usize::from(student["id"] != "near"), "{page}");
     }
 }
+
+#[test]
+fn what_a_programs_wrong_answers_share_is_a_cause_but_hidden_cases_have_no_say() {
+    let folder = crate::support::Folder::new();
+    for n in 1..=3 {
+        folder.case(&format!("open/{n}"), format!("{n}\n"), format!("{}\n", 10 * n));
+    }
+    folder.write("s.sh", "echo 20").minos(&["judge", "s.sh"]).says("the same output whatever");
+    let hiding = "format = 1\n[[group]]\nname = 'secret'\nhidden = true\ncases = ['open/3']";
+    folder.write("judge.toml", hiding).minos(&["judge", "s.sh"]).exits(1).never_says("cause:");
+}

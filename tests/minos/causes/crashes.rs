@@ -135,7 +135,7 @@ fn a_wrong_answer_is_explained_from_the_outputs() {
 fn one_value_that_is_off_by_one_among_other_wrong_ones_is_chance() {
     let folder = problem();
     folder.case("2", "4\n", "20\n").case("3", "5\n", "30\n");
-    assert!(failure(&folder, "a.sh", "echo 7", &[])["cause"].is_null());
+    assert!(failure(&folder, "a.sh", "read n; echo $((n + 4))", &[])["cause"].is_null());
 }
 
 #[test]

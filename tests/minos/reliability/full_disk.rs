@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use super::jobs::{BLESS, GENERATE, GRADE, Job};
+use super::jobs::{BLESS, COURSEWORK, GENERATE, GRADE, Job};
 use super::wrapped;
 use crate::support::{Folder, Ran, skip};
 
@@ -83,5 +83,12 @@ fn the_cache() {
     if can_mount() {
         survives(&BLESS, "cache");
         survives(&GRADE, "cache");
+    }
+}
+
+#[test]
+fn the_cache_under_tests_and_drivers() {
+    if can_mount() {
+        survives(&COURSEWORK, "cache");
     }
 }

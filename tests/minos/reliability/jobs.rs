@@ -45,6 +45,38 @@ pub const GRADE: Job = Job {
     },
 };
 
+/// A set, of which one problem has unit tests and the other a driver.
+pub const COURSEWORK: Job = Job {
+    arguments: "grade class --out out --time-limit 20s",
+    prepare: |folder| {
+        let unit = "[[group]]\nname = 'u'\ntests = { run = 'sh check.sh', report = 'r.xml' }";
+        let check = "fault='<failure/>'; . ./f.sh; [ $(f) = 2 ] && fault=\n\
+            echo \"<testsuite><testcase name='two'>$fault</testcase></testsuite>\" > r.xml\n";
+        folder
+            .write("judge.toml", "format = 1\nproblems = ['ex*']")
+            .write("ex1/judge.toml", format!("format = 1\nreference = 'f.sh'\n{unit}"))
+            .write("ex1/check.sh", check)
+            .write(
+                "ex2/judge.toml",
+                "format = 1\nreference = 'f.sh'\nsubmission.driver = 'main.sh'",
+            )
+            .write("ex2/main.sh", "source ./f.sh\nf\n")
+            .write("ex2/cases/1.in", "")
+            .write("ex2/cases/1.ans", "2\n");
+        let write =
+            |name: &str, value| _ = folder.write(name, format!("f() {{ echo {value}; }}\n"));
+        for name in ["ex1/f.sh", "ex2/f.sh", "class/s1/ex1.sh", "class/s1/ex2.sh"] {
+            write(name, 2);
+        }
+        Ran::of(COURSEWORK.command(folder)).exits(0);
+        // The reference must be run again too.
+        folder.write("ex1/check.sh", format!("{check}\n")).write("ex2/cases/1.in", "\n");
+        for (name, value) in [("s1/ex1", 1), ("s2/ex1", 2), ("s2/ex2", 3)] {
+            write(&format!("class/{name}.sh"), value);
+        }
+    },
+};
+
 impl Job {
     /// A folder that is ready for the job, with a file of the user's own in `out`.
     pub fn folder(&self) -> Folder {

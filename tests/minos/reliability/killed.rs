@@ -6,7 +6,7 @@ use std::time::Instant;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
-use super::jobs::{BLESS, GENERATE, GRADE, Job};
+use super::jobs::{BLESS, COURSEWORK, GENERATE, GRADE, Job};
 use super::wrapped;
 use crate::support::Ran;
 
@@ -46,6 +46,11 @@ fn bless() {
 #[test]
 fn grade() {
     survives_kills(&GRADE);
+}
+
+#[test]
+fn coursework() {
+    survives_kills(&COURSEWORK);
 }
 
 /// Chance seldom hits a write, but a limit on the size of files kills in the middle of one.

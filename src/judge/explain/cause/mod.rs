@@ -2,8 +2,10 @@
 //!
 //! What the first run left is read for each failure: a `traceback`, or how the `outputs` differ. The
 //! first few are then `rerun`, to get a `sanitizer`'s report, to test the compiler's `warnings`, or
-//! to tell `timeouts` apart. Whatever goes wrong in that leaves a case without a cause.
+//! to tell `timeouts` apart. Whatever goes wrong in that leaves a case without a cause. Last, the
+//! wrong answers that are left are compared `across` cases.
 
+mod across;
 mod compiler;
 mod finding;
 mod numbers;
@@ -13,6 +15,7 @@ mod sanitizer;
 mod second_run;
 mod timeouts;
 mod traceback;
+mod unit;
 mod warnings;
 mod words;
 
@@ -25,11 +28,15 @@ use crate::judge::{Judge, Trial, crash};
 use crate::problem::{Case, Status};
 use crate::program::{Built, Listing, Program, Source};
 use crate::result::{CaseResult, Cause, Detail, Judgement, OUTPUT_KEPT, Verdict};
+use across::Seen;
 use finding::{Finding, Pattern};
 use rerun::Rerunner;
 
 /// A program's cases that are run again, of which one may be a time-out or a flood.
 const MOST_RERUNS: usize = 3;
+/// Cases are compared with each other only where they are this few, and have fewer bytes.
+const MOST_COMPARED: usize = 200;
+const LONGEST_COMPARED: usize = 2048;
 const STATUS: &str = "it ends with an exit status other than 0, which means failure; end with `return 0` or `exit(0)`";
 
 struct Failure<'a> {
@@ -61,18 +68,24 @@ impl Judge<'_> {
                 return;
             }
         };
-        let cases: HashMap<_, _> = cases
-            .into_iter()
-            .filter(|case| case.test.is_none())
-            .map(|case| (&*case.id, case))
-            .collect();
+        let (tests, cases): (HashMap<_, _>, HashMap<_, _>) =
+            cases.into_iter().map(|case| (&*case.id, case)).partition(|it| it.1.test.is_some());
         let listing = &self.builder.listing(source);
         let mut failures = failures(self, program, listing, &cases, &judgement.cases);
         let rerunner = Rerunner { judge: self, source, program, listing, checked: OnceCell::new() };
         rerun_first(&rerunner, &mut failures);
+        // What a student reads of a visible case must not depend on hidden ones.
+        for hidden in [false, true] {
+            let is_alike = |it: &&CaseResult| it.hidden == hidden && cases.contains_key(&*it.id);
+            compare_cases(self, &cases, judgement.cases.iter().filter(is_alike), &mut failures);
+        }
         let causes: Vec<_> = failures.into_iter().map(|it| (it.position, it.cause())).collect();
         for (position, cause) in causes {
-            judgement.cases[position].detail.get_or_insert_default().cause = cause;
+            judgement.cases[position].cause = cause.map(Box::new);
+        }
+        for result in judgement.cases.iter_mut().filter(|it| tests.contains_key(&*it.id)) {
+            let finding = result.detail.as_ref().and_then(|it| unit::finding(result, it, listing));
+            result.cause = finding.map(|it| Box::new(it.into_cause(result.hidden)));
         }
     }
 }
@@ -130,16 +143,54 @@ fn crashed<'a>(
 }
 
 /// Only where the whole output is compared with the answer does every difference count.
+fn is_plain(trial: &Trial) -> bool {
+    matches!(trial.settings.mode(), Some(Mode::Lines | Mode::Tokens | Mode::Exact))
+        && trial.settings.extract.is_none()
+        && trial.settings.interactor.is_none()
+}
+
+/// Gives those wrong answers among `results` that have no cause yet what they show together.
+fn compare_cases<'a>(
+    judge: &Judge,
+    cases: &HashMap<&str, &Case>,
+    results: impl Iterator<Item = &'a CaseResult>,
+    failures: &mut [Failure],
+) {
+    let results: Vec<_> = results.filter(|it| it.counts() && it.verdict != Verdict::Skip).collect();
+    if results.len() > MOST_COMPARED {
+        return;
+    }
+    let seen = |result: &&CaseResult| {
+        let trial = Some(Trial::from(cases[&*result.id]))
+            .filter(|trial| is_plain(trial) && trial.more_answers.is_empty())?;
+        let text = |bytes: &[u8]| {
+            (bytes.len() < LONGEST_COMPARED).then(|| String::from_utf8_lossy(bytes).into_owned())
+        };
+        let read = |data| text(&judge.opener(&trial).head(data, LONGEST_COMPARED as u64).ok()?);
+        let (input, answer) = (read(trial.input)?, read(trial.answer?)?);
+        let output = match (result.verdict, &result.detail) {
+            (Verdict::Ac, _) => Some(answer.clone()),
+            (Verdict::Wa, Some(detail)) => text(&detail.output),
+            _ => None,
+        };
+        Some(Seen { input, answer, has_passed: result.verdict == Verdict::Ac, output })
+    };
+    let all = OnceCell::<Option<Vec<Seen>>>::new();
+    for failure in failures.iter_mut().filter(|it| it.finding.is_none() && it.pattern.is_none()) {
+        if let Some(place) = results.iter().position(|it| it.id == failure.result.id)
+            && failure.result.verdict == Verdict::Wa
+            && let Some(all) = all.get_or_init(|| results.iter().map(seen).collect())
+            && all[place].output.is_some()
+        {
+            failure.finding = across::finding(&all[place], all);
+        }
+    }
+}
+
 fn pattern(judge: &Judge, trial: &Trial, result: &CaseResult, detail: &Detail) -> Option<Pattern> {
-    let is_plain = matches!(trial.settings.mode(), Some(Mode::Lines | Mode::Tokens | Mode::Exact));
     let is_elsewhere =
         trial.more_answers.iter().any(|(it, _)| result.message.starts_with(&format!("{it}: ")));
-    if !is_plain
-        || trial.settings.extract.is_some()
-        || trial.settings.interactor.is_some()
-        || detail.diff.is_empty()
-        || is_elsewhere
-    {
+    if !is_plain(trial) || detail.diff.is_empty() || is_elsewhere {
         return None;
     }
     let answer = judge.opener(trial).head(trial.answer?, OUTPUT_KEPT as u64).ok()?;

@@ -5,6 +5,7 @@ use super::words;
 use crate::program::{Listing, Place};
 
 const UNKNOWN: &str = "it stops with an error that nothing catches";
+const RAISED: &str = "it raises an error itself, and nothing catches that";
 
 /// The error in one line, and the lines that hold its stack, the innermost first.
 struct Report<'t> {
@@ -16,10 +17,28 @@ pub fn find<'a>(stderr: &str, listing: &'a Listing) -> Option<Finding<'a>> {
     let lines: Vec<&str> = stderr.lines().collect();
     let Report { headline, frames } =
         [python, java, rust, go, node].into_iter().find_map(|read| read(&lines))?;
-    let words = words::of(&headline).unwrap_or(UNKNOWN);
-    let mut own = frames.iter().filter_map(|frame| listing.place_in(frame));
-    let place = if words == words::RECURSION { most_repeated(own.collect()) } else { own.next() };
-    Some(Finding::new(words).quoting(&headline).at(place))
+    Some(at_deepest(&headline, frames.iter().filter_map(|it| listing.place_in(it)).collect()))
+}
+
+/// `own` has the program's frames, the innermost first.
+pub fn at_deepest<'a>(headline: &str, own: Vec<Place<'a>>) -> Finding<'a> {
+    let words = match own.first() {
+        Some(place) if raises(place.code(), headline) => RAISED,
+        _ => words::of(headline).unwrap_or(UNKNOWN),
+    };
+    let place = if words == words::RECURSION { most_repeated(own) } else { own.first().copied() };
+    Finding::new(words).quoting(headline).at(place)
+}
+
+/// Whether the line itself raises the error that the headline names.
+fn raises(code: &str, headline: &str) -> bool {
+    let words = |text| str::split(text, |c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
+    let mut after = words(code).skip_while(|word| !["raise", "throw"].contains(word)).skip(1);
+    // Where more stands on the line, that may have failed in the same way.
+    ["raise ", "throw "].iter().any(|start| code.trim_start().starts_with(start))
+        && after
+            .find(|&word| word != "new")
+            .is_some_and(|name| words(headline).any(|it| it == name))
 }
 
 /// The call that recurs, and not the line at which the stack happened to run out.

@@ -66,12 +66,23 @@ impl Judge<'_> {
         let is_command = matches!(tests.framework, Framework::Command { .. });
         let pass =
             self.run_all(reference, group, tests, if is_command { START } else { GENEROUS })?;
-        let file = tests.paths.first().map_or("judge.toml".to_owned(), |path| shown(path));
         let fault = |name: &str, ending: &Ending| {
+            let own = name.split("::").next().unwrap_or_default();
+            let file = tests.paths.iter().find(|path| path.ends_with(own)).or(tests.paths.first());
+            let file = file.map_or("judge.toml".to_owned(), |path| shown(path));
+            let cure = match ending.verdict {
+                Verdict::Ce => {
+                    "mend the test or the reference; code that a solution needs goes in \
+                     `driver`, and code that a test needs in the group's `files`"
+                }
+                Verdict::Tle | Verdict::Mle | Verdict::Ole => {
+                    "mend the test or the reference, or raise the group's `limits`"
+                }
+                _ => "mend the test or the reference",
+            };
             let Ending { verdict, message, trace, printed, .. } = ending;
             anyhow!(
-                "{file}: the reference {} gets {verdict} on {}: {message}\n{printed}{trace}\n\
-                 mend the test or the reference, or raise the group's `limits`",
+                "{file}: the reference {} gets {verdict} on {}: {message}\n{printed}{trace}\n{cure}",
                 reference.name(),
                 if name.is_empty() { "its tests" } else { name }
             )

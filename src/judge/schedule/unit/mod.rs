@@ -5,7 +5,7 @@ mod listing;
 mod process;
 mod report;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
@@ -13,11 +13,11 @@ use anyhow::{Context, Result};
 use crate::base::interrupt;
 use crate::base::text::shorten;
 use crate::base::units::{KIB, millis};
-use crate::judge::{Judge, Trial};
+use crate::judge::{Judge, Output, Trial};
 use crate::problem::{Case, UnitTest};
 use crate::program::Program;
 use crate::program::unit::Stage;
-use crate::result::{CaseResult, Detail, Verdict};
+use crate::result::{CaseResult, Detail, Evidence, Verdict};
 use crate::runner::{Exit, Outcome, Overloaded};
 use ending::Ending;
 use process::{Launch, START};
@@ -32,8 +32,11 @@ pub struct Batches<'a> {
 
 /// Tests that can share a process. A hidden test never shares one with a visible test.
 struct Batch<'a> {
+    all: Vec<(&'a Case, &'a UnitTest)>,
+    /// Those that have not ended in this round. To ask for a test again starts another round.
     waiting: Vec<(&'a Case, &'a UnitTest)>,
-    done: HashMap<&'a str, CaseResult>,
+    /// By id, the result of each round with what the test printed.
+    done: HashMap<&'a str, VecDeque<(CaseResult, String)>>,
     stage: Option<Stage>,
 }
 
@@ -50,27 +53,32 @@ impl<'a> Batches<'a> {
             all[index].push((case, test));
             by_id.insert(case.id.as_str(), index);
         }
-        let batch = |waiting| Mutex::new(Batch { waiting, done: HashMap::new(), stage: None });
+        let batch =
+            |all| Mutex::new(Batch { all, waiting: Vec::new(), done: HashMap::new(), stage: None });
         Self { all: all.into_iter().map(batch).collect(), by_id }
     }
 
     /// `None` for a case that is no unit test.
-    pub fn result(
+    pub fn observe(
         &self,
         judge: &Judge,
         program: &Program,
         case: &Case,
-    ) -> Option<Result<CaseResult>> {
+        keep: bool,
+    ) -> Option<Result<(CaseResult, Output)>> {
         let batch = &self.all[*self.by_id.get(case.id.as_str())?];
         let mut batch = batch.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut output = Output::new(keep);
         loop {
-            if let Some(result) = batch.done.remove(case.id.as_str()) {
-                return Some(Ok(result));
+            let done = batch.done.get_mut(case.id.as_str()).and_then(VecDeque::pop_front);
+            if let Some((result, printed)) = done {
+                let kept = output.keep(printed.as_bytes()).map_err(Into::into);
+                return Some(kept.map(|()| (result, output)));
             }
             if let Err(error) = batch.advance(judge, program) {
                 let why = format!("{error:#}");
                 let result = Trial::from(case).unmeasured(program.time_factor, Verdict::Je, why);
-                return Some(interrupt::check().map(|()| result));
+                return Some(interrupt::check().map(|()| (result, output)));
             }
         }
     }
@@ -79,6 +87,9 @@ impl<'a> Batches<'a> {
 impl Batch<'_> {
     /// Runs one process, which settles at least one test.
     fn advance(&mut self, judge: &Judge, program: &Program) -> Result<()> {
+        if self.waiting.is_empty() {
+            self.waiting.clone_from(&self.all);
+        }
         let &(first, UnitTest { tests, .. }) = self.waiting.first().context("no test is left")?;
         let stage = match &mut self.stage {
             Some(stage) => stage,
@@ -102,8 +113,10 @@ impl Batch<'_> {
                 let message = format!("with the tests, {}", failure.reason);
                 let ending =
                     Ending { trace: failure.output.clone(), ..Ending::new(Verdict::Ce, &message) };
-                let ended = self.waiting.drain(..);
-                self.done.extend(ended.map(|(it, _)| (&*it.id, result(it, program, &ending, 0))));
+                for (case, _) in self.waiting.drain(..) {
+                    let ended = (result(case, program, &ending, 0), String::new());
+                    self.done.entry(&case.id).or_default().push_back(ended);
+                }
                 return Ok(());
             }
         };
@@ -143,11 +156,15 @@ impl Batch<'_> {
                 last.was_alone,
             );
             let mut result = result(case, program, ending, last.memory);
+            if let Some(detail) = &mut result.detail {
+                let stderr = staged.own_lines(&ending.trace);
+                detail.evidence = Evidence { stderr, ..Evidence::default() };
+            }
             if staged.holds_secrets && ending.verdict != Verdict::Ac {
                 result.team_message = Some("it failed; its file holds hidden tests".to_owned());
                 result.detail = None;
             }
-            done.insert(&case.id, result);
+            done.entry(&case.id).or_default().push_back((result, ending.printed.clone()));
             false
         });
         Ok(())

@@ -10,6 +10,7 @@ use super::parts::{self, entries_of, files_of, with_what_they_use};
 use crate::base::archive::Writer;
 use crate::base::files::shown;
 use crate::problem::{self, Case, Filter, Member, Problem, Problems};
+use crate::program::unit::Framework;
 
 const SETUP: &str = include_str!("setup.sh");
 const RUN_AUTOGRADER: &str = include_str!("run_autograder");
@@ -42,7 +43,10 @@ pub fn write(problems: &Problems, out: &Path) -> Result<Vec<String>> {
     let minos = env::current_exe().context("cannot find the minos executable")?;
 
     let mut zip = Writer::create(out)?;
-    zip.add("setup.sh", SETUP.as_bytes(), true)?;
+    let packages =
+        BTreeSet::from_iter(problems.members.iter().flat_map(|it| packages(&it.problem)));
+    let needed_line = format!("needed=({})", Vec::from_iter(packages).join(" "));
+    zip.add("setup.sh", SETUP.replace("needed=()", &needed_line).as_bytes(), true)?;
     zip.add("run_autograder", RUN_AUTOGRADER.as_bytes(), true)?;
     zip.add_path("minos", &minos)?;
     for (name, library) in loaded_libraries() {
@@ -61,6 +65,17 @@ pub fn write(problems: &Problems, out: &Path) -> Result<Vec<String>> {
     }
     zip.finish()?;
     Ok(warnings)
+}
+
+/// What the problem's tests and commands need from Ubuntu, besides the compilers.
+fn packages(problem: &Problem) -> Vec<&'static str> {
+    let tests = problem.groups.iter().flat_map(|group| &group.tests);
+    let of_tests = tests.flat_map(|tests| match tests.framework {
+        Framework::Python => &["python3-pytest"][..],
+        Framework::Junit => &["junit4", "junit5"],
+        Framework::Command { .. } => &["make", "python3-pytest"],
+    });
+    of_tests.copied().chain(problem.assignment.has_commands().then_some("make")).collect()
 }
 
 /// The shared libraries of this process, by the name that each is asked for. A static build has

@@ -17,6 +17,10 @@ for pair in gcc:gcc g++:g++ python3:python3 javac:default-jdk-headless node:node
 done
 [ ${#missing[@]} = 0 ] || install "${missing[@]}"
 
+# What the problem's unit tests and commands need. Add any other package that they use.
+needed=()
+[ ${#needed[@]} = 0 ] || install "${needed[@]}"
+
 # Ubuntu 22.04 has Node 12, in which `?.` is a syntax error. npm has current builds of Node.
 if command -v node >/dev/null && ! node -e 'process.exit(parseInt(process.versions.node) < 18 ? 1 : 0)'; then
     command -v npm >/dev/null || install npm

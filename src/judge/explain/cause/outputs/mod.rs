@@ -19,6 +19,8 @@ const MISSPELLED: &str = "one word is spelled differently from the answer's, and
 const NO_VALUE: &str =
     "it prints None or undefined in place of a value, as when a function ends without `return`";
 const EMPTY: &str = "it prints an empty list where the answer has values";
+const GARBLED: &str =
+    "it prints a control character or a byte that is no text, where the answer has none";
 const FIRST_ONLY: &str = "it answers only the first test of the many in the input";
 const STOPS_EARLY: &str = "the output is right as far as it goes, but it stops early";
 const GOES_ON: &str = "the output starts with the whole answer, and then has extra values";
@@ -74,6 +76,7 @@ pub fn pattern(answer: &str, output: &str, tests: Option<usize>) -> Option<Patte
     }
     no_value(wanted, given)
         .or_else(|| writing(wanted, given))
+        .or_else(|| (is_garbled(output) && !is_garbled(answer)).then_some(Values(GARBLED)))
         .or_else(|| length(wanted, given, tests))
         .or_else(|| arrangement(wanted, given))
         .or_else(|| numbers::pattern(&wanted.lines, &given.lines))
@@ -95,6 +98,12 @@ fn no_value(wanted: &Parts, given: &Parts) -> Option<Pattern> {
         (["[]", "()"].contains(&given.text.trim()) && !wanted.values.is_empty())
             .then_some(Values(EMPTY))
     }
+}
+
+/// A terminal's colour codes are printed on purpose.
+fn is_garbled(text: &str) -> bool {
+    let is_odd = |c: char| c == '\u{fffd}' || c.is_control() && !"\t\n\r".contains(c);
+    text.contains(is_odd) && !text.contains("\x1b[")
 }
 
 /// The right values, written in another way.
@@ -220,7 +229,7 @@ fn is_wrong_after_first(
 }
 
 /// Numbers, words and single other characters.
-fn atoms(text: &str) -> Vec<&str> {
+pub fn atoms(text: &str) -> Vec<&str> {
     let mut atoms = Vec::new();
     let mut rest = text.trim_start();
     while let Some(first) = rest.chars().next() {

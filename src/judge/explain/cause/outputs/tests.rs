@@ -26,6 +26,7 @@ fn each_relation_is_named() {
         ("Enter n > 6 is it\n", "Enter n > ", "stops early"),
         ("[1, 2, 3]\n", "[1, 3]\n", "missing"),
         ("[1, 2]\n", "None\n", "None"),
+        ("sum is E\n", "sum is \x05\n", "control character"),
     ] {
         assert!(words(answer, output).contains(said), "{output:?}: {}", words(answer, output));
     }
