@@ -61,6 +61,19 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     file.commit()
 }
 
+/// Writes a file whose loss costs only time, and removes those beside it that are long unused.
+pub fn write_in_cache(path: &Path, bytes: impl AsRef<[u8]>) {
+    const KEPT_FOR: std::time::Duration = std::time::Duration::from_secs(90 * 24 * 60 * 60);
+    let Some(folder) = path.parent() else { return };
+    let _ = create_folder(folder).and_then(|()| write(path, bytes));
+    for other in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let age = other.metadata().ok().and_then(|file| file.modified().ok()?.elapsed().ok());
+        if age.is_some_and(|age| age > KEPT_FOR) {
+            let _ = fs::remove_file(other.path());
+        }
+    }
+}
+
 /// As [`write`], and the new bytes are on the disk before they replace the old, so that a power cut
 /// leaves one or the other.
 pub fn write_synced(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {

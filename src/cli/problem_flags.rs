@@ -9,9 +9,9 @@ use super::Terminal;
 use super::run_flags::RunFlags;
 use crate::base::files::shown;
 use crate::base::units::{parse_size, parse_time};
-use crate::judge::{Judge, time_limit};
+use crate::judge::{Judge, time_limit, unmade};
 use crate::problem::{
-    self, CaseSource, CheckerKind, Comparison, Layer, Overrides, Problem, Problems,
+    self, CaseSource, CheckerKind, Comparison, Layer, Overrides, Problem, Problems, Unread,
 };
 use crate::program::Source;
 use crate::runner::Runner;
@@ -87,6 +87,11 @@ impl ProblemFlags {
         problem::load_all(self.problem.as_deref(), &self.overrides(program)?)
     }
 
+    /// As [`read_all`](Self::read_all), with those of a set's problems that cannot be read.
+    pub fn read_each(&self) -> Result<(Problems, Vec<Unread>)> {
+        problem::load_each(self.problem.as_deref(), &self.overrides(None)?)
+    }
+
     fn overrides(&self, program: Option<&Path>) -> Result<Overrides> {
         let readable = |path: &PathBuf| {
             path.metadata()
@@ -113,13 +118,15 @@ impl ProblemFlags {
     }
 }
 
-/// Derives the time limit of a problem that states none, and says how.
+/// Derives the time limit of a problem that states none, once it has all its cases, and says how.
 pub fn settle_time_limit(
     problem: &mut Problem,
     terminal: &Terminal,
     runner: &Runner,
 ) -> Result<()> {
-    let origin = time_limit::settle(problem, runner, &|warning| terminal.warn(warning))?;
+    let warnings = unmade::make(problem, runner, &|note| terminal.note(note))?;
+    warnings.iter().for_each(|warning| terminal.warn(warning));
+    let origin = time_limit::settle(problem, runner, &[], &|warning| terminal.warn(warning))?;
     origin.inspect(|origin| terminal.note(origin));
     Ok(())
 }

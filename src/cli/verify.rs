@@ -1,19 +1,24 @@
 //! `minos verify`.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::problem_flags::{ProblemFlags, list_tests, settle_time_limit};
+use super::problem_flags::{ProblemFlags, list_tests};
 use super::progress::Progress;
 use super::report_flags::ReportFlags;
 use super::run_flags::RunFlags;
 use super::{Exit, Terminal};
-use crate::base::rng;
+use crate::base::units::count;
+use crate::base::{interrupt, rng};
 use crate::ci::inputs;
-use crate::judge::Judge;
-use crate::problem::{Generator, Member, Problem, parse_command};
+use crate::judge::{Judge, Records, time_limit, unmade};
+use crate::problem::{
+    Excerpt, Filter, Generator, Member, Problem, Problems, Unread, parse_command,
+};
 use crate::report;
 use crate::result::Set;
 use crate::result::verification::{Severity, Verification};
@@ -25,6 +30,8 @@ const EXAMPLES: &str = "\
 Examples:
   minos verify                        Check the problem in this folder
   minos verify -p contest/a.zip       Check a Kattis package
+  minos verify -p contest             Check every problem that problems.yaml lists
+  minos verify --filter large         Check only some cases, or some solutions
   minos verify --mutate --save        Find what the cases miss, and add cases that catch it
   minos verify --report json=verify.json";
 
@@ -37,7 +44,7 @@ Examples:
 pub struct Args {
     /// Also judge small changes to these right solutions, and search for inputs that the data
     /// lacks [default: the reference]
-    #[arg(long, value_name = "PROGRAM", num_args = 0..)]
+    #[arg(long, value_name = "PROGRAM", num_args = 0.., conflicts_with_all = ["include", "exclude"])]
     mutate: Option<Vec<PathBuf>>,
     /// Add the fewest cases that close the holes that --mutate finds
     #[arg(long, requires = "mutate")]
@@ -45,6 +52,11 @@ pub struct Args {
     /// The seed of the search that --mutate makes [default: from judge.toml, else drawn]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
+    /// Run everything again, also where nothing changed
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    filter: Filter,
     #[command(flatten)]
     programs: OverrideFlags,
     #[command(flatten)]
@@ -86,22 +98,71 @@ impl OverrideFlags {
 
 pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     args.report.check::<Verification>()?;
+    args.programs.parse()?;
     let runner = args.run.runner()?;
-    let problems = args.problem.read_all(None)?;
-    problems.warnings.iter().for_each(|warning| terminal.warn(warning));
-    for Member { problem, .. } in &problems.members {
+    let (Problems { name, mut members, warnings }, unread) = args.problem.read_each()?;
+    warnings.iter().for_each(|warning| terminal.warn(warning));
+    for Member { problem, .. } in &members {
         inputs::protect(&args.report.guard(), problem, [])?;
         if args.save {
             stress::home(problem)?;
         }
     }
-    let mut results = Vec::new();
-    for mut member in problems.members {
-        let result = check(&args, &mut member.problem, terminal, &runner);
-        results.push((member.name.clone(), result.map_err(|error| member.blame(error))?));
+    let mut names: Vec<String> = members.iter().map(|member| member.name.clone()).collect();
+    unread.iter().for_each(|it| names.insert(it.position, it.name.clone()));
+    // One broken problem of a set does not keep the others from being checked.
+    let broken = |name: &str, error: anyhow::Error| {
+        interrupt::check()?;
+        ensure!(!name.is_empty(), error);
+        Ok(Verification::impossible(name.to_owned(), runner.sandbox(), format!("{error:#}")))
+    };
+    let mut results = HashMap::new();
+    for Unread { name, error, .. } in unread {
+        if args.filter.reaches(&name, &names) {
+            results.insert(name.clone(), broken(&name, error)?);
+        }
     }
-    let (set, quiet, verbose) =
-        (Set::new(problems.name, results), terminal.quiet, terminal.verbose);
+    members.retain(|member| args.filter.reaches(&member.name, &names));
+    let mut ready = Vec::new();
+    for mut member in members {
+        match complete(&args, &mut member.problem, terminal, &runner) {
+            Ok(()) => ready.push(member),
+            Err(error) => _ = results.insert(member.name.clone(), broken(&member.name, error)?),
+        }
+    }
+    let parts = args.filter.excerpts(&ready, &names)?;
+    let chosen: Vec<_> =
+        ready.into_iter().zip(parts).filter_map(|(it, part)| Some((it, part?))).collect();
+    ensure!(
+        !chosen.is_empty() || !results.is_empty(),
+        "--exclude leaves no case to check; narrow it"
+    );
+    let ahead: Vec<_> = chosen.iter().map(|(member, part)| (&member.problem, part)).collect();
+    let steps = Steps { terminal, problem: "", current: Mutex::new(None) };
+    verify::build_ahead(&ahead, &runner, &|step, total| steps.advance(step, total))?;
+    drop(steps);
+    for (mut member, part) in chosen {
+        let result = check(&args, &mut member, part, terminal, &runner);
+        results.insert(member.name.clone(), result.or_else(|error| broken(&member.name, error))?);
+    }
+    if results.len() < names.len() {
+        let all = count(names.len(), "problem");
+        terminal.warn(&format!("the filter leaves only {} of the {all} to check", results.len()));
+    }
+    let reused = results.values().map(|result| result.reused).sum();
+    if reused > 0 {
+        let runs = count(reused, "run");
+        terminal.note(&format!("reused {runs} for which nothing changed; --force makes all again"));
+    }
+    let is_whole = results.len() == names.len();
+    let results = names.into_iter().filter_map(|name| {
+        let result = results.remove(&name)?;
+        Some((
+            name,
+            Verification { checked_in_part: result.checked_in_part || !is_whole, ..result },
+        ))
+    });
+    let (set, quiet, verbose) = (Set::new(name, results), terminal.quiet, terminal.verbose);
     match set.lone() {
         Some(one) => {
             args.report.emit(terminal, one, || report::verification::render(one, quiet, verbose))?
@@ -118,23 +179,44 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     Ok(set.results().map(exit).fold(Exit::Passed, Exit::max))
 }
 
-/// The problem's warnings are among the findings.
-fn check(
+/// Gives the problem all its cases.
+fn complete(
     args: &Args,
     problem: &mut Problem,
     terminal: &Terminal,
     runner: &Runner,
+) -> Result<()> {
+    unmade::make(problem, runner, &|note| terminal.note(note))?;
+    let reference = args.programs.parse()?.reference.map(|source| problem.as_reference(source));
+    inputs::protect(&args.report.guard(), problem, &reference)?;
+    problem.reference = reference.or(problem.reference.take());
+    list_tests(problem, runner, None)
+}
+
+/// The problem's warnings are among the findings.
+fn check(
+    args: &Args,
+    member: &mut Member,
+    part: Excerpt,
+    terminal: &Terminal,
+    runner: &Runner,
 ) -> Result<Verification> {
-    settle_time_limit(problem, terminal, runner)?;
+    if args.force {
+        Records::discard(&member.problem);
+    }
+    let (has_records, outputs) = (Records::exist(&member.problem), args.report.files());
+    let warnings = RefCell::new(Vec::new());
+    let warn = |warning: &str| warnings.borrow_mut().push(warning.to_owned());
+    let origin = time_limit::settle(&mut member.problem, runner, &outputs, &warn)?;
+    warnings.take().iter().for_each(|warning| terminal.warn(&member.about(warning)));
+    origin.inspect(|origin| terminal.note(&member.about(origin)));
+    let Member { name, problem } = &*member;
     let overrides = args.programs.parse()?;
     let mutated: Option<Vec<_>> = (args.mutate.as_ref())
         .map(|paths| paths.iter().map(|path| problem.submission(path, None)).collect());
     let programs = overrides.programs().chain(mutated.iter().flatten());
     inputs::protect(&args.report.guard(), problem, programs)?;
-    let Overrides { generator, reference } = overrides;
-    let reference = reference.map(|source| problem.as_reference(source));
-    problem.reference = reference.or(problem.reference.take());
-    list_tests(problem, runner, None)?;
+    let generator = overrides.generator;
     let mutate = mutated.map(|programs| mutate::Options {
         programs,
         generator: generator.clone(),
@@ -146,15 +228,19 @@ fn check(
         save: args.save,
     });
     let generator = generator.map(|(source, args)| Generator::Program { source, args });
-    let options = verify::Options { generator, mutate };
+    let options = verify::Options { generator, mutate, part, outputs };
     let judge = Judge::new(problem, runner, &[])?;
-    let steps = Steps { terminal, current: Mutex::new(None) };
-    verify::verify(&judge, &options, &|step, total| steps.advance(step, total))
+    let steps = Steps { terminal, problem: name, current: Mutex::new(None) };
+    let result = verify::verify(&judge, &options, &|step, total| steps.advance(step, total))?;
+    // A first check only shares runs within itself.
+    Ok(Verification { reused: if has_records { result.reused } else { 0 }, ..result })
 }
 
 /// One progress bar after another.
 struct Steps<'a> {
     terminal: &'a Terminal,
+    /// Its name in a set.
+    problem: &'a str,
     current: Mutex<Option<(String, Progress)>>,
 }
 
@@ -164,7 +250,7 @@ impl Steps<'_> {
         current.take_if(|(name, _)| name != step);
         let (_, bar) = current.get_or_insert_with(|| {
             let bar = Progress::new(self.terminal, "done", total);
-            bar.set_message(step);
+            bar.set_message(format!("{} {step}", self.problem).trim_start());
             (step.to_owned(), bar)
         });
         bar.set_total(total);

@@ -68,12 +68,13 @@ impl Judge<'_> {
             Some(interactor) => self.interact(program, trial, interactor, allowance, keep_output),
             None => self.feed(program, trial, allowance, keep_output),
         };
-        let most = trial.settings.referees().map(|referee| referee.passes).max().unwrap_or(1);
+        let most = trial.settings.passes();
         let (mut attempt, mut pass) = (run(trial)?, 1);
         while let Some(next) = attempt.ruling.next_pass.take() {
             ensure!(
                 pass < most,
-                "the checker or interactor asked for more than {most} passes; raise `passes`"
+                "the checker or interactor asked for more than {most} passes; raise `passes`, or \
+                 in a package `validation_passes`"
             );
             let later =
                 run(&Trial { input: Data::Bytes(&next.input), notes: &next.notes, ..*trial })?;

@@ -95,11 +95,15 @@ pub struct Opener<'a> {
 impl Judge<'_> {
     /// For answers.
     pub(super) fn opener(&self, trial: &Trial) -> Opener<'_> {
-        Opener { repairs: (!trial.settings.has_verbatim_answer()).then_some(&self.repairs) }
+        self.opener_that(!trial.settings.has_verbatim_answer())
     }
 
     pub(super) fn input_opener(&self, trial: &Trial) -> Opener<'_> {
-        Opener { repairs: (!trial.settings.has_verbatim_input()).then_some(&self.repairs) }
+        self.opener_that(!trial.settings.has_verbatim_input())
+    }
+
+    pub(super) fn opener_that(&self, cleans: bool) -> Opener<'_> {
+        Opener { repairs: cleans.then_some(&self.repairs) }
     }
 }
 

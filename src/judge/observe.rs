@@ -40,7 +40,40 @@ impl Judge<'_> {
         trial: &Trial,
         keep: bool,
     ) -> Result<(CaseResult, Output)> {
-        let mut attempt = match self.settled_attempt(program, trial, keep) {
+        self.result_of(self.settled_attempt(program, trial, keep), program, trial, keep)
+    }
+
+    /// One run that may go on to `slack` times its time limit, and whether its verdict is certain.
+    /// A time-out is only if the program used all that time, or spent its own in waiting.
+    pub(super) fn overrun(
+        &self,
+        program: &Program,
+        trial: &Trial,
+        slack: f64,
+    ) -> Result<(CaseResult, bool)> {
+        let run = || self.attempt(program, trial, slack, false);
+        let attempt = match run() {
+            Err(error) if error.is::<Overloaded>() => self.runner.alone(run),
+            attempt => attempt,
+        };
+        // Other runs can more than double the CPU time of a dialogue.
+        let is_steady = trial.settings.interactor.is_none()
+            || attempt.as_ref().is_ok_and(|attempt| attempt.was_alone);
+        let (result, _) = self.result_of(attempt, program, trial, false)?;
+        let is_certain = result.verdict != Verdict::Tle
+            || result.cpu_ms < result.time_limit_ms / 2.0
+            || is_steady && result.cpu_ms >= result.time_limit_ms * slack;
+        Ok((result, is_certain))
+    }
+
+    fn result_of(
+        &self,
+        attempt: Result<Attempt>,
+        program: &Program,
+        trial: &Trial,
+        keep: bool,
+    ) -> Result<(CaseResult, Output)> {
+        let mut attempt = match attempt {
             Ok(attempt) => attempt,
             Err(error) => {
                 interrupt::check()?;

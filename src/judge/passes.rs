@@ -1,10 +1,10 @@
 //! What a checker or interactor hands from one pass of a case to the next.
 
 use std::ffi::OsString;
-use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
+use walkdir::WalkDir;
 
 use crate::base::files;
 use crate::base::units::GIB;
@@ -15,6 +15,7 @@ const NEXT_INPUT: &str = "nextpass.in";
 #[derive(Clone, Debug)]
 pub struct NextPass {
     pub input: Vec<u8>,
+    /// The name of a folder ends in `/`, and comes before what it holds.
     pub notes: Vec<(OsString, Vec<u8>)>,
 }
 
@@ -26,10 +27,14 @@ impl NextPass {
             return Ok(None);
         }
         let mut notes = Vec::new();
-        for entry in fs::read_dir(feedback)? {
+        for entry in WalkDir::new(feedback).follow_root_links(false).min_depth(1) {
             let entry = entry?;
-            if entry.file_name() != NEXT_INPUT && is_plain(&entry.path()) {
-                notes.push((entry.file_name(), files::read(&entry.path(), GIB)?));
+            let mut name = entry.path().strip_prefix(feedback)?.as_os_str().to_owned();
+            if entry.file_type().is_dir() {
+                name.push("/");
+                notes.push((name, Vec::new()));
+            } else if name != NEXT_INPUT && entry.file_type().is_file() {
+                notes.push((name, files::read(entry.path(), GIB)?));
             }
         }
         Ok(Some(Self { input: files::read(&feedback.join(NEXT_INPUT), 2 * GIB)?, notes }))

@@ -81,10 +81,12 @@ impl<'a> Judge<'a> {
             Protocol::Kattis => {
                 let feedback = cell.preload().join("feedback");
                 fs::create_dir(&feedback)?;
-                trial
-                    .notes
-                    .iter()
-                    .try_for_each(|(name, note)| fs::write(feedback.join(name), note))?;
+                for (name, note) in trial.notes {
+                    match name.as_encoded_bytes().ends_with(b"/") {
+                        true => fs::create_dir(feedback.join(name))?,
+                        false => fs::write(feedback.join(name), note)?,
+                    }
+                }
                 ["case.in", "case.ans", "feedback/"]
             }
             Protocol::Testlib => ["case.in", OUTPUT_FILE, "case.ans"],

@@ -2,13 +2,13 @@
 
 use std::fs;
 use std::mem::take;
-use std::path::Path;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Judge, Plan};
+use super::{Judge, Plan, Records};
 use crate::base::digest::Digest;
 use crate::base::units::{Limits, format_millis, format_number, format_time};
 use crate::base::{files, parallel};
@@ -30,9 +30,11 @@ struct Slowest {
 
 /// Gives the problem its time limit if that is still open, and then says how it came about.
 /// Timings are kept, so the limit stays the same until a solution or a case changes.
+/// `outputs` are the files that this command writes.
 pub fn settle(
     problem: &mut Problem,
     runner: &Runner,
+    outputs: &[PathBuf],
     warn: &dyn Fn(&str),
 ) -> Result<Option<String>> {
     if !problem.policy.timing.as_mut().is_some_and(|timing| take(&mut timing.pending)) {
@@ -40,7 +42,7 @@ pub fn settle(
     }
     problem.set_time_limit(GENEROUS);
     let Some(timing) = problem.policy.timing.clone() else { return Ok(None) };
-    let Some(Slowest { name, cpu_ms }) = slowest(problem, runner, &timing, warn)? else {
+    let Some(Slowest { name, cpu_ms }) = slowest(problem, runner, outputs, &timing, warn)? else {
         let limit = Limits::default().time;
         problem.set_time_limit(limit);
         warn(&format!(
@@ -64,6 +66,7 @@ pub fn settle(
 fn slowest(
     problem: &Problem,
     runner: &Runner,
+    outputs: &[PathBuf],
     timing: &Timing,
     warn: &dyn Fn(&str),
 ) -> Result<Option<Slowest>> {
@@ -74,7 +77,7 @@ fn slowest(
     }
     let judge = Judge::new(problem, runner, &[])?;
     let digests = parallel::map(runner.jobs(), &cases, |_, case| case.digest())?;
-    let mut found = Vec::new();
+    let (mut found, mut records) = (Vec::new(), None);
     for (source, scopes) in
         timing.in_time.iter().filter(|(source, _)| judge.builder.can_build(source).is_ok())
     {
@@ -85,12 +88,16 @@ fn slowest(
         let kept = fs::read(&record).ok().and_then(|json| serde_json::from_slice(&json).ok());
         if kept.is_some() {
             found.extend(kept);
-        } else if let Some(slowest) = measure(&judge, source, &cases, warn)? {
-            // Without a cache the only loss is time.
-            let _ = keep(&record, &slowest);
+            continue;
+        }
+        // `verify` then has no need to make these runs again.
+        let records = records.get_or_insert_with(|| Records::open(&judge, outputs));
+        if let Some(slowest) = measure(&judge, records, source, &cases, warn)? {
+            files::write_in_cache(&record, serde_json::to_vec(&slowest)?);
             found.push(slowest);
         }
     }
+    records.into_iter().for_each(|records| records.save(false));
     Ok(found.into_iter().max_by(|a, b| a.cpu_ms.total_cmp(&b.cpu_ms)))
 }
 
@@ -101,6 +108,7 @@ fn in_any(scopes: &[Scope], case: &Case) -> bool {
 /// `None` where the solution says nothing about the time that a right one needs.
 fn measure(
     judge: &Judge,
+    records: &Records,
     source: &Source,
     cases: &[Case],
     warn: &dyn Fn(&str),
@@ -109,7 +117,14 @@ fn measure(
     let name = solution.map_or_else(|| source.name(), |solution| solution.name.clone());
     let is_right = solution.is_some_and(|solution| solution.is_right());
     let plan = Plan { fail_fast: is_right, ..Plan::default() };
-    let judgement = judge.run(&judge.build(source)?, cases, &plan, &|_| ())?;
+    let judgement =
+        judge.run_with(&judge.build(source)?, cases, &plan, &|_| (), &|program, case, _| {
+            let result = records.trial(program, &case.into())?;
+            if is_right && result.fails() {
+                records.forget(program, &case.into());
+            }
+            Ok(result)
+        })?;
     let mut verdicts = judgement.cases.iter().map(|case| case.verdict).chain([judgement.verdict]);
     let spoils = |verdict: &Verdict| {
         matches!(verdict, Verdict::Tle | Verdict::Ce | Verdict::Je)
@@ -121,9 +136,4 @@ fn measure(
     }
     let cpu_ms = judgement.cases.iter().map(|case| case.cpu_ms).reduce(f64::max);
     Ok(cpu_ms.map(|cpu_ms| Slowest { name, cpu_ms }))
-}
-
-fn keep(record: &Path, slowest: &Slowest) -> Result<()> {
-    files::create_folder(record.parent().unwrap_or(record))?;
-    files::write(record, serde_json::to_vec(slowest)?)
 }

@@ -129,6 +129,19 @@ impl Expectation {
         shortfall.map(|shortfall| format!("expected {}, but {shortfall}", self.describe()))
     }
 
+    /// Why a run on only some cases falls short of this, whatever the others would get.
+    pub fn unmet_in_part(&self, judgement: &Judgement) -> Option<String> {
+        let is_broken = |case: &CaseResult| self.covers(case) && case.verdict == Verdict::Je;
+        // Another case may be the first to fail.
+        let is_open = self.first_failure_decides
+            && self.permitted.iter().any(|&verdict| verdict != Verdict::Ac)
+            && !judgement.cases.iter().any(is_broken)
+            || !judgement.cases.iter().any(|case| self.covers(case));
+        let lenient =
+            Self { required: BTreeSet::new(), score: None, message: None, ..self.clone() };
+        lenient.unmet(judgement).filter(|_| !is_open || judgement.verdict == Verdict::Ce)
+    }
+
     fn wrong_verdict(&self, cases: &[&CaseResult]) -> Option<String> {
         let got = |case: &&CaseResult| format!("got {} on {}", case.verdict, case.id);
         if let Some(broken) = cases.iter().find(|case| case.verdict == Verdict::Je) {

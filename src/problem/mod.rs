@@ -2,6 +2,7 @@
 
 mod case;
 mod command;
+mod excerpt;
 mod expectation;
 mod id_pattern;
 mod late;
@@ -15,10 +16,13 @@ mod secrets;
 mod select;
 mod set;
 mod settings;
+mod tool_tests;
 mod unit;
+mod unmade;
 
 pub use case::{Case, Suite};
 pub use command::parse_command;
+pub use excerpt::Excerpt;
 pub use expectation::{Expectation, ExpectedScore, Scope};
 pub use layer::{CheckerKind, Comparison, Layer, check_tolerance};
 pub use model::*;
@@ -27,8 +31,10 @@ pub use part::{Acceptance, Aggregate, CheckerScores, Part};
 pub use policy::{Action, Policy, Timing};
 #[cfg(test)]
 pub use read::config_schema;
-pub use read::{CaseSource, Overrides, load, load_all};
+pub use read::{CaseSource, Overrides, load, load_all, load_each};
 pub use select::{Filter, missing_answers, require_answers, select, select_in};
-pub use set::{Member, Problems};
+pub use set::{Member, Problems, Unread};
 pub use settings::*;
+pub use tool_tests::{Tested, ToolTest, ToolTests};
 pub use unit::UnitTest;
+pub use unmade::{Content, MADE_EXTENSIONS, UnmadeCase, UnmadeFiles};

@@ -1,7 +1,7 @@
 //! The one problem model that every command works on. All paths are absolute.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,8 +16,11 @@ use super::id_pattern::IdPattern;
 use super::part::Part;
 use super::policy::Policy;
 use super::settings::Settings;
+use super::tool_tests::ToolTests;
 use super::unit::UnitTest;
+use super::unmade::UnmadeFiles;
 use crate::input::roles::{self, Roles};
+use crate::program::cache::Cached;
 use crate::program::unit::Tests;
 use crate::program::{Assignment, Build, Languages, Source};
 use crate::result::marks::Deadline;
@@ -25,10 +28,23 @@ use crate::result::marks::Deadline;
 /// Reads the cases again, with these unit tests among them.
 pub(super) type PlaceTests = Box<dyn FnOnce(&mut Problem, Vec<(String, UnitTest)>) + Send + Sync>;
 
+/// Reads the cases again, with those in this folder among them.
+pub type Reread = Box<dyn FnOnce(&mut Problem, &Path) -> Result<()> + Send + Sync>;
+
+/// Cases that must be made before anything is judged.
+pub struct Unmade {
+    /// The file that describes them, as the user knows it.
+    pub place: String,
+    pub files: UnmadeFiles,
+    pub reread: Reread,
+}
+
 pub struct Problem {
     pub name: String,
     /// The folder of the configuration, or the current folder where there is none.
     pub root: PathBuf,
+    /// What the user knows it by: `root`, or the zip that was unpacked there.
+    pub origin: PathBuf,
     pub config_file: Option<PathBuf>,
     /// The `judge.toml` of the set that gave it defaults.
     pub set_file: Option<PathBuf>,
@@ -44,6 +60,7 @@ pub struct Problem {
     pub command: Option<Source>,
     /// Programs that must all accept every input.
     pub validators: Vec<Source>,
+    pub tool_tests: ToolTests,
     /// For cases in no configured group, and for inputs made on the fly.
     pub settings: Arc<Settings>,
     pub groups: Vec<Group>,
@@ -63,6 +80,11 @@ pub struct Problem {
     /// More paths that a submission may read.
     pub allow_read: Vec<PathBuf>,
     pub warnings: Vec<String>,
+    /// Those of the warnings that name a check of the problem which minos cannot make.
+    pub unchecked: Vec<String>,
+    pub unmade: Option<Unmade>,
+    /// Keeps the cases that were made in the cache.
+    pub made: Option<Cached>,
     /// An error is kept until the cases are needed, since some commands work without them.
     pub(super) suite: Result<Suite, String>,
     /// Holds what a reader unpacked or filled in.
@@ -75,6 +97,7 @@ impl Problem {
         Self {
             name: root.file_name().unwrap_or("problem".as_ref()).to_string_lossy().into_owned(),
             cases_dir: root.join("cases"),
+            origin: root.clone(),
             root,
             config_file: None,
             set_file: None,
@@ -84,6 +107,7 @@ impl Problem {
             reference: None,
             command: None,
             validators: Vec::new(),
+            tool_tests: ToolTests::default(),
             settings: Arc::default(),
             groups: Vec::new(),
             scoring: Vec::new(),
@@ -97,6 +121,9 @@ impl Problem {
             late: None,
             allow_read: Vec::new(),
             warnings: Vec::new(),
+            unchecked: Vec::new(),
+            unmade: None,
+            made: None,
             suite: Ok(Suite::default()),
             scratch: None,
         }

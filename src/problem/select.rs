@@ -77,15 +77,20 @@ pub fn select_in(
     for member in &problems.members {
         let cases = checked(&member.problem, filter, |warning| warn(&member.about(warning)));
         let cases = cases.map_err(|error| member.blame(error))?;
-        let in_set = |name: &str| format!("{}/{name}", member.name);
-        all.extend(cases.iter().map(|case| Case {
-            also_in: case.groups().flat_map(|group| [in_set(group), group.to_owned()]).collect(),
-            ..Case::new(in_set(&case.id), member.name.clone(), None, Arc::clone(&case.settings))
-        }));
+        all.extend(cases.iter().map(|case| named_in_set(&member.name, case)));
         suites.push(cases);
     }
     let mut chosen = filter.apply(&all)?.into_iter();
     Ok(suites.into_iter().map(|cases| kept(cases, &mut chosen)).collect())
+}
+
+/// A case of the problem `member`, with the id and the groups that a filter sees.
+pub(super) fn named_in_set(member: &str, case: &Case) -> Case {
+    let in_set = |name: &str| format!("{member}/{name}");
+    Case {
+        also_in: case.groups().flat_map(|group| [in_set(group), group.to_owned()]).collect(),
+        ..Case::new(in_set(&case.id), member.to_owned(), None, Arc::clone(&case.settings))
+    }
 }
 
 fn kept(cases: &[Case], chosen: &mut impl Iterator<Item = bool>) -> Vec<Case> {
@@ -151,7 +156,7 @@ fn no_cases(problem: &Problem) -> String {
 
 /// For each case, whether `pattern` chooses it. A whole id chooses that case, and the name of a
 /// folder or group its cases. Anything else is a glob if it has a wildcard, or else part of an id.
-fn choose(flag: &str, pattern: &str, cases: &[Case]) -> Result<Vec<bool>> {
+pub(super) fn choose(flag: &str, pattern: &str, cases: &[Case]) -> Result<Vec<bool>> {
     let by = |test: &dyn Fn(&Case) -> bool| {
         Some(cases.iter().map(test).collect::<Vec<_>>()).filter(|chosen| chosen.contains(&true))
     };

@@ -15,6 +15,14 @@ pub struct Member {
     pub problem: Problem,
 }
 
+/// A problem of a set that could not be read, with why.
+pub struct Unread {
+    /// Its place among all the set's problems.
+    pub position: usize,
+    pub name: String,
+    pub error: anyhow::Error,
+}
+
 impl Problems {
     pub fn is_set(&self) -> bool {
         self.members.iter().any(|member| !member.name.is_empty())

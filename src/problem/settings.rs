@@ -52,6 +52,11 @@ impl Settings {
         checkers.iter().chain(&self.interactor)
     }
 
+    /// How many runs of the program one case may take.
+    pub fn passes(&self) -> usize {
+        self.referees().map(|referee| referee.passes).max().unwrap_or(1)
+    }
+
     /// The built-in comparison, unless a checker program takes its place.
     pub fn mode(&self) -> Option<Mode> {
         match &self.checker {

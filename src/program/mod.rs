@@ -7,7 +7,7 @@
 mod assignment;
 mod blame;
 mod builder;
-mod cache;
+pub mod cache;
 mod checked;
 mod checks;
 mod clean;

@@ -10,7 +10,7 @@ use super::table::Table;
 use super::terminal::{self, Verbosity};
 use super::{Format, Report, verification};
 use crate::base::text::inert;
-use crate::base::units::count;
+use crate::base::units::{count, format_millis};
 use crate::result::verification::{Severity, Verification};
 use crate::result::{Context, Judgement, Member, Run, Set, Verdict};
 
@@ -54,23 +54,38 @@ pub fn runs(set: &Set<Run>, verbosity: Verbosity) -> String {
     format!("{text}{table}\n{total}; sandbox {}\n", inert(&sandbox))
 }
 
+/// Each problem's findings, with its grid if it has an error, and then a line for every problem.
 pub fn verifications(set: &Set<Verification>, brief: bool, verbose: bool) -> String {
     let mut text = String::new();
-    let mut table = Table::new("<>>>>");
-    table.header(["problem", "cases", "solutions", "errors", "warnings"]);
+    let mut table = Table::new("<>>>>>>");
+    table.header(["problem", "cases", "as expected", "slowest", "limit", "errors", "warnings"]);
     for Member { name, result, .. } in &set.problems {
-        if verbose || !result.findings.is_empty() || result.mutants.is_some() {
-            let report = verification::render(result, brief, verbose);
+        let findings = [Severity::Error, Severity::Warning].map(|severity| result.count(severity));
+        let is_shown = verbose || result.mutants.is_some() || findings[0] > 0 && result.cases > 0;
+        if is_shown || !result.findings.is_empty() {
+            let report = verification::render(result, brief || !is_shown, verbose);
             text += &format!("{}\n{report}\n", paint(BOLD, inert(name)));
         }
-        let findings = [Severity::Error, Severity::Warning].map(|severity| result.count(severity));
-        let figures = [result.cases, result.solutions.len()].into_iter().chain(findings);
-        let figures = figures.map(|figure| figure.to_string());
-        table.row([inert(name)].into_iter().chain(figures).chain([verification::state(result)]));
+        let met = result.solutions.iter().filter(|solution| solution.as_expected).count();
+        let loosest = result.timing.last();
+        let slowest = loosest.and_then(|timing| timing.slowest_right.as_ref());
+        let times = [slowest.map(|run| run.cpu_ms), loosest.map(|timing| timing.limit_ms)];
+        let row =
+            [inert(name), result.cases.to_string(), format!("{met}/{}", result.solutions.len())];
+        let times = times.map(|time| time.map_or_else(|| "-".to_owned(), format_millis));
+        let findings = findings.map(|count| count.to_string());
+        table
+            .row(row.into_iter().chain(times).chain(findings).chain([verification::state(result)]));
     }
-    let is_ready =
-        |result: &&Verification| result.count(Severity::Error) == 0 && !result.is_incomplete;
-    format!("{text}{table}\n{}\n", total(set, set.results().filter(is_ready).count(), "ready"))
+    let ready = set.results().filter(|result| result.is_ready()).count();
+    let is_partial = |result: &&Verification| {
+        result.checked_in_part && result.count(Severity::Error) == 0 && !result.is_incomplete
+    };
+    let what = match set.results().filter(is_partial).count() {
+        0 => "ready".to_owned(),
+        partial => format!("ready, {partial} checked in part"),
+    };
+    format!("{text}{table}\n{}\n", total(set, ready, &what))
 }
 
 fn total<T>(set: &Set<T>, good: usize, what: &str) -> String {

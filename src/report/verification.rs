@@ -58,6 +58,7 @@ fn grids(solutions: &[SolutionResult]) -> Vec<String> {
 
 fn grid(solutions: &[SolutionResult], groups: &[&str]) -> String {
     let mut table = Table::new("<>");
+    let is = |solution: &SolutionResult, name| solution.language.as_deref() == Some(name);
     let heading = |group: &&str| match group.rsplit('/').next() {
         None | Some("") => "cases".to_owned(),
         Some(name) => shorten(&inert(name), LONGEST_HEADING),
@@ -66,7 +67,13 @@ fn grid(solutions: &[SolutionResult], groups: &[&str]) -> String {
         ["solution", "score"].map(str::to_owned).into_iter().chain(groups.iter().map(heading)),
     );
     for solution in solutions {
-        let name = inert(solution.name.strip_prefix("solutions/").unwrap_or(&solution.name));
+        let mut name = inert(solution.name.strip_prefix("solutions/").unwrap_or(&solution.name));
+        // The name of a Python file does not tell which of the two ran it.
+        if is(solution, "pypy") {
+            name += " (pypy)";
+        } else if is(solution, "python") && solutions.iter().any(|other| is(other, "pypy")) {
+            name += " (python)";
+        }
         let score = solution.score.map_or("-".to_owned(), |score| format_number(score, 2));
         let cells = groups.iter().map(|name| {
             let group = solution.groups.iter().find(|group| group.name == *name);
@@ -133,6 +140,7 @@ fn findings(verification: &Verification, severity: Severity, label: &str) -> Str
 pub(super) fn state(verification: &Verification) -> String {
     match verification.count(Severity::Error) {
         0 if verification.is_incomplete => paint(BAD.bold(), "Not fully checked"),
+        0 if verification.checked_in_part => paint(WARN.bold(), "Checked in part"),
         0 => paint(GOOD.bold(), "Ready"),
         _ => paint(BAD.bold(), "Not ready"),
     }

@@ -23,6 +23,13 @@ pub struct Verification {
     /// Only with `--mutate`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mutants: Option<Mutation>,
+    /// Whether cases or solutions were left out: by a filter, or for want of a language.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schemars(default)]
+    pub checked_in_part: bool,
+    /// How many runs were not made, since nothing that they depend on had changed.
+    #[serde(skip)]
+    pub reused: usize,
     /// Whether something that minos needs, such as a compiler, was missing.
     #[serde(skip)]
     pub is_incomplete: bool,
@@ -33,6 +40,27 @@ impl Kind for Verification {
 }
 
 impl Verification {
+    /// That of a problem which could not be checked at all.
+    pub fn impossible(problem: String, sandbox: SandboxStatus, message: String) -> Self {
+        Self {
+            problem,
+            sandbox,
+            cases: 0,
+            findings: vec![Finding { severity: Severity::Error, message }],
+            solutions: Vec::new(),
+            timing: Vec::new(),
+            mutants: None,
+            checked_in_part: false,
+            reused: 0,
+            is_incomplete: true,
+        }
+    }
+
+    /// Whether all of it was checked, with no error.
+    pub fn is_ready(&self) -> bool {
+        self.count(Severity::Error) == 0 && !self.is_incomplete && !self.checked_in_part
+    }
+
     pub fn count(&self, severity: Severity) -> usize {
         self.findings.iter().filter(|finding| finding.severity == severity).count()
     }
@@ -57,6 +85,9 @@ pub enum Severity {
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct SolutionResult {
     pub name: String,
+    /// What it was built and run as, such as `pypy`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub language: Option<String>,
     /// Such as `WA`, or `TLE on large`.
     pub expected: String,
     pub verdict: Verdict,
@@ -75,7 +106,7 @@ pub struct GroupVerdict {
     pub verdict: Verdict,
     /// How many cases it failed.
     pub failed: usize,
-    /// How many cases were not run, since it had already run out of time.
+    /// How many cases were not run, since it had already failed.
     pub skipped: usize,
 }
 

@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Member, Problem, Problems};
+use super::{Member, Problem, Problems, Unread};
 use crate::base::files::shown;
 use crate::program::Languages;
 pub use cases::CaseSource;
@@ -47,10 +47,17 @@ pub fn load(path: Option<&Path>, overrides: &Overrides) -> Result<Problem> {
 
 /// As [`load`], where a set gives all its problems.
 pub fn load_all(path: Option<&Path>, overrides: &Overrides) -> Result<Problems> {
+    let (problems, unread) = load_each(path, overrides)?;
+    unread.into_iter().next().map_or(Ok(problems), |first| Err(first.error))
+}
+
+/// As [`load_all`], where a fault in one problem of a set does not keep the others from being read.
+pub fn load_each(path: Option<&Path>, overrides: &Overrides) -> Result<(Problems, Vec<Unread>)> {
     let definition = locate(path)?;
     let Definition::Set { root, config_file } = &definition else {
         let lone = Member { name: String::new(), problem: read_alone(&definition, overrides)? };
-        return Ok(Problems { name: String::new(), members: vec![lone], warnings: Vec::new() });
+        let problems = Problems { name: String::new(), members: vec![lone], warnings: Vec::new() };
+        return Ok((problems, Vec::new()));
     };
     ensure!(
         overrides.cases.is_none(),
@@ -58,15 +65,14 @@ pub fn load_all(path: Option<&Path>, overrides: &Overrides) -> Result<Problems> 
         shown(root)
     );
     let Set { name, folders, warnings, .. } = Set::read(root, config_file.as_deref(), is_problem)?;
-    let member = |Folder { name, path }| {
-        let problem = read(&locate(Some(&path))?, config_file.as_deref(), overrides)?;
-        Ok(Member { name, problem })
-    };
-    Ok(Problems {
-        name,
-        members: folders.into_iter().map(member).collect::<Result<_>>()?,
-        warnings,
-    })
+    let (mut members, mut unread) = (Vec::new(), Vec::new());
+    for (position, Folder { name, path }) in folders.into_iter().enumerate() {
+        match locate(Some(&path)).and_then(|it| read(&it, config_file.as_deref(), overrides)) {
+            Ok(problem) => members.push(Member { name, problem }),
+            Err(error) => unread.push(Unread { position, name, error }),
+        }
+    }
+    Ok((Problems { name, members, warnings }, unread))
 }
 
 fn read_alone(definition: &Definition, overrides: &Overrides) -> Result<Problem> {
@@ -141,7 +147,7 @@ fn definition_in(folder: &Path) -> Option<Definition> {
     // A broken link counts, so that it is reported rather than passed over.
     let name = if folder.join(CONFIG_FILE).symlink_metadata().is_ok() {
         CONFIG_FILE
-    } else if has("problem.yaml") && folder.join("data").is_dir() {
+    } else if has("problem.yaml") && (folder.join("data").is_dir() || has(kattis::GENERATORS)) {
         "problem.yaml"
     } else if has(set::CONTEST_FILE) && !folder.join("cases").is_dir() {
         set::CONTEST_FILE

@@ -1,6 +1,7 @@
 //! A set of problems: a `judge.toml` with `problems`, or a contest folder with `problems.yaml`.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
@@ -12,7 +13,7 @@ use super::glob::{PathGlob, has_wildcard};
 use super::walk::is_ignored;
 use crate::base::files::shown;
 use crate::base::text::{self, natural_order};
-use crate::base::units::MIB;
+use crate::base::units::{MIB, parse_time};
 
 pub const CONTEST_FILE: &str = "problems.yaml";
 const MOST_PROBLEMS: usize = 1000;
@@ -30,6 +31,29 @@ pub struct Folder {
     /// Its path below the set's folder.
     pub name: String,
     pub path: PathBuf,
+}
+
+/// An entry of a contest's list.
+#[derive(Deserialize)]
+struct Listed {
+    #[serde(alias = "short-name")]
+    id: String,
+    time_limit: Option<String>,
+}
+
+fn listed(file: &Path) -> Result<Vec<Listed>> {
+    serde_saphyr::from_str(&text::read(file, 4 * MIB)?)
+        .map_err(|error| anyhow!("it must list problems, each with an `id`: {error}"))
+}
+
+/// The time limit that a contest's list gives the package at `path`.
+pub fn listed_time(path: &Path) -> Option<Duration> {
+    let id = if path.is_dir() { path.file_name() } else { path.file_stem() }?;
+    let above = path.parent()?;
+    let contest = above.parent().filter(|_| above.ends_with("problems"));
+    let all =
+        [above].into_iter().chain(contest).find_map(|it| listed(&it.join(CONTEST_FILE)).ok())?;
+    parse_time(&all.into_iter().find(|entry| *entry.id == *id)?.time_limit?).ok()
 }
 
 /// Whether a `judge.toml` has the key `problems`, or only adds settings to a contest's list.
@@ -105,21 +129,29 @@ impl Set {
     }
 
     fn add_listed(&mut self, file: &Path, is_problem: fn(&Path) -> bool) -> Result<()> {
-        #[derive(Deserialize)]
-        struct Listed {
-            #[serde(alias = "short-name")]
-            id: String,
-        }
-        let listed: Vec<Listed> = serde_saphyr::from_str(&text::read(file, 4 * MIB)?)
-            .map_err(|error| anyhow!("it must list problems, each with an `id`: {error}"))?;
-        for Listed { id } in listed {
-            let path = self.root.join(&id);
-            ensure!(
-                !id.contains('/') && !id.starts_with('.') && is_problem(&path),
-                "there is no problem in a folder called `{id}` beside it; add it, or remove the entry"
-            );
+        for Listed { id, .. } in listed(file)? {
+            let places = [id.clone(), format!("problems/{id}"), format!("{id}.zip")];
+            let mut places = places.iter().map(|place| self.root.join(place));
+            let path =
+                places.find(|path| is_problem(path) || path.is_file() && !path.ends_with(&id));
+            let path = path.filter(|_| !id.contains('/') && !id.starts_with('.') && !id.is_empty());
+            let path = path.with_context(|| {
+                format!("there is no problem in a folder called `{id}` beside it; add it, or remove the entry")
+            })?;
             ensure!(self.folders.iter().all(|it| it.name != id), "`{id}` is listed twice");
             self.folders.push(Folder { name: id, path });
+        }
+        let beside = self.root.read_dir()?.flatten().map(|entry| entry.path());
+        let mut unlisted: Vec<String> = beside
+            .filter(|path| path.join("problem.yaml").is_file())
+            .filter(|path| self.folders.iter().all(|listed| listed.path != *path))
+            .map(|path| path.file_name().unwrap_or_default().to_string_lossy().into_owned())
+            .collect();
+        unlisted.sort();
+        if !unlisted.is_empty() {
+            let names = text::some_of(&unlisted);
+            self.warnings
+                .push(format!("left out, since {CONTEST_FILE} does not list them: {names}"));
         }
         self.check_size()
     }

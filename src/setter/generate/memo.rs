@@ -7,14 +7,10 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
 
 use super::Digest;
 use crate::base::files;
 use crate::program;
-
-/// The memo of a case folder that has not been generated for this long is removed.
-const KEPT_FOR: Duration = Duration::from_secs(90 * 24 * 60 * 60);
 
 pub struct Memo {
     path: PathBuf,
@@ -51,16 +47,9 @@ impl Memo {
     /// Keeps what was noted in this run, where the cache can be written.
     pub fn save(self) {
         let current = self.current.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let Some(folder) = self.path.parent() else { return };
         let text: String =
             current.iter().map(|(key, result)| format!("{key} {result}\n")).collect();
-        let _ = files::create_folder(folder).and_then(|()| files::write(&self.path, text));
-        for other in fs::read_dir(folder).into_iter().flatten().flatten() {
-            let age = other.metadata().ok().and_then(|file| file.modified().ok()?.elapsed().ok());
-            if age.is_some_and(|age| age > KEPT_FOR) {
-                let _ = fs::remove_file(other.path());
-            }
-        }
+        files::write_in_cache(&self.path, text);
     }
 
     pub fn forget(self) {

@@ -8,7 +8,7 @@ use super::{Findings, Subject, samples};
 use crate::base::text::{Cleaned, some_of};
 use crate::base::units::MIB;
 use crate::base::{files, parallel};
-use crate::judge::Trial;
+use crate::judge::{Judge, Trial};
 use crate::problem::{Case, Checker};
 use crate::program::Source;
 use crate::result::Verdict;
@@ -32,7 +32,7 @@ pub fn check(subject: &Subject, findings: &mut Findings) -> Result<()> {
             blank += 1;
         }
     }
-    if blank > 0 && blank == subject.cases.len() {
+    if blank > 0 && blank == subject.cases.len() && subject.part.cases.is_none() {
         let message = "every answer is empty, so a program that prints nothing may pass";
         let compares = matches!(subject.judge.problem.settings.checker, Checker::Compare(_));
         if compares {
@@ -75,9 +75,14 @@ fn try_wrong_outputs(subject: &Subject, samples: &[&Case], findings: &mut Findin
 }
 
 /// The verdict and message for a program that prints `output` and reads nothing.
-fn submit(subject: &Subject, case: &Case, output: &[u8]) -> Result<(Verdict, String)> {
-    let judge = subject.judge;
-    if case.settings.interactor.is_none() {
+pub fn submit(subject: &Subject, case: &Case, output: &[u8]) -> Result<(Verdict, String)> {
+    let question = (&[][..], &Trial::from(case), ("output", output));
+    let lasting = |(verdict, _): &(Verdict, String)| matches!(verdict, Verdict::Ac | Verdict::Wa);
+    subject.records.ask(question, || submit_now(subject.judge, case, output), lasting)
+}
+
+fn submit_now(judge: &Judge, case: &Case, output: &[u8]) -> Result<(Verdict, String)> {
+    if case.settings.interactor.is_none() && case.settings.passes() == 1 {
         return judge.check(&Trial::from(case), output);
     }
     let format: String = output.iter().map(|byte| format!("\\{byte:03o}")).collect();
@@ -94,16 +99,16 @@ fn try_answers(subject: &Subject, findings: &mut Findings) -> Result<()> {
     }
     let rejected = parallel::map(subject.jobs(), subject.cases, |_, case| {
         let has_program = matches!(case.settings.checker, Checker::Programs(_));
-        let answer =
-            case.answer.as_ref().filter(|_| has_program && case.settings.interactor.is_none());
+        let has_one_output = case.settings.interactor.is_none() && case.settings.passes() == 1;
+        let answer = case.answer.as_ref().filter(|_| has_program && has_one_output);
         let Some(Ok(answer)) = answer.map(|path| crate::base::text::read(path, LARGEST_ANSWER))
         else {
             return Ok(None);
         };
         (subject.progress)("checking the answers", subject.cases.len());
         let output = answer.replace("\r\n", "\n");
-        let is_wrong = !output.trim().is_empty()
-            && subject.judge.check(&Trial::from(case), output.as_bytes())?.0 == Verdict::Wa;
+        let is_wrong =
+            !output.trim().is_empty() && submit(subject, case, output.as_bytes())?.0 == Verdict::Wa;
         Ok(is_wrong.then_some(case.id.clone()))
     })?;
     let rejected: Vec<_> = rejected.into_iter().flatten().collect();

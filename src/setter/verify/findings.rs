@@ -10,11 +10,15 @@ pub struct Findings {
     lenient: bool,
     /// Whether a check could not be made for want of something on this machine.
     pub is_incomplete: bool,
+    /// Whether a solution or a case was left out.
+    pub is_partial: bool,
+    /// Whether a check that a lenient format asks for was not made. An error outranks that.
+    pub has_gap: bool,
 }
 
 impl Findings {
     pub fn new(lenient: bool) -> Self {
-        Self { list: Vec::new(), lenient, is_incomplete: false }
+        Self { list: Vec::new(), lenient, is_incomplete: false, is_partial: false, has_gap: false }
     }
 
     pub fn error(&mut self, message: String) {
@@ -33,6 +37,7 @@ impl Findings {
     /// A program that this machine cannot build. A lenient format allows any language.
     pub fn unbuildable(&mut self, message: String) {
         self.is_incomplete |= !self.lenient;
+        self.is_partial = true;
         self.add(self.error_unless_lenient(), message);
     }
 

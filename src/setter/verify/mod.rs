@@ -7,22 +7,27 @@ mod data;
 mod findings;
 mod generators;
 mod mutants;
+mod runs;
 mod solutions;
 mod timing;
+mod tool_tests;
 mod tools;
 mod validator;
 
 use std::collections::HashSet;
 use std::fs;
+use std::path::PathBuf;
 
 use anyhow::Result;
 
 use crate::base::interrupt;
-use crate::judge::Judge;
-use crate::problem::{Case, Generator, Suite};
+use crate::base::units::count;
+use crate::judge::{Judge, Records};
+use crate::problem::{Case, Excerpt, Generator, Problem, Suite};
 use crate::result::verification::Verification;
 use crate::setter::mutate;
 use findings::Findings;
+pub use tools::build_ahead;
 
 /// How many groups lend a case to the trials of the validator and the checker.
 const SAMPLED_GROUPS: usize = 6;
@@ -30,6 +35,9 @@ const SAMPLED_GROUPS: usize = 6;
 /// What every check works with.
 struct Subject<'a> {
     judge: &'a Judge<'a>,
+    records: &'a Records<'a>,
+    part: &'a Excerpt,
+    /// Those of the part.
     cases: &'a [Case],
     /// Told the name of the current step and its length, each time that it advances by one.
     progress: &'a (dyn Fn(&str, usize) + Sync),
@@ -40,6 +48,9 @@ pub struct Options {
     pub generator: Option<Generator>,
     /// How to measure the data by mutants, if at all.
     pub mutate: Option<mutate::Options>,
+    pub part: Excerpt,
+    /// The reports that will be written, which are no part of the problem.
+    pub outputs: Vec<PathBuf>,
 }
 
 pub fn verify(
@@ -47,14 +58,33 @@ pub fn verify(
     options: &Options,
     progress: &(dyn Fn(&str, usize) + Sync),
 ) -> Result<Verification> {
-    let problem = judge.problem;
+    let records = Records::open(judge, &options.outputs);
+    let verification = check(judge, &records, options, progress);
+    records.save(verification.is_ok() && options.part.is_whole());
+    verification
+}
+
+fn check(
+    judge: &Judge,
+    records: &Records,
+    options: &Options,
+    progress: &(dyn Fn(&str, usize) + Sync),
+) -> Result<Verification> {
+    let (problem, part) = (judge.problem, &options.part);
     let Suite { cases, faults, gaps, warnings } = problem.suite()?;
+    let cases: Vec<&Case> = cases.iter().filter(|case| part.has_case(&case.id)).collect();
     // A unit test has no input to validate and no answer to check.
-    let with_data: Vec<Case> = cases.iter().filter(|case| case.test.is_none()).cloned().collect();
-    let subject = Subject { judge, cases: &with_data, progress };
+    let with_data: Vec<Case> =
+        cases.iter().copied().filter(|case| case.test.is_none()).cloned().collect();
+    let subject = Subject { judge, records, part, cases: &with_data, progress };
     let mut findings = Findings::new(problem.policy.lenient);
     faults.iter().chain(gaps).for_each(|fault| findings.error(fault.clone()));
     problem.warnings.iter().chain(warnings).for_each(|warning| findings.warning(warning.clone()));
+    findings.has_gap = !problem.unchecked.is_empty();
+    if !part.is_whole() {
+        findings.is_partial = true;
+        findings.warning(left_out(problem, part)?);
+    }
 
     let usable = tools::build(&subject, &mut findings)?;
     if !with_data.is_empty() || cases.is_empty() {
@@ -63,6 +93,7 @@ pub fn verify(
     if usable.validators {
         validator::check(&subject, &mut findings)?;
     }
+    tool_tests::check(&subject, &usable, &mut findings)?;
     let mut runs = Vec::new();
     if usable.referees {
         checker::check(&subject, &mut findings)?;
@@ -73,7 +104,7 @@ pub fn verify(
         );
     }
     let timing = timing::check(&subject, &runs, &mut findings)?;
-    if usable.generators && usable.validators && usable.reference {
+    if usable.generators && usable.validators && usable.reference && part.is_whole() {
         generators::check(&subject, options.generator.as_ref(), &mut findings)?;
     }
     let mutate = options.mutate.as_ref();
@@ -86,9 +117,21 @@ pub fn verify(
         solutions: runs.iter().map(|run| run.to_result(problem)).collect(),
         timing,
         mutants,
-        is_incomplete: findings.is_incomplete,
+        checked_in_part: findings.is_partial || findings.has_gap,
+        reused: records.reused(),
+        is_incomplete: findings.is_incomplete || findings.has_gap && !findings.has_errors(),
         findings: findings.into_sorted(),
     })
+}
+
+fn left_out(problem: &Problem, part: &Excerpt) -> Result<String> {
+    let of = |chosen: &Option<HashSet<String>>, all: usize, what: &str| {
+        chosen.as_ref().map(|chosen| format!("{} of the {}", chosen.len(), count(all, what)))
+    };
+    let cases = of(&part.cases, problem.cases()?.len(), "case");
+    let solutions = of(&part.solutions, problem.solutions.len(), "solution");
+    let chosen = Vec::from_iter(cases.into_iter().chain(solutions)).join(" and ");
+    Ok(format!("the filter leaves only {chosen} to check"))
 }
 
 impl Subject<'_> {

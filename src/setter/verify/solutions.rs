@@ -1,15 +1,12 @@
 //! Judges the reference and the known solutions, and holds each to what is expected of it.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
-
 use anyhow::Result;
 
+use super::runs::{self, Entrant};
 use super::{Findings, Subject, tools};
 use crate::base::units::format_number;
 use crate::base::{parallel, text};
-use crate::judge::Plan;
-use crate::problem::{Case, Expectation, Problem, Scope, Scoring, Solution};
+use crate::problem::{self, Case, Expectation, Problem, Scope, Scoring, Solution};
 use crate::program::{Built, Role, Source};
 use crate::result::Verdict;
 use crate::result::verification::{GroupVerdict, Severity, SolutionResult};
@@ -19,15 +16,18 @@ pub struct Run {
     pub solution: Solution,
     pub built: Built,
     pub judgement: Judgement,
+    /// Whether a filter left cases out.
+    pub is_partial: bool,
 }
 
 pub fn check(subject: &Subject, findings: &mut Findings) -> Result<Vec<Run>> {
     let judge = subject.judge;
     let can_be_judged = |case: &&Case| {
-        case.answer.is_some() || case.test.is_some() || case.settings.interactor.is_some()
+        subject.part.has_case(&case.id)
+            && (case.answer.is_some() || case.test.is_some() || case.settings.interactor.is_some())
     };
     let cases: Vec<Case> = judge.problem.cases()?.iter().filter(can_be_judged).cloned().collect();
-    let solutions = with_reference(judge.problem);
+    let mut solutions = with_reference(judge.problem);
     if !solutions.iter().any(Solution::is_right) {
         findings.warning(
             "there is no reference or right solution, so the answers are unchecked".to_owned(),
@@ -36,33 +36,35 @@ pub fn check(subject: &Subject, findings: &mut Findings) -> Result<Vec<Run>> {
     if cases.is_empty() {
         return Ok(Vec::new());
     }
+    problem::require_answers(&cases)?;
+    solutions.retain(|solution| subject.part.has_solution(&solution.name));
+    let has_right = solutions.iter().any(Solution::is_right);
     let builds = parallel::map(subject.jobs(), &solutions, |_, solution| {
-        (subject.progress)("building", solutions.len());
         let role =
             if is_reference(judge.problem, solution) { Role::Tool } else { Role::Submission };
         Ok(tools::build_one(judge, &solution.source, role))
     })?;
-    let mut runs = Vec::new();
+    let mut entered = Vec::new();
     for (solution, built) in solutions.into_iter().zip(builds) {
-        let is_reference = is_reference(judge.problem, &solution);
         match built {
             // That was reported when the tools were built.
-            Err(_) | Ok(Built::Failed(_)) if is_reference => {}
+            Err(_) | Ok(Built::Failed(_)) if is_reference(judge.problem, &solution) => {}
             Err(error) => tools::cannot_run(&solution.name, &solution.source, &error, findings),
-            Ok(built) => {
-                let run = Run::new(subject, &cases, solution, built)?;
-                if is_reference {
-                    run.report_as_reference(findings)
-                } else {
-                    run.report(findings)
-                }
-                if judge.problem.policy.verdicts_imply_scores {
-                    run.odd_score().into_iter().for_each(|warning| findings.warning(warning));
-                }
-                run.judgement.warnings.iter().for_each(|warning| findings.warning(warning.clone()));
-                runs.push(run);
-            }
+            Ok(built) => entered.push((solution, built)),
         }
+    }
+    findings.has_gap |= has_right && !entered.iter().any(|(solution, _)| solution.is_right());
+    let runs = judge_all(subject, &cases, entered)?;
+    for run in &runs {
+        if is_reference(judge.problem, &run.solution) {
+            run.report_as_reference(findings)
+        } else {
+            run.report(findings)
+        }
+        if judge.problem.policy.verdicts_imply_scores && !run.is_partial {
+            run.odd_score().into_iter().for_each(|warning| findings.warning(warning));
+        }
+        run.judgement.warnings.iter().for_each(|warning| findings.warning(warning.clone()));
     }
     Ok(runs)
 }
@@ -85,45 +87,47 @@ fn with_reference(problem: &Problem) -> Vec<Solution> {
     reference.chain(problem.solutions.iter().cloned()).collect()
 }
 
-/// Waiting out the limit on every case is slow. With `stop_at_tle`, a group is left at its first
-/// TLE, once it is known that more than one case catches the solution.
-fn judge(
-    subject: &Subject,
-    cases: &[Case],
-    name: &str,
-    built: &Built,
-    stop_at_tle: bool,
-) -> Result<Judgement> {
-    let (timed_out, time_outs) = (Mutex::new(Vec::new()), AtomicUsize::new(0));
-    let groups = || timed_out.lock().unwrap_or_else(PoisonError::into_inner);
-    let on_case = |case: &CaseResult| {
-        (subject.progress)(name, cases.len());
-        if stop_at_tle && case.verdict == Verdict::Tle {
-            time_outs.fetch_add(1, Ordering::Relaxed);
-            groups().extend(case.groups().map(str::to_owned));
+/// A solution that stopped early and falls short is judged on all cases, which may yet meet what
+/// is expected of it.
+fn judge_all(subject: &Subject, cases: &[Case], built: Vec<(Solution, Built)>) -> Result<Vec<Run>> {
+    let entrants: Vec<_> = (built.iter())
+        .map(|(solution, built)| Entrant { solution, built, may_stop: true })
+        .collect();
+    let judgements = runs::judge(subject, cases, &entrants)?;
+    let mut all = Vec::new();
+    for ((solution, built), judgement) in built.into_iter().zip(judgements) {
+        let mut run = Run { solution, built, judgement, is_partial: subject.part.cases.is_some() };
+        if run.has_stopped() && !run.shortfalls().is_empty() {
+            let entrant = Entrant { solution: &run.solution, built: &run.built, may_stop: false };
+            run.judgement = runs::judge(subject, cases, &[entrant])?.remove(0);
         }
-    };
-    let skip = |case: &Case| {
-        let (groups, is_caught_twice) = (groups(), time_outs.load(Ordering::Relaxed) > 1);
-        is_caught_twice && case.groups().all(|own| groups.iter().any(|group| group == own))
-    };
-    subject.judge.run(built, cases, &Plan { skip: Some(&skip), ..Plan::default() }, &on_case)
+        if !run.shortfalls().is_empty() {
+            run.forget_failures(subject, cases);
+        }
+        all.push(run);
+    }
+    Ok(all)
 }
 
 impl Run {
-    fn new(subject: &Subject, cases: &[Case], solution: Solution, built: Built) -> Result<Self> {
-        let is_too_slow =
-            solution.expectations.iter().all(|expected| expected.first_failure_decides)
-                && solution
-                    .expectations
-                    .iter()
-                    .any(|expected| expected.required.contains(&Verdict::Tle));
-        let judgement = judge(subject, cases, &solution.name, &built, is_too_slow)?;
-        let mut run = Self { solution, built, judgement };
-        if run.has_skipped() && !run.shortfalls().is_empty() {
-            run.judgement = judge(subject, cases, &run.solution.name, &run.built, false)?;
+    /// A program may watch the clock, so a failure that is an error is looked at again each time.
+    fn forget_failures(&self, subject: &Subject, cases: &[Case]) {
+        let Built::Ready(program) = &self.built else { return };
+        for (case, result) in cases.iter().zip(&self.judgement.cases) {
+            if result.fails() || result.points.is_some() {
+                subject.records.forget(program, &case.into());
+            }
         }
-        Ok(run)
+    }
+
+    /// The cases that were left out after a failure.
+    fn not_run(&self) -> impl Iterator<Item = &CaseResult> {
+        let cases = self.judgement.cases.iter().filter(|_| self.judgement.verdict != Verdict::Ce);
+        cases.filter(|case| case.verdict == Verdict::Skip && case.skip.is_none())
+    }
+
+    fn has_stopped(&self) -> bool {
+        self.not_run().next().is_some()
     }
 
     fn has_skipped(&self) -> bool {
@@ -136,18 +140,19 @@ impl Run {
     }
 
     fn shortfalls(&self) -> Vec<String> {
-        self.solution
-            .expectations
-            .iter()
-            .filter_map(|expected| expected.unmet(&self.judgement))
-            .collect()
+        let unmet = |expected: &Expectation| match self.is_partial {
+            true => expected.unmet_in_part(&self.judgement),
+            false => expected.unmet(&self.judgement),
+        };
+        self.solution.expectations.iter().filter_map(unmet).collect()
     }
 
     fn only_caught_by(&self) -> Option<&str> {
         let mut failures = self.failures();
         let only = failures.next().filter(|_| failures.next().is_none())?;
         let is_one_of_many = self.judgement.cases.len() > 1 && only.verdict != Verdict::Je;
-        (is_one_of_many && !self.solution.is_right()).then_some(&only.id)
+        (is_one_of_many && !self.solution.is_right() && !self.is_partial && !self.has_stopped())
+            .then_some(&only.id)
     }
 
     /// A score that belies the verdict.
@@ -229,13 +234,18 @@ impl Run {
     pub fn to_result(&self, problem: &Problem) -> SolutionResult {
         let failure_settles_group = problem.groups.iter().any(|group| group.points.is_some())
             && problem.groups.iter().all(|group| group.scoring == Scoring::All);
+        let is_settled = |case: &CaseResult| runs::failure_settles(problem, &case.id, &case.group);
+        let is_whole_score = failure_settles_group
+            || !self.has_skipped()
+            || self.has_stopped() && self.not_run().all(is_settled);
         let expected: Vec<_> =
             self.solution.expectations.iter().map(Expectation::describe).collect();
         SolutionResult {
             expected: expected.join(", "),
             verdict: self.judgement.verdict,
             as_expected: self.shortfalls().is_empty(),
-            score: self.judgement.score.filter(|_| failure_settles_group || !self.has_skipped()),
+            score: self.judgement.score.filter(|_| is_whole_score && !self.is_partial),
+            language: self.judgement.language.clone(),
             only_caught_by: self.only_caught_by().map(str::to_owned),
             groups: self.judgement.groups.iter().map(|group| self.group_verdict(group)).collect(),
             name: self.solution.name.clone(),

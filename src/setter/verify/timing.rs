@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::runs::FAR_AGAIN;
 use super::solutions::Run;
 use super::{Findings, Subject};
 use crate::base::units::{format_millis, format_number, millis};
@@ -39,7 +40,8 @@ pub fn check(subject: &Subject, runs: &[Run], findings: &mut Findings) -> Result
         for (limit, slowest) in slowest_by_limit(subject, run, &cases, must_pass)? {
             by_limit.entry(limit).or_default().0.push(slowest);
         }
-        if expectations.iter().any(is_too_slow) {
+        // The cases on which it is too slow may have been left out.
+        if expectations.iter().any(is_too_slow) && !run.is_partial {
             // It need only be too slow under one of the limits.
             let excess = |(limit, slowest): &(Duration, Measured)| slowest.cpu_ms / millis(*limit);
             let slowest = slowest_by_limit(subject, run, &cases, is_too_slow)?.into_iter();
@@ -66,9 +68,21 @@ pub fn check(subject: &Subject, runs: &[Run], findings: &mut Findings) -> Result
             timing.suggested_ms = suggest_by_rule(&timing, rule, kept);
         }
         report(&timing, kept, margins, findings);
+        if let Some(right) = too_tight(&timing, kept.0) {
+            measure_again(subject, runs, &cases, right);
+        }
+        timing.suggested_ms = timing.suggested_ms.filter(|_| subject.part.is_whole());
         timing
     });
     Ok(timings.collect())
+}
+
+/// Load may have slowed this run, so the next check does not take it from the records.
+fn measure_again(subject: &Subject, runs: &[Run], cases: &HashMap<&str, &Case>, slow: &Measured) {
+    let built = runs.iter().find(|run| run.solution.name == slow.solution).map(|run| &run.built);
+    if let (Some(Built::Ready(program)), Some(&case)) = (built, cases.get(slow.case.as_str())) {
+        subject.records.forget(program, &case.into());
+    }
 }
 
 /// The slowest of the cases that the chosen expectations cover, under each time limit.
@@ -82,12 +96,11 @@ fn slowest_by_limit(
         run.solution.expectations.iter().filter(|it| !it.untimed && chosen(it)).collect();
     let mut slowest: BTreeMap<Duration, Measured> = BTreeMap::new();
     let mut stretched = 0;
-    for result in run
-        .judgement
-        .cases
-        .iter()
-        .filter(|result| expectations.iter().any(|expected| expected.covers(result)))
-    {
+    let is_covered = |result: &&CaseResult| expectations.iter().any(|it| it.covers(result));
+    let mut results: Vec<&CaseResult> = run.judgement.cases.iter().filter(is_covered).collect();
+    // A run that has shown the margin spares the others a longer try.
+    results.sort_by_key(|result| !shows_margin(subject, run, result));
+    for result in results {
         let Some(case) = cases.get(result.id.as_str()) else { continue };
         let measured = match result.verdict {
             Verdict::Skip | Verdict::Ce | Verdict::Je => continue,
@@ -111,18 +124,34 @@ fn margins(subject: &Subject) -> (f64, f64) {
     timing.map_or(MARGINS, |timing| (timing.above_right, timing.below_slow))
 }
 
+/// Whether a time-out went on for as long as the rule of the problem's format asks.
+fn shows_margin(subject: &Subject, run: &Run, result: &CaseResult) -> bool {
+    let rule = subject.judge.problem.policy.timing.as_ref().filter(|_| !run.solution.is_right());
+    result.verdict == Verdict::Tle
+        && rule.is_some_and(|rule| result.cpu_ms >= result.time_limit_ms * rule.below_slow)
+}
+
 fn stretch(subject: &Subject, run: &Run, case: &Case, first: &CaseResult) -> Result<Measured> {
+    let share = first.cpu_ms / first.time_limit_ms;
+    let has_ended = !run.solution.is_right() && (1.0..FAR_AGAIN).contains(&share);
+    if has_ended || shows_margin(subject, run, first) {
+        let measured = measure(run, case.settings.limits.time.mul_f64(share), first);
+        return Ok(Measured { stopped: !has_ended, ..measured });
+    }
     let mut settings = Settings::clone(&case.settings);
     let margin = margins(subject).1;
     settings.limits.time = settings.limits.time.mul_f64(STRETCH.max(margin));
     // A program that waits and does not work would only wait longer.
     let was_waiting = first.cpu_ms < first.time_limit_ms / 2.0;
     let result = match &run.built {
-        Built::Ready(program) if !was_waiting => subject.judge.trial(
-            program,
-            &Trial { settings: &settings, ..Trial::from(case) },
-            None,
-        )?,
+        Built::Ready(program) if !was_waiting => {
+            let trial = Trial { settings: &settings, ..Trial::from(case) };
+            let result = subject.records.overrun(program, &trial, 1.0, false)?.result;
+            if result.verdict != Verdict::Tle {
+                subject.records.forget(program, &trial);
+            }
+            result
+        }
         _ => first.clone(),
     };
     Ok(measure(run, settings.limits.time, &result))

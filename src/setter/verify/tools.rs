@@ -7,8 +7,9 @@ use anyhow::Result;
 use super::{Findings, Subject};
 use crate::base::parallel;
 use crate::judge::Judge;
-use crate::problem::{Checker, Generator};
+use crate::problem::{Checker, Excerpt, Generator, Problem};
 use crate::program::{BuildFailure, Built, Role, Source};
+use crate::runner::Runner;
 
 /// How many lines of a compiler's output a finding quotes.
 const COMPILER_LINES: usize = 10;
@@ -16,10 +17,38 @@ const COMPILER_LINES: usize = 10;
 /// Which kinds of program all build.
 pub struct Usable {
     pub validators: bool,
+    pub answer_validators: bool,
     /// Checkers and interactors.
     pub referees: bool,
     pub generators: bool,
     pub reference: bool,
+}
+
+/// Fills the cache with the programs of all the problems at once, which keeps every worker busy.
+/// What fails here is reported when it is needed.
+pub fn build_ahead(
+    problems: &[(&Problem, &Excerpt)],
+    runner: &Runner,
+    progress: &(dyn Fn(&str, usize) + Sync),
+) -> Result<()> {
+    let judges = problems.iter().map(|(problem, _)| Judge::new(problem, runner, &[]));
+    let judges = judges.collect::<Result<Vec<_>>>()?;
+    let mut builds = Vec::new();
+    for (judge, (problem, part)) in judges.iter().zip(problems) {
+        let validators = problem.validators.iter().chain(&problem.tool_tests.answer_validators);
+        let tools = validators.chain(problem.referees()).chain(&problem.reference);
+        builds.extend(tools.map(|source| (judge, source, Role::Tool)));
+        let solutions = problem.solutions.iter().filter(|known| {
+            part.has_solution(&known.name) && Some(&known.source) != problem.reference.as_ref()
+        });
+        builds.extend(solutions.map(|known| (judge, &known.source, Role::Submission)));
+    }
+    let build = |_, &(judge, source, role): &(&Judge, &Source, Role)| {
+        progress("building", builds.len());
+        let _ = judge.builder.build(source, role);
+        Ok(())
+    };
+    parallel::map(runner.jobs(), &builds, build).map(drop)
 }
 
 pub fn build(subject: &Subject, findings: &mut Findings) -> Result<Usable> {
@@ -38,6 +67,10 @@ pub fn build(subject: &Subject, findings: &mut Findings) -> Result<Usable> {
     let mut all_build = |what, sources| all_build(subject, what, sources, findings);
     Ok(Usable {
         validators: all_build("validator", problem.validators.iter().collect())?,
+        answer_validators: all_build(
+            "validator",
+            problem.tool_tests.answer_validators.iter().collect(),
+        )?,
         referees: all_build("checker", checkers.map(|referee| &referee.source).collect())?
             & all_build("interactor", interactors.map(|referee| &referee.source).collect())?,
         generators: all_build("generator", generators.collect())?,
@@ -64,7 +97,10 @@ fn all_build(
             Ok(Built::Failed(failure)) => {
                 findings.error(format!("{name} does not build: {}", why(&failure)))
             }
-            Err(error) => cannot_run(&name, source, &error, findings),
+            Err(error) => {
+                cannot_run(&name, source, &error, findings);
+                findings.has_gap = true;
+            }
         }
         all = false;
     }

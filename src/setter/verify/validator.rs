@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{Findings, Subject, samples};
 use crate::base::units::MIB;
 use crate::base::{files, parallel, text};
-use crate::judge::Data;
+use crate::judge::{Data, Trial};
 use crate::problem::{Action, Case};
 use crate::result::verification::Severity;
 
@@ -36,20 +36,22 @@ const DAMAGES: [(&str, Damage); 9] = [
 ];
 
 pub fn check(subject: &Subject, findings: &mut Findings) -> Result<()> {
-    let Subject { judge, cases, progress } = *subject;
+    let Subject { judge, cases, progress, .. } = *subject;
     if !judge.has_validator() {
         let cure = if judge.problem.policy.allow(Action::Generate).is_err() {
             ""
         } else {
             "; add validator = \"validate.py\" to judge.toml"
         };
-        findings.warning(format!("there is no validator, so the inputs are unchecked{cure}"));
+        findings.warning(format!(
+            "there is no validator{}, so the inputs are unchecked{cure}",
+            if findings.has_gap { " that runs here" } else { "" }
+        ));
         return Ok(());
     }
     let reasons = parallel::map(subject.jobs(), cases, |_, case| {
         progress("validating", cases.len());
-        Ok(judge
-            .validate_case(Data::File(&case.input), case)
+        Ok(validate(subject, Data::File(&case.input), case, false)
             .unwrap_or_else(|error| Some(format!("{error:#}"))))
     })?;
     let invalid = cases.iter().zip(&reasons).filter_map(|(case, reason)| {
@@ -58,6 +60,26 @@ pub fn check(subject: &Subject, findings: &mut Findings) -> Result<()> {
     findings.add_all(Severity::Error, "invalid inputs", invalid);
     let valid = cases.iter().zip(&reasons).filter(|(_, reason)| reason.is_none());
     try_damaged(subject, &samples(valid.map(|(case, _)| case)), findings)
+}
+
+/// Why the input would be invalid in the case's place. A rejection is kept for the next time only
+/// where it `is_expected`, since a busy machine may have failed the validator.
+pub fn validate(
+    subject: &Subject,
+    input: Data,
+    case: &Case,
+    is_expected: bool,
+) -> Result<Option<String>> {
+    let (judge, trial) = (subject.judge, Trial::new(&case.settings, input, None));
+    let ask = || judge.validate_case(input, case);
+    let validators = &judge.problem.validators[..];
+    // A validator inside minos is quick, and has no build to know it by.
+    if judge.problem.roles.validator.is_some() {
+        return ask();
+    }
+    let groups: Vec<&str> = case.groups().collect();
+    let question = (validators, &trial, ("input", groups, is_expected));
+    subject.records.ask(question, ask, |reason| is_expected || reason.is_none())
 }
 
 /// A damage may leave some inputs valid, so it counts only if it passes on every sample.
@@ -74,7 +96,7 @@ fn try_damaged(subject: &Subject, samples: &[&Case], findings: &mut Findings) ->
         for (case, input) in &inputs {
             if let Some(damaged) = damage(input).filter(|damaged| damaged != input) {
                 // A validator that chokes on an input has not accepted it.
-                if !matches!(subject.judge.validate_case(Data::Bytes(&damaged), case), Ok(None)) {
+                if !matches!(validate(subject, Data::Bytes(&damaged), case, true), Ok(None)) {
                     return Ok(Some(false));
                 }
                 passed = Some(true);
@@ -84,7 +106,8 @@ fn try_damaged(subject: &Subject, samples: &[&Case], findings: &mut Findings) ->
     })?;
     let accepted = DAMAGES.iter().zip(&passes).filter(|(_, passed)| **passed == Some(true));
     let accepted = accepted.map(|((name, _), _)| *name).collect::<Vec<_>>().join(", ");
-    if accepted.is_empty() {
+    // A validator that was not run might have rejected them.
+    if accepted.is_empty() || findings.has_gap {
         return Ok(());
     }
     if passes.contains(&Some(false)) {

@@ -1,7 +1,11 @@
 //! Kattis problem packages, read and written through the real binary.
 
+mod contests;
 mod export;
+mod generators;
+mod passes;
 mod reading;
+mod records;
 mod scoring;
 mod solutions;
 

@@ -158,7 +158,7 @@ fn untidiness_is_a_warning() {
 #[test]
 fn what_cannot_be_judged_rightly_is_refused_by_name() {
     let refusals = [
-        ("problem.yaml", "type: [pass-fail, multi-pass]", "does not support multi-pass"),
+        ("problem.yaml", "type: [pass-fail, multi-pass]", "the package has none"),
         ("problem.yaml", "type: submit-answer", "does not support submit-answer"),
         ("problem.yaml", "problem_format_version: 2031-01", "2031-01"),
         ("problem.yaml", "validator_flags: float_tolerence 1", "no flag `float_tolerence`"),

@@ -8,27 +8,34 @@ use anyhow::Result;
 
 use super::Reader;
 use super::metadata::{Metadata, Version};
-use super::validation::Validation;
+use super::validation::{Validation, read_args};
 use super::yaml::Keys;
 use crate::base::text::some_of;
 use crate::problem::read::resolve::with_flags;
 use crate::problem::read::walk::files_below;
-use crate::problem::{Case, Layer, Referee, Settings, folders_of};
+use crate::problem::{Case, Layer, Referee, Settings, ValidatorArgs, folders_of};
 
 const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
 const SHARED_KEYS: &str = "args input_validator_args output_validator_args input_validator_flags \
-    output_validator_flags input_visualizer_args output_visualizer_args full_feedback";
+    output_validator_flags input_visualizer_args output_visualizer_args full_feedback \
+    answer_validator_args";
 const GROUP_KEYS: &str = "on_reject grading grader_flags accept_score reject_score range scoring \
     max_score score_aggregation require_pass static_validation_score static_validator_args";
-/// Folders of `data/` that test the validators, and hold no cases.
-const VALIDATOR_TESTS: [&str; 4] = ["invalid_", "valid_output", "bad", "fuzz"];
+/// Folders in which BAPCtools keeps inputs for commands of its own.
+const OTHER_FOLDERS: [&str; 2] = ["fuzz", "testing_tool_test"];
+const ANSWER_ARGS: &str = "answer_validator_args";
 
 pub struct Data {
-    pub cases: Vec<Case>,
+    pub cases: Vec<Found>,
     /// Every folder that has a case below it, by its path below `data/`.
     pub folders: BTreeMap<String, Folder>,
     /// Those of `secret`, without the flags.
     pub settings: Settings,
+}
+
+pub struct Found {
+    pub case: Case,
+    pub answer_args: ValidatorArgs,
 }
 
 pub struct Folder {
@@ -39,19 +46,34 @@ pub struct Folder {
     /// Without the flags, and with them.
     stated: Settings,
     resolved: Arc<Settings>,
+    answer_args: ValidatorArgs,
+}
+
+/// Whether solutions are judged on the cases in this folder of `data/`.
+pub fn is_judged(folder: &str) -> bool {
+    folder == "sample" || folder == "secret"
+}
+
+/// Whether this folder of `data/` tests the validators. Older packages have the plural, or `bad`.
+pub fn tests_tools(folder: &str) -> bool {
+    let names = ["invalid_input", "invalid_answer", "invalid_output", "valid_output", "bad"];
+    names.contains(&folder.trim_end_matches('s'))
 }
 
 impl Reader {
+    /// The cases among `files` in the folders of `data/` that are `wanted`.
     pub(super) fn data(
         &mut self,
+        files: &HashMap<String, PathBuf>,
+        wanted: fn(&str) -> bool,
         metadata: &Metadata,
         referees: &[Referee],
         flags: &Layer,
     ) -> Result<Data> {
         let validation = Validation { metadata, referees };
         let outermost = validation.outermost()?;
-        let files = self.data_files()?;
         let mut ids: Vec<&str> = files.keys().filter_map(|name| name.strip_suffix(".in")).collect();
+        ids.retain(|id| id.split_once('/').is_some_and(|(top, _)| wanted(top)));
         ids.sort_unstable_by(|a, b| a.split('/').cmp(b.split('/')));
         let folders = self.folders(&ids, &validation, &outermost, flags)?;
 
@@ -62,8 +84,10 @@ impl Reader {
             let own_file =
                 file("yaml").filter(|path| !GROUP_FILES.iter().any(|name| path.ends_with(name)));
             let mut settings = Arc::clone(&folder.resolved);
+            let mut answer_args = folder.answer_args.clone();
             if let Some(path) = own_file {
                 let keys = self.yaml(path)?;
+                read_args(&keys, ANSWER_ARGS, &mut answer_args)?;
                 self.warn_of_unknown(&keys, &format!("{SHARED_KEYS} hint description"));
                 settings =
                     Arc::new(with_flags(&validation.inherit(&folder.stated, &keys)?, flags)?);
@@ -75,7 +99,7 @@ impl Reader {
                 Arc::make_mut(&mut settings).invocation.files = copies;
             }
             let group = folders_of(id).find(|folder| folder.matches('/').count() < 2);
-            cases.push(Case {
+            let case = Case {
                 answer: file("ans").cloned(),
                 settings_file: own_file.cloned(),
                 ..Case::new(
@@ -84,28 +108,29 @@ impl Reader {
                     file("in").cloned(),
                     settings,
                 )
-            });
+            };
+            cases.push(Found { case, answer_args });
         }
         let settings = folders.get("secret").map_or(outermost, |secret| secret.stated.clone());
         Ok(Data { cases, folders, settings })
     }
 
     /// By path below `data/`. A `NAME.files` folder counts as one file.
-    fn data_files(&mut self) -> Result<HashMap<String, PathBuf>> {
+    pub(super) fn data_files(&mut self) -> Result<HashMap<String, PathBuf>> {
         let data = self.root.join("data");
         let mut files = HashMap::new();
+        // The package's own files come last, and so replace those that were made.
+        let made = self.made.as_deref().map(files_below).transpose()?.unwrap_or_default();
         let mut strays = Vec::new();
-        for file in files_below(&data)? {
+        for file in made.into_iter().chain(files_below(&data)?) {
             let top = file.name.split_once('/').map_or("", |(top, _)| top);
             if !self.keeps(&file.path) {
                 continue;
             } else if let Some((id, _)) = file.name.split_once(".files/") {
                 files.insert(format!("{id}.files"), data.join(format!("{id}.files")));
-            } else if top == "sample" || top == "secret" {
+            } else if is_judged(top) || tests_tools(top) {
                 files.insert(file.name, file.path);
-            } else if file.name.ends_with(".in")
-                && !VALIDATOR_TESTS.iter().any(|start| top.starts_with(start))
-            {
+            } else if file.name.ends_with(".in") && !OTHER_FOLDERS.contains(&top) {
                 strays.push(file.name);
             }
         }
@@ -143,12 +168,16 @@ impl Reader {
         let mut folders: BTreeMap<String, Folder> = BTreeMap::new();
         // A folder sorts before those in it.
         for (name, cases) in sizes {
-            let paths = GROUP_FILES.map(|file| self.root.join("data").join(name).join(file));
+            let tops = [self.root.join("data")].into_iter().chain(self.made.clone());
+            let paths: Vec<_> =
+                tops.flat_map(|top| GROUP_FILES.map(|file| top.join(name).join(file))).collect();
             let file = paths.iter().find(|path| path.is_file());
             let keys = self.yaml(file.unwrap_or(&paths[0]))?;
             self.warn_of_unknown(&keys, &format!("{SHARED_KEYS} {GROUP_KEYS}"));
             let parent = folders_of(name).next().and_then(|parent| folders.get(parent));
             let mut outer = parent.map_or(outermost, |parent| &parent.stated).clone();
+            let mut answer_args = parent.map(|it| it.answer_args.clone()).unwrap_or_default();
+            read_args(&keys, ANSWER_ARGS, &mut answer_args)?;
             // The legacy format forbids showing an interactor's input, even of a sample.
             outer.hidden |= name == "secret"
                 || (validation.metadata.version == Version::Legacy && outer.interactor.is_some());
@@ -156,7 +185,7 @@ impl Reader {
             let resolved = Arc::new(with_flags(&stated, flags)?);
             folders.insert(
                 name.to_owned(),
-                Folder { keys, has_file: file.is_some(), cases, stated, resolved },
+                Folder { keys, has_file: file.is_some(), cases, stated, resolved, answer_args },
             );
         }
         Ok(folders)

@@ -11,13 +11,14 @@ use super::yaml::{Keys, scalar};
 use crate::base::text;
 use crate::base::units::{KIB, Limits, MIB, parse_size, parse_time};
 use crate::problem::Timing;
+use crate::problem::read::set;
 
 const KEYS: &str = "problem_format_version type name uuid version author credits source source_url \
     license rights_owner embargo_until limits validation validator_flags grading scoring keywords \
-    languages allow_file_writing constants";
+    languages allow_file_writing constants ans_is_output verified comment";
 const LIMIT_KEYS: &str = "time_limit time_resolution time_multipliers time_multiplier \
     time_safety_margin memory output code compilation_time compilation_memory validation_time \
-    validation_memory validation_output validation_passes";
+    validation_memory validation_output validation_passes generator_time visualizer_time";
 /// The specification's typical system defaults.
 const MEMORY: u64 = 2048 * MIB;
 const OUTPUT: u64 = 8 * MIB;
@@ -38,6 +39,8 @@ pub struct Metadata {
     pub timing: Timing,
     /// The least time that an output validator must be given.
     pub validation_time: Duration,
+    /// How many runs of a submission one case may take.
+    pub passes: usize,
     pub validator_flags: Vec<String>,
     /// Very old packages keep their grader's settings here.
     pub grading: Keys,
@@ -70,10 +73,13 @@ impl Reader {
         let limit_keys = keys.table("limits")?;
         self.warn_of_unknown(&limit_keys, LIMIT_KEYS);
         let time = self.stated_time(&limit_keys)?;
+        let traits = [kinds(&keys)?, validation(&keys)?].concat();
+        let is_multi_pass = traits.iter().any(|word| word == "multi-pass");
         Ok(Metadata {
             version,
             name: keys.get("name").and_then(name),
-            traits: [kinds(&keys)?, validation(&keys)?].concat(),
+            traits,
+            passes: if is_multi_pass { passes(&limit_keys)? } else { 1 },
             limits: Limits {
                 time: time.unwrap_or(Limits::default().time),
                 memory: size(&limit_keys, "memory")?.unwrap_or(MEMORY),
@@ -86,7 +92,8 @@ impl Reader {
         })
     }
 
-    /// From `problem.yaml`, or else from the files in which DOMjudge's users state it.
+    /// From `problem.yaml`, or else from the files in which DOMjudge's users state it, of
+    /// which the contest's list comes last.
     fn stated_time(&self, limits: &Keys) -> Result<Option<Duration>> {
         if let Some(time) = seconds(limits, "time_limit")? {
             return Ok(Some(time));
@@ -106,7 +113,7 @@ impl Reader {
                 return time.map(Some).map_err(|cure| anyhow!("{}: {cure}", self.shown(&path)));
             }
         }
-        Ok(None)
+        Ok(set::listed_time(&self.origin))
     }
 }
 
@@ -131,7 +138,7 @@ fn name(value: &Value) -> Option<String> {
 
 fn kinds(keys: &Keys) -> Result<Vec<String>> {
     let words = keys.words("type")?.unwrap_or_default();
-    supported(keys, "type", words, &["pass-fail", "scoring", "interactive"])
+    supported(keys, "type", words, &["pass-fail", "scoring", "interactive", "multi-pass"])
 }
 
 fn validation(keys: &Keys) -> Result<Vec<String>> {
@@ -147,17 +154,31 @@ fn validation(keys: &Keys) -> Result<Vec<String>> {
     } else {
         words = keys.words("validation")?.unwrap_or_default();
     }
-    supported(keys, "validation", words, &["default", "custom", "score", "interactive"])
+    supported(
+        keys,
+        "validation",
+        words,
+        &["default", "custom", "score", "interactive", "multi-pass"],
+    )
 }
 
 fn supported(keys: &Keys, key: &str, words: Vec<String>, known: &[&str]) -> Result<Vec<String>> {
+    let words: Vec<_> = words.iter().map(|word| word.replace("multipass", "multi-pass")).collect();
     let cure = match words.iter().map(String::as_str).find(|word| !known.contains(word)) {
         None => return Ok(words),
-        Some("multi-pass" | "multipass") => "minos does not support multi-pass problems".to_owned(),
         Some("submit-answer") => "minos does not support submit-answer problems".to_owned(),
         Some(_) => format!("its words must be among {}", known.join(", ")),
     };
     Err(keys.fault(key, &cure))
+}
+
+fn passes(limits: &Keys) -> Result<usize> {
+    const KEY: &str = "validation_passes";
+    match limits.text(KEY)?.map(|passes| passes.parse()) {
+        None => Ok(2),
+        Some(Ok(passes @ 2..)) => Ok(passes),
+        Some(_) => Err(limits.fault(KEY, "it must be a whole number, 2 or more")),
+    }
 }
 
 fn seconds(limits: &Keys, key: &str) -> Result<Option<Duration>> {

@@ -2,10 +2,15 @@
 
 mod constants;
 mod data;
+mod domjudge;
+mod generators;
+mod links;
 mod metadata;
+mod node;
 mod programs;
 mod scoring;
 mod submissions;
+mod tool_tests;
 mod validation;
 mod yaml;
 
@@ -22,9 +27,12 @@ use super::walk::is_ignored;
 use crate::base::archive;
 use crate::base::files::shown;
 use crate::base::units::GIB;
-use crate::problem::{Action, CheckerScores, Part, Policy, Problem, Suite, Timing};
+use crate::problem::{
+    Action, CheckerScores, Part, Policy, Problem, Suite, Timing, Unmade, UnmadeFiles,
+};
 use crate::program::Languages;
 use constants::Constants;
+pub use generators::FILE as GENERATORS;
 use metadata::Version;
 
 const MOST_ZIP_ENTRIES: usize = 500_000;
@@ -43,8 +51,11 @@ struct Reader {
     constants: Constants,
     /// Whether a name outside the format's alphabet is ignored, as 2025-09 demands.
     strict_names: bool,
+    /// The folder of the cases that were made from `generators.yaml`.
+    made: Option<PathBuf>,
     scratch: Option<TempDir>,
     warnings: Vec<String>,
+    unchecked: Vec<String>,
 }
 
 pub fn read_folder(root: &Path, languages: Languages, overrides: &Overrides) -> Result<Problem> {
@@ -82,29 +93,64 @@ impl Reader {
             origin: origin.to_owned(),
             constants: Constants::default(),
             strict_names: false,
+            made: None,
             scratch: None,
             warnings: Vec::new(),
+            unchecked: Vec::new(),
         }
     }
 
     fn read(mut self, languages: Languages, overrides: &Overrides) -> Result<Problem> {
+        self.check_links(&languages, &overrides.allow_read)?;
         let mut problem = Problem::new(self.root.clone());
+        (problem.languages, problem.origin) = (languages.preferring_pypy(), self.origin.clone());
+        let Some(files) = self.fill(&mut problem, overrides)? else { return Ok(problem) };
+        let (place, overrides) = (self.shown(&self.root.join(generators::FILE)), overrides.clone());
+        let reread = move |problem: &mut Problem, made: &Path| {
+            (self.made, self.scratch) = (Some(made.to_owned()), problem.scratch.take());
+            self.fill(problem, &overrides).map(drop)
+        };
+        problem.unmade = Some(Unmade { place, files, reread: Box::new(reread) });
+        Ok(problem)
+    }
+
+    /// Sets all that the package says. Returns the cases that are still to be made.
+    fn fill(
+        &mut self,
+        problem: &mut Problem,
+        overrides: &Overrides,
+    ) -> Result<Option<UnmadeFiles>> {
+        let known_warnings = if self.made.is_some() { self.warnings.len() } else { 0 };
+        let languages = problem.languages.clone();
         let metadata = self.metadata()?;
         self.strict_names = metadata.version == Version::Stable;
         let referees = self.referees(&metadata)?;
-        let data = self.data(&metadata, &referees, &overrides.settings)?;
+        let files = self.data_files()?;
+        let mut data =
+            |wanted| self.data(&files, wanted, &metadata, &referees, &overrides.settings);
+        let (data, tests) = (data(data::is_judged)?, data(data::tests_tools)?);
         let parts = self.parts(&metadata, &data, !referees.is_empty())?;
+        problem.tool_tests = self.tool_tests(&metadata, &files, &data.cases, tests.cases)?;
+        let cases: Vec<_> = data.cases.into_iter().map(|found| found.case).collect();
+        let has_secret = cases.iter().any(|case| case.id.starts_with("secret/"));
         problem.overlays = self.included(&languages)?;
         let in_time;
         (problem.solutions, in_time) =
             self.submissions(&metadata, &parts, &problem.overlays, &languages)?;
+        let unmade = match self.made.is_none().then(|| self.unmade(problem, &metadata, &files)) {
+            // A package that has its data does not depend on that file.
+            Some(Err(error)) if has_secret => {
+                self.cannot_check(format!("only the cases in data/ are used: {error:#}"));
+                None
+            }
+            unmade => unmade.transpose()?.flatten(),
+        };
         let short_name = self.origin.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         problem.name = metadata.name.unwrap_or(short_name);
         problem.config_file = Some(self.root.join("problem.yaml")).filter(|file| file.is_file());
         problem.cases_dir = self.root.join("data");
         problem.statement = self.statement();
-        problem.validators = self.input_validators()?;
-        problem.languages = languages;
+        problem.validators = self.validators(&["input_validators", "input_format_validators"])?;
         let pending = metadata.timing.pending && overrides.settings.time.is_none();
         problem.policy =
             self.policy(Timing { pending, derived: pending, in_time, ..metadata.timing }, &parts);
@@ -112,25 +158,26 @@ impl Reader {
         let mut resolver = Resolver::new(data.settings, &overrides.settings)?;
         problem.settings = resolver.resolved();
 
-        let has_secret = data.cases.iter().any(|case| case.id.starts_with("secret/"));
         let gap =
             "the package has no cases in data/secret, so only its samples are judged; add some";
-        let gaps = Vec::from_iter((!has_secret && !data.cases.is_empty()).then(|| gap.to_owned()));
-        problem.suite = Ok(Suite { cases: data.cases, gaps, ..Suite::default() });
+        let gaps = Vec::from_iter((!has_secret && !cases.is_empty()).then(|| gap.to_owned()));
+        problem.suite = Ok(Suite { cases, gaps, ..Suite::default() });
         problem.scoring = parts;
         if let Some(other) = overrides.cases.as_ref().filter(|it| !it.is_folder(&problem.cases_dir))
         {
             if let Some(timing) = &mut problem.policy.timing {
                 timing.cases = Some(problem.suite.clone().unwrap_or_default().cases);
             }
-            cases::read_other(&mut problem, other, &mut resolver);
+            cases::read_other(problem, other, &mut resolver);
             problem.scoring.clear();
         }
         if problem.scoring.is_empty() {
             problem.scoring = vec![Part::share_of_cases(CheckerScores::Ignored)];
         }
-        (problem.warnings, problem.scratch) = (self.warnings, self.scratch);
-        Ok(problem)
+        problem.warnings.extend_from_slice(&self.warnings[known_warnings..]);
+        problem.unchecked = std::mem::take(&mut self.unchecked);
+        problem.scratch = self.scratch.take();
+        Ok(unmade)
     }
 
     fn policy(&self, timing: Timing, parts: &[Part]) -> Policy {
@@ -154,6 +201,11 @@ impl Reader {
             policy.private.push(self.origin.clone());
             policy.refuse(Action::Bless, "cannot bless the answers in a zip; unpack it first");
             policy.refuse(Action::Save, "--save cannot add cases to a zip; unpack it first");
+        }
+        if self.made.is_some() {
+            let why =
+                "some of the package's cases are made from generators.yaml; change them there";
+            [Action::Bless, Action::Save].into_iter().for_each(|it| policy.refuse(it, why));
         }
         if !parts.is_empty() {
             let why = "--save cannot tell which group of a scored package a case belongs in; leave \
@@ -216,6 +268,12 @@ impl Reader {
             }
             _ => {}
         }
+    }
+
+    /// Warns of a check that the package asks for and minos cannot make.
+    fn cannot_check(&mut self, warning: String) {
+        self.unchecked.push(warning.clone());
+        self.warn(warning);
     }
 
     /// A new, empty folder that lasts as long as the problem.

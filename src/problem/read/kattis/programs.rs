@@ -14,8 +14,8 @@ use crate::problem::{Protocol, Referee};
 use crate::program::{Languages, Source};
 
 /// Files that lie among programs without being any.
-const SUPPORT_EXTENSIONS: [&str; 13] =
-    ["h", "hh", "hpp", "txt", "yaml", "json", "log", "in", "ans", "out", "o", "class", "pyc"];
+const SUPPORT_EXTENSIONS: &str =
+    "h hh hpp txt yaml json log in ans out o class pyc disabled template";
 
 impl Reader {
     /// The programs in a folder, each a file or a folder.
@@ -23,9 +23,9 @@ impl Reader {
         let mut programs = Vec::new();
         for path in self.entries(folder)? {
             let is_support =
-                SUPPORT_EXTENSIONS.iter().any(|known| path.extension() == Some(known.as_ref()));
+                SUPPORT_EXTENSIONS.split(' ').any(|known| path.extension() == Some(known.as_ref()));
             let is_program = match path.is_dir() {
-                true => !self.entries(&path)?.is_empty(),
+                true => !is_support && !self.entries(&path)?.is_empty(),
                 false => {
                     path.is_file()
                         && !is_support
@@ -42,22 +42,19 @@ impl Reader {
         Ok(programs)
     }
 
-    pub(super) fn input_validators(&mut self) -> Result<Vec<Source>> {
+    /// Those in any of these folders of the package.
+    pub(super) fn validators(&mut self, folders: &[&str]) -> Result<Vec<Source>> {
         let mut validators = Vec::new();
-        for folder in ["input_validators", "input_format_validators"] {
+        for folder in folders {
             for path in self.programs_in(&self.root.join(folder))? {
-                let is_script = |path: &&PathBuf| {
-                    path.extension()
-                        .is_some_and(|extension| extension == "ctd" || extension == "viva")
-                };
                 let inside = self.entries(&path)?;
                 let has_own_start =
                     inside.iter().any(|file| file.ends_with("run") || file.ends_with("build"));
-                match inside.iter().chain([&path]).find(is_script).filter(|_| !has_own_start) {
-                    Some(script) => self.warn(format!(
-                        "{} is not run: minos does not support .ctd and .viva validators",
-                        self.shown(script)
-                    )),
+                let mut files = inside.iter().chain([&path]).filter(|_| !has_own_start);
+                match files.find_map(|file| Some((file, why_not_run(file)?))) {
+                    Some((script, why)) => {
+                        self.cannot_check(format!("{} is not run: {why}", self.shown(script)))
+                    }
                     None => validators.push(Source::path(self.prepared(&path)?)),
                 }
             }
@@ -77,15 +74,16 @@ impl Reader {
             [folder] if folder.is_dir() => paths = inside,
             _ => paths = vec![single],
         }
-        let needed = ["custom", "interactive", "score"].iter().any(|word| metadata.is(word));
+        let needed =
+            ["custom", "interactive", "score", "multi-pass"].iter().any(|it| metadata.is(it));
         let place = self.shown(&self.root.join("problem.yaml"));
         ensure!(
             !needed || !paths.is_empty(),
             "{place} asks for an output validator, but the package has none; add it to output_validator or output_validators"
         );
         ensure!(
-            !metadata.is("interactive") || paths.len() == 1,
-            "{place}: an interactive problem has one output validator, not {}; keep one",
+            !(metadata.is("interactive") || metadata.is("multi-pass")) || paths.len() == 1,
+            "{place}: an interactive or multi-pass problem has one output validator, not {}; keep one",
             paths.len()
         );
         if metadata.version == Version::Legacy && !needed && !paths.is_empty() {
@@ -96,7 +94,7 @@ impl Reader {
             paths.clear();
         }
         if self.root.join("static_validator").exists() {
-            self.warn(
+            self.cannot_check(
                 "static_validator is not run: minos does not support static validators".to_owned(),
             );
         }
@@ -105,7 +103,7 @@ impl Reader {
                 source: Source::path(self.prepared(path)?),
                 protocol: Protocol::Kattis,
                 args: Vec::new(),
-                passes: 1,
+                passes: metadata.passes,
             })
         };
         paths.iter().map(referee).collect()
@@ -127,6 +125,18 @@ impl Reader {
             }
         }
         Ok(included)
+    }
+}
+
+/// What keeps a validator in one of the format's own two languages from running.
+fn why_not_run(script: &Path) -> Option<String> {
+    match script.extension()?.to_str()? {
+        "viva" => Some("minos does not support .viva validators".to_owned()),
+        "ctd" if script.metadata().is_ok_and(|file| file.len() == 0) => {
+            Some("it is empty".to_owned())
+        }
+        "ctd" => Languages::default().find_compiler("checktestdata").err(),
+        _ => None,
     }
 }
 

@@ -184,7 +184,7 @@ fn aggregated(version: Version, data: &Data) -> Result<Vec<Part>> {
     let members = groups
         .iter()
         .map(|(name, group)| (*name, group.most))
-        .chain(data.cases.iter().map(|case| (case.id.as_str(), None)));
+        .chain(data.cases.iter().map(|case| (case.case.id.as_str(), None)));
     for (parent, most) in members.filter_map(|(name, most)| Some((parent_of(name)?, most))) {
         let (claimed, sharers) = &mut claims[parent];
         *claimed += most.unwrap_or(0.0);

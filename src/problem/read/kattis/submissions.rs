@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::metadata::{Metadata, Version};
 use super::yaml::Keys;
-use super::{Reader, name_of};
+use super::{Reader, domjudge, name_of};
 use crate::problem::{Expectation, ExpectedScore, Part, Scope, Solution};
 use crate::program::{Build, Languages, Source};
 use crate::result::Verdict::{self, Ac, Mle, Ole, Re, Tle, Wa};
@@ -51,20 +51,28 @@ impl Reader {
         languages: &Languages,
     ) -> Result<(Vec<Solution>, InTime)> {
         let table = self.table(metadata.version, parts)?;
+        let entry_points = self.entry_points()?;
         let (mut solutions, mut in_time) = (Vec::new(), Vec::new());
         for (name, path) in self.solution_files()? {
             let matching: Vec<&Section> =
                 table.iter().filter(|entry| entry.solutions.covers(&name)).collect();
-            let rules: Vec<&Rule> = matching.iter().flat_map(|entry| &entry.rules).collect();
+            let mut rules: Vec<&Rule> = matching.iter().flat_map(|entry| &entry.rules).collect();
+            let other = rules.is_empty().then(|| domjudge::expectation(&name, &path)).flatten();
+            let other = other.map(|expectation| Rule { expectation, bounds_time: Some(false) });
+            rules.extend(&other);
             if rules.is_empty() {
                 self.warn(format!("{} is left out: neither its folder nor submissions.yaml says what to expect of it", self.shown(&path)));
                 continue;
             }
             let language = matching.iter().rev().find_map(|entry| entry.language.as_deref());
+            let listed = entry_points.iter().find(|(of, _)| *of == name).map(|it| it.1.clone());
             let build = Build {
-                language: language
-                    .map(|code| languages.canonical_name(code).unwrap_or(code).to_owned()),
-                entry: matching.iter().rev().find_map(|entry| entry.entry_point.clone()),
+                // `python3` is either implementation, and `python` only one.
+                language: language.map(|code| {
+                    let name = languages.canonical_name(code).filter(|_| code != "python3");
+                    name.unwrap_or(code).to_owned()
+                }),
+                entry: matching.iter().rev().find_map(|entry| entry.entry_point.clone()).or(listed),
                 overlays: included.clone(),
                 ..Build::default()
             };

@@ -37,11 +37,7 @@ impl Validation<'_> {
                 .map_err(|cure| keys.fault(key, &cure))?;
         }
         if let Some(key) = present(["input_validator_args", "input_validator_flags"]) {
-            let ValidatorArgs { for_all, by_name, .. } = Arc::make_mut(&mut inner.validator_args);
-            (*for_all, *by_name) = match keys.words_by_name(key)? {
-                Some(by_name) => (Vec::new(), by_name),
-                None => (keys.words(key)?.unwrap_or_default(), Default::default()),
-            };
+            read_args(keys, key, Arc::make_mut(&mut inner.validator_args))?;
         }
         inner.hidden = keys.flag("full_feedback")?.map_or(inner.hidden, |full| !full);
         if let Some(args) = keys.words("args")? {
@@ -90,6 +86,17 @@ impl Validation<'_> {
         }
         Ok(())
     }
+}
+
+/// Replaces `args` with those under `key`, if that is there.
+pub fn read_args(keys: &Keys, key: &str, args: &mut ValidatorArgs) -> Result<()> {
+    if keys.get(key).is_some() {
+        (args.for_all, args.by_name) = match keys.words_by_name(key)? {
+            Some(by_name) => (Vec::new(), by_name),
+            None => (keys.words(key)?.unwrap_or_default(), Default::default()),
+        };
+    }
+    Ok(())
 }
 
 fn is_named(referee: &Referee, name: &str) -> bool {

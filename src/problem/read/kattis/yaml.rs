@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy};
 
 use super::Reader;
+use super::node::Node;
 use crate::base::text;
 use crate::base::units::MIB;
 use crate::problem::names::nearest;
@@ -29,7 +30,8 @@ impl Reader {
             return Ok(Keys { place, map: Map::new() });
         }
         let mut text = text::read(path, LARGEST)?;
-        if path.starts_with(self.root.join("data")) {
+        let is_made = self.made.as_ref().is_some_and(|made| path.starts_with(made));
+        if is_made || path.starts_with(self.root.join("data")) {
             text =
                 self.constants.fill(text.as_bytes()).map_or(text, |filled| text::decode(&filled));
         }
@@ -40,7 +42,7 @@ impl Reader {
             leading_zero_numbers_as_strings: true,
             non_finite_float_policy: NonFiniteFloatPolicy::AsString,
         };
-        match serde_saphyr::from_str_with_options(&text, options) {
+        match serde_saphyr::from_str_with_options(&text, options).map(|Node(value)| value) {
             Ok(Value::Object(map)) => Ok(Keys { place, map }),
             Ok(Value::Null) => Ok(Keys { place, map: Map::new() }),
             Ok(_) => bail!("{place} must hold lines like `key: value`"),
@@ -75,6 +77,15 @@ impl Keys {
         self.map.get(key).filter(|value| !value.is_null())
     }
 
+    pub fn place(&self) -> &str {
+        &self.place
+    }
+
+    /// `map`, as standing under `key`.
+    pub fn nested(&self, key: &str, map: Map<String, Value>) -> Keys {
+        Keys { place: format!("{}, under `{key}`", self.place), map }
+    }
+
     pub fn remove(&mut self, key: &str) {
         self.map.remove(key);
     }
@@ -98,7 +109,7 @@ impl Keys {
 
     pub fn table(&self, key: &str) -> Result<Keys> {
         let map = self.read(key, "a map of keys to values", |value| value.as_object().cloned())?;
-        Ok(Keys { place: format!("{}, under `{key}`", self.place), map: map.unwrap_or_default() })
+        Ok(self.nested(key, map.unwrap_or_default()))
     }
 
     pub fn text(&self, key: &str) -> Result<Option<String>> {

@@ -55,7 +55,6 @@ impl Draft<'_> {
                 "`extract` or `answer_lines`",
                 settings.extract.is_some() || settings.answer_lines.is_some(),
             ),
-            ("`passes`", settings.referees().any(|referee| referee.passes > 1)),
             ("a checker of its own", settings.checker != self.problem.settings.checker),
             (
                 "a checker other than `lines`, `exact` and `tokens`",
@@ -68,6 +67,10 @@ impl Draft<'_> {
         ensure!(
             self.version == Version::Stable || (args.is_empty() && files.is_empty()),
             "the case {id} has `args` or `files`, which a legacy package cannot hold; use --format 2025-09"
+        );
+        ensure!(
+            self.version == Version::Stable || settings.passes() == 1,
+            "the case {id} has `passes`, which a legacy package cannot hold; use --format 2025-09"
         );
         if !args.is_empty() {
             self.put_yaml(&format!("{base}.yaml"), &json!({ "args": args }))?;

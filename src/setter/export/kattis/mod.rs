@@ -127,6 +127,10 @@ impl Draft<'_> {
             self.put("domjudge-problem.ini", format!("timelimit='{seconds}'\n").as_bytes())?;
         } else {
             kinds.extend(self.problem.settings.interactor.as_ref().map(|_| "interactive"));
+            if let passes @ 2.. = self.problem.settings.passes() {
+                kinds.push("multi-pass");
+                keys["limits"]["validation_passes"] = json!(passes);
+            }
             keys["problem_format_version"] = json!("2025-09");
             keys["type"] = if kinds.len() == 1 { json!(kinds[0]) } else { json!(kinds) };
             keys["limits"]["time_limit"] = json!(seconds);

@@ -149,8 +149,9 @@ impl Draft<'_> {
         }
         let full_marks = self.problem.settings.max_score.unwrap_or(1.0);
         let body = format!(
-            "judge() {{\n    {}\n}}\nfull_marks={full_marks}\n{ADAPTER}",
-            steps.join("\n    ")
+            "judge() {{\n    {}\n}}\nfull_marks={full_marks} passes={}\n{ADAPTER}",
+            steps.join("\n    "),
+            settings.passes()
         );
         self.scripts(folder, &tools, &body)
     }

@@ -17,6 +17,8 @@ share_of() {
 kattis() {
     "$1" "$input" "$answer" "$feedback/"
     status=$?
+    # The next pass must find the feedback folder as this one left it.
+    if [ "$passes" != 1 ] && [ -f "$feedback/nextpass.in" ]; then exit "$status"; fi
     if [ "$status" = 42 ] && [ -f "$feedback/score.txt" ]; then
         share=$(share_of "$(tr -d ' \r\n' <"$feedback/score.txt")" "$full_marks") || status=1
     elif [ "$status" = 42 ] && [ -f "$feedback/score_multiplier.txt" ]; then

@@ -1,0 +1,163 @@
+//! Makes the cases that a package describes and does not hold, and keeps them in the cache.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::protocol::{one_line, open_plain};
+use super::{Data, Judge, TOOL_LIMITS};
+use crate::base::digest::{Digest, Hasher};
+use crate::base::{files, parallel};
+use crate::problem::{Content, MADE_EXTENSIONS, Problem, Unmade, UnmadeCase, UnmadeFiles};
+use crate::program::{Role, Source, cache};
+use crate::runner::{Input, Outcome, Runner};
+
+/// Gives the problem its missing cases. Returns the warnings that reading them added.
+pub fn make(problem: &mut Problem, runner: &Runner, note: &dyn Fn(&str)) -> Result<Vec<String>> {
+    let Some(Unmade { place, files, reread }) = problem.unmade.take() else {
+        return Ok(Vec::new());
+    };
+    let judge = Judge::new(problem, runner, &[])?;
+    let key = judge.key_of(&files).with_context(|| place.clone())?;
+    let made = match cache::find(key) {
+        Some(made) => made,
+        None => {
+            note(&format!("making the cases of {place} that the package lacks, in the cache"));
+            let mut fault = None;
+            let stored = cache::store(key, None, |folder| {
+                fault = judge.fill(&files, folder).err();
+                fault.as_ref().map_or(Ok(()), |_| Err(io::ErrorKind::Other.into()))
+            });
+            stored.map_err(|error| fault.map_or(error, |fault| fault.context(place)))?
+        }
+    };
+    let known = problem.warnings.len();
+    reread(problem, &made.files)?;
+    problem.made = Some(made);
+    Ok(problem.warnings[known..].to_vec())
+}
+
+fn programs(files: &UnmadeFiles) -> Vec<&Source> {
+    let of_case = files
+        .cases
+        .iter()
+        .flat_map(|case| case.generator.iter().map(|(source, _)| source).chain(&case.solution));
+    let mut seen = HashSet::new();
+    of_case.filter(|source| seen.insert(*source)).collect()
+}
+
+impl Judge<'_> {
+    fn key_of(&self, files: &UnmadeFiles) -> Result<Digest> {
+        let (programs, mut hasher) = (programs(files), Hasher::default());
+        for source in &programs {
+            hasher.value(self.builder.fingerprint_as(source, Role::Tool)?);
+        }
+        let number = |source: &Source| programs.iter().position(|known| *known == source);
+        for UnmadeCase { id, generator, given, solution } in &files.cases {
+            hasher.value((id, generator.as_ref().map(|(source, args)| (number(source), args))));
+            hasher.value((solution.as_ref().map(number), given.len()));
+            for (extension, content) in given {
+                let digest = match content {
+                    Content::Text(text) => Digest::of_bytes(text.as_bytes()),
+                    Content::CopyOf(path) => Digest::of_file(path)?,
+                };
+                hasher.value((extension, digest));
+            }
+        }
+        Ok(hasher.value((&files.links, &files.others, "made cases")).digest())
+    }
+
+    fn fill(&self, files: &UnmadeFiles, folder: &Path) -> Result<()> {
+        let place = |name: &str| {
+            let path = folder.join(name);
+            files::create_folder(path.parent().unwrap_or(folder)).map(|()| path)
+        };
+        let jobs = self.runner.jobs();
+        parallel::map(jobs, &programs(files), |_, source| self.tool(source))?;
+        parallel::map(jobs, &files.cases, |_, case| {
+            let file = |extension: &str| place(&format!("{}.{extension}", case.id));
+            self.make_case(case, &file).with_context(|| format!("cannot make the case {}", case.id))
+        })?;
+        for (id, target) in &files.links {
+            let top = "../".repeat(id.matches('/').count());
+            for extension in MADE_EXTENSIONS {
+                let name = format!("{target}.{extension}");
+                if folder.join(&name).exists() {
+                    symlink(format!("{top}{name}"), place(&format!("{id}.{extension}"))?)
+                        .with_context(|| format!("two cases are called {id}; rename one"))?;
+                }
+            }
+        }
+        files.others.iter().try_for_each(|(name, text)| Ok(fs::write(place(name)?, text)?))
+    }
+
+    /// `file` gives the path for an extension.
+    fn make_case(&self, case: &UnmadeCase, file: &dyn Fn(&str) -> Result<PathBuf>) -> Result<()> {
+        if let Some((generator, tries)) = &case.generator {
+            self.generate_files(generator, tries, file)?;
+        }
+        for (extension, content) in &case.given {
+            let mut target = File::create(file(extension)?)?;
+            match content {
+                Content::Text(text) => io::copy(&mut text.as_bytes(), &mut target)?,
+                Content::CopyOf(path) => io::copy(&mut files::open(path)?, &mut target)?,
+            };
+        }
+        let (input, answer) = (file("in")?, file("ans")?);
+        let settings = &*self.problem.settings;
+        let has_no_output = settings.interactor.is_some() || settings.passes() > 1;
+        match &case.solution {
+            _ if answer.exists() => {}
+            Some(solution) => {
+                let (program, given) = (self.tool(solution)?, Some((Data::File(&input), settings)));
+                let outcome = self.run_tool(&program, &[], given, &mut File::create(answer)?)?;
+                ensure!(outcome.succeeded(), "the solution {}", failure(solution, &outcome));
+            }
+            None if has_no_output => fs::write(answer, "")?,
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn generate_files(
+        &self,
+        generator: &Source,
+        tries: &[Vec<String>],
+        file: &dyn Fn(&str) -> Result<PathBuf>,
+    ) -> Result<()> {
+        let (program, mut fault) = (self.tool(generator)?, String::new());
+        for args in tries {
+            let mut cell = self.tool_cell(&program)?;
+            let mut command = program.command(TOOL_LIMITS.memory);
+            command.args.extend(args.iter().map(Into::into));
+            let nothing = Input::CopyOf(&mut io::empty());
+            let mut running = cell.start(&command, (&TOOL_LIMITS).into(), nothing)?;
+            io::copy(&mut running, &mut File::create(file("in")?)?)?;
+            let outcome = running.finish()?;
+            if outcome.succeeded() {
+                for extension in MADE_EXTENSIONS {
+                    let written = open_plain(&cell.dir().join(format!("testcase.{extension}")));
+                    if let Some(mut written) = written {
+                        io::copy(&mut written, &mut File::create(file(extension)?)?)?;
+                    }
+                }
+                return Ok(());
+            }
+            fault = format!("{}\n  arguments: {}", failure(generator, &outcome), args.join(" "));
+            if outcome.stopped.is_some() {
+                break;
+            }
+        }
+        bail!("the generator {fault}")
+    }
+}
+
+fn failure(source: &Source, outcome: &Outcome) -> String {
+    let stderr = String::from_utf8_lossy(&outcome.stderr_tail);
+    let said = stderr.trim_end().lines().last().map(|line| format!(": {}", one_line(line)));
+    format!("{} {}{}", source.name(), outcome.describe(&TOOL_LIMITS), said.unwrap_or_default())
+}
