@@ -17,6 +17,13 @@ pub struct Editable {
 }
 
 impl Editable {
+    /// The same program with its indexes checked, where its language does not check them.
+    pub fn with_bounds_checks(&self) -> Option<Self> {
+        let mut recipe = self.recipe.clone();
+        recipe.language.check_bounds();
+        (recipe.language.flags != self.recipe.language.flags).then_some(Self { recipe, ..*self })
+    }
+
     /// The name and text of each source file in the program's language, headers left out.
     pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
         let Recipe { language, tree, sources, .. } = &*self.recipe;

@@ -4,6 +4,8 @@ use super::language::{Family, Language};
 
 const DEBUG_C: &str = "-g -Og -fno-omit-frame-pointer -fsanitize=address,undefined \
     -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -Wall -Wextra -DLOCAL";
+/// A trap needs no sanitizer's runtime.
+const BOUNDS: &str = "-fsanitize=bounds -fsanitize-undefined-trap-on-error -D_GLIBCXX_ASSERTIONS";
 const DEBUG_RUST: &str = "-C debug-assertions=on -C overflow-checks=on --cfg LOCAL";
 
 /// These silence warnings, drop line numbers, or cannot go with a sanitizer.
@@ -33,6 +35,13 @@ impl Language {
             Family::C => self.add_checks(&[DEBUG_C], true),
             Family::Rust => self.add_flags(&words(&[DEBUG_RUST])),
             _ => {}
+        }
+    }
+
+    /// Makes an index outside an array or a container a crash. Other languages check by themselves.
+    pub fn check_bounds(&mut self) {
+        if self.traits.family == Family::C {
+            self.add_flags(&words(&[BOUNDS]));
         }
     }
 

@@ -64,7 +64,7 @@ fn undecided(mutation: &Mutation, most: usize) -> String {
     {
         let change = match survivor.after.as_str() {
             ";" | "pass" => format!("without {}", code(&survivor.before)),
-            after => code(after),
+            after => format!("{}  {}  {}", code(&survivor.before), paint(DIM, "→"), code(after)),
         };
         text += &format!("  {}  {change}\n", paint(DIM, place(survivor)));
     }

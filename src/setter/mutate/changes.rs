@@ -1,8 +1,9 @@
 //! The small changes that can be made to a source file, each within one line.
 
-use std::ops::Range;
+use std::collections::HashSet;
 
-use crate::program::lexer::{self, Kind, Syntax, Token};
+use super::code::{Change, Code};
+use crate::program::lexer::{Kind, Syntax};
 
 /// Operators that are changed only between two operands.
 const BINARY: [(&str, &[&str]); 16] = [
@@ -19,11 +20,11 @@ const BINARY: [(&str, &[&str]); 16] = [
     ("*", &["+"]),
     ("/", &["*"]),
     ("//", &["*"]),
-    ("%", &["/", "+ 0 *"]),
+    ("%", &["/"]),
     ("&", &["|"]),
     ("|", &["&", "^"]),
 ];
-const ANYWHERE: [(&str, &[&str]); 28] = [
+const ANYWHERE: [(&str, &[&str]); 25] = [
     ("++", &["--"]),
     ("--", &["++"]),
     ("+=", &["-=", "="]),
@@ -49,96 +50,32 @@ const ANYWHERE: [(&str, &[&str]); 28] = [
     ("continue", &["break"]),
     ("abs", &[""]),
     ("double", &["float"]),
-    ("int64_t", &["int32_t"]),
-    ("i64", &["i32"]),
-    ("u64", &["u32"]),
 ];
 /// An operator after one of these is a sign, a pointer or a reference.
 const NOT_OPERANDS: [&str; 18] = [
     "return", "case", "in", "else", "and", "or", "not", "if", "while", "int", "char", "long",
     "void", "double", "auto", "const", "mut", "bool",
 ];
-/// A line that starts with one of these is left alone.
-const PREAMBLE: [&str; 9] =
-    ["#include", "#pragma", "#[", "#!", "import ", "from ", "use ", "using namespace", "package "];
-const STATEMENT_WORDS: [&str; 5] = ["return", "else", "delete", "throw", "goto"];
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Change {
-    range: Range<usize>,
-    replacement: String,
-}
-
-impl Change {
-    pub fn applied_to(&self, text: &str) -> String {
-        [&text[..self.range.start], &self.replacement, &text[self.range.end..]].concat()
-    }
-
-    /// The number of the changed line, and that line before and after.
-    pub fn line_in(&self, text: &str) -> (usize, String, String) {
-        let line = line_around(text, self.range.start);
-        let after = [
-            &text[line.start..self.range.start],
-            &self.replacement,
-            &text[self.range.end..line.end],
-        ];
-        (
-            text[..line.start].matches('\n').count() + 1,
-            text[line].trim().to_owned(),
-            after.concat().trim().to_owned(),
-        )
-    }
-}
-
-fn line_around(text: &str, at: usize) -> Range<usize> {
-    let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
-    start..text[at..].find('\n').map_or(text.len(), |end| at + end)
-}
-
-struct Code<'a> {
-    text: &'a str,
-    syntax: Syntax,
-    tokens: Vec<Token>,
-}
 
 /// Every change to the file `name`, in source order.
 pub fn of(name: &str, text: &str) -> Vec<Change> {
-    let syntax = Syntax::of_file(name);
-    let mut tokens = Vec::new();
-    let mut line = (0, true);
-    for token in lexer::tokens(text, syntax) {
-        if token.range.start >= line.0 {
-            let range = line_around(text, token.range.start);
-            line = (
-                range.end,
-                PREAMBLE.iter().any(|start| text[range.clone()].trim_start().starts_with(start)),
-            );
-        }
-        tokens.extend((!line.1).then_some(token));
-    }
-    let code = Code { text, syntax, tokens };
-    let mut changes = code.swaps();
-    changes.extend(if syntax == Syntax::Script {
+    let code = Code::new(name, text);
+    let mut changes = code.usual_faults();
+    changes.extend(code.swaps());
+    changes.extend(if code.syntax == Syntax::Script {
         code.dropped_lines()
     } else {
         code.dropped_statements()
     });
-    changes.retain(|change| !text[change.range.clone()].contains('\n'));
+    let mut seen = HashSet::new();
+    changes.retain(|Change { range, replacement, .. }| {
+        !text[range.clone()].contains('\n') && seen.insert((range.clone(), replacement.clone()))
+    });
     changes.sort_by_key(|change| change.range.start);
     changes
 }
 
 impl Code<'_> {
-    /// Empty outside the file.
-    fn word(&self, at: usize) -> &str {
-        self.tokens.get(at).map_or("", |token| &self.text[token.range.clone()])
-    }
-
-    fn change(&self, tokens: Range<usize>, replacement: &str) -> Change {
-        let range = self.tokens[tokens.start].range.start..self.tokens[tokens.end - 1].range.end;
-        Change { range, replacement: replacement.to_owned() }
-    }
-
     fn swaps(&self) -> Vec<Change> {
         let mut changes = Vec::new();
         let mut type_ends = 0;
@@ -164,97 +101,6 @@ impl Code<'_> {
                 _ => Vec::new(),
             };
             changes.extend(replacements.iter().map(|to| self.change(at..at + 1, to)));
-            if word == "long" && before != "long" {
-                let length =
-                    (at..).take_while(|&at| ["long", "int"].contains(&self.word(at))).count();
-                changes.push(self.change(at..at + length, "int"));
-            }
-        }
-        changes
-    }
-
-    /// Just past the `>` that closes a `<` at `at`, if those are the brackets of a generic type.
-    fn end_of_type_arguments(&self, at: usize) -> Option<usize> {
-        if self.word(at) != "<" || self.syntax == Syntax::Script {
-            return None;
-        }
-        let (mut angles, mut parentheses) = (0, 0);
-        for end in (at..self.tokens.len()).take(64) {
-            match self.word(end) {
-                "<" => angles += 1,
-                ">" => angles -= 1,
-                ">>" => angles -= 2,
-                "(" => parentheses += 1,
-                ")" if parentheses > 0 => parentheses -= 1,
-                "," | "::" | "&" | "*" | "[" | "]" => {}
-                _ if self.tokens[end].kind == Kind::Symbol => return None,
-                _ => {}
-            }
-            if angles <= 0 {
-                return Some(end + 1);
-            }
-        }
-        None
-    }
-
-    /// Each statement that ends in `;`, but for declarations, without which little compiles.
-    fn dropped_statements(&self) -> Vec<Change> {
-        let (mut changes, mut open, mut start) = (Vec::new(), Vec::new(), 0);
-        for at in 0..self.tokens.len() {
-            match self.word(at) {
-                bracket @ ("(" | "[" | "{") => open.push(bracket),
-                ")" | "]" | "}" => _ = open.pop(),
-                ";" if open.last() == Some(&"{") => {
-                    // Of a statement that spans lines, the last line may be the body of an `if`.
-                    let line = line_around(self.text, self.tokens[at].range.start);
-                    let is_body = |&first: &usize| {
-                        first == start || [")", "else"].contains(&self.word(first - 1))
-                    };
-                    let first =
-                        (start..at).find(|&first| self.tokens[first].range.start >= line.start);
-                    let first = first.filter(|first| is_body(first) && !self.declares(*first));
-                    changes.extend(first.map(|first| self.change(first..at + 1, ";")));
-                }
-                _ => {}
-            }
-            if ["{", "}", ";"].contains(&self.word(at))
-                && open.last().is_none_or(|&bracket| bracket == "{")
-            {
-                start = at + 1;
-            }
-        }
-        changes
-    }
-
-    fn declares(&self, at: usize) -> bool {
-        let next_is_name = self.tokens.get(at + 1).is_some_and(|next| next.kind == Kind::Word);
-        let is_control = STATEMENT_WORDS.contains(&self.word(at)) || self.word(at) == "if";
-        let is_type = ["<", "*", "&"].contains(&self.word(at + 1)) || self.word(at + 2) == "]";
-        // Without its value a function misbehaves by chance, or does not compile.
-        let returns_value = self.word(at) == "return" && self.word(at + 1) != ";";
-        self.word(at) == "," || returns_value || ((next_is_name || is_type) && !is_control)
-    }
-
-    /// Each Python statement that has a line to itself.
-    fn dropped_lines(&self) -> Vec<Change> {
-        let (mut changes, mut depth, mut start) = (Vec::new(), 0, 0);
-        for (at, token) in self.tokens.iter().enumerate() {
-            depth +=
-                i32::from("([{".contains(self.word(at))) - i32::from(")]}".contains(self.word(at)));
-            let gap = self
-                .tokens
-                .get(at + 1)
-                .map_or("\n", |next| &self.text[token.range.end..next.range.start]);
-            if depth == 0 && gap.contains('\n') && !gap.contains("\\\n") {
-                let is_docstring = at == start && token.kind == Kind::Quoted;
-                if self.word(at) != ":"
-                    && !is_docstring
-                    && !["pass", "@"].contains(&self.word(start))
-                {
-                    changes.push(self.change(start..at + 1, "pass"));
-                }
-                start = at + 1;
-            }
         }
         changes
     }

@@ -1,8 +1,11 @@
 //! Measures a problem's data by how many slightly wrong solutions it catches.
 
 mod changes;
+mod code;
 mod cover;
+mod faults;
 mod holes;
+mod statements;
 mod subject;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -67,7 +70,7 @@ pub fn run(
         undecided: survivors.len(),
         programs: programs.iter().map(Source::name).collect(),
         survivors: survivors.iter().map(|(mutant, _)| mutant.survivor()).collect(),
-        notes: subjects.iter().filter_map(Subject::note).collect(),
+        notes: subjects.iter().flat_map(Subject::notes).collect(),
         ..Mutation::default()
     };
     ensure!(

@@ -1,11 +1,12 @@
 //! A right solution, and its mutants on the problem's cases.
 
 use std::cmp::Reverse;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use anyhow::{Result, bail, ensure};
 
-use super::changes::{self, Change};
+use super::changes;
+use super::code::{Change, Fault};
 use crate::base::rng::Rng;
 use crate::base::{files, parallel};
 use crate::judge::Judge;
@@ -21,6 +22,10 @@ const MOST_MUTANTS: usize = 500;
 pub struct Subject<'a> {
     source: &'a Source,
     editable: Editable,
+    /// With bounds checks, for the mutants whose array is too short. Reaching just past an array
+    /// seldom fails by itself in C or C++.
+    checked: Option<Editable>,
+    has_checked_survivor: AtomicBool,
     pub program: Program,
     /// The quickest first, each with the solution's score and the number of mutants that it has caught.
     cases: Vec<(&'a Case, Option<Points>, AtomicUsize)>,
@@ -68,10 +73,20 @@ impl<'a> Subject<'a> {
         ensure!(!all.is_empty(), "it has no comparison, constant, operator or statement to change");
         let mut chosen: Vec<usize> = (0..all.len()).collect();
         Rng::new(seed).shuffle(&mut chosen);
+        let (usual, others): (Vec<usize>, Vec<usize>) =
+            chosen.iter().partition(|&&index| all[index].1.fault.is_some());
+        chosen = [usual, others].concat();
         chosen.truncate(MOST_MUTANTS);
         chosen.sort_unstable();
+        let has_arrays = all.iter().any(|(_, change)| change.fault == Some(Fault::ShortArray));
+        let checked = match editable.with_bounds_checks().filter(|_| has_arrays) {
+            Some(checked) if passes(judge, &checked, cases)? => Some(checked),
+            _ => None,
+        };
         Ok(Self {
             source,
+            checked,
+            has_checked_survivor: AtomicBool::new(false),
             editable,
             program,
             cases: timed
@@ -89,21 +104,27 @@ impl<'a> Subject<'a> {
         changes.map(|((file, text), change)| Mutant { subject: self, file, text, change }).collect()
     }
 
-    pub fn note(&self) -> Option<String> {
-        (self.possible > MOST_MUTANTS).then(|| {
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        let checks = self.has_checked_survivor.load(Ordering::Relaxed).then(|| {
+            "a mutant with a shorter array is built with bounds checks, so that reaching past it is RE".to_owned()
+        });
+        let choice = (self.possible > MOST_MUTANTS).then(|| {
             let (name, possible) = (self.source.name(), self.possible);
             format!(
                 "{name} has {possible} possible changes, of which the seed chose {MOST_MUTANTS}"
             )
-        })
+        });
+        choice.into_iter().chain(checks)
     }
 }
 
 impl Mutant<'_> {
     pub fn judge(&self, judge: &Judge) -> Result<Fate> {
         let edit = (self.file, self.change.applied_to(self.text));
+        let checked =
+            self.subject.checked.as_ref().filter(|_| self.change.fault == Some(Fault::ShortArray));
         let Built::Ready(program) =
-            judge.builder.build_edited(&self.subject.editable, Some(edit))?
+            judge.builder.build_edited(checked.unwrap_or(&self.subject.editable), Some(edit))?
         else {
             return Ok(Fate::NotCompiled);
         };
@@ -118,6 +139,7 @@ impl Mutant<'_> {
                 return Ok(Fate::Caught);
             }
         }
+        self.subject.has_checked_survivor.fetch_or(checked.is_some(), Ordering::Relaxed);
         Ok(Fate::Survived(Box::new(program)))
     }
 
@@ -130,6 +152,17 @@ impl Mutant<'_> {
         };
         Survivor { file, line, before, after, proof: None }
     }
+}
+
+/// A solution that fails by its own fault would make each of its mutants seem caught.
+fn passes(judge: &Judge, solution: &Editable, cases: &[Case]) -> Result<bool> {
+    let Built::Ready(program) = judge.builder.build_edited(solution, None)? else {
+        return Ok(false);
+    };
+    let verdicts = parallel::map(judge.runner.jobs(), cases, |_, case| {
+        Ok(judged(judge, &program, case)?.verdict)
+    })?;
+    Ok(verdicts.iter().all(|&verdict| verdict == Verdict::Ac))
 }
 
 /// A judge error must not count as a catch.

@@ -1,5 +1,7 @@
 //! `minos verify --mutate`.
 
+mod faults;
+
 use crate::support::{Folder, Ran, have};
 use serde_json::Value;
 

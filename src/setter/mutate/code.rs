@@ -1,0 +1,111 @@
+//! A source file as tokens, and one change to it.
+
+use std::ops::Range;
+
+use crate::program::lexer::{self, Kind, Syntax, Token};
+
+/// A line that starts with one of these is left alone.
+const PREAMBLE: [&str; 9] =
+    ["#include", "#pragma", "#[", "#!", "import ", "from ", "use ", "using namespace", "package "];
+
+/// The faults that contest data most often misses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    LostWidening,
+    LostModulus,
+    ShortArray,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Change {
+    pub range: Range<usize>,
+    pub replacement: String,
+    pub fault: Option<Fault>,
+}
+
+impl Change {
+    pub fn applied_to(&self, text: &str) -> String {
+        [&text[..self.range.start], &self.replacement, &text[self.range.end..]].concat()
+    }
+
+    /// The number of the changed line, and that line before and after.
+    pub fn line_in(&self, text: &str) -> (usize, String, String) {
+        let line = line_around(text, self.range.start);
+        let after = [
+            &text[line.start..self.range.start],
+            &self.replacement,
+            &text[self.range.end..line.end],
+        ];
+        (
+            text[..line.start].matches('\n').count() + 1,
+            text[line].trim().to_owned(),
+            after.concat().trim().to_owned(),
+        )
+    }
+}
+
+pub fn line_around(text: &str, at: usize) -> Range<usize> {
+    let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
+    start..text[at..].find('\n').map_or(text.len(), |end| at + end)
+}
+
+pub struct Code<'a> {
+    pub text: &'a str,
+    pub syntax: Syntax,
+    pub tokens: Vec<Token>,
+}
+
+impl<'a> Code<'a> {
+    pub fn new(name: &str, text: &'a str) -> Self {
+        let syntax = Syntax::of_file(name);
+        let mut tokens = Vec::new();
+        let mut line = (0, true);
+        for token in lexer::tokens(text, syntax) {
+            if token.range.start >= line.0 {
+                let range = line_around(text, token.range.start);
+                line = (
+                    range.end,
+                    PREAMBLE
+                        .iter()
+                        .any(|start| text[range.clone()].trim_start().starts_with(start)),
+                );
+            }
+            tokens.extend((!line.1).then_some(token));
+        }
+        Self { text, syntax, tokens }
+    }
+
+    /// Empty outside the file.
+    pub fn word(&self, at: usize) -> &str {
+        self.tokens.get(at).map_or("", |token| &self.text[token.range.clone()])
+    }
+
+    pub fn change(&self, tokens: Range<usize>, replacement: &str) -> Change {
+        let range = self.tokens[tokens.start].range.start..self.tokens[tokens.end - 1].range.end;
+        Change { range, replacement: replacement.to_owned(), fault: None }
+    }
+
+    /// Just past the `>` that closes a `<` at `at`, if those are the brackets of a generic type.
+    pub fn end_of_type_arguments(&self, at: usize) -> Option<usize> {
+        if self.word(at) != "<" || self.syntax == Syntax::Script {
+            return None;
+        }
+        let (mut angles, mut parentheses) = (0, 0);
+        for end in (at..self.tokens.len()).take(64) {
+            match self.word(end) {
+                "<" => angles += 1,
+                ">" => angles -= 1,
+                ">>" => angles -= 2,
+                "(" => parentheses += 1,
+                ")" if parentheses > 0 => parentheses -= 1,
+                "," | "::" | "&" | "*" | "[" | "]" => {}
+                _ if self.tokens[end].kind == Kind::Symbol => return None,
+                _ => {}
+            }
+            if angles <= 0 {
+                return Some(end + 1);
+            }
+        }
+        None
+    }
+}
