@@ -4,6 +4,7 @@
 
 mod bench;
 mod class;
+mod compile;
 mod peers;
 mod pytest;
 mod race;
@@ -13,13 +14,16 @@ use race::{entrant, race, weigh};
 
 type Part = fn(&Bench);
 
-const PARTS: [(&str, Part); 11] = [
+const PARTS: [(&str, Part); 14] = [
     ("cases", cases),
     ("start", start),
     ("output", output),
     ("solve", solve),
     ("generate", generate),
     ("growth", growth),
+    ("cpp", compile::cpp),
+    ("java", compile::java),
+    ("edit", compile::edit),
     ("class", class::class),
     ("explain", class::explain),
     ("students", class::students),

@@ -9,9 +9,9 @@ use anyhow::{Result, bail};
 
 use super::cache::{self, Cached};
 use super::checks::Checks;
-use super::compile::{Compiler, Refusal};
+use super::compile::{Compiler, Refusal, SHARED_CACHE};
 use super::failure::BuildFailure;
-use super::job::Job;
+use super::job::{Job, OUTPUT_FOLDER};
 use super::language::Language;
 use super::plan::{Plan, Planner};
 use super::reach::Reach;
@@ -20,6 +20,7 @@ use super::recipe::Recipe;
 use super::runnable::{Built, Launch, Program};
 use super::source::{Role, Source};
 use super::table::Languages;
+use super::toolchain::head_start::{self, HeadStart, HeadStarts};
 use super::toolchain::{self, Tools};
 use super::tree::{self, Unusable};
 use super::{command, pypy};
@@ -39,6 +40,7 @@ pub struct Builder<'a> {
     primed: Mutex<HashMap<String, Arc<Cached>>>,
     /// The languages whose sample has compiled in this run.
     proven: Mutex<Vec<String>>,
+    head_starts: HeadStarts,
     pub(super) checks: Checks,
 }
 
@@ -64,6 +66,7 @@ impl<'a> Builder<'a> {
             reach: Reach::new(read, hide, !runner.protects_files()),
             primed: Mutex::default(),
             proven: Mutex::default(),
+            head_starts: HeadStarts::default(),
             checks: Checks::default(),
         }
     }
@@ -71,6 +74,11 @@ impl<'a> Builder<'a> {
     /// Relative paths in the languages' flags start at `root`, and not in the current folder.
     pub fn with_root(self, root: &Path) -> Self {
         Self { root: root.to_owned(), ..self }
+    }
+
+    /// Says that about this many programs will be built, so that a head start is made at once.
+    pub fn expect(&self, builds: usize) {
+        self.head_starts.expect(builds);
     }
 
     /// A missing file or compiler is an error. Call it while holding no cell.
@@ -192,6 +200,11 @@ impl<'a> Builder<'a> {
         }
         let shared = self.shared_cache(language)?;
         let compiler = self.compiler(job, shared.as_deref());
+        if let Some(start) = self.head_start(&job.recipe)
+            && let Ok(entry) = (Compiler { head_start: Some(&start), ..compiler }).build(key)?
+        {
+            return Ok(Ok(entry));
+        }
         let mut result = compiler.build(key)?;
         if result.as_ref().is_err_and(|refusal| refusal.may_be_load) {
             result = self.runner.alone(|| compiler.build(key))?;
@@ -202,8 +215,25 @@ impl<'a> Builder<'a> {
         Ok(result)
     }
 
+    fn head_start(&self, recipe: &Recipe) -> Option<Arc<HeadStart>> {
+        let kind = recipe.language.traits.head_start?;
+        let mut maker = head_start::recipe_for(recipe)?;
+        maker.language.compile_time = SAMPLE_TIME;
+        let job = self.job(maker).ok()?;
+        let key = Digest::of((job.digest(), self.runner.protects_files(), "head start"));
+        let make = || match self.compiler(&job, None).build_keeping(key, OUTPUT_FOLDER)? {
+            Ok(entry) => Ok(entry),
+            // This compiler can make none, and need not be asked again.
+            Err(Refusal { is_certain: true, .. }) => {
+                cache::store(key, Some(BuildFailure::default()), |_| Ok(()))
+            }
+            Err(refusal) => bail!(refusal.reason),
+        };
+        self.head_starts.get(kind, key, &make)
+    }
+
     fn compiler<'b>(&'b self, job: &'b Job, shared: Option<&'b Cached>) -> Compiler<'b> {
-        Compiler { runner: self.runner, job, reach: &self.reach, shared }
+        Compiler { runner: self.runner, job, reach: &self.reach, shared, head_start: None }
     }
 
     /// The language's sample, with ample time to compile in.
@@ -245,7 +275,7 @@ impl<'a> Builder<'a> {
                 Some(entry) => entry,
                 None => self
                     .compiler(&sample, None)
-                    .prime(key)?
+                    .build_keeping(key, SHARED_CACHE)?
                     .map_err(|refusal| broken(language, &refusal))?,
             };
             primed.insert(language.name.clone(), Arc::new(entry));

@@ -25,7 +25,7 @@ use crate::base::units::{GIB, KIB, parse_size};
 const MANIFEST: &str = "manifest";
 const STAGING_PREFIX: &str = "staging-";
 /// A staging folder this old was left by a run that was killed.
-const ABANDONED_AFTER: Duration = Duration::from_secs(60 * 60);
+const ABANDONED_AFTER: Duration = Duration::from_secs(10 * 60);
 /// Sizes are counted in whole blocks, which also bounds the number of entries.
 const BLOCK: u64 = 64 * KIB;
 
@@ -116,10 +116,7 @@ pub fn store(
     failure: Option<BuildFailure>,
     fill: impl FnOnce(&Path) -> io::Result<()>,
 ) -> Result<Cached> {
-    let bound = match env::var("MINOS_CACHE_SIZE") {
-        Ok(size) => parse_size(&size).map_err(|why| anyhow!("MINOS_CACHE_SIZE: {why}"))?,
-        Err(_) => GIB,
-    };
+    let bound = bound()?;
     let (entry, blocks) = publish(key, failure, fill).with_context(|| {
         format!(
             "cannot write to the build cache in {}; free some space, or set MINOS_CACHE_DIR",
@@ -129,6 +126,21 @@ pub fn store(
     // A cache that stays too large for now is no reason to fail a build.
     let _ = note_growth(blocks, bound / BLOCK);
     Ok(entry)
+}
+
+fn bound() -> Result<u64> {
+    match env::var("MINOS_CACHE_SIZE") {
+        Ok(size) => parse_size(&size).map_err(|why| anyhow!("MINOS_CACHE_SIZE: {why}")),
+        Err(_) => Ok(GIB),
+    }
+}
+
+/// Whether an entry that is only a convenience would take at most a quarter of the cache, and of
+/// the free space.
+pub fn has_room(bytes: u64) -> bool {
+    let free =
+        rustix::fs::statvfs(builds()).map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize));
+    bytes <= bound().unwrap_or(0).min(free.unwrap_or(0)) / 4
 }
 
 fn publish(
@@ -189,14 +201,15 @@ fn note_growth(blocks: u64, bound: u64) -> io::Result<()> {
     io::copy(&mut io::repeat(b'.').take(blocks), &mut added)?;
     let slack = bound / 16;
     if added.metadata()?.len() > slack {
-        trim(bound - slack)?;
-        added.set_len(0)?;
+        // What is in use stays, and counts as added, so that a later build tries again.
+        added.set_len(trim(bound - slack)?)?;
     }
     Ok(())
 }
 
-/// Evicts the entries that were used longest ago, until at most `bound` blocks are left.
-fn trim(bound: u64) -> io::Result<()> {
+/// Evicts the entries that were used longest ago, until at most `bound` blocks are left. Returns by
+/// how many it fell short.
+fn trim(bound: u64) -> io::Result<u64> {
     let mut entries = Vec::new();
     for item in fs::read_dir(builds())?.flatten() {
         let name = item.file_name().to_string_lossy().into_owned();
@@ -205,10 +218,11 @@ fn trim(bound: u64) -> io::Result<()> {
             if age.is_some_and(|age| age > ABANDONED_AFTER) {
                 let _ = fs::remove_dir_all(item.path());
             }
-        } else if let Ok(file) = File::open(item.path().join(MANIFEST))
-            && let Some(manifest) = Manifest::read(&file)
-        {
-            entries.push((file.metadata()?.modified()?, manifest.blocks, item.path()));
+        } else if let Ok(file) = File::open(item.path().join(MANIFEST)) {
+            // An entry of another version's, or a damaged one, has to be measured.
+            let blocks =
+                Manifest::read(&file).map_or_else(|| blocks_in(&item.path()), |it| it.blocks);
+            entries.push((file.metadata()?.modified()?, blocks, item.path()));
         }
     }
     entries.sort();
@@ -224,5 +238,10 @@ fn trim(bound: u64) -> io::Result<()> {
             total -= blocks;
         }
     }
-    Ok(())
+    Ok(total.saturating_sub(bound))
+}
+
+fn blocks_in(folder: &Path) -> u64 {
+    let files = WalkDir::new(folder).into_iter().flatten().flat_map(|item| item.metadata());
+    files.map(|file| file.len()).sum::<u64>() / BLOCK + 1
 }

@@ -15,6 +15,7 @@ use super::executable::is_executable;
 use super::job::{Job, OUTPUT_FOLDER};
 use super::language::has_extension;
 use super::reach::Reach;
+use super::toolchain::head_start::HeadStart;
 use super::{hints, paths, template, toolchain, tree};
 use crate::base::digest::Digest;
 use crate::base::units::{GIB, KIB, Limits, MIB, format_size};
@@ -26,7 +27,7 @@ const SCRATCH: u64 = 512 * MIB;
 const MOST_FILES_MADE: usize = 20_000;
 const LONGEST_OUTPUT: usize = 16 * KIB as usize;
 pub const WARNINGS_FILE: &str = ".compiler-warnings";
-const SHARED_CACHE: &str = ".shared-cache";
+pub const SHARED_CACHE: &str = ".shared-cache";
 /// What compilers say when the machine failed them.
 const MACHINE_FAULTS: [&str; 7] = [
     "No space left on device",
@@ -54,20 +55,18 @@ pub struct Compiler<'a> {
     pub reach: &'a Reach,
     /// The compiler's own cache, as its sample left it.
     pub shared: Option<&'a Cached>,
+    /// With one, only the first dialect is tried.
+    pub head_start: Option<&'a HeadStart>,
 }
 
 impl Compiler<'_> {
     /// Compiles, and stores the working folder as the entry `key`.
     pub fn build(&self, key: Digest) -> Result<Result<Cached, Refusal>> {
-        self.compile_and_keep(key, "")
+        self.build_keeping(key, "")
     }
 
-    /// Compiles, and stores only the compiler's own cache.
-    pub fn prime(&self, key: Digest) -> Result<Result<Cached, Refusal>> {
-        self.compile_and_keep(key, SHARED_CACHE)
-    }
-
-    fn compile_and_keep(&self, key: Digest, kept: &str) -> Result<Result<Cached, Refusal>> {
+    /// Compiles, and stores only the folder `kept`.
+    pub fn build_keeping(&self, key: Digest, kept: &str) -> Result<Result<Cached, Refusal>> {
         let mut cell = self.prepare()?;
         if let Some(refusal) =
             self.compile_in_any_dialect(&mut cell)?.or_else(|| self.check_result(cell.dir()))
@@ -81,6 +80,7 @@ impl Compiler<'_> {
         let mut read =
             [&self.reach.read[..], &self.job.read, &toolchain::read(&self.job.tools)].concat();
         read.extend(self.shared.map(|shared| shared.files.clone()));
+        read.extend(self.head_start.map(|start| start.entry.files.clone()));
         let mut cell =
             self.runner.cell(&Access { read, hide: self.reach.hide.clone(), scratch: SCRATCH })?;
         // The compiler may run as another user.
@@ -100,7 +100,7 @@ impl Compiler<'_> {
             return Ok(None);
         };
         let mut printed = best.output.clone();
-        for retry in &recipe.language.traits.retry {
+        for retry in recipe.language.traits.retry.iter().filter(|_| self.head_start.is_none()) {
             if best.is_certain && retry.when.is_match(&printed) {
                 let Some(refusal) = self.compile(cell, Some(&retry.flag))? else { return Ok(None) };
                 printed += &refusal.output;
@@ -209,6 +209,7 @@ impl Compiler<'_> {
         let first = args.next().unwrap_or_default();
         let program =
             self.job.compiler.as_ref().map_or(first.into(), |compiler| compiler.path.clone());
+        let args = self.head_start.map(|start| start.arg.clone()).into_iter().chain(args);
         Command { program, args: args.collect(), env, ..Command::default() }
     }
 

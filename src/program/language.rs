@@ -69,6 +69,7 @@ pub struct Traits {
     pub compile_env: BTreeMap<String, String>,
     /// The variable that names the compiler's own cache, which the sample fills once for all.
     pub shared_cache: Option<String>,
+    pub head_start: Option<HeadStartKind>,
     /// A dialect to start with, where `when` matches the `lexer::spaced` code of a source file.
     pub dialect: Option<Dialect>,
     /// Other dialects to try after a compile error, where `when` matches what has been printed.
@@ -101,6 +102,14 @@ pub enum Family {
     Pascal,
     Haskell,
     Shell,
+}
+
+/// What can be prepared once for many builds.
+#[derive(Clone, Copy, Debug, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum HeadStartKind {
+    Header,
+    Classes,
 }
 
 #[derive(Clone, Debug, Hash, Deserialize)]

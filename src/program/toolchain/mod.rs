@@ -1,6 +1,7 @@
 //! Finds compilers and interpreters, and the files that each needs to read.
 
 mod grants;
+pub mod head_start;
 mod shim;
 
 use std::collections::{BTreeMap, HashMap};

@@ -7,6 +7,7 @@ mod contest;
 mod entry;
 mod failures;
 mod folders;
+mod head_starts;
 mod java;
 mod libraries;
 mod runtimes;
