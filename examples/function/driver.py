@@ -1,0 +1,3 @@
+from median import median
+
+print(f"{median([int(word) for word in input().split()]):g}")

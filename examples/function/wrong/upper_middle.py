@@ -1,0 +1,2 @@
+def median(numbers):
+    return sorted(numbers)[len(numbers) // 2]
