@@ -7,6 +7,8 @@ use std::path::Path;
 
 use crate::class::intake::names;
 use crate::compare::{Mode, Rules, compare};
+use crate::input::format::generate::Generator;
+use crate::input::format::{self, Declared};
 use crate::input::maze::read::{Reader, parse_bytes};
 use crate::input::maze::{self, validate::validate};
 use crate::problem::{self, Case, Suite};
@@ -15,12 +17,13 @@ use crate::result::class::System;
 
 pub type Check = fn(&[u8]);
 
-pub const PARSERS: [(&str, Check); 5] = [
+pub const PARSERS: [(&str, Check); 6] = [
     ("mazes", mazes),
     ("comparison", comparison),
     ("cases", cases),
     ("names", submission_names),
     ("tokens", tokenizer),
+    ("format", input_format),
 ];
 
 /// Lets each of the highest bytes stand for a word that a fuzzer would be slow to find.
@@ -174,4 +177,32 @@ fn tokenizer(bytes: &[u8]) {
         }
         assert_eq!(tokens(&text[end..], syntax), []);
     }
+}
+
+/// An error has a place in the text. Any bytes can be validated, and what is shrunk stays valid.
+fn input_format(bytes: &[u8]) {
+    const WORDS: &str = "n in 1..9;@m in 0..n;@ in @..@[n]@ of 'ab'@ once 'c'@ one of 'x' 'y'@repeat n;@\
+        repeat until eof;@repeat until '0';@;end;@tree n@graph n m@ simple@ connected@ acyclic@ forest@\
+         rooted@ ascending@ directed@ from 0@ permutation@ parents@ distinct@ sorted@ digits 2@ where @\
+        ;sum n <= @min(@len(@9223372036854775807@1e18";
+    let words: Vec<&str> = WORDS.split('@').collect();
+    let mut parts = bytes.splitn(3, |&byte| byte == 0);
+    let [text, bounds, input] =
+        [(); 3].map(|()| self::text(parts.next().unwrap_or_default(), &words));
+    let mut declared = match Declared::parse(&text) {
+        Ok(declared) => declared,
+        Err(error) => return assert!(error.place(&text).0 <= text.split('\n').count()),
+    };
+    drop(declared.narrow("small", &[("n", bounds)]));
+    format::cpp::validator(&declared);
+    let own = declared.of("small");
+    drop(format::validate(own, input.as_bytes()));
+    let Some(made) = Generator::newest(own).sample(2, bytes.len() as u64) else { return };
+    let mut tries = 0;
+    drop(format::shrink(own, &made, &mut |candidate| {
+        assert!(format::validate(&declared.whole, candidate).is_ok(), "{text}");
+        tries += 1;
+        anyhow::ensure!(tries < 20);
+        Ok(tries % 3 == 0)
+    }));
 }

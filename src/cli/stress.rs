@@ -28,6 +28,7 @@ Examples:
   minos stress solution.c                    Search for ten seconds
   minos stress solution.c --time 1m --save   Search for longer, and keep what fails as a case
   minos stress fast.cpp --reference brute.py --generator 'gen.py 60 {seed}'
+  minos stress fast.cpp --reference brute.py --input-format 'n in 1..100; a[n] in 0..1e9'
   minos stress --seed 7 -- python3 solution.py";
 
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
@@ -74,7 +75,8 @@ pub struct Args {
 
 pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     args.report.check::<Stress>()?;
-    let (problem, runner) = args.problem.ready_to_run(terminal, &args.run)?;
+    let (mut problem, runner) = args.problem.ready_to_run(terminal, &args.run)?;
+    args.overrides.declare_format(&mut problem)?;
     let overrides = args.overrides.parse()?;
     if args.overrides.generator.as_ref().is_some_and(|command| !command.contains("{seed}")) {
         terminal.warn("--generator has no {seed}, so its inputs may all be alike, and --seed cannot repeat them");
@@ -127,6 +129,8 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     } else if tried > 1 && stresser.inputs_were_alike() {
         let warning = "the generator ignores its seed: every input was the same";
         result.warnings.push(warning.to_owned());
+    } else {
+        result.warnings.extend(stresser.caveat().map(str::to_owned));
     }
     args.report.emit(terminal, &result, || report::stress::render(&result))?;
     result.warnings.iter().for_each(|warning| terminal.warn(warning));

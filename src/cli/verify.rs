@@ -12,9 +12,12 @@ use super::progress::Progress;
 use super::report_flags::ReportFlags;
 use super::run_flags::RunFlags;
 use super::{Exit, Terminal};
+use crate::base::text::inert;
 use crate::base::units::count;
 use crate::base::{interrupt, rng};
 use crate::ci::inputs;
+use crate::input::format::Declared;
+use crate::input::roles::Roles;
 use crate::judge::{Judge, Records, time_limit, unmade};
 use crate::problem::{
     Excerpt, Filter, Generator, Member, Problem, Problems, Unread, parse_command,
@@ -77,9 +80,25 @@ pub struct OverrideFlags {
     /// The program whose output is right [default: from judge.toml]
     #[arg(long, value_name = "PROGRAM")]
     reference: Option<String>,
+    /// What an input is, such as 'n in 1..100; a[n] in 0..1e9' [default: from judge.toml]
+    #[arg(long, value_name = "FORMAT")]
+    input_format: Option<String>,
 }
 
 impl OverrideFlags {
+    /// Puts `--input-format` in place of the problem's format and its groups' bounds.
+    pub fn declare_format(&self, problem: &mut Problem) -> Result<()> {
+        let Some(text) = &self.input_format else { return Ok(()) };
+        let declared = Declared::parse(text).map_err(|error| {
+            let (line, column) = error.place(text);
+            let source = inert(text.lines().nth(line - 1).unwrap_or_default());
+            let place = format!("--input-format, line {line}, column {column}");
+            anyhow!("{place}: {}\n  {source}\n  {:>column$}", error.message, "^")
+        })?;
+        problem.roles = Roles { format: Some(declared.into()), ..Roles::default() };
+        Ok(())
+    }
+
     pub fn parse(&self) -> Result<Overrides> {
         let here = std::env::current_dir()?;
         let parse = |flag: &str, text: &Option<String>| {
@@ -186,6 +205,7 @@ fn complete(
     terminal: &Terminal,
     runner: &Runner,
 ) -> Result<()> {
+    args.programs.declare_format(problem)?;
     unmade::make(problem, runner, &|note| terminal.note(note))?;
     let reference = args.programs.parse()?.reference.map(|source| problem.as_reference(source));
     inputs::protect(&args.report.guard(), problem, &reference)?;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::format::Declared;
 use crate::result::{Figure, Mistake, Verdict};
 
 /// A problem fills any of these, or none.
@@ -18,6 +19,8 @@ pub struct Roles {
     /// With none, inputs are shrunk as plain tokens.
     pub shrinker: Option<Arc<dyn Shrinker>>,
     pub explainer: Option<Arc<dyn Explainer>>,
+    /// A declared format, which validates, generates and shrinks for a problem that is not built in.
+    pub format: Option<Arc<Declared>>,
 }
 
 pub trait Validator: Send + Sync {

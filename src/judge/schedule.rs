@@ -158,6 +158,7 @@ impl Judge<'_> {
             compiler_output: None,
             cause: None,
             mistake: None,
+            failing_inputs: Vec::new(),
             warnings: self
                 .repairs
                 .warnings(results.iter().any(CaseResult::fails))

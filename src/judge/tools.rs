@@ -12,6 +12,7 @@ use super::data::Opener;
 use super::{Data, Judge, Trial, workspace};
 use crate::base::text;
 use crate::base::units::{GIB, Limits};
+use crate::input::format::{self, Format, Reached};
 use crate::problem::{Case, Settings};
 use crate::program::{Built, Program, Role, Source};
 use crate::runner::{Access, Cell, Exit, Input, Outcome};
@@ -83,7 +84,41 @@ impl<'a> Judge<'a> {
     }
 
     pub fn has_validator(&self) -> bool {
-        self.problem.roles.validator.is_some() || !self.problem.validators.is_empty()
+        let roles = &self.problem.roles;
+        roles.validator.is_some() || roles.format.is_some() || !self.problem.validators.is_empty()
+    }
+
+    /// Reads an input as a program would get it. The inner error says why it is invalid.
+    pub fn read_by(
+        &self,
+        format: &Format,
+        input: Data,
+        settings: &Settings,
+    ) -> Result<Result<Reached, String>> {
+        let opener = self.input_opener(&Trial::new(settings, input, None));
+        Ok(format::validate(format, &opener.head(input, TOOL_LIMITS.output)?))
+    }
+
+    /// A group's format is narrower than the whole one, and so stands for it too.
+    fn against_format(
+        &self,
+        input: Data,
+        settings: &Settings,
+        groups: &[&str],
+    ) -> Result<Option<String>> {
+        let Some(declared) = &self.problem.roles.format else { return Ok(None) };
+        let whole = || Ok(self.read_by(&declared.whole, input, settings)?.err());
+        let mut narrowed =
+            groups.iter().filter_map(|name| Some((name, declared.narrowed(name)?))).peekable();
+        if narrowed.peek().is_none() {
+            return whole();
+        }
+        for (group, format) in narrowed {
+            if let Err(why) = self.read_by(format, input, settings)? {
+                return Ok(whole()?.or(Some(format!("in the group {group}, {why}"))));
+            }
+        }
+        Ok(None)
     }
 
     /// Why the input would be invalid in the place of the case's own, if it would.
@@ -103,6 +138,19 @@ impl<'a> Judge<'a> {
         {
             return Ok(Some(why));
         }
+        match self.against_format(input, settings, groups)? {
+            None => self.ask_validators(input, settings, groups),
+            why => Ok(why),
+        }
+    }
+
+    /// As [`validate`](Self::validate), by the setter's programs alone.
+    pub fn ask_validators(
+        &self,
+        input: Data,
+        settings: &Settings,
+        groups: &[&str],
+    ) -> Result<Option<String>> {
         let by_group = settings.validator_args.name_the_group();
         for source in &self.problem.validators {
             for group in groups.iter().take(if by_group { usize::MAX } else { 1 }) {

@@ -19,6 +19,7 @@ use super::settings::Settings;
 use super::tool_tests::ToolTests;
 use super::unit::UnitTest;
 use super::unmade::UnmadeFiles;
+use crate::input::format::generate::Series;
 use crate::input::roles::{self, Roles};
 use crate::program::cache::Cached;
 use crate::program::unit::Tests;
@@ -77,6 +78,8 @@ pub struct Problem {
     /// Present until the unit tests have been listed.
     pub(super) place_tests: Option<PlaceTests>,
     pub late: Option<Deadline>,
+    /// Whether a student's feedback has the smallest input from the format that fails.
+    pub shows_failing_input: bool,
     /// More paths that a submission may read.
     pub allow_read: Vec<PathBuf>,
     pub warnings: Vec<String>,
@@ -119,6 +122,7 @@ impl Problem {
             assignment: Assignment::default(),
             place_tests: None,
             late: None,
+            shows_failing_input: false,
             allow_read: Vec::new(),
             warnings: Vec::new(),
             unchecked: Vec::new(),
@@ -224,6 +228,8 @@ pub struct Recipe {
 pub enum Generator {
     /// One inside minos, with the keys of the entry that it was made from.
     Builtin(Arc<dyn roles::Generator>, toml::Table),
+    /// The input format, within the bounds of the group. All its entries share one series.
+    Format { series: Arc<Series>, group: String },
     /// The setter's own. `{seed}` and `{index}` in `args` are still to be filled in.
     Program { source: Source, args: Vec<String> },
 }

@@ -50,7 +50,7 @@ impl Problem {
         let recipes = self.groups.iter().flat_map(|group| &group.generate);
         let generators = recipes.filter_map(|recipe| match &recipe.generator {
             Generator::Program { source, .. } => Some(source),
-            Generator::Builtin(..) => None,
+            Generator::Builtin(..) | Generator::Format { .. } => None,
         });
         (self.reference.iter())
             .chain(&self.validators)

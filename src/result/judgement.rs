@@ -31,6 +31,9 @@ pub struct Judgement {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cause: Option<Box<Cause>>,
     pub mistake: Option<Mistake>,
+    /// In a class, where the problem has `show_failing_input`: at most one for each problem.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failing_inputs: Vec<FailingInput>,
     #[serde(default)]
     pub warnings: Vec<String>,
     #[serde(default)]
@@ -54,6 +57,7 @@ impl Judgement {
             compiler_output: None,
             cause: None,
             mistake: None,
+            failing_inputs: Vec::new(),
             warnings: Vec::new(),
             groups: Vec::new(),
             cases: Vec::new(),
@@ -141,6 +145,19 @@ pub struct Mistake {
     pub name: String,
     /// Such as `matches on all 212 mazes`.
     pub evidence: String,
+}
+
+/// The smallest input that was found on which a program fails. It was drawn from the input format.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct FailingInput {
+    /// The problem's name, in a set.
+    pub problem: Option<String>,
+    pub verdict: Verdict,
+    pub message: String,
+    pub input: String,
+    pub expected: String,
+    /// The start of what the program printed.
+    pub output: String,
 }
 
 /// How well programs were confined.

@@ -16,6 +16,8 @@ pub enum Template {
     Maze,
     /// A generator, a validator and subtasks, in Python
     Basic,
+    /// A declared input format, in place of a generator and a validator
+    Format,
     /// Many right answers, and a program that checks them
     Checker,
     /// A maze explored blind, by talking to an interactor
@@ -43,6 +45,10 @@ impl Template {
                 "statement.md", "gen.py", "validate.py", "cases/sample/01.in",
                 "cases/sample/01.ans", "solutions/two_ends.py", "solutions/wrong/below_budget.py",
                 "solutions/wrong/every_pair.py", "judge.toml",
+            ),
+            Self::Format => embed!("templates/format/":
+                "statement.md", "cases/sample/01.in", "cases/sample/01.ans",
+                "solutions/two_searches.py", "solutions/wrong/from_town_one.py", "judge.toml",
             ),
             Self::Checker => embed!("templates/checker/":
                 "statement.md", "gen.py", "validate.py", "check.py", "cases/sample/01.in",

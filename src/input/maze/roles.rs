@@ -28,6 +28,7 @@ pub fn all() -> Roles {
         solver: Some(Arc::new(Mazes)),
         shrinker: Some(Arc::new(Mazes)),
         explainer: Some(Arc::new(Mazes)),
+        format: None,
     }
 }
 

@@ -55,6 +55,17 @@ impl<'a> Document<'a> {
         format!("{}, line {line}", shown(self.path))
     }
 
+    /// Where the byte at `offset` of a string's value stands in the file.
+    pub fn within(&self, string: &Spanned<String>, offset: usize) -> usize {
+        let (start, value) = (string.span().start, string.get_ref());
+        let mut written = self.text[string.span()].bytes().enumerate().skip(1);
+        // Quotes and escapes only add bytes, so those of the value come in order among them.
+        let found =
+            value.bytes().take(offset + 1).map_while(|byte| written.find(|it| it.1 == byte));
+        let at = found.last().map_or(0, |(at, _)| at + usize::from(offset == value.len()));
+        start + at
+    }
+
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.text).map_err(|error| {
             let span = error.span().unwrap_or(0..0);

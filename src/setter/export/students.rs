@@ -16,8 +16,17 @@ use crate::base::units::MIB;
 use crate::problem::{self, Case, Filter, Member, Problem, Problems};
 
 /// The keys that name the teacher's programs, or say how the hidden cases are made.
-const PRIVATE_KEYS: [&str; 8] =
-    ["reference", "command", "validator", "solution", "seed", "input_format", "generate", "bounds"];
+const PRIVATE_KEYS: [&str; 9] = [
+    "reference",
+    "command",
+    "validator",
+    "solution",
+    "seed",
+    "input_format",
+    "generate",
+    "bounds",
+    "show_failing_input",
+];
 
 /// Writes a folder, or a zip if `out` ends so, and returns warnings.
 pub fn write(problems: &Problems, out: &Path) -> Result<Vec<String>> {

@@ -54,7 +54,8 @@ impl<'a> Maker<'a> {
             }
         }
         let args = &problem.settings.validator_args.for_all;
-        let validators = Digest::of((tools.fingerprint(&problem.validators)?, args));
+        let format = problem.roles.format.as_ref().map(|declared| &declared.source);
+        let validators = Digest::of((tools.fingerprint(&problem.validators)?, args, format));
         let interactor = problem.settings.interactor.iter().map(|interactor| &interactor.source);
         let reference = tools.fingerprint(problem.reference.iter().chain(interactor))?;
         Ok(Self { tools, folder, memo, trusts_stored: check, generators, validators, reference })
@@ -104,7 +105,7 @@ impl<'a> Maker<'a> {
 
     fn input(&self, origin: &Origin, stored: &Stored) -> Attempt<Draft> {
         let key = match origin.generator {
-            Generator::Builtin(..) => None,
+            Generator::Builtin(..) | Generator::Format { .. } => None,
             Generator::Program { source, args } => {
                 let args = super::fill_in(args, origin.seed, origin.index);
                 let digests = named_files(self.tools.judge.problem, &args)?;

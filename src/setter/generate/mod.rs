@@ -19,7 +19,7 @@ use std::path::PathBuf;
 pub use batch::Batch;
 pub use ledger::cleaned_digest;
 pub use plan::{Origin, fill_in, origins};
-pub use tools::Tools;
+pub use tools::{Attempt, Fault, Tools};
 pub use update::{MANIFEST, duplicates, update};
 
 use crate::base::digest::Digest;

@@ -6,14 +6,14 @@ use anyhow::{Result, ensure};
 
 use super::MOST_CASES;
 use crate::base::{rng, text};
-use crate::problem::{Case, Checker, Generator, Problem, Protocol};
+use crate::problem::{Case, Checker, Generator, Problem, Protocol, Recipe};
 
 /// Where one generated input comes from.
 #[derive(Clone)]
 pub struct Origin<'a> {
     pub generator: &'a Generator,
     pub seed: u64,
-    /// Its number among the cases of its entry, from 1.
+    /// Its number among the cases of its entry, or of its group's from the format, from 1.
     pub index: usize,
 }
 
@@ -26,6 +26,7 @@ impl Origin<'_> {
                     keys.iter().map(|(key, value)| format!("{key} = {value}")).collect();
                 format!("{{ {} }}", keys.join(", "))
             }
+            Generator::Format { .. } => format!("case {} from the input format", self.index),
             Generator::Program { source, args } => {
                 let args = fill_in(args, self.seed, self.index);
                 let words = std::iter::once(source.name()).chain(args);
@@ -49,11 +50,20 @@ pub fn origins(problem: &Problem, seed: u64) -> Result<Vec<(Case, Origin<'_>)>> 
         let total = group.generate.iter().map(|recipe| recipe.count).sum();
         let origins = group.generate.iter().enumerate().flat_map(|(entry, recipe)| {
             let entry_seed = rng::derive(seed, &group.name, entry as u64);
-            (1..=recipe.count).map(move |index| Origin {
-                generator: &recipe.generator,
+            let (generator, earlier) = (&recipe.generator, group.generate[..entry].iter());
+            let before: usize = earlier.filter(|it| is_from_format(it)).map(|it| it.count).sum();
+            (1..=recipe.count).map(move |index| match is_from_format(recipe) {
+                true => Origin {
+                    generator,
+                    seed: rng::derive(seed, &group.name, u64::MAX) >> 33,
+                    index: before + index,
+                },
                 // 31 bits, which `atoi`, `Integer.parseInt` and NumPy all take.
-                seed: rng::derive(entry_seed, "case", index as u64) >> 33,
-                index,
+                false => Origin {
+                    generator,
+                    seed: rng::derive(entry_seed, "case", index as u64) >> 33,
+                    index,
+                },
             })
         });
         planned.extend(origins.enumerate().map(|(position, origin)| {
@@ -64,6 +74,10 @@ pub fn origins(problem: &Problem, seed: u64) -> Result<Vec<(Case, Origin<'_>)>> 
         }));
     }
     Ok(planned)
+}
+
+pub fn is_from_format(recipe: &Recipe) -> bool {
+    matches!(recipe.generator, Generator::Format { .. })
 }
 
 /// Fails where the plan is too large to list.

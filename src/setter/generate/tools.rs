@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{Digest, Origin, fill_in};
+use crate::base::interrupt;
 use crate::base::units::Limits;
 use crate::judge::{Data, Judge, TOOL_LIMITS, Trial};
 use crate::problem::{Case, Checker, Generator, Settings};
@@ -36,6 +37,19 @@ impl Tools<'_> {
         let (source, args) = match origin.generator {
             Generator::Builtin(generator, _) => {
                 return generator.generate(origin.seed, input).map(Ok);
+            }
+            Generator::Format { series, group } => {
+                let (judge, problem) = (self.judge, self.judge.problem);
+                let own = problem.groups.iter().find(|it| it.name == *group);
+                let settings = own.map_or(&problem.settings, |group| &group.settings);
+                let objection = |input: &[u8]| {
+                    interrupt::check()?;
+                    judge.ask_validators(Data::Bytes(input), settings, &[group])
+                };
+                return match series.case(origin.seed, origin.index - 1, &objection)? {
+                    Ok(made) => Ok(Ok(input.write_all(&made)?)),
+                    Err(why) => Ok(Err(Fault::new(why))),
+                };
             }
             Generator::Program { source, args } => {
                 (source, fill_in(args, origin.seed, origin.index))
@@ -129,7 +143,7 @@ impl Tools<'_> {
 }
 
 impl Fault {
-    fn new(message: String) -> Self {
+    pub fn new(message: String) -> Self {
         Self { message, is_slow: false }
     }
 }

@@ -9,11 +9,11 @@ use anyhow::{Result, ensure};
 use super::folder::Folder;
 use super::maker::{Made, Maker};
 use super::memo::Memo;
-use super::plan::{gets_answer, planned_count};
+use super::plan::{gets_answer, is_from_format, planned_count};
 use super::{Digest, Options, Origin, Summary, origins};
 use crate::base::{files, parallel, rng};
 use crate::judge::Judge;
-use crate::problem::{Case, Problem};
+use crate::problem::{Case, Generator, Problem};
 
 pub const MANIFEST: &str = ".minos-generated";
 
@@ -41,7 +41,7 @@ pub fn update(judge: &Judge, options: &Options) -> Result<Summary> {
     let made = make_all(&Maker::new(judge, &folder, &memo, options.check)?, &tasks, options)?;
 
     let mut summary = Summary { cases: tasks.len(), drawn_seed, ..Summary::default() };
-    summary.warnings = repeats(&tasks, &made);
+    summary.warnings = repeats(problem, &tasks, &made);
     let mut pairs = Vec::new();
     for made in made {
         match made {
@@ -110,7 +110,7 @@ fn wanted(problem: &Problem, tasks: &[Task]) -> HashSet<PathBuf> {
 }
 
 /// One warning for each set of cases that have the same input.
-fn repeats(tasks: &[Task], made: &[Option<Made>]) -> Vec<String> {
+fn repeats(problem: &Problem, tasks: &[Task], made: &[Option<Made>]) -> Vec<String> {
     let inputs = made.iter().map(|made| match made {
         Some(Made::Whole { input, .. }) => *input,
         _ => None,
@@ -120,7 +120,9 @@ fn repeats(tasks: &[Task], made: &[Option<Made>]) -> Vec<String> {
         let generator = |index: usize| tasks[index].1.as_ref().map(|origin| origin.generator);
         let of_one_entry =
             generator(same[0]).zip(generator(same[1])).is_some_and(|(a, b)| std::ptr::eq(a, b));
-        let cause = if of_one_entry {
+        let cause = if matches!(generator(same[0]), Some(Generator::Format { .. })) {
+            "; the format has few inputs, so lower `count`"
+        } else if of_one_entry {
             "; check that the generator is given {seed} and uses it"
         } else {
             ""
@@ -128,18 +130,24 @@ fn repeats(tasks: &[Task], made: &[Option<Made>]) -> Vec<String> {
         let ids: Vec<_> = same.iter().map(|&index| tasks[index].0.id.as_str()).collect();
         format!("{} are duplicates, with the same input{cause}", crate::base::text::some_of(&ids))
     };
-    duplicates(cases.zip(inputs)).into_iter().map(warn).collect()
+    duplicates(problem, cases.zip(inputs)).into_iter().map(warn).collect()
 }
 
-/// The positions of the cases that are run alike on the same input, in sets of two or more.
-pub fn duplicates<'a>(cases: impl Iterator<Item = (&'a Case, Option<Digest>)>) -> Vec<Vec<usize>> {
+/// The positions of the cases that are run alike on the same input, in sets of two or more. A group
+/// that draws on the format reaches its own bounds, and so is compared only with itself.
+pub fn duplicates<'a>(
+    problem: &Problem,
+    cases: impl Iterator<Item = (&'a Case, Option<Digest>)>,
+) -> Vec<Vec<usize>> {
     let mut sets: HashMap<_, Vec<usize>> = HashMap::new();
+    let drawing = problem.groups.iter().filter(|group| group.generate.iter().any(is_from_format));
+    let apart: HashSet<&String> = drawing.map(|group| &group.name).collect();
     for (position, (case, input)) in cases.enumerate() {
         if let Some(input) = input.filter(|_| !case.is_further_run()) {
             let settings = &case.settings;
             let referees = Vec::from_iter(settings.referees().map(|referee| &referee.args));
             let call = Digest::of((&settings.invocation, &settings.expected, referees));
-            sets.entry((input, call)).or_default().push(position);
+            sets.entry((input, call, apart.get(&case.group))).or_default().push(position);
         }
     }
     let mut sets: Vec<_> = sets.into_values().filter(|set| set.len() > 1).collect();

@@ -6,22 +6,35 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
 
+use super::ladder::Ladder;
 use super::{SAVED_GROUP, Sample};
 use crate::base::digest::Digest;
 use crate::base::units::MIB;
-use crate::base::{files, rng};
+use crate::base::{files, interrupt, rng, text};
 use crate::input::builtin;
+use crate::input::format::Format;
+use crate::input::format::generate::{MOST_ATTEMPTS, TOP_LEVEL, none_found};
 use crate::input::roles::{Roles, Sampler, Solver};
 use crate::judge::{Data, Judge, TOOL_LIMITS, Trial};
 use crate::problem::{Checker, Generator, Group, Problem, Recipe, Settings};
 use crate::program::Source;
 use crate::result::{Points, Verdict};
-use crate::setter::generate::{Origin, Tools};
+use crate::setter::generate::{Attempt, Fault, Origin, Tools};
 
 /// A larger case says nothing of which problem this is.
 const LARGEST_LOOKED_AT: u64 = 16 * MIB;
+/// Of an input on which the reference fails.
+const LONGEST_SHOWN: usize = 200;
 /// For the reference, on an input that takes no time at all.
 const EASY_TIME: Duration = Duration::from_secs(10);
+const LEAST_REFERENCE_TIME: Duration = Duration::from_secs(2);
+/// The largest inputs that could still be shrunk to something that a student can read.
+const SMALL_LEVEL: u8 = 3;
+
+/// How long the reference gets for an input that the search can do without.
+pub fn patience(settings: &Settings) -> Duration {
+    (settings.limits.time * 2).max(LEAST_REFERENCE_TIME)
+}
 
 /// What flags put in place of the problem's own programs.
 #[derive(Default)]
@@ -41,6 +54,8 @@ enum Feed<'a> {
     Sampler(Arc<dyn Sampler>),
     /// These take turns, each for its group, if it has one.
     Recipes(Vec<(Recipe, Option<&'a Group>)>),
+    /// Where there are recipes too, they get every other round.
+    Format(Arc<Format>, Ladder, Vec<(Recipe, Option<&'a Group>)>),
 }
 
 enum Answers {
@@ -64,7 +79,8 @@ pub struct Inputs<'a> {
 impl<'a> Inputs<'a> {
     pub fn new(judge: &'a Judge<'a>, overrides: &Overrides) -> Result<Self> {
         let problem = judge.problem;
-        let is_bare = problem.config_file.is_none() && overrides.generator.is_none();
+        let has_source = overrides.generator.is_some() || problem.roles.format.is_some();
+        let is_bare = problem.config_file.is_none() && !has_source;
         let mut roles = if is_bare { builtin::ALL[0].1.clone() } else { problem.roles.clone() };
         let feed = match (overrides.generator.clone(), &roles.sampler) {
             (Some((source, args)), _) => {
@@ -73,7 +89,14 @@ impl<'a> Inputs<'a> {
                 Feed::Recipes(vec![(recipe, None)])
             }
             (None, Some(sampler)) => Feed::Sampler(Arc::clone(sampler)),
-            (None, None) => Feed::Recipes(seeded_recipes(problem)?),
+            (None, None) => match (&roles.format, seeded_recipes(problem)) {
+                (Some(format), recipes) => Feed::Format(
+                    Arc::clone(&format.whole),
+                    Ladder::new(TOP_LEVEL),
+                    recipes.unwrap_or_default(),
+                ),
+                (None, recipes) => Feed::Recipes(recipes?),
+            },
         };
         if matches!(feed, Feed::Recipes(_)) {
             roles.sampler = None;
@@ -103,8 +126,17 @@ impl<'a> Inputs<'a> {
         let inputs = Self { judge, roles, feed, answers, reference, made: Mutex::default() };
         ensure!(
             !is_bare || inputs.fit_the_problem()?,
-            "minos cannot make inputs for this problem by itself; give --generator 'PROGRAM {{seed}}'"
+            "minos cannot make inputs for this problem by itself; give --generator 'PROGRAM {{seed}}', \
+             or describe them, like --input-format 'n in 1..9; a[n] in 0..99'"
         );
+        Ok(inputs)
+    }
+
+    /// Small inputs from the problem's format alone.
+    pub fn small(judge: &'a Judge<'a>) -> Result<Self> {
+        let mut inputs = Self::new(judge, &Overrides::default())?;
+        let Feed::Format(format, ..) = inputs.feed else { bail!("there is no `input_format`") };
+        inputs.feed = Feed::Format(format, Ladder::new(SMALL_LEVEL), Vec::new());
         Ok(inputs)
     }
 
@@ -150,14 +182,25 @@ impl<'a> Inputs<'a> {
     /// The input of one round. A fault of the setter's programs is an error, never a finding.
     pub fn sample(&self, seed: u64, round: u64, size: u64) -> Result<Sample> {
         let seed = rng::derive(seed, "stress", round);
-        let recipes = match &self.feed {
+        let (recipes, round) = match &self.feed {
             Feed::Sampler(sampler) => {
                 let input = sampler.sample(round, seed, size)?;
                 let sample =
                     self.answered(input, &self.judge.problem.settings, None, TOOL_LIMITS.time)?;
                 return sample.map_err(|fault| anyhow!(fault));
             }
-            Feed::Recipes(recipes) => recipes,
+            Feed::Recipes(recipes) => (recipes, round),
+            Feed::Format(_, _, recipes) if !recipes.is_empty() && round % 2 == 1 => {
+                (recipes, round / 2)
+            }
+            Feed::Format(format, ladder, recipes) => {
+                return self.drawn(
+                    format,
+                    ladder,
+                    if recipes.is_empty() { round } else { round / 2 },
+                    seed,
+                );
+            }
         };
         let (lap, turn) = (round as usize / recipes.len(), round as usize % recipes.len());
         let (Recipe { count, generator }, group) = &recipes[turn];
@@ -172,6 +215,41 @@ impl<'a> Inputs<'a> {
             .map_err(|fault| anyhow!("{fault}\n  command: {}", origin.describe()))
     }
 
+    /// Draws again where a validator objects, and smaller where the reference is too slow.
+    fn drawn(&self, format: &Format, ladder: &Ladder, round: u64, seed: u64) -> Result<Sample> {
+        let (settings, mut objected) = (&self.judge.problem.settings, None);
+        for attempt in 0..MOST_ATTEMPTS {
+            interrupt::check()?;
+            let Some((level, input)) = ladder.draw(format, round, attempt, seed) else { continue };
+            if let Some(why) = self.why_invalid(&input, settings, None)? {
+                objected = Some(why);
+                continue;
+            }
+            let time = if level == 0 { TOOL_LIMITS.time } else { patience(settings) };
+            match self.answer(&input, settings, time)? {
+                Ok(answer) => {
+                    return Ok(Sample {
+                        input,
+                        answer,
+                        settings: Arc::clone(settings),
+                        group: None,
+                    });
+                }
+                Err(fault) if fault.is_slow && ladder.stay_below(level) => {}
+                Err(fault) => {
+                    let input =
+                        text::shorten(String::from_utf8_lossy(&input).trim_end(), LONGEST_SHOWN);
+                    bail!("{}\n  input:\n    {}", fault.message, input.replace('\n', "\n    "))
+                }
+            }
+        }
+        bail!(none_found(objected))
+    }
+
+    pub fn were_kept_small(&self) -> bool {
+        matches!(&self.feed, Feed::Format(_, ladder, _) if ladder.is_lowered())
+    }
+
     /// Adds the answer to an input. The inner error says why the input has none.
     pub fn answered(
         &self,
@@ -184,11 +262,17 @@ impl<'a> Inputs<'a> {
             let problem = &self.judge.problem.name;
             return Ok(Err(format!("a generated input is not valid for {problem}: {reason}")));
         }
-        let answer = match &self.answers {
-            Answers::Solver(solver) => solver.solve(&input),
+        let answer = self.answer(&input, settings, time)?.map_err(|fault| fault.message);
+        let (settings, group) = (Arc::clone(settings), group.map(str::to_owned));
+        Ok(answer.map(|answer| Sample { input, answer, settings, group }))
+    }
+
+    fn answer(&self, input: &[u8], settings: &Settings, time: Duration) -> Attempt<Vec<u8>> {
+        match &self.answers {
+            Answers::Solver(solver) => Ok(solver.solve(input).map_err(Fault::new)),
             Answers::Program(source) => {
                 let (trial, mut answer) =
-                    (Trial::new(settings, Data::Bytes(&input), None), Vec::new());
+                    (Trial::new(settings, Data::Bytes(input), None), Vec::new());
                 let made = Tools { judge: self.judge }.answer_by(
                     source,
                     trial,
@@ -196,12 +280,10 @@ impl<'a> Inputs<'a> {
                     None,
                     &mut answer,
                 )?;
-                made.map(|()| answer).map_err(|fault| fault.message)
+                Ok(made.map(|()| answer))
             }
-            Answers::Unneeded => Ok(Vec::new()),
-        };
-        let (settings, group) = (Arc::clone(settings), group.map(str::to_owned));
-        Ok(answer.map(|answer| Sample { input, answer, settings, group }))
+            Answers::Unneeded => Ok(Ok(Vec::new())),
+        }
     }
 
     /// An input of no group is also valid if some group would take it.

@@ -3,7 +3,9 @@
 //! Each round's input follows from the seed and the round's number, and the lowest failing round
 //! wins, so the result does not depend on the number of jobs.
 
+mod feedback;
 mod inputs;
+mod ladder;
 mod save;
 mod search;
 mod shrink;
@@ -21,6 +23,7 @@ use crate::judge::{Data, Judge, Trial};
 use crate::problem::{Problem, Settings};
 use crate::program::Program;
 use crate::result::{CaseResult, Points, Verdict};
+pub use feedback::failing_input;
 use inputs::Inputs;
 pub use inputs::Overrides;
 pub use save::{home, lack_of_points, save};

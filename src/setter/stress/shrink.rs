@@ -6,9 +6,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::inputs::patience;
 use super::{Counterexample, Sample, Stresser};
 use crate::base::digest::Digest;
 use crate::base::interrupt;
+use crate::input::format;
 use crate::input::shrink::{self, Enough};
 use crate::problem::Settings;
 use crate::program::Program;
@@ -16,7 +18,6 @@ use crate::result::Verdict;
 
 /// A program that never ends shows it in this share of the time limit as well as in the whole.
 const LIMIT_DIVISOR: u32 = 10;
-const LEAST_REFERENCE_TIME: Duration = Duration::from_secs(2);
 
 type Wanted<'a> = &'a dyn Fn(&Counterexample) -> bool;
 
@@ -66,8 +67,10 @@ impl Stresser<'_> {
         wanted: Wanted,
     ) -> Result<Counterexample> {
         let (start, verdict) = (found.input.clone(), found.result.verdict);
+        let format = self.inputs.roles.format.as_ref();
+        let format = format.map(|it| it.of(found.group.as_deref().unwrap_or_default()));
         // A reference may never end on an invalid input.
-        let time = (found.settings.limits.time * 2).max(LEAST_REFERENCE_TIME);
+        let time = patience(&found.settings);
         let (mut best, mut rejected) = (found, HashSet::new());
         let mut still_fails = |input: &[u8]| {
             interrupt::check()?;
@@ -89,9 +92,10 @@ impl Stresser<'_> {
             Ok(fails)
         };
         // Each shrinker ends on the last input that failed, whose run is kept in `best`.
-        let ended = match &self.inputs.roles.shrinker {
-            Some(shrinker) => shrinker.shrink(&start, &mut still_fails),
-            None => shrink::generic(&start, &mut still_fails),
+        let ended = match (&self.inputs.roles.shrinker, format) {
+            (Some(shrinker), _) => shrinker.shrink(&start, &mut still_fails),
+            (_, Some(format)) => format::shrink(format, &start, &mut still_fails),
+            _ => shrink::generic(&start, &mut still_fails),
         };
         match ended {
             Err(error) if !error.is::<Enough>() => Err(error),

@@ -70,6 +70,13 @@ impl Stresser<'_> {
         self.inputs.were_alike()
     }
 
+    /// What the user should know before trusting a search that found nothing.
+    pub fn caveat(&self) -> Option<&'static str> {
+        self.inputs
+            .were_kept_small()
+            .then_some("the reference is too slow for larger inputs, so they were left out")
+    }
+
     /// Runs on fresh inputs, or none where no mistake could be named.
     fn probe(
         &self,

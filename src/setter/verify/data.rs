@@ -35,7 +35,7 @@ pub fn check(subject: &Subject, findings: &mut Findings) -> Result<()> {
         problem.policy.lenient
             && (cases[index].input.is_symlink() || is_scored && is_alone_in_group())
     };
-    let sets = duplicates(cases.iter().zip(digests)).into_iter().filter_map(|same| {
+    let sets = duplicates(problem, cases.iter().zip(digests)).into_iter().filter_map(|same| {
         let same: Vec<usize> = same.iter().copied().filter(|&at| !is_repeat(at, &same)).collect();
         (same.len() > 1).then_some(same)
     });

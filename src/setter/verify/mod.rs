@@ -3,6 +3,7 @@
 //! A fault in the problem is a finding and never an `Err`, so that one run shows them all.
 
 mod checker;
+mod coverage;
 mod data;
 mod findings;
 mod generators;
@@ -92,6 +93,7 @@ fn check(
     }
     if usable.validators {
         validator::check(&subject, &mut findings)?;
+        coverage::check(&subject, &mut findings)?;
     }
     tool_tests::check(&subject, &usable, &mut findings)?;
     let mut runs = Vec::new();

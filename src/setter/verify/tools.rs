@@ -62,7 +62,7 @@ pub fn build(subject: &Subject, findings: &mut Findings) -> Result<Usable> {
     let recipes = problem.groups.iter().flat_map(|group| &group.generate);
     let generators = recipes.filter_map(|recipe| match &recipe.generator {
         Generator::Program { source, .. } => Some(source),
-        Generator::Builtin(..) => None,
+        Generator::Builtin(..) | Generator::Format { .. } => None,
     });
     let mut all_build = |what, sources| all_build(subject, what, sources, findings);
     Ok(Usable {

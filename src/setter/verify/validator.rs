@@ -58,6 +58,10 @@ pub fn check(subject: &Subject, findings: &mut Findings) -> Result<()> {
         Some(format!("the input {} is invalid: {}", files::shown(&case.input), reason.as_ref()?))
     });
     findings.add_all(Severity::Error, "invalid inputs", invalid);
+    // Whatever damage a format lets pass, the setter has declared valid.
+    if judge.problem.roles.format.is_some() {
+        return Ok(());
+    }
     let valid = cases.iter().zip(&reasons).filter(|(_, reason)| reason.is_none());
     try_damaged(subject, &samples(valid.map(|(case, _)| case)), findings)
 }

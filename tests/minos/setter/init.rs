@@ -31,6 +31,11 @@ fn the_basic_template_works() {
 }
 
 #[test]
+fn the_format_template_works() {
+    works_as_it_stands("format");
+}
+
+#[test]
 fn the_class_template_works() {
     works_as_it_stands("class");
 }

@@ -1,11 +1,13 @@
 //! The `[[group]]` tables.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use anyhow::Result;
 use toml::{Spanned, Value};
 
 use super::keys::{GroupKeys, RecipeKeys};
+use crate::input::format::generate::Series;
 use crate::problem::id_pattern::IdPattern;
 use crate::problem::names::unknown_name;
 use crate::problem::read::document::Document;
@@ -62,6 +64,10 @@ fn group(
     let patterns: Vec<_> = keys.cases.iter().map(pattern).collect::<Result<_>>()?;
     let cases = patterns.iter().map(|(pattern, _)| pattern.clone()).collect();
     let settings = resolver.add_group(GroupRule { name: name.clone(), patterns, stated })?;
+    let from_format = problem.roles.format.as_ref().map(|declared| Generator::Format {
+        series: Arc::new(Series::new(Arc::clone(declared.of(&name)))),
+        group: name.clone(),
+    });
     Ok(Group {
         name,
         points: document.check_some(&keys.points, points)?,
@@ -73,7 +79,7 @@ fn group(
         generate: keys
             .generate
             .iter()
-            .map(|keys| recipe(document, keys, problem))
+            .map(|keys| recipe(document, keys, problem, from_format.as_ref()))
             .collect::<Result<_>>()?,
     })
 }
@@ -124,7 +130,12 @@ fn find_circle<'a>(
     circle
 }
 
-fn recipe(document: &Document, entry: &Spanned<RecipeKeys>, problem: &Problem) -> Result<Recipe> {
+fn recipe(
+    document: &Document,
+    entry: &Spanned<RecipeKeys>,
+    problem: &Problem,
+    from_format: Option<&Generator>,
+) -> Result<Recipe> {
     let mut keys = entry.get_ref().clone();
     let whole_number = |count: &Value| {
         let count = count.as_integer().filter(|count| (1..=MOST_CASES).contains(count));
@@ -133,6 +144,9 @@ fn recipe(document: &Document, entry: &Spanned<RecipeKeys>, problem: &Problem) -
             .ok_or_else(|| format!("`count` is a whole number from 1 to {MOST_CASES}"))
     };
     let count = keys.remove("count").map_or(Ok(1), |count| document.check(&count, whole_number))?;
+    if let Some(generator) = from_format.filter(|_| keys.is_empty()) {
+        return Ok(Recipe { count, generator: generator.clone() });
+    }
     let generator = match (keys.remove("run"), &problem.roles.recipes) {
         (None, Some(recipes)) => {
             let options =
@@ -148,7 +162,7 @@ fn recipe(document: &Document, entry: &Spanned<RecipeKeys>, problem: &Problem) -
                 return Err(document.fault(value, &unknown_name("key", key, &["run", "count"])));
             }
             let run = run.ok_or_else(|| {
-                document.fault(entry, "name the generator, like run = \"gen.py {seed}\"")
+                document.fault(entry, "name the generator, like run = \"gen.py {seed}\", or declare an `input_format`")
             })?;
             let command = |run: &Value| {
                 let text = run.as_str().ok_or("write the command as one string")?;

@@ -38,6 +38,13 @@ with_case_keys! {
         /// {group} stands for the name of the case's group.
         #[schemars(with = "Option<String>")]
         pub validator: Option<Spanned<String>>,
+        /// What an input is, line by line, such as "n in 1..100; a[n] in 0..1e9". A validator, a
+        /// generator and a shrinker follow from it.
+        #[schemars(with = "Option<String>")]
+        pub input_format: Option<Spanned<String>>,
+        /// Whether a student's feedback shows the smallest input from the format that fails.
+        #[schemars(with = "Option<bool>")]
+        pub show_failing_input: Option<Spanned<bool>>,
         /// More files and folders that a submission may read.
         #[serde(default)]
         pub allow_read: Vec<String>,
@@ -164,6 +171,9 @@ with_case_keys! {
         /// Unit tests: a file, folder or glob, or { run = "COMMAND", report = "junit.xml" }.
         #[schemars(with = "Option<serde_json::Value>")]
         pub tests: Option<Spanned<Value>>,
+        /// Narrower ranges for fields of the input format, such as { n = "2..100" }.
+        #[schemars(with = "Option<BTreeMap<String, serde_json::Value>>")]
+        pub bounds: Option<Spanned<BTreeMap<String, Spanned<Value>>>>,
         /// How to make the cases.
         #[serde(default)]
         #[schemars(schema_with = "recipes_schema")]
@@ -197,7 +207,7 @@ fn recipes_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
         "type": "array",
         "items": {
             "type": "object",
-            "description": "Without `run`, the other keys go to the built-in generator.",
+            "description": "Without `run`, the cases come from the input format, or the other keys go to the built-in generator.",
             "properties": {
                 "count": { "type": "integer", "minimum": 1, "description": "How many cases. By default 1." },
                 "run": { "type": "string", "description": "A generator and its arguments, with {seed} and {index}." }

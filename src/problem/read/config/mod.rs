@@ -1,6 +1,7 @@
 //! Reads `judge.toml` into the problem model.
 
 mod groups;
+mod input_format;
 mod keys;
 mod solutions;
 mod submission;
@@ -79,6 +80,7 @@ pub fn read(
     resolver.in_group_order = table.is_some_and(|(keys, _)| keys.order == Some(Order::Groups));
     problem.settings = resolver.resolved();
     if let Some((config, document)) = nearest_first().find(|(config, _)| !config.group.is_empty()) {
+        input_format::read_bounds(document, &config.group, &mut problem.roles)?;
         problem.groups = groups::read(document, &config.group, &problem, &mut resolver)?;
         submission::read_tests(document, &config.group, &mut problem)?;
         for keys in &config.group {
@@ -93,6 +95,19 @@ pub fn read(
             resolver.tests = tests;
             cases::read_own(problem, &source, &resolver);
         }));
+    }
+    let showing = nearest_first()
+        .find_map(|(config, file)| Some((config.show_failing_input.as_ref()?, file)));
+    if let Some((key, document)) = showing.filter(|(key, _)| *key.get_ref()) {
+        problem.shows_failing_input = problem.roles.format.is_some() && problem.reference.is_some();
+        // A set's default is for those of its problems that can use it.
+        let is_own =
+            own.is_some() && files.last().is_some_and(|(it, _)| it.show_failing_input.is_some());
+        if is_own && !problem.shows_failing_input {
+            return Err(
+                document.fault(key, "this needs an `input_format` and a `reference`; add them")
+            );
+        }
     }
     submission::apply(&mut problem)?;
     Ok(problem)
@@ -166,8 +181,9 @@ fn read_top(
 
 fn read_programs(document: &Document, config: &Config, problem: &mut Problem) -> Result<()> {
     let program = |key| document.check_some(key, |text: &String| whole_program(text, document));
-    problem.roles =
-        document.check_some(&config.builtin, |name| find_builtin(name))?.unwrap_or_default();
+    let format = input_format::read(document, config, problem.roles.format.take())?;
+    let builtin = document.check_some(&config.builtin, |name| find_builtin(name))?;
+    problem.roles = builtin.unwrap_or(Roles { format, ..Roles::default() });
     if let Some(solver) = &problem.roles.solver {
         let minos = std::env::current_exe().context("cannot find the minos executable")?;
         let args = solver.reference_args().iter().map(Into::into);

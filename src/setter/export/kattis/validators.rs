@@ -9,6 +9,7 @@ use super::{Draft, Version};
 use crate::base::text;
 use crate::base::units::MIB;
 use crate::compare::{Mode, Rules};
+use crate::input::format;
 use crate::problem::{Checker, Protocol, Referee};
 use crate::program::Source;
 
@@ -31,6 +32,8 @@ impl Draft<'_> {
     pub(super) fn input_validators(&mut self) -> Result<()> {
         if let Some(validator) = &self.problem.roles.validator {
             self.put("input_validators/builtin.cpp", validator.as_cpp().as_bytes())?;
+        } else if let Some(declared) = &self.problem.roles.format {
+            self.put("input_validators/format.cpp", format::cpp::validator(declared).as_bytes())?;
         } else if self.problem.validators.is_empty() {
             self.warn("a package must have an input validator; set `validator` in judge.toml");
         }

@@ -1,0 +1,251 @@
+//! Writes a format as a validator in C++, which needs nothing of minos.
+
+use super::declared::Declared;
+use super::expr::{Expr, Relation};
+use super::model::{Format, Item, Kind, Repeat, Row, Rules, Test, Times};
+
+const RUNTIME: &str = include_str!("runtime.cpp");
+
+/// A Kattis input validator. Each argument that names a group adds that one's bounds.
+pub fn validator(Declared { whole, groups, .. }: &Declared) -> String {
+    let (mut source, mut calls) = (RUNTIME.to_owned(), String::new());
+    source += &function(whole, "whole");
+    for (number, (name, narrowed)) in groups.iter().enumerate() {
+        source += &function(narrowed, &format!("group{number}"));
+        calls +=
+            &format!("    if (groups.count({})) run(group{number});\n", quoted(name.as_bytes()));
+    }
+    format!(
+        "{source}\nint main(int argc, char **argv) {{\n    std::set<std::string> groups(argv + 1, \
+         argv + argc);\n    read_input();\n    run(whole);\n{calls}    return 42;\n}}\n"
+    )
+}
+
+fn function(format: &Format, name: &str) -> String {
+    let mut code = Code { format, text: String::from("\n"), depth: 0 };
+    let (fields, sums) = (format.fields.len(), format.sums.len() + 1);
+    code.add(&format!("void {name}() {{"));
+    code.add(&format!("std::vector<Big> v({fields}), sums({sums});"));
+    code.add(&format!("std::vector<std::string> texts({fields});"));
+    code.block(&format.body);
+    for (index, sum) in format.sums.iter().enumerate() {
+        code.require(
+            &format!("sums[{index}] <= {}LL", sum.limit),
+            &format!("{} is too large", sum.name),
+        );
+    }
+    code.add("}");
+    code.text
+}
+
+struct Code<'a> {
+    format: &'a Format,
+    text: String,
+    depth: usize,
+}
+
+impl Code<'_> {
+    fn add(&mut self, line: &str) {
+        self.depth -= usize::from(line.starts_with('}'));
+        self.text += &format!("{}{line}\n", "    ".repeat(self.depth));
+        self.depth += usize::from(line.ends_with('{'));
+    }
+
+    fn require(&mut self, test: &str, fault: &str) {
+        self.add(&format!("require({test}, {});", quoted(fault.as_bytes())));
+    }
+
+    fn block(&mut self, items: &[Item]) {
+        for item in items {
+            match item {
+                Item::Repeat(repeat) => self.repeat(repeat),
+                Item::Line(rows) => {
+                    for (number, row) in rows.iter().enumerate() {
+                        self.open_alternative(row, number, rows.len());
+                        self.row(row);
+                    }
+                    if rows.len() > 1 {
+                        self.add("}");
+                    }
+                    self.add("line_end();");
+                }
+            }
+        }
+    }
+
+    /// The last is taken where no other fits, and then checks its own first word.
+    fn open_alternative(&mut self, row: &Row, number: usize, count: usize) {
+        let Kind::Choice(words) = &self.format.fields[row.fields.start].kind else { return };
+        let tests: Vec<_> =
+            words.iter().map(|it| format!("peek() == {}", quoted(it.as_bytes()))).collect();
+        match number {
+            _ if count == 1 => {}
+            0 => self.add(&format!("if ({}) {{", tests.join(" || "))),
+            _ if number + 1 == count => self.add("} else {"),
+            _ => self.add(&format!("}} else if ({}) {{", tests.join(" || "))),
+        }
+    }
+
+    fn repeat(&mut self, repeat: &Repeat) {
+        let first = repeat.fields.start;
+        self.add("{");
+        self.add("std::set<std::string> seen;");
+        self.add("std::map<int, Big> earlier;");
+        self.add("Edges edges;");
+        self.add("size_t start = at;");
+        let goes_on = match &repeat.times {
+            Times::Count(count) => {
+                self.require(&format!("{} >= 0", expression(&count.expr)), "a count is negative");
+                format!("round < {}", expression(&count.expr))
+            }
+            Times::UntilEof => "!at_end()".to_owned(),
+            Times::UntilLine(last) => format!("!accept_line({})", quoted(last.as_bytes())),
+        };
+        self.add(&format!("for (Big round = 0; {goes_on}; round++) {{"));
+        self.add("size_t before = at;");
+        self.block(&repeat.body);
+        if repeat.graph.is_some() {
+            self.add(&format!("edges.emplace_back(v[{first}], v[{}]);", first + 1));
+        }
+        self.add("if (at == before) break;");
+        self.add("}");
+        if let Some(graph) = &repeat.graph {
+            let Rules {
+                no_loops,
+                no_repeats,
+                connected,
+                directed,
+                acyclic,
+                forest,
+                rooted,
+                ascending,
+            } = graph.rules;
+            let rules =
+                [no_loops, no_repeats, connected, directed, acyclic, forest, rooted, ascending];
+            let rules = rules.map(|rule| rule.to_string()).join(", ");
+            self.add(&format!(
+                "graph({}, {}, edges, {{{rules}}});",
+                expression(&graph.vertices),
+                graph.first
+            ));
+        }
+        let grid = self.format.fields[first]
+            .letters()
+            .filter(|it| it.is_grid && matches!(repeat.body[..], [Item::Line(_)]));
+        self.add(&format!("once({}, start);", quoted(grid.map_or(&[], |letters| &letters.once))));
+        self.add("}");
+    }
+
+    fn row(&mut self, row: &Row) {
+        for index in row.fields.clone() {
+            let field = &self.format.fields[index];
+            let (own, name) = (format!("v[{index}]"), &field.name);
+            self.add("{");
+            self.add("size_t from = at;");
+            if let Some(count) = &field.count {
+                let [fewest, most] = [&count.lo, &count.hi].map(|end| expression(&end.expr));
+                self.require(&format!("{most} >= Max({fewest}, 0)"), "a count is negative");
+                self.add("std::set<Big> values;");
+                self.add("std::map<int, Big> earlier;");
+                self.add(&format!(
+                    "for (Big i = 1; i <= {most} && (i <= {fewest} || !at_line_end()); i++) {{"
+                ));
+            }
+            self.value(index);
+            if field.is_sorted {
+                self.require(
+                    &format!("!earlier.count({index}) || earlier[{index}] <= {own}"),
+                    &format!("{name} is not sorted"),
+                );
+                self.add(&format!("earlier[{index}] = {own};"));
+            }
+            if field.count.is_some() {
+                if field.is_distinct {
+                    self.require(
+                        &format!("values.insert({own}).second"),
+                        &format!("{name} is not distinct"),
+                    );
+                }
+                self.add("}");
+            }
+            self.add(&format!("texts[{index}] = input.substr(from, at - from) + '\\n';"));
+            self.add("}");
+        }
+        for condition in &row.conditions {
+            let test = match &condition.test {
+                Test::Compare(left, relation, right) => {
+                    let sign =
+                        Relation::SIGNS.iter().find(|it| it.1 == *relation).map_or("", |it| it.0);
+                    format!("{} {sign} {}", expression(left), expression(right))
+                }
+                Test::Distinct(fields) => {
+                    let key = |&index: &usize| match &self.format.fields[index] {
+                        field if field.letters().is_some() || field.count.is_some() => {
+                            format!(" + texts[{index}]")
+                        }
+                        _ => format!(" + key(v[{index}])"),
+                    };
+                    format!(
+                        "seen.insert(key({}){}).second",
+                        condition.at,
+                        fields.iter().map(key).collect::<String>()
+                    )
+                }
+            };
+            self.require(&test, &format!("`{}` does not hold", condition.text));
+        }
+    }
+
+    fn value(&mut self, index: usize) {
+        let (format, own) = (self.format, format!("v[{index}]"));
+        let field = &format.fields[index];
+        let read = match &field.kind {
+            Kind::Decimal { fewest, most } => format!("number({fewest}, {most})"),
+            Kind::Word(letters) => {
+                format!("word({})", quoted(&[&letters.free[..], &letters.once].concat()))
+            }
+            Kind::Choice(words) => {
+                let words: Vec<_> = words
+                    .iter()
+                    .map(|it| format!("std::string({})", quoted(it.as_bytes())))
+                    .collect();
+                format!("choice({{{}}})", words.join(", "))
+            }
+            _ => "number(0, 0)".to_owned(),
+        };
+        self.add(&format!("{own} = {read};"));
+        let (lo, hi) = (&field.range.lo, &field.range.hi);
+        let most = if field.kind == Kind::Parents { "i".to_owned() } else { expression(&hi.expr) };
+        let fault = match field.kind {
+            Kind::Choice(_) => "this word is not allowed here".to_owned(),
+            _ => format!("{} is not in {}..{}", field.subject(), lo.text, hi.text),
+        };
+        self.require(&format!("{} <= {own} && {own} <= {most}", expression(&lo.expr)), &fault);
+        if let Some(letters) = field.letters().filter(|it| !it.is_grid && !it.once.is_empty()) {
+            self.add(&format!("once({}, at - token.size());", quoted(&letters.once)));
+        }
+        for (number, sum) in format.sums.iter().enumerate().filter(|(_, sum)| sum.field == index) {
+            self.add(&format!("sums[{number}] = Add(sums[{number}], {});", expression(&sum.term)));
+        }
+    }
+}
+
+fn expression(expr: &Expr) -> String {
+    match expr {
+        Expr::Number(number) if number.abs() <= i64::MAX.into() => format!("{number}LL"),
+        Expr::Number(number) => format!("big(\"{number}\")"),
+        Expr::Field(index) => format!("v[{index}]"),
+        Expr::Binary(op, sides) => {
+            format!("{op:?}({}, {})", expression(&sides[0]), expression(&sides[1]))
+        }
+    }
+}
+
+/// A string literal. A question mark could begin a trigraph.
+fn quoted(text: &[u8]) -> String {
+    let letter = |&byte: &u8| match byte {
+        b' '..=b'~' if !b"\"\\?".contains(&byte) => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
+    };
+    format!("\"{}\"", text.iter().map(letter).collect::<String>())
+}

@@ -1,0 +1,227 @@
+//! The state of an input that is being made, and the choice of each single value.
+
+use std::ops;
+
+use super::dice::Dice;
+use super::edition::{Edition, Plan, Sizes};
+use super::numbers::{Slot, Style, near_zero};
+use super::words;
+use crate::input::format::expr::{Span, saturate};
+use crate::input::format::model::{Format, Item, Kind, Row};
+use crate::input::format::outlook::{Cost, Found, Outlook, search};
+use crate::input::format::usage::{Counted, Usage};
+
+/// Where a plan asks for many small tests.
+const MOST_TESTS: i64 = 2000;
+
+/// A method gives `None` where the values so far cannot be completed.
+pub struct Writer<'a> {
+    pub format: &'a Format,
+    pub usage: &'a [Usage],
+    /// What each field can be anywhere.
+    pub spans: &'a [Span],
+    pub edition: &'a Edition,
+    pub plan: Plan,
+    pub dice: Dice,
+    pub outlook: Outlook<'a>,
+    pub styles: Vec<Style>,
+    pub values: Vec<i64>,
+    pub texts: Vec<ops::Range<usize>>,
+    /// By field: its values for every round of its `repeat`, where they are drawn together.
+    pub columns: Vec<Vec<i64>>,
+    /// What the rest of the current round may cost.
+    pub room: Cost,
+    /// How often the current round has been made again.
+    pub retries: u32,
+    /// The work that was thrown away.
+    pub waste: usize,
+    pub before: i64,
+    pub is_line_begun: bool,
+    pub out: Vec<u8>,
+}
+
+/// What follows a field within its round.
+#[derive(Clone, Copy)]
+pub struct Rest<'a> {
+    pub row: &'a Row,
+    pub items: &'a [Item],
+}
+
+impl<'a> Writer<'a> {
+    /// Gives the fields new shapes. Many share one, since faults often need that.
+    pub fn restyle(&mut self, fields: ops::Range<usize>) {
+        let Self { edition, plan, dice, styles, .. } = self;
+        let common = plan.theme.unwrap_or_else(|| edition.theme(plan.widest, dice));
+        for index in fields {
+            let mut theme = common;
+            if plan.theme.is_none() && dice.one_in(2) {
+                theme = edition.theme(plan.widest, dice);
+                theme.window = if dice.one_in(3) { theme.window } else { common.window };
+            }
+            let style = Style::new(theme, dice);
+            match styles.get_mut(index) {
+                Some(old) => *old = style,
+                None => styles.push(style),
+            }
+        }
+    }
+
+    pub fn slot(&self, index: usize, position: i64, count: i64) -> Slot {
+        let field = &self.format.fields[index];
+        let (lo, hi) = field.range.ends(&self.values);
+        let shortest = field.letters().map(|it| if it.is_grid { 0 } else { it.once.len() as i64 });
+        let lo = lo.max(shortest.unwrap_or(lo));
+        Slot { lo, hi, position, count, places: field.places(), before: self.before }
+    }
+
+    /// The least cost of the rest, if the field is in `span`.
+    pub fn least_after(&mut self, index: usize, span: Span, rest: Rest<'a>) -> Option<Cost> {
+        self.outlook.spans[index] = span;
+        let row = self.outlook.row(rest.row, index + 1).ok()?;
+        Some(row.plus(self.outlook.block(rest.items).ok()?))
+    }
+
+    fn fits(&mut self, index: usize, span: Span, rest: Rest<'a>) -> bool {
+        let after = self.least_after(index, span, rest);
+        after.is_some_and(|after| after.plus(self.outlook.value(index)).excess(self.room).is_none())
+    }
+
+    fn extreme(
+        &mut self,
+        index: usize,
+        (lo, hi): (i64, i64),
+        highest: bool,
+        rest: Rest<'a>,
+    ) -> Option<i64> {
+        let span = Span { lo: lo.into(), hi: hi.into() };
+        match search(span, highest, &mut |span| self.fits(index, span, rest)) {
+            Found::Value(value) => Some(saturate(value)),
+            Found::Nothing | Found::Unknown => None,
+        }
+    }
+
+    /// Cuts the ends off a slot with which the rest cannot be met.
+    pub fn trimmed(&mut self, index: usize, slot: Slot, rest: Rest<'a>) -> Option<Slot> {
+        let lo = self.extreme(index, (slot.lo, slot.hi), false, rest)?;
+        let hi = self.extreme(index, (lo, slot.hi), true, rest).unwrap_or(slot.hi);
+        Some(Slot { lo, hi, ..slot })
+    }
+
+    /// A single value with which the rest can be met: `wanted` if that will do.
+    pub fn choose(
+        &mut self,
+        index: usize,
+        slot: Slot,
+        wanted: Option<i64>,
+        rest: Rest<'a>,
+    ) -> Option<i64> {
+        if slot.lo > slot.hi {
+            return None;
+        }
+        let value = wanted.map_or_else(|| self.draw(index, slot), |it| it.clamp(slot.lo, slot.hi));
+        if !self.usage[index].steers || self.fits(index, Span::point(value.into()), rest) {
+            return Some(value);
+        }
+        let slot = self.trimmed(index, slot, rest)?;
+        let value = wanted.map_or_else(|| self.draw(index, slot), |it| it.clamp(slot.lo, slot.hi));
+        Some(self.extreme(index, (value, slot.hi), false, rest).unwrap_or(slot.lo))
+    }
+
+    pub fn draw(&mut self, index: usize, slot: Slot) -> i64 {
+        let is_word = self.format.fields[index].letters().is_some();
+        match self.usage[index].counts.or(is_word.then_some(Counted::Items)) {
+            _ if slot.lo == slot.hi => slot.lo,
+            Some(counted) if self.retries == 0 => self.size(counted, slot.lo, slot.hi),
+            None if self.retries == 0 => self.styles[index].draw(slot, &mut self.dice),
+            // A round that failed leaves its shape, by more each time.
+            counted => {
+                let start = if counted.is_some() {
+                    self.retries.into()
+                } else {
+                    self.styles[index].theme.window
+                };
+                let window = if counted.is_some() {
+                    start
+                } else {
+                    start.saturating_mul(1 << self.retries.min(60))
+                };
+                let (lo, hi) = near_zero(slot.lo, slot.hi, window);
+                self.dice.between(lo, hi)
+            }
+        }
+    }
+
+    pub fn size(&mut self, counted: Counted, lo: i64, hi: i64) -> i64 {
+        let dice = &mut self.dice;
+        let size = match (self.plan.sizes, counted) {
+            (Sizes::Least, _)
+            | (Sizes::OneLarge | Sizes::Dense | Sizes::Sparse, Counted::Tests) => lo,
+            (Sizes::Skewed, Counted::Tests) => lo.saturating_add(dice.between(1, 9)),
+            (Sizes::ManySmall, Counted::Tests) => MOST_TESTS,
+            (Sizes::ManySmall, _) => lo.saturating_add(dice.between(2, 12)),
+            (Sizes::Dense, Counted::Vertices(Some(edges))) => {
+                saturate((2 * self.spans[edges].hi.max(0)).isqrt() + 1)
+            }
+            (Sizes::Sparse, Counted::Edges(Some(vertices))) => {
+                self.values[vertices] + dice.between(-1, 1)
+            }
+            (Sizes::Within(_), Counted::Tests) if dice.one_in(2) => {
+                lo.saturating_add(dice.between(0, 2))
+            }
+            (Sizes::Within(most), _) => {
+                let most = if matches!(counted, Counted::Edges(_)) {
+                    most * dice.between(1, 3)
+                } else {
+                    most
+                };
+                let hi = hi.min(lo.saturating_add(most));
+                dice.between(lo, hi).max(dice.between(lo, hi))
+            }
+            (Sizes::Mixed, _) => match dice.below(8) {
+                0 => lo,
+                1 => hi.saturating_sub(1),
+                2 => dice.between(lo, hi),
+                3 | 4 => dice.magnitude(lo, hi),
+                _ => hi,
+            },
+            _ => hi,
+        };
+        size.clamp(lo, hi)
+    }
+
+    /// `position` is among the field's values.
+    pub fn write(&mut self, index: usize, value: i64, position: i64) -> Option<()> {
+        let field = &self.format.fields[index];
+        if std::mem::replace(&mut self.is_line_begun, true) {
+            self.out.push(b' ');
+        }
+        (self.values[index], self.outlook.spans[index]) = (value, Span::point(value.into()));
+        match self.usage[index].steers || field.letters().is_some() {
+            true => self.room = self.room.minus(self.outlook.value(index)),
+            false => self.room.0[0] -= 1,
+        }
+        if self.room.0[0] < 0 {
+            return None;
+        }
+        let Kind::Word(letters) = &field.kind else {
+            self.before = value;
+            field.write(value, &mut self.out);
+            return Some(());
+        };
+        let (start, mut style) = (self.out.len(), self.styles[index].clone());
+        if self.retries > 0 {
+            (style.theme.text, style.theme.window) =
+                (super::edition::Text::Uniform, self.retries.into());
+        }
+        words::word(
+            &letters.free,
+            value as usize,
+            position as usize,
+            &style,
+            &mut self.dice,
+            &mut self.out,
+        );
+        let once = if letters.is_grid { &[][..] } else { &letters.once };
+        words::place_once(once, &mut self.out[start..], &mut self.dice)
+    }
+}

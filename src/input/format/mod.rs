@@ -1,0 +1,23 @@
+//! A declared input format, and the validator, generator and shrinker that follow from it.
+
+mod check;
+mod coverage;
+pub mod cpp;
+mod declared;
+mod expr;
+pub mod generate;
+mod model;
+mod outlook;
+mod parse;
+mod read;
+mod sets;
+mod shrink;
+mod usage;
+
+pub use declared::Declared;
+pub use model::Format;
+pub use read::{Reached, validate};
+pub use shrink::shrink;
+
+#[cfg(test)]
+mod tests;

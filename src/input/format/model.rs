@@ -1,0 +1,280 @@
+//! What a format declares. Each `at` is a byte offset into its text.
+
+use std::io::Write;
+use std::ops;
+
+use super::expr::{Expr, Op, Relation};
+
+pub const MOST_SUMS: usize = 7;
+
+#[derive(Clone, Debug, Default)]
+pub struct Format {
+    /// In the order of the text.
+    pub(super) fields: Vec<Field>,
+    pub(super) body: Vec<Item>,
+    pub(super) sums: Vec<Sum>,
+}
+
+/// Why a format cannot be used, with the cure.
+#[derive(Debug)]
+pub struct Error {
+    pub at: usize,
+    pub message: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    /// Empty for fixed text.
+    pub name: String,
+    pub at: usize,
+    pub kind: Kind,
+    /// Of a number, of a word's length, or of the index of a choice. That is the field's value.
+    pub range: Range,
+    /// Present for an array.
+    pub count: Option<Range>,
+    /// These hold within an array, and for a single value over the rounds of its `repeat`.
+    pub is_sorted: bool,
+    pub is_distinct: bool,
+    /// The index of the first field that cannot use this one.
+    pub visible_until: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    Integer,
+    /// Its value is the number times ten to the `most`.
+    Decimal {
+        fewest: u32,
+        most: u32,
+    },
+    /// An array whose i-th element is from 1 to i.
+    Parents,
+    /// An end of an edge.
+    Vertex,
+    Word(Letters),
+    Choice(Vec<String>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Letters {
+    /// Those that may come any number of times, in the order declared.
+    pub free: Vec<u8>,
+    /// Those that come exactly once: in the grid, or else in the word.
+    pub once: Vec<u8>,
+    pub is_grid: bool,
+    pub allowed: Box<[bool; 256]>,
+    pub text: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Range {
+    pub lo: Bound,
+    pub hi: Bound,
+}
+
+#[derive(Clone, Debug)]
+pub struct Bound {
+    pub expr: Expr,
+    pub text: String,
+}
+
+#[derive(Clone, Debug)]
+pub enum Item {
+    /// Of several rows, each starts with its own fixed text.
+    Line(Vec<Row>),
+    Repeat(Box<Repeat>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Row {
+    pub fields: ops::Range<usize>,
+    pub conditions: Vec<Condition>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Condition {
+    pub at: usize,
+    pub text: String,
+    pub test: Test,
+}
+
+#[derive(Clone, Debug)]
+pub enum Test {
+    Compare(Expr, Relation, Expr),
+    /// No two rounds of the `repeat` agree in all of these fields.
+    Distinct(Vec<usize>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Repeat {
+    pub at: usize,
+    pub times: Times,
+    pub body: Vec<Item>,
+    /// Every field in the body, at any depth.
+    pub fields: ops::Range<usize>,
+    /// Present where each round is an edge, whose ends are the first two fields.
+    pub graph: Option<Graph>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Times {
+    Count(Bound),
+    UntilEof,
+    UntilLine(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Graph {
+    pub vertices: Expr,
+    /// The number of the first vertex.
+    pub first: i64,
+    pub rules: Rules,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Rules {
+    pub no_loops: bool,
+    pub no_repeats: bool,
+    pub connected: bool,
+    pub directed: bool,
+    /// No cycle along the edges' direction.
+    pub acyclic: bool,
+    /// No cycle in any direction.
+    pub forest: bool,
+    /// Every edge leads away from the first vertex.
+    pub rooted: bool,
+    /// Every edge has its lower end first.
+    pub ascending: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Sum {
+    pub at: usize,
+    /// Such as `sum n`.
+    pub name: String,
+    pub term: Expr,
+    /// The term counts once for each value of this field.
+    pub field: usize,
+    pub limit: i64,
+    /// The digits after the point of the term and the limit.
+    pub places: u32,
+}
+
+impl Error {
+    pub(super) fn new(at: usize, message: impl Into<String>) -> Self {
+        Self { at, message: message.into() }
+    }
+
+    /// The line and the column in `text`, both from 1.
+    pub fn place(&self, text: &str) -> (usize, usize) {
+        let before = &text[..self.at];
+        let start = before.rfind('\n').map_or(0, |end| end + 1);
+        (before.matches('\n').count() + 1, before[start..].chars().count() + 1)
+    }
+}
+
+impl Bound {
+    pub fn constant(value: i128) -> Self {
+        Self { expr: Expr::Number(value), text: value.to_string() }
+    }
+}
+
+impl Range {
+    pub fn is_exact(&self) -> bool {
+        self.lo.expr == self.hi.expr
+    }
+
+    pub fn ends(&self, values: &[i64]) -> (i64, i64) {
+        (self.lo.expr.narrow_value(values), self.hi.expr.narrow_value(values))
+    }
+
+    pub fn fields(&self) -> Vec<usize> {
+        [self.lo.expr.fields(), self.hi.expr.fields()].concat()
+    }
+}
+
+impl Field {
+    pub fn places(&self) -> u32 {
+        if let Kind::Decimal { most, .. } = self.kind { most } else { 0 }
+    }
+
+    pub fn letters(&self) -> Option<&Letters> {
+        if let Kind::Word(letters) = &self.kind { Some(letters) } else { None }
+    }
+
+    /// The name of its value in a message.
+    pub fn subject(&self) -> String {
+        match self.kind {
+            Kind::Word(_) => format!("len({})", self.name),
+            _ => self.name.clone(),
+        }
+    }
+
+    /// Appends a value of any field but a word.
+    pub fn write(&self, value: i64, out: &mut Vec<u8>) {
+        match &self.kind {
+            Kind::Choice(words) => out.extend_from_slice(words[value as usize].as_bytes()),
+            Kind::Decimal { most, .. } => drop(write!(out, "{}", decimal(value.into(), *most))),
+            _ => write_integer(value, out),
+        }
+    }
+}
+
+/// Several times as fast as `write!`, which would be most of a generator's time.
+fn write_integer(value: i64, out: &mut Vec<u8>) {
+    let (mut digits, mut start, mut rest) = ([b'-'; 20], 20, value.unsigned_abs());
+    while start == 20 || rest > 0 {
+        start -= 1;
+        (digits[start], rest) = (b'0' + (rest % 10) as u8, rest / 10);
+    }
+    out.extend_from_slice(&digits[start - usize::from(value < 0)..]);
+}
+
+/// `value` with a point before its last `places` digits.
+pub fn decimal(value: i128, places: u32) -> String {
+    if places == 0 {
+        return value.to_string();
+    }
+    let (sign, size, unit) = (if value < 0 { "-" } else { "" }, value.abs(), 10_i128.pow(places));
+    format!("{sign}{}.{:02$}", size / unit, size % unit, places as usize)
+}
+
+impl Repeat {
+    pub fn count(&self) -> Option<&Expr> {
+        if let Times::Count(count) = &self.times { Some(&count.expr) } else { None }
+    }
+}
+
+impl Rules {
+    /// The fewest and the most edges on so many vertices.
+    pub fn edges(&self, vertices: i128) -> (i128, i128) {
+        let (tree, pairs) = ((vertices - 1).max(0), Op::Mul.apply(vertices, vertices - 1));
+        let most = match self {
+            _ if vertices < 1 + i128::from(self.no_loops) => 0,
+            Self { forest: true, .. } => tree,
+            Self { no_repeats: false, .. } => i128::MAX,
+            _ if self.has_both_ways() => pairs,
+            _ => pairs / 2,
+        };
+        (if self.connected { tree } else { 0 }, most)
+    }
+
+    /// Whether an edge and its reverse are two edges that may both be there.
+    pub fn has_both_ways(&self) -> bool {
+        self.directed && !self.acyclic && !self.ascending && !self.forest
+    }
+}
+
+impl Format {
+    /// Every line and `repeat`, at any depth, in the order of the text.
+    pub(super) fn items(&self) -> Vec<&Item> {
+        let (mut all, mut waiting) = (Vec::new(), self.body.iter().rev().collect::<Vec<_>>());
+        while let Some(item) = waiting.pop() {
+            all.push(item);
+            if let Item::Repeat(repeat) = item {
+                waiting.extend(repeat.body.iter().rev());
+            }
+        }
+        all
+    }
+}

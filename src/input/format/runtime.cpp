@@ -1,0 +1,176 @@
+// An input validator, written by minos from the problem's input format. It exits with 42 if the
+// input is valid. An argument names a group, whose narrower bounds then apply.
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+using Big = __int128;
+using Edges = std::vector<std::pair<long long, long long>>;
+
+std::string input, token;
+size_t at;
+long line;
+bool begun;
+
+void require(bool holds, const char *what) {
+    if (holds) return;
+    std::fprintf(stderr, "line %ld: %s\n", line, what);
+    std::exit(43);
+}
+
+Big big(const char *text) {
+    if (*text == '-') return -big(text + 1);
+    Big value = 0;
+    while (*text) value = value * 10 + (*text++ - '0');
+    return value;
+}
+
+// Results stop here, so that no step can overflow.
+const Big MOST = big("10000000000000000000000000000000000000");
+
+Big Min(Big a, Big b) { return a < b ? a : b; }
+Big Max(Big a, Big b) { return a < b ? b : a; }
+Big Add(Big a, Big b) { return Max(-MOST, Min(a + b, MOST)); }
+Big Sub(Big a, Big b) { return Add(a, -b); }
+Big Div(Big a, Big b) { return b ? a / b : MOST; }
+Big Rem(Big a, Big b) { return b ? a % b : a; }
+Big Mul(Big a, Big b) {
+    if (a && Max(b, -b) > MOST / Max(a, -a)) return (a < 0) == (b < 0) ? MOST : -MOST;
+    return a * b;
+}
+Big Pow(Big a, Big b) {
+    Big result = b >= 0;
+    for (b = Min(b, 128 + b % 2); b > 0; b--) result = Mul(result, a);
+    return result;
+}
+
+bool at_end() { return at == input.size(); }
+bool at_line_end() { return at_end() || input[at] == '\n'; }
+
+void line_end() {
+    require(!at_end() && input[at] == '\n', "expected the end of the line");
+    at++, line++, begun = false;
+}
+
+bool accept_line(const std::string &text) {
+    require(!at_end(), "expected the last line");
+    if (input.compare(at, text.size() + 1, text + "\n") != 0) return false;
+    at += text.size();
+    line_end();
+    return true;
+}
+
+std::string peek(char lowest = '!') {
+    size_t end = at;
+    while (end < input.size() && static_cast<unsigned char>(input[end]) >= lowest) end++;
+    return input.substr(at, end - at);
+}
+
+void next_token(char lowest = '!') {
+    if (begun) require(!at_end() && input[at++] == ' ', "expected a space");
+    begun = true;
+    token = peek(lowest);
+    at += token.size();
+}
+
+// The number times ten to the `most`.
+Big number(size_t fewest, size_t most) {
+    next_token();
+    size_t start = token[0] == '-', point = std::min(token.find('.'), token.size());
+    size_t places = point == token.size() ? 0 : token.size() - point - 1;
+    require(point > start && (token[start] != '0' || point == start + 1) && token.size() < 40 &&
+                point + 1 != token.size() && fewest <= places && places <= most,
+            "expected a plain number");
+    Big value = 0;
+    for (size_t i = start; i < token.size(); i++) {
+        if (i == point) continue;
+        require('0' <= token[i] && token[i] <= '9', "expected a plain number");
+        if (value < MOST / 10) value = value * 10 + (token[i] - '0');
+    }
+    require(value || !start, "expected a plain number");
+    for (; places < most; places++) value = Mul(value, 10);
+    return start ? -value : value;
+}
+
+// Gives the length.
+Big word(const std::string &letters) {
+    next_token(letters.find(' ') == std::string::npos ? '!' : ' ');
+    require(token.find_first_not_of(letters) == std::string::npos, "a letter is not allowed");
+    return token.size();
+}
+
+Big choice(const std::vector<std::string> &words) {
+    next_token();
+    return std::find(words.begin(), words.end(), token) - words.begin();
+}
+
+void once(const std::string &letters, size_t start) {
+    for (char letter : letters) {
+        require(std::count(input.begin() + start, input.begin() + at, letter) == 1,
+                "a letter must come exactly once");
+    }
+}
+
+std::string key(Big value) { return std::to_string(static_cast<long long>(value)) + "\n"; }
+
+struct Rules {
+    bool no_loops, no_repeats, connected, directed, acyclic, forest, rooted, ascending;
+};
+
+void graph(Big vertices, long long first, const Edges &edges, Rules rules) {
+    require(vertices >= 0, "the number of vertices is negative");
+    std::map<long long, size_t> numbers;
+    for (auto edge : edges) {
+        for (long long end : {edge.first, edge.second}) numbers.insert({end, numbers.size()});
+    }
+    std::vector<size_t> sets(numbers.size()), entering(numbers.size()), open;
+    std::vector<std::vector<size_t>> leaving(numbers.size());
+    for (size_t i = 0; i < sets.size(); i++) sets[i] = i;
+    auto find = [&](size_t member) {
+        while (sets[member] != member) member = sets[member] = sets[sets[member]];
+        return member;
+    };
+    std::set<std::pair<size_t, size_t>> seen;
+    Big parts = vertices;
+    for (auto edge : edges) {
+        size_t u = numbers[edge.first], v = numbers[edge.second];
+        require(!rules.no_loops || u != v, "the graph has a loop");
+        require(!rules.ascending || edge.first < edge.second, "an edge has its higher end first");
+        require(!rules.rooted || (edge.second != first && !entering[v]),
+                "an edge leads towards the root");
+        auto pair = rules.directed || u < v ? std::make_pair(u, v) : std::make_pair(v, u);
+        require(!rules.no_repeats || seen.insert(pair).second, "an edge is there twice");
+        size_t a = find(u), b = find(v);
+        require(!rules.forest || a != b, "the graph has a cycle");
+        parts -= a != b;
+        sets[a] = b;
+        entering[v]++;
+        leaving[u].push_back(v);
+    }
+    require(!rules.connected || parts <= 1, "the graph is not connected");
+    for (size_t i = 0; i < sets.size(); i++) {
+        if (!entering[i]) open.push_back(i);
+    }
+    for (size_t i = 0; i < open.size(); i++) {
+        for (size_t v : leaving[open[i]]) {
+            if (!--entering[v]) open.push_back(v);
+        }
+    }
+    require(!rules.acyclic || open.size() == sets.size(), "the graph has a cycle");
+}
+
+void run(void (*format)()) {
+    at = 0, line = 1, begun = false;
+    format();
+    require(at_end(), "expected the end of the input");
+}
+
+void read_input() {
+    char buffer[1 << 16];
+    while (size_t size = std::fread(buffer, 1, sizeof buffer, stdin)) input.append(buffer, size);
+}

@@ -1,0 +1,88 @@
+//! The validator of a Kattis export.
+
+use std::fs::File;
+use std::process::Command;
+
+use crate::support::{Folder, have};
+
+const CONFIG: &str = r#"format = 1
+seed = 1
+reference = "lines.sh"
+input_format = '''
+n in 3..6, m in 0..n*n, x in -1.5..2^40 digits 2, p[n] permutation
+graph n m simple connected, w in 1..3
+tree n rooted
+graph n 2 acyclic from 0
+repeat 2; g[n] of '."' once "S"; end
+repeat n
+    "1", a in 1..9 distinct, b in 1..2 where a != b | "2", s[0..3] of "a-c", up[2] parents
+end
+repeat until "0"; k in 1..9 sorted, c[1..2] in 1..k; end
+sum w <= 20
+'''
+[[group]]
+name = "all"
+bounds = { n = "3..5" }
+generate = [{ count = 12 }]
+"#;
+
+#[test]
+fn the_exported_validator_agrees_with_minos_on_damaged_inputs() {
+    if !have("g++") {
+        return;
+    }
+    let folder = Folder::new();
+    folder
+        .write("judge.toml", CONFIG)
+        .write("lines.sh", "wc -l")
+        .write("statement.md", "# Lines\n");
+    folder.minos(&["generate"]).exits(0);
+    folder.minos(&["export", "kattis", "--out", "package"]).exits(0).never_says("input validator");
+    let source = folder.path("package/input_validators/format.cpp");
+    let built = Command::new("g++")
+        .arg("-std=gnu++11")
+        .arg(source)
+        .arg("-o")
+        .arg(folder.path("check"))
+        .status();
+    assert!(built.unwrap().success());
+    let accepts = |name: &str| {
+        let input = File::open(folder.path(name)).unwrap();
+        let code = Command::new(folder.path("check"))
+            .arg("all")
+            .stdin(input)
+            .output()
+            .unwrap()
+            .status
+            .code();
+        assert!(matches!(code, Some(42 | 43)), "{name}");
+        code == Some(42)
+    };
+    let mut verdicts = Vec::new();
+    for number in 1..=12 {
+        let name = format!("cases/all/{number:02}.in");
+        assert!(accepts(&name), "{name}");
+        // `verify` lists at most 20 invalid inputs, so each batch has fewer.
+        let (input, mut batch) = (folder.read(&name).into_bytes(), Vec::new());
+        for damage in 0..19 {
+            let (mut damaged, turn) = (input.clone(), number * 19 + damage);
+            let places: Vec<usize> =
+                (0..input.len()).filter(|&at| turn % 4 == 0 || input[at] > b' ').collect();
+            damaged[places[turn * 37 % places.len()]] = b"1230 6S\n4."[turn % 10];
+            let name = format!("damaged/all/{damage}.in");
+            folder.write(&name, damaged);
+            batch.push((accepts(&name), name));
+        }
+        let said = folder.minos(&["verify", "--cases", "damaged", "--report", "json"]).stdout;
+        for (is_accepted, name) in batch {
+            assert_eq!(
+                is_accepted,
+                !said.contains(&format!("{name} is invalid")),
+                "{}",
+                folder.read(&name)
+            );
+            verdicts.push(is_accepted);
+        }
+    }
+    assert!(verdicts.contains(&true) && verdicts.contains(&false));
+}
