@@ -204,11 +204,12 @@ fn options(executable: bool) -> SimpleFileOptions {
 }
 
 /// A zip of these files, by name. The same files give the same bytes.
-pub fn in_memory(files: &[(String, Vec<u8>)]) -> Result<Vec<u8>> {
+pub fn in_memory(files: impl Iterator<Item = Result<(String, Vec<u8>)>>) -> Result<Vec<u8>> {
     let mut zip = ZipWriter::new(io::Cursor::new(Vec::new()));
-    for (name, bytes) in files {
+    for file in files {
+        let (name, bytes) = file?;
         zip.start_file(name, options(false))?;
-        zip.write_all(bytes)?;
+        zip.write_all(&bytes)?;
     }
     Ok(zip.finish()?.into_inner())
 }

@@ -79,8 +79,7 @@ pub fn write_in_cache(path: &Path, bytes: impl AsRef<[u8]>) {
 pub fn write_synced(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     let mut file = AtomicFile::create(path)?;
     file.write_all(bytes.as_ref())?;
-    file.flush()?;
-    file.temporary.get_ref().as_file().sync_all().map_err(|error| cannot_write(path, error))?;
+    file.sync()?;
     file.commit()
 }
 
@@ -109,6 +108,13 @@ impl AtomicFile {
         let temporary =
             locked_temporary(folder, mode).map_err(|error| cannot_write(&path, error))?;
         Ok(Self { temporary: BufWriter::new(temporary), path })
+    }
+
+    /// Puts what was written on the disk.
+    pub fn sync(&mut self) -> Result<()> {
+        self.flush()?;
+        let file = self.temporary.get_ref().as_file();
+        Ok(file.sync_all().map_err(|error| cannot_write(&self.path, error))?)
     }
 
     pub fn commit(self) -> Result<()> {

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, TryLockError};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 use super::roster::Adjustments;
-use crate::base::files::{self, TEMPORARY_PREFIX, shown};
+use crate::base::files::{self, AtomicFile, TEMPORARY_PREFIX, shown};
 use crate::base::interrupt;
 use crate::base::units::GIB;
 use crate::result::class::FEEDBACK;
@@ -20,6 +21,13 @@ const LOCK_RETRY: Duration = Duration::from_millis(100);
 
 /// By file name, the hashes of what minos has written there.
 type Ledger = BTreeMap<String, BTreeSet<String>>;
+
+/// Writes a file's bytes, the same each time. A class's files together would fill the memory.
+pub type Page<'a> = Box<dyn Fn(&mut dyn Write) -> Result<()> + 'a>;
+
+pub fn page_of(bytes: Vec<u8>) -> Page<'static> {
+    Box::new(move |out| Ok(out.write_all(&bytes)?))
+}
 
 /// Held until dropped.
 pub struct OutFolder {
@@ -79,7 +87,7 @@ impl OutFolder {
     /// that a person made or edited is moved aside instead, and the result says so.
     pub fn publish(
         &self,
-        pages: &BTreeMap<String, Vec<u8>>,
+        pages: &BTreeMap<String, Page>,
         is_stale: impl Fn(&Path) -> bool,
     ) -> Result<Vec<String>> {
         let ledger_path = self.state().join("written.json");
@@ -87,8 +95,10 @@ impl OutFolder {
         let mut ledger: Ledger = serde_json::from_slice(&stored).unwrap_or_default();
         ledger.retain(|name, _| crate::base::archive::enclosed(name).is_some());
         // Both the old and the new are ours until every page is in place.
-        for (name, bytes) in pages {
-            ledger.entry(name.clone()).or_default().insert(hash(bytes));
+        let mut hashes = BTreeMap::new();
+        for (name, page) in pages {
+            let hash = hashes.entry(name.clone()).or_insert(hash(page)?);
+            ledger.entry(name.clone()).or_default().insert(hash.clone());
         }
         files::write_synced(&ledger_path, serde_json::to_vec(&ledger)?)?;
         files::create_folder(&self.root.join(FEEDBACK))?;
@@ -96,23 +106,22 @@ impl OutFolder {
         let mut warnings = Vec::new();
         for (name, ours) in &mut ledger {
             let path = self.root.join(name);
-            let present = path
-                .is_file()
-                .then(|| fs::read(&path).map(|bytes| hash(&bytes)).unwrap_or_default());
+            let copy = |out: &mut dyn Write| Ok(io::copy(&mut File::open(&path)?, out).map(drop)?);
+            let present = path.is_file().then(|| hash(&copy).unwrap_or_default());
             let is_ours = present.as_ref().is_none_or(|present| ours.contains(present));
-            if let Some(bytes) = pages.get(name) {
+            if let Some(page) = pages.get(name) {
                 if !is_ours {
                     warnings.push(move_aside(&path)?);
                 }
-                *ours = [hash(bytes)].into();
+                *ours = [hashes[name].clone()].into();
                 if present.is_none_or(|present| !ours.contains(&present)) {
+                    let mut file = AtomicFile::create(&path)?;
+                    page(&mut file)?;
                     // A student's page can be made again from results.json.
-                    let is_page = Path::new(name).starts_with(FEEDBACK);
-                    if is_page {
-                        files::write(&path, bytes)?
-                    } else {
-                        files::write_synced(&path, bytes)?
+                    if !Path::new(name).starts_with(FEEDBACK) {
+                        file.sync()?;
                     }
+                    file.commit()?;
                 }
             } else if is_ours && is_stale(&path) {
                 let _ = fs::remove_file(&path);
@@ -125,8 +134,11 @@ impl OutFolder {
     }
 }
 
-fn hash(bytes: &[u8]) -> String {
-    blake3::hash(bytes).to_string()
+fn hash(write: &dyn Fn(&mut dyn Write) -> Result<()>) -> Result<String> {
+    let mut hasher = BufWriter::new(blake3::Hasher::new());
+    write(&mut hasher)?;
+    hasher.flush()?;
+    Ok(hasher.get_ref().finalize().to_string())
 }
 
 fn move_aside(path: &Path) -> Result<String> {

@@ -8,7 +8,7 @@ use super::source::{Role, Source};
 /// What may stand before a file's name. Anything else is the folder of a library's file.
 const BEFORE_NAME: [&str; 8] = [" ", "\t", "(", "\"", "file://", "/box/", "/work/", "/files/"];
 /// What stands between a file's name and a line number.
-const BEFORE_NUMBER: [&str; 4] = [":", "\", line ", ": line ", ", line "];
+const BEFORE_NUMBER: [&str; 5] = [":", "(", "\", line ", ": line ", ", line "];
 
 /// Empty for an executable or a command. The files that the problem adds are not in it.
 #[derive(Default)]

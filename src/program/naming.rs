@@ -118,7 +118,11 @@ fn is_package(tree: &Tree, module: &str) -> bool {
 pub fn fit(tree: &mut Tree, own: &mut [String], wanted: &BTreeSet<String>, known: &[String]) {
     let mut missing = Vec::new();
     for path in wanted {
-        if tree.contains_key(path) || is_package(tree, path) {
+        // A folder named after the module in it is an exercise's, unless the reference has it too.
+        let folder = format!("{}/", path.strip_suffix(".py").unwrap_or(path));
+        let is_exercise = tree.contains_key(&format!("{folder}{}", file_of(path)))
+            && !known.iter().any(|name| name.starts_with(&folder));
+        if tree.contains_key(path) || is_package(tree, path) && !is_exercise {
             continue;
         }
         let namesakes =

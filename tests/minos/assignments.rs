@@ -241,6 +241,17 @@ fn tests_are_repeated_and_their_output_is_kept() {
 }
 
 #[test]
+fn an_exercises_folder_is_not_taken_for_the_module_in_it() {
+    if !have("python3") {
+        return;
+    }
+    let folder = problem(ONE_GROUP);
+    folder.write("right.py", RIGHT).write("test_it.py", UNITTEST);
+    folder.write("s/calc/calc.py", RIGHT).write("s/heap/heap.py", "def g(): pass");
+    folder.minos(&["judge", "s"]).exits(0);
+}
+
+#[test]
 fn a_test_may_run_the_script_that_another_imports() {
     if !have("python3") {
         return;

@@ -46,7 +46,7 @@ impl Scale {
     pub fn of_details(class: usize) -> Self {
         let few = (class / 50).clamp(2, 5);
         let too_many = if class < TELLING_CLASS { 0 } else { (class / 2).clamp(9, 10 * few) };
-        Self { few, power: 2, too_many, least_weight: 6.0, listed_from: 0.55 }
+        Self { few, power: 2, too_many, least_weight: 6.0, listed_from: 0.58 }
     }
 }
 

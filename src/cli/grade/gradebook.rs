@@ -8,7 +8,7 @@ use anyhow::Result;
 use crate::base::files::shown;
 use crate::base::text::inert;
 use crate::base::units::count;
-use crate::class::folder::OutFolder;
+use crate::class::folder::{OutFolder, page_of};
 use crate::class::roster::{self, Adjustments, Headers, Roster};
 use crate::class::{common_error, marks, wording};
 use crate::cli::report_flags::ReportFlags;
@@ -121,7 +121,7 @@ impl Gradebook {
             {
                 name.insert_str(0, "filled-");
             }
-            pages.insert(name.clone(), roster.filled(&class));
+            pages.insert(name.clone(), page_of(roster.filled(&class)));
             written
                 .push((name, format!("your roster, with the grades {}", roster.describe(&class))));
         }

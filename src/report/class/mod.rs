@@ -14,6 +14,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::{Format, Report, gradescope, json};
 use crate::base::archive;
+use crate::class::folder::{Page, page_of};
 use crate::result::class::{Class, FEEDBACK};
 pub use brief::terminal;
 pub use returned::FEEDBACK_ZIP;
@@ -42,25 +43,25 @@ impl Report for Class {
 }
 
 /// The files of the `--out` folder, by name.
-pub fn gradebook(class: &Class) -> Result<BTreeMap<String, Vec<u8>>> {
-    let mut pages =
-        BTreeMap::from([("index.html".to_owned(), index::render(class, true)?.into_bytes())]);
+pub fn gradebook(class: &Class) -> Result<BTreeMap<String, Page<'_>>> {
+    let index = page_of(index::render(class, true)?.into_bytes());
+    let mut pages = BTreeMap::<_, Page>::from([("index.html".to_owned(), index)]);
     for (name, format) in [("grades.csv", Format::Csv), ("results.json", Format::Json)] {
-        class.write(format, pages.entry(name.to_owned()).or_default())?;
+        pages.insert(name.to_owned(), Box::new(move |out| class.write(format, out)));
     }
-    let mut returned = Vec::new();
     for student in &class.students {
         // The name may come from a saved result.
         ensure!(
             !student.feedback.contains('/'),
             "the result names a page outside {FEEDBACK}; grade again"
         );
-        let page = feedback::render(class, student)?.into_bytes();
-        returned.extend(returned::entry(class, student, &page));
+        let page: Page =
+            Box::new(move |out| Ok(out.write_all(feedback::render(class, student)?.as_bytes())?));
         pages.insert(format!("{FEEDBACK}/{}", student.feedback), page);
     }
-    if !returned.is_empty() && class.shard.is_none() {
-        pages.insert(FEEDBACK_ZIP.to_owned(), archive::in_memory(&returned)?);
+    let mut returned = class.students.iter().filter_map(|it| returned::entry(class, it)).peekable();
+    if class.shard.is_none() && returned.peek().is_some() {
+        pages.insert(FEEDBACK_ZIP.to_owned(), page_of(archive::in_memory(returned)?));
     }
     Ok(pages)
 }

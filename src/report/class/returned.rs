@@ -1,14 +1,16 @@
 //! The students' feedback in a zip, under the names by which Moodle or Canvas takes it back.
 
-use super::summary;
+use anyhow::Result;
+
+use super::{feedback, summary};
 use crate::base::text::{inert, inert_block};
 use crate::report::gradescope;
 use crate::result::class::{Class, Student, System};
 
 pub const FEEDBACK_ZIP: &str = "feedback.zip";
 
-/// A student's entry, where the system has a place for one. `page` is the student's in HTML.
-pub fn entry(class: &Class, student: &Student, page: &[u8]) -> Option<(String, Vec<u8>)> {
+/// A student's entry, where the system has a place for one.
+pub fn entry(class: &Class, student: &Student) -> Option<Result<(String, Vec<u8>)>> {
     let who = &student.who;
     // Both systems split a name at underscores, and take its first numbers for the ids.
     let name: String = who.name.chars().filter(|&c| c.is_alphabetic() || c == ' ').collect();
@@ -19,14 +21,19 @@ pub fn entry(class: &Class, student: &Student, page: &[u8]) -> Option<(String, V
     match who.system? {
         System::Moodle => {
             let (name, id) = (name.unwrap_or("Participant"), who.id.parse::<u64>().ok()?);
-            Some((format!("{name}_{id}_assignsubmission_file/feedback.html"), page.to_vec()))
+            let name = format!("{name}_{id}_assignsubmission_file/feedback.html");
+            Some(
+                feedback::render(class, student)
+                    .map(|page| (name, page.into()))
+                    .map_err(Into::into),
+            )
         }
         // Canvas shows the file under the name of the student's upload, so it is plain text.
         System::Canvas => {
             let name = name.filter(|_| who.id.parse::<u64>().is_ok()).unwrap_or("anon");
             let name =
                 format!("{}_{}_{}_feedback.txt", name.replace(' ', ""), who.id, student.upload?);
-            Some((name, text(class, student).into_bytes()))
+            Some(Ok((name, text(class, student).into_bytes())))
         }
         System::Blackboard | System::Brightspace => None,
     }

@@ -15,12 +15,11 @@ const MOST_CHANCE: f64 = 0.01;
 
 type Holds = fn(&str) -> bool;
 
-const KINDS_OF_INPUT: [(Holds, &str); 5] = [
+const KINDS_OF_INPUT: [(Holds, &str); 4] = [
     (has_equal_numbers, "two equal numbers"),
     (|input| numbers(input).any(|it| it < 0.0), "a negative number"),
     (|input| numbers(input).any(|it| it == 0.0), "a zero"),
     (|input| has_letters(input) && input.lines().any(|it| it.trim().contains(' ')), "a space"),
-    (|input| input.contains(char::is_uppercase), "a capital letter"),
 ];
 
 /// A case that ran.

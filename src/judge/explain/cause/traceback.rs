@@ -1,4 +1,4 @@
-//! Reads the report with which Python, Java, Node, Rust or Go ends a program.
+//! Reads the report with which a language's runtime ends a program.
 
 use super::finding::Finding;
 use super::words;
@@ -15,8 +15,9 @@ struct Report<'t> {
 
 pub fn find<'a>(stderr: &str, listing: &'a Listing) -> Option<Finding<'a>> {
     let lines: Vec<&str> = stderr.lines().collect();
-    let Report { headline, frames } =
-        [python, java, rust, go, node].into_iter().find_map(|read| read(&lines))?;
+    let Report { headline, frames } = [python, java, rust, go, ruby, mono, pascal, haskell, node]
+        .into_iter()
+        .find_map(|read| read(&lines))?;
     Some(at_deepest(&headline, frames.iter().filter_map(|it| listing.place_in(it)).collect()))
 }
 
@@ -94,6 +95,34 @@ fn go<'t>(lines: &[&'t str]) -> Option<Report<'t>> {
     Some(Report { headline: lines[at].to_owned(), frames: frames.collect() })
 }
 
+fn ruby<'t>(lines: &[&'t str]) -> Option<Report<'t>> {
+    let at = lines.iter().position(|line| line.contains(".rb:") && line.contains(":in "))?;
+    let headline = lines[at].split_once("': ")?.1.to_owned();
+    let callers = lines[at..].iter().copied().filter(|line| line.starts_with("\tfrom "));
+    Some(Report { headline, frames: [lines[at]].into_iter().chain(callers).collect() })
+}
+
+/// Its frames have no lines.
+fn mono<'t>(lines: &[&'t str]) -> Option<Report<'t>> {
+    let at = lines.iter().position(|&line| line == "Unhandled Exception:")?;
+    let root = lines.get(at + 1)?.rsplit(" ---> ").next()?;
+    Some(Report { headline: root.trim_start_matches("System.").to_owned(), frames: Vec::new() })
+}
+
+fn pascal<'t>(lines: &[&'t str]) -> Option<Report<'t>> {
+    let (error, _) = lines.iter().find_map(|line| line.split_once(" at $"))?;
+    (error.starts_with("Runtime error "))
+        .then(|| Report { headline: error.to_owned(), frames: Vec::new() })
+}
+
+/// The runtime marks its report only by the program's name, so just its own messages are known.
+fn haskell<'t>(lines: &[&'t str]) -> Option<Report<'t>> {
+    let known = lines.iter().filter_map(|line| line.split_once(": ")).find(|(name, message)| {
+        !name.contains(' ') && (message.starts_with("Prelude.") || *message == "divide by zero")
+    });
+    Some(Report { headline: known?.1.to_owned(), frames: Vec::new() })
+}
+
 fn node<'t>(lines: &[&'t str]) -> Option<Report<'t>> {
     // Node quotes the line that threw, and points at it.
     let pointer = lines.iter().rposition(|line| line.trim_start().starts_with('^'))?;
@@ -105,4 +134,31 @@ fn node<'t>(lines: &[&'t str]) -> Option<Report<'t>> {
     }
     frames.push(lines[pointer.saturating_sub(2)]);
     Some(Report { headline: (*headline).to_owned(), frames })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_runtimes_report_gives_its_fault() {
+        let listing = Listing::of("a.rb", "a\nb\nraise ArgumentError\n");
+        for (stderr, words, line) in [
+            (
+                "a.rb:2:in `/': divided by 0 (ZeroDivisionError)\n\tfrom a.rb:1:in `g'",
+                "zero",
+                Some(2),
+            ),
+            ("a.rb:1:in '<main>': undefined method '+' for nil (NoMethodError)", "nil", Some(1)),
+            ("a.rb:3:in `g': ArgumentError (ArgumentError)", "raises", Some(3)),
+            ("\nUnhandled Exception:\nSystem.NullReferenceException: Object", "null", None),
+            ("Runtime error 200 at $004010DE\n  $004010DE", "zero", None),
+            ("a: Prelude.head: empty list", "empty list", None),
+        ] {
+            let found = find(stderr, &listing).unwrap();
+            assert!(found.words.contains(words), "{found:?}");
+            assert_eq!(found.place.map(|place| place.line), line);
+        }
+        assert_eq!(find("note: I would divide by zero at $5", &listing), None);
+    }
 }

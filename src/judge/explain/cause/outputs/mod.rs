@@ -114,7 +114,9 @@ fn writing(wanted: &Parts, given: &Parts) -> Option<Pattern> {
     if wanted.atoms == given.atoms {
         return Some(Form(SPACING));
     } else if pair_up && pairs().all(|(a, b)| a.eq_ignore_ascii_case(b)) {
-        return Some(Form(LETTER_CASE));
+        // A letter that stands alone may be a result, and wrong by chance.
+        let is_word = pairs().any(|(a, b)| a != b && a.len() > 1);
+        return Some(if is_word { Form(LETTER_CASE) } else { Weak(LETTER_CASE) });
     } else if wanted.values == given.values {
         return has_numbers.then_some(Form(PUNCTUATION));
     } else if DENIALS.iter().any(|word| given.values.contains(word) != wanted.values.contains(word))
