@@ -8,15 +8,17 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use super::cache::{self, Cached};
-use super::checks::Checks;
-use super::compile::{Compiler, Refusal, SHARED_CACHE};
+use super::compile::Compiler;
 use super::failure::BuildFailure;
+use super::flags::Choice;
 use super::job::{Job, OUTPUT_FOLDER};
 use super::language::Language;
 use super::plan::{Plan, Planner};
+use super::products::SHARED_CACHE;
 use super::reach::Reach;
 use super::reader::Reader;
 use super::recipe::Recipe;
+use super::refusal::Refusal;
 use super::runnable::{Built, Launch, Program};
 use super::source::{Role, Source};
 use super::table::Languages;
@@ -41,7 +43,8 @@ pub struct Builder<'a> {
     /// The languages whose sample has compiled in this run.
     proven: Mutex<Vec<String>>,
     head_starts: HeadStarts,
-    pub(super) checks: Checks,
+    /// By language.
+    pub(super) checks: Mutex<HashMap<String, Choice>>,
 }
 
 /// All that can be known of a program without running anything.
@@ -67,7 +70,7 @@ impl<'a> Builder<'a> {
             primed: Mutex::default(),
             proven: Mutex::default(),
             head_starts: HeadStarts::default(),
-            checks: Checks::default(),
+            checks: Mutex::default(),
         }
     }
 

@@ -6,8 +6,8 @@ use std::sync::PoisonError;
 use anyhow::{Result, bail, ensure};
 
 use super::builder::Builder;
-use super::checks::Choice;
 use super::compile::WARNINGS_FILE;
+use super::flags::Choice;
 use super::language::{Family, Language};
 use super::plan::Plan;
 use super::runnable::{Built, Program};
@@ -79,7 +79,7 @@ impl Builder<'_> {
 
     fn choice(&self, name: &str) -> Choice {
         // Held throughout, so that many workers do not try the same at once.
-        let mut known = self.checks.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.checks.lock().unwrap_or_else(PoisonError::into_inner);
         let choose = || {
             let mut choice = Choice::default();
             for (language, flags) in self.languages.named(name).into_iter().cycle().zip(CHOICES) {

@@ -2,52 +2,30 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::fs::{self, Permissions};
-use std::io::{self, Write};
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::fs::{self};
+use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use walkdir::WalkDir;
 
 use super::cache::{self, Cached};
-use super::executable::is_executable;
 use super::job::{Job, OUTPUT_FOLDER};
 use super::language::has_extension;
+use super::products::{SHARED_CACHE, copy_out, mirror};
 use super::reach::Reach;
+use super::refusal::{Refusal, printed};
 use super::toolchain::head_start::HeadStart;
-use super::{hints, paths, template, toolchain, tree};
+use super::{paths, template, toolchain, tree};
 use crate::base::digest::Digest;
-use crate::base::units::{GIB, KIB, Limits, MIB, format_size};
-use crate::base::{interrupt, text};
-use crate::runner::{Access, Cell, Command, Exit, Outcome, Runner, Stop};
+use crate::base::interrupt;
+use crate::base::units::{GIB, Limits, MIB, format_size};
+use crate::runner::{Access, Cell, Command, Exit, Runner};
 
 const MEMORY: u64 = 2 * GIB;
 const SCRATCH: u64 = 512 * MIB;
 const MOST_FILES_MADE: usize = 20_000;
-const LONGEST_OUTPUT: usize = 16 * KIB as usize;
 pub const WARNINGS_FILE: &str = ".compiler-warnings";
-pub const SHARED_CACHE: &str = ".shared-cache";
-/// What compilers say when the machine failed them.
-const MACHINE_FAULTS: [&str; 7] = [
-    "No space left on device",
-    "no space left on device",
-    "Disk quota exceeded",
-    "esource temporarily unavailable",
-    "annot allocate memory",
-    "Killed signal terminated",
-    "insufficient memory for the Java",
-];
-
-/// Why there is no program.
-pub struct Refusal {
-    pub reason: String,
-    pub output: String,
-    /// Whether the same sources would be refused on any day, under any load.
-    pub is_certain: bool,
-    /// Whether other work on the machine may be the cause.
-    pub may_be_load: bool,
-}
 
 pub struct Compiler<'a> {
     pub runner: &'a Runner,
@@ -151,23 +129,7 @@ impl Compiler<'_> {
             bail!("the compiler {} {}", command.program.display(), outcome.describe(&limits));
         }
         let output = printed(&stdout, &outcome, cell.inner_dir());
-        let is_orderly = outcome.stopped.is_none() && matches!(outcome.exit, Exit::Code(_));
-        let mut reason = match is_orderly {
-            true => format!("it does not compile{}", first_error(&output)),
-            false => format!("the compiler was stopped: {}", outcome.describe(&limits)),
-        };
-        let recipe = &self.job.recipe;
-        if recipe.tree.get(recipe.entry()).is_some_and(|file| file.bytes.contains(&0)) {
-            reason = format!("{} {}", recipe.entry_point.file, text::NUL_HINT);
-        } else if let Some(hint) = hints::for_compiler(&output) {
-            reason = format!("{hint} ({reason})");
-        }
-        let is_certain = (is_orderly
-            || matches!(outcome.stopped, Some(Stop::Memory | Stop::Output)))
-            && !MACHINE_FAULTS.iter().any(|fault| output.contains(fault));
-        let may_be_load =
-            !is_certain && !matches!(outcome.stopped, Some(Stop::Cpu | Stop::Wall | Stop::Files));
-        Ok(Some(Refusal { reason, output, is_certain, may_be_load }))
+        Ok(Some(Refusal::of(&self.job.recipe, &outcome, &limits, output)))
     }
 
     fn command(&self, cell: &Cell, words: &[String], dialect: Option<&str>) -> Command {
@@ -240,65 +202,4 @@ fn overrides(flag: &str, other: &str) -> bool {
     let option =
         other.split_once('=').map(|(option, _)| option).filter(|option| option.starts_with('-'));
     option.is_some() && flag.split('=').next() == option
-}
-
-fn printed(stdout: &[u8], outcome: &Outcome, folder: &Path) -> String {
-    let both = [stdout, &outcome.stderr_head].concat();
-    let mut text = String::from_utf8_lossy(&both).replace(&format!("{}/", folder.display()), "");
-    if text.len() > LONGEST_OUTPUT {
-        text.truncate((0..=LONGEST_OUTPUT).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0));
-        text += "\n… (cut short)\n";
-    }
-    text
-}
-
-fn first_error(output: &str) -> String {
-    let messages =
-        || output.lines().filter(|line| !line.starts_with([' ', '#']) && line.contains(": "));
-    let is_error = |line: &&str| {
-        ["rror", "undefined", "multiple definition"].iter().any(|word| line.contains(word))
-    };
-    let line = messages().find(is_error).or(messages().next());
-    line.map(|line| format!(": {}", text::shorten(line.trim_start_matches("./"), 160)))
-        .unwrap_or_default()
-}
-
-/// Gives the compiler a cache that it can add to, whose files are links to the shared ones.
-fn mirror(shared: &Path, working: &Path) -> io::Result<()> {
-    for item in WalkDir::new(shared) {
-        let item = item?;
-        let below = Path::new(SHARED_CACHE)
-            .join(item.path().strip_prefix(shared).map_err(io::Error::other)?);
-        if item.file_type().is_dir() {
-            tree::create_folders(working, &below, 0o777)?;
-        } else if item.depth() > 1 {
-            symlink(item.path(), working.join(below))?;
-        }
-    }
-    Ok(())
-}
-
-/// Copies what a build left. A link is never followed, and is kept only if it leads downward.
-fn copy_out(from: &Path, to: &Path) -> io::Result<()> {
-    let is_scratch = |item: &walkdir::DirEntry| {
-        item.depth() == 1
-            && [SHARED_CACHE, ".cache", ".config"].iter().any(|name| item.file_name() == *name)
-    };
-    for item in WalkDir::new(from).min_depth(1).into_iter().filter_entry(|item| !is_scratch(item)) {
-        let item = item?;
-        let below = item.path().strip_prefix(from).map_err(io::Error::other)?;
-        let target = to.join(below);
-        if item.file_type().is_dir() {
-            tree::create_folders(to, below, 0o755)?;
-        } else if item.file_type().is_file() {
-            io::copy(&mut fs::File::open(item.path())?, &mut fs::File::create(&target)?)?;
-            let runs = is_executable(item.path()) || below == Path::new("run");
-            fs::set_permissions(target, Permissions::from_mode(if runs { 0o755 } else { 0o644 }))?;
-        } else if let Some(link) =
-            fs::read_link(item.path()).ok().filter(|link| paths::stays_inside(link))
-        {
-            symlink(link, target)?;
-        }
-    }
-    Ok(())
 }

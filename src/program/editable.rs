@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::builder::Builder;
+use super::language::has_extension;
 use super::plan::Plan;
 use super::recipe::Recipe;
 use super::runnable::Built;
@@ -24,15 +25,25 @@ impl Editable {
         (recipe.language.flags != self.recipe.language.flags).then_some(Self { recipe, ..*self })
     }
 
-    /// The name and text of each source file in the program's language, headers left out.
+    /// What the author calls a file, which a driver may know by another name.
+    pub fn own_name<'a>(&'a self, name: &'a str) -> &'a str {
+        self.recipe.renamed.get(name).map_or(name, String::as_str)
+    }
+
+    /// The name and text of each source file in the program's language, without headers, unless a
+    /// driver may include the solution.
     pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
         let Recipe { language, tree, sources, .. } = &*self.recipe;
         // Where the compiler is given only the entry point, any file may be a module of it.
         let has_modules =
             self.is_folder && !language.compile.iter().any(|word| word == "{sources}");
+        let has_driver = !self.recipe.given.is_empty();
         let is_code = move |name: &String| {
+            let path = Path::new(name);
             !self.recipe.given.contains(name)
-                && (sources.contains(name) || (has_modules && language.owns(Path::new(name))))
+                && (sources.contains(name)
+                    || ((has_modules || has_driver) && language.owns(path))
+                    || (has_driver && has_extension(path, &language.traits.headers)))
         };
         tree.iter()
             .filter(move |(name, _)| is_code(name))

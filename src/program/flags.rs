@@ -14,6 +14,14 @@ const IN_THE_WAY: [&str; 4] = ["-w", "-s", "-static", "-Werror"];
 const ASAN_OPTIONS: &str =
     "detect_leaks=0:handle_abort=1:handle_sigill=1:allocator_may_return_null=1";
 
+/// The checks that were found to work on this machine, for one language.
+#[derive(Clone, Default)]
+pub struct Choice {
+    /// `None` where not even the warnings can be had.
+    pub flags: Option<&'static [&'static str]>,
+    pub why_no_sanitizers: Option<String>,
+}
+
 impl Language {
     /// A C or C++ `compile` line of the problem's gets them even if it has no `{flags}`.
     pub fn add_flags(&mut self, flags: &[String]) {

@@ -145,13 +145,15 @@ impl Job {
     pub fn missing_result(&self, folder: &Path) -> Option<String> {
         let language = &self.recipe.language;
         let made = |name: &str| folder.join(name).symlink_metadata().is_ok();
-        if language.traits.family == Family::Java
-            && language.uses("class")
-            && self.recipe.class.is_none()
+        let no_main = match language.traits.family {
+            Family::Java => Some("no class has a method `public static void main(String[] args)`"),
+            Family::Kotlin => Some("there is no `fun main`"),
+            _ => None,
+        };
+        if let Some(reason) =
+            no_main.filter(|_| language.uses("class") && self.recipe.class.is_none())
         {
-            return Some(
-                "no class has a method `public static void main(String[] args)`".to_owned(),
-            );
+            return Some(reason.to_owned());
         }
         let program = folder.join(self.program_name());
         let runs = program.symlink_metadata().is_ok_and(|file| file.is_file())

@@ -8,19 +8,21 @@ use super::tree::Tree;
 regex!(PACKAGE = r"\spackage ((\w+ \. )*\w+)\s");
 regex!(JVM_NAME = r#"@ file : (?:kotlin \. jvm \. )?JvmName \( "(\w+)" \)"#);
 
-/// The class that holds the `main` function of the file `name`.
-pub fn main_class(name: &str, text: &str) -> String {
+/// The class that holds the `main` function of the file `name`, if it has one.
+pub fn main_class(name: &str, text: &str) -> Option<String> {
     let code = lexer::spaced(text, Syntax::C);
+    code.find("fun main (")?;
     let package = PACKAGE.captures(&code).map(|found| found[1].replace(' ', "") + ".");
     let named = || JVM_NAME.captures(&code).map(|found| found[1].to_owned());
     let class = holder_of_main(&code).or_else(named).unwrap_or_else(|| file_class(stem_of(name)));
-    package.unwrap_or_default() + &class
+    Some(package.unwrap_or_default() + &class)
 }
 
 /// The file whose `main` is in `class`, named with or without its package, and the class's full name.
 pub fn declaring<'a>(tree: &'a Tree, class: &str) -> Option<(&'a str, String)> {
     let sources = tree.iter().filter(|(name, _)| extension_of(name) == "kt");
-    let mut classes = sources.map(|(name, file)| (name.as_str(), main_class(name, file.text())));
+    let mut classes =
+        sources.filter_map(|(name, file)| Some((name.as_str(), main_class(name, file.text())?)));
     classes.find(|(_, own)| own == class || own.ends_with(&format!(".{class}")))
 }
 
@@ -64,7 +66,8 @@ mod tests {
             ("a.kt", "class B\nobject A { @JvmStatic fun main(a: Array<String>) {} }", "A"),
             ("a.kt", "class C { companion object { @JvmStatic fun main() {} } }", "C"),
         ] {
-            assert_eq!(main_class(name, text), class);
+            assert_eq!(main_class(name, text).unwrap(), class);
         }
+        assert_eq!(main_class("a.kt", "// fun main()"), None);
     }
 }

@@ -9,6 +9,7 @@ regex! {
     /// A call of `main` at the left margin, in Python, JavaScript or shell.
     CALL = r#"(?m)^(main\(\)|(sys\.)?exit\(main\(\)\)|main( "?\$@"?)?)[ \t;]*((#|//).*)?$"#
 }
+regex!(MAIN_METHOD = r"\b(void|int|Task|Task<int>)(\s+)Main(\s*\()");
 regex!(PACKAGE = r"(?m)^package\s+\w+");
 
 /// The script without any call of `main` that would run when it is imported.
@@ -19,6 +20,11 @@ pub fn without_call(script: &str) -> Cow<'_, str> {
 /// A Python script that calls its `main` only when it is run, as a test may do.
 pub fn guarded(script: &str) -> Cow<'_, str> {
     CALL.replace_all(script, "if __name__ == '__main__': $0")
+}
+
+/// C# source whose `Main` is called otherwise, since a program may have only one.
+pub fn without_main_method(source: &str) -> String {
+    MAIN_METHOD.replace_all(source, "${1}${2}OwnMain${3}").into_owned()
 }
 
 /// Go source that belongs to the package `main`, as the files beside a driver must.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::code::{Change, Code};
+use super::code::{Change, Code, Fault};
 use crate::program::lexer::{Kind, Syntax};
 
 /// Operators that are changed only between two operands.
@@ -61,7 +61,13 @@ const NOT_OPERANDS: [&str; 18] = [
 pub fn of(name: &str, text: &str) -> Vec<Change> {
     let code = Code::new(name, text);
     let mut changes = code.usual_faults();
-    changes.extend(code.swaps());
+    let lengths = changes.iter().filter(|change| change.fault == Some(Fault::ShortArray));
+    let in_lengths: HashSet<usize> = lengths.flat_map(|change| change.range.clone()).collect();
+    // Any other change to a length may shorten the array too.
+    changes.extend(code.swaps().into_iter().map(|change| Change {
+        fault: in_lengths.contains(&change.range.start).then_some(Fault::ShortArray),
+        ..change
+    }));
     changes.extend(if code.syntax == Syntax::Script {
         code.dropped_lines()
     } else {

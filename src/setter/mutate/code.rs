@@ -8,6 +8,9 @@ use crate::program::lexer::{self, Kind, Syntax, Token};
 const PREAMBLE: [&str; 9] =
     ["#include", "#pragma", "#[", "#!", "import ", "from ", "use ", "using namespace", "package "];
 
+/// Which tokens give way to what.
+pub type Edit = (Range<usize>, String);
+
 /// The faults that contest data most often misses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
@@ -107,5 +110,44 @@ impl<'a> Code<'a> {
             }
         }
         None
+    }
+
+    pub fn is(&self, at: usize, kind: Kind) -> bool {
+        self.tokens.get(at).is_some_and(|token| token.kind == kind)
+    }
+
+    pub fn before(&self, at: usize, distance: usize) -> &str {
+        self.word(at.wrapping_sub(distance))
+    }
+
+    pub fn source(&self, tokens: Range<usize>) -> &str {
+        &self.text[self.tokens[tokens.start].range.start..self.tokens[tokens.end - 1].range.end]
+    }
+
+    /// The first of `stops` from `start` on that is in no bracket opened since.
+    pub fn next_outside_brackets(&self, start: usize, stops: &[&str]) -> Option<usize> {
+        let mut depth = 0usize;
+        for at in (start..self.tokens.len()).take(64) {
+            match self.word(at) {
+                word if depth == 0 && stops.contains(&word) => return Some(at),
+                "(" | "[" => depth += 1,
+                ")" | "]" => depth = depth.checked_sub(1)?,
+                _ => {}
+            }
+        }
+        None
+    }
+
+    /// Just past a name, number or bracket, with the members, calls and indexes that follow it.
+    pub fn end_of_operand(&self, start: usize) -> Option<usize> {
+        let is_atom = self.is(start, Kind::Word) || self.is(start, Kind::Number);
+        let mut end = start + usize::from(is_atom);
+        loop {
+            end = match self.word(end) {
+                "(" | "[" => self.next_outside_brackets(end + 1, &[")", "]"])? + 1,
+                "." | "::" | "->" | "as" if self.is(end + 1, Kind::Word) => end + 2,
+                _ => return (end > start).then_some(end),
+            };
+        }
     }
 }

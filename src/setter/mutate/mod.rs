@@ -5,6 +5,7 @@ mod code;
 mod cover;
 mod faults;
 mod holes;
+mod lengths;
 mod statements;
 mod subject;
 

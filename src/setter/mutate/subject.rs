@@ -145,10 +145,12 @@ impl Mutant<'_> {
 
     pub fn survivor(&self) -> Survivor {
         let (line, before, after) = self.change.line_in(self.text);
+        let name = self.subject.editable.own_name(self.file);
         let file = match self.subject.source {
-            Source::Path { path, .. } if path.is_dir() => files::shown(&path.join(self.file)),
-            source if self.file == self.subject.program.name => source.name(),
-            _ => self.file.to_owned(),
+            Source::Path { path, .. } if path.is_dir() => files::shown(&path.join(name)),
+            Source::Path { path, .. } if path.ends_with(name) => files::shown(path),
+            source if name == self.subject.program.name => source.name(),
+            _ => name.to_owned(),
         };
         Survivor { file, line, before, after, proof: None }
     }

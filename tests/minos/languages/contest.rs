@@ -112,3 +112,18 @@ fn a_compile_error_names_its_place() {
         }
     }
 }
+
+#[test]
+fn a_csharp_solution_may_keep_its_own_main_beside_a_driver() {
+    if have("mcs") {
+        let folder = sum();
+        let driver =
+            "class Grader { static void Main() { System.Console.Write(Sum.Of(40000, 2345)); } }";
+        folder.write("judge.toml", "format = 1\n[submission]\ndriver = 'driver'");
+        folder.write("driver/Grader.cs", driver).write(
+            "Sum.cs",
+            "class Sum { public static int Of(int a, int b) { return a + b; } static void Main() { } }",
+        );
+        gets("AC", &judge(&folder, &["Sum.cs"]));
+    }
+}

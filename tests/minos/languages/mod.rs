@@ -10,6 +10,7 @@ mod folders;
 mod head_starts;
 mod java;
 mod libraries;
+mod packages;
 mod runtimes;
 mod saved;
 mod toolchains;

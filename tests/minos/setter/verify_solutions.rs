@@ -128,8 +128,8 @@ fn a_kattis_package_is_verified_too() {
     folder.write("submissions/accepted/right.sh", "read n; echo $((n * 2))");
     folder
         .write("submissions/wrong_answer/small.sh", SMALL_ONLY)
-        .write("submissions/accepted/other.hs", "main = pure ()");
-    folder.minos(&["verify"]).exits(0).says("other.hs cannot be run").says("WA 2");
+        .write("submissions/accepted/other.ml", "let () = ()");
+    folder.minos(&["verify"]).exits(0).says("other.ml cannot be run").says("WA 2");
     folder.write("submissions/accepted/small.sh", SMALL_ONLY);
     folder.minos(&["verify"]).exits(1).says("accepted/small.sh: expected AC");
 }
