@@ -1,5 +1,5 @@
 //! Runs a mix of right, wrong, crashing, sleeping and greedy programs many times in the sandbox, with
-//! and without an interactor. Ten busy loops run beside it, and minos is stopped and continued as
+//! and without an interactor, and in a set with a driver, an output file, two passes and unit tests. Ten busy loops run beside it, and minos is stopped and continued as
 //! by Ctrl-Z. Fails on any wrong verdict, or anything left behind.
 //!
 //! `cargo bench --bench soak [-- RUNS]`
@@ -62,6 +62,26 @@ const INTERACTIVE: Mix = &[
     ("drain 0", "TLE", 2),
 ];
 
+/// Another tenth, in the problems of a set. `WORK` says what the words mean.
+const COURSEWORK: Mix =
+    &[("nothing", "AC", 700), ("wrong", "WA", 200), ("exit", "RE", 95), ("spin", "TLE", 5)];
+const WORK: &str = r#"work() {
+    case $1 in exit) exit 3 ;; spin) for ((i = 0; i < 100000000; i++)); do :; done ;; esac
+    echo done
+}
+"#;
+/// Each problem of the set, with its keys and the last line of its program.
+const EXERCISES: [(&str, &str, &str); 3] = [
+    ("driver", "submission.driver = 'main.sh'", ""),
+    ("files", "input_file = 'in'\noutput_file = 'out'", "work $(<in) >out"),
+    ("passes", "checker = { program = 'check.sh', passes = 2 }", "read word; work $word"),
+];
+const TWO_PASSES: &str =
+    "cmp -s - $2 || exit 43\n[ -e $3/seen ] || cp $1 $3/nextpass.in\n: >$3/seen; exit 42";
+const UNIT_TEST: &str = r#". ./work.sh; fault='<failure/>'; [ "$(work $1)" = done ] && fault=
+echo "<testsuite><testcase name='works'>$fault</testcase></testsuite>" >report.xml
+"#;
+
 /// What was seen of minos while it ran.
 #[derive(Default)]
 struct Observed {
@@ -73,12 +93,14 @@ struct Observed {
 fn main() {
     let runs: usize = std::env::args().find_map(|word| word.parse().ok()).unwrap_or(10_000);
     let scratch = tempfile::tempdir().unwrap();
-    let [plain, interactive, temporary] =
-        ["plain", "interactive", "temporary"].map(|name| scratch.path().join(name));
+    let [plain, interactive, set, temporary] =
+        ["plain", "interactive", "set", "temporary"].map(|name| scratch.path().join(name));
     let dialogues = runs.div_ceil(10);
+    let each = runs.div_ceil(40);
     let expected = [
-        write_cases(&plain, PLAIN, runs - dialogues),
+        write_cases(&plain, PLAIN, runs - dialogues - 4 * each),
         write_cases(&interactive, INTERACTIVE, dialogues),
+        write_set(&set, each),
     ]
     .concat();
     fs::write(plain.join("judge.toml"), CONFIG).unwrap();
@@ -91,7 +113,8 @@ fn main() {
 
     let mut observed = Observed::default();
     let cases = beside_busy_loops(|| {
-        [&plain, &interactive].map(|folder| judge(folder, &temporary, &mut observed)).concat()
+        let programs = [(&plain, PROGRAM), (&interactive, PROGRAM), (&set, "work")];
+        programs.map(|(folder, program)| judge(folder, program, &temporary, &mut observed)).concat()
     });
 
     let pairs = cases.iter().zip(&expected);
@@ -138,6 +161,37 @@ fn write_cases(problem: &Path, mix: Mix, runs: usize) -> Vec<(&'static str, &'st
     cases
 }
 
+/// Four problems with `runs` cases each, and their programs in `work`.
+fn write_set(set: &Path, runs: usize) -> Vec<(&'static str, &'static str)> {
+    let write = |name: &str, text: &str| {
+        fs::create_dir_all(set.join(name).parent().unwrap()).unwrap();
+        fs::write(set.join(name), text).unwrap();
+    };
+    let problems = "problems = ['driver', 'files', 'passes', 'unit']";
+    write("judge.toml", &format!("format = 1\n{problems}\nlimits.time = '300ms'"));
+    write("driver/main.sh", "source ./work.sh\nread word; work $word\n");
+    write("passes/check.sh", TWO_PASSES);
+    let mut expected = Vec::new();
+    for (name, keys, last_line) in EXERCISES {
+        write(&format!("{name}/judge.toml"), &format!("format = 1\n{keys}"));
+        write(&format!("work/{name}/work.sh"), &format!("{WORK}{last_line}\n"));
+        expected.extend(write_cases(&set.join(name), COURSEWORK, runs));
+    }
+    // A group of one test is one run.
+    let mut keys = "format = 1\nreference = 'work.sh'\n".to_owned();
+    for run in 0..runs {
+        let (word, verdict) = if run % 4 == 1 { ("exit", "WA") } else { ("nothing", "AC") };
+        let tests = format!("{{ run = 'bash test.sh {word}', report = 'report.xml' }}");
+        keys += &format!("[[group]]\nname = 'g{run}'\ntests = {tests}\n");
+        expected.push((word, verdict));
+    }
+    write("unit/judge.toml", &keys);
+    write("unit/test.sh", UNIT_TEST);
+    write("unit/work.sh", "work() { echo done; }\n");
+    write("work/unit/work.sh", WORK);
+    expected
+}
+
 fn beside_busy_loops<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     let done = AtomicBool::new(false);
     thread::scope(|scope| {
@@ -155,9 +209,9 @@ fn beside_busy_loops<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 }
 
 /// Returns the results of the cases.
-fn judge(folder: &Path, temporary: &Path, observed: &mut Observed) -> Vec<Value> {
+fn judge(folder: &Path, program: &str, temporary: &Path, observed: &mut Observed) -> Vec<Value> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_minos"));
-    command.args(["judge", PROGRAM, "--sandbox", "strict", "--report", "json=result.json"]);
+    command.args(["judge", program, "--sandbox", "strict", "--report", "json=result.json"]);
     command.env("TMPDIR", temporary).env("MINOS_CACHE_DIR", folder.with_file_name("cache"));
     command.current_dir(folder).process_group(0);
     let mut minos = command.stdout(Stdio::null()).spawn().unwrap();
@@ -183,7 +237,9 @@ fn judge(folder: &Path, temporary: &Path, observed: &mut Observed) -> Vec<Value>
     assert_eq!(processes().filter(is_minos).count(), 0, "a launcher survived");
     let result: Value =
         serde_json::from_slice(&fs::read(folder.join("result.json")).unwrap()).unwrap();
-    result["cases"].as_array().unwrap().clone()
+    let problems =
+        result["problems"].as_array().map_or(std::slice::from_ref(&result), Vec::as_slice);
+    problems.iter().flat_map(|problem| problem["cases"].as_array().unwrap().clone()).collect()
 }
 
 fn processes() -> impl Iterator<Item = PathBuf> {

@@ -5,6 +5,7 @@
 mod bench;
 mod class;
 mod compile;
+mod contest;
 mod peers;
 mod pytest;
 mod race;
@@ -14,7 +15,7 @@ use race::{entrant, race, weigh};
 
 type Part = fn(&Bench);
 
-const PARTS: [(&str, Part); 14] = [
+const PARTS: [(&str, Part); 15] = [
     ("cases", cases),
     ("start", start),
     ("output", output),
@@ -29,6 +30,7 @@ const PARTS: [(&str, Part); 14] = [
     ("students", class::students),
     ("pytest", pytest::pytest),
     ("peers", peers),
+    ("contest", contest::contest),
 ];
 
 fn main() {

@@ -5,7 +5,13 @@ use std::fs;
 use crate::bench::Bench;
 use crate::race::{Entrant, entrant};
 
-const ENVIRONMENT: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/peers");
+pub const ENVIRONMENT: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/peers");
+
+pub const INSTALL: &str = r#"
+set -e
+[ -x "$PEERS/bin/pip" ] || python3 -m venv "$PEERS"
+"$PEERS/bin/pip" install -q setuptools online-judge-tools problemtools bapctools
+"#;
 
 /// With `tokens`, a package uses each judge's own default validator.
 const PROBLEM: &str = r#"
@@ -19,9 +25,6 @@ solution = [{ path = "bfs.c" }]
 /// Gives each judge the cases as it wants them. The `pypi.json` tells online-judge-tools that it
 /// has just looked for an update, so that it does not.
 const PREPARE: &str = r#"
-set -e
-[ -x "$PEERS/bin/pip" ] || python3 -m venv "$PEERS"
-"$PEERS/bin/pip" install -q setuptools online-judge-tools problemtools bapctools
 mkdir -p test xdg/online-judge-tools
 for input in cases/*.in; do
     name=${input#cases/}
@@ -44,7 +47,7 @@ pub fn entrants(bench: &Bench) -> Vec<Entrant> {
     };
     fs::create_dir(bench.path("source")).unwrap();
     fs::write(bench.path("source/judge.toml"), PROBLEM).unwrap();
-    let prepared = shell(PREPARE).output().unwrap();
+    let prepared = shell(&format!("{INSTALL}{PREPARE}")).output().unwrap();
     assert!(prepared.status.success(), "{}", String::from_utf8_lossy(&prepared.stderr));
     vec![
         entrant("online-judge-tools", shell("oj test -c ./bfs --gnu-time none")),

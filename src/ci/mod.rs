@@ -11,6 +11,7 @@ pub mod repeat;
 pub mod split;
 pub mod stored;
 pub mod unanswered;
+pub mod verified;
 pub mod watch;
 
 mod slowdown;

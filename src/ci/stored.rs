@@ -9,7 +9,8 @@ use serde_json::value::RawValue;
 
 use crate::base::units::GIB;
 use crate::base::{files, text};
-use crate::result::{Kind, Run, SCHEMA, SET_KIND, Set};
+use crate::result::verification::Verification;
+use crate::result::{Deal, Kind, Run, SCHEMA, SET_KIND, Set};
 
 const LARGEST_RESULT: u64 = GIB;
 const CURE: &str = "give a file that `--report json=PATH` wrote";
@@ -80,6 +81,40 @@ impl Stored {
         let (name, members) = self.members()?;
         let runs = members.into_iter().map(|(name, stored)| Ok((name, stored.run()?)));
         Ok(Set::new(name, runs.collect::<Result<Vec<_>>>()?))
+    }
+
+    /// Whether it is a result of `verify`: of one problem, of a set, or of a shard.
+    pub fn is_verification(&self) -> bool {
+        #[derive(Deserialize)]
+        struct Saved {
+            problems: Vec<Envelope>,
+            shard: Option<Deal>,
+        }
+        let is_verified = |set: Saved| {
+            set.shard.is_some() || set.problems.iter().any(|it| it.kind == Verification::NAME)
+        };
+        self.kind == Verification::NAME
+            || self.kind == SET_KIND && serde_json::from_str(&self.json).is_ok_and(is_verified)
+    }
+
+    pub fn verifications(self) -> Result<Set<Verification>> {
+        #[derive(Deserialize)]
+        struct Head {
+            #[serde(default)]
+            name: String,
+            shard: Option<Deal>,
+        }
+        let Head { name, shard } = match self.kind.as_str() {
+            SET_KIND => parse(&self.name, &self.json)?,
+            _ => Head { name: String::new(), shard: None },
+        };
+        // With more shards than problems, some have none.
+        let is_empty = shard.as_ref().is_some_and(|it| it.shard.index > it.problems.len());
+        let members = if is_empty { Vec::new() } else { self.members()?.1 };
+        let result =
+            |(name, stored): (String, Self)| Ok((name, stored.fields::<Verification, _>()?));
+        let results = members.into_iter().map(result).collect::<Result<Vec<_>>>()?;
+        Ok(Set { shard, ..Set::new(name, results) })
     }
 
     /// Parses twice, since serde would buffer every case to fill flattened fields.

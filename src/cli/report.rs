@@ -6,12 +6,14 @@ use anyhow::{Result, bail, ensure};
 
 use super::grade::RosterFlags;
 use super::report_flags::ReportFlags;
-use super::{Exit, Terminal, judge};
+use super::{Exit, Terminal, judge, verify};
 use crate::base::interrupt;
 use crate::ci::merge::merge;
 use crate::ci::stored::Stored;
+use crate::ci::verified;
 use crate::class;
 use crate::result::class::Class;
+use crate::result::verification::Verification;
 use crate::result::{Kind, Run, SET_KIND};
 
 const EXAMPLES: &str = "\
@@ -42,12 +44,17 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     let guard = args.reports.guard();
     args.results.iter().try_for_each(|result| guard.protect(result, "a result to be read"))?;
     let first = Stored::read(&args.results[0])?;
+    ensure!(
+        args.out.is_none() || first.kind == Class::NAME,
+        "--out is for a class; write this result with --report FORMAT=PATH"
+    );
     match first.kind.as_str() {
+        _ if first.is_verification() => {
+            args.reports.check::<Verification>()?;
+            let set = verified::merge(args.read_all(first, Stored::verifications)?)?;
+            verify::present(&set, &args.reports, terminal)
+        }
         Run::NAME | SET_KIND => {
-            ensure!(
-                args.out.is_none(),
-                "--out is for a class; write this result with --report FORMAT=PATH"
-            );
             args.reports.check::<Run>()?;
             let run = merge(args.read_all(first, Stored::runs)?)?;
             judge::present(&run, &args.reports, terminal)
@@ -58,7 +65,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
             super::grade::present(class, args.out.as_deref(), &args.roster, &args.reports, terminal)
         }
         kind => bail!(
-            "{} holds a {kind} result; give one of `minos judge` or `minos grade`",
+            "{} holds a {kind} result; give one of `minos judge`, `minos verify` or `minos grade`",
             first.name
         ),
     }

@@ -56,6 +56,10 @@ impl<'a> Keys<'a> {
 
     /// With no `tools`, the question is for the checker or interactor.
     pub fn of_question(&self, tools: &[Source], trial: &Trial, question: Digest) -> Option<Digest> {
+        // A declared format may come from a flag, and so be in no file.
+        if self.judge.problem.roles.format.is_some() {
+            return None;
+        }
         let mut hasher = self.of_trial(trial)?;
         hasher.value((question, self.beside?, format!("{:?}", trial.settings.validator_args)));
         for source in tools {

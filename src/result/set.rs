@@ -1,16 +1,32 @@
 //! The results of the problems of a set.
 
-use schemars::JsonSchema;
-use serde::Serialize;
+use std::collections::BTreeMap;
 
-use super::{Kind, SCHEMA};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Kind, SCHEMA, Shard};
 
 /// The results of several problems.
 #[derive(Debug, Serialize, JsonSchema)]
 #[schemars(rename = "SetOf{T}")]
 pub struct Set<T> {
     pub name: String,
+    /// Only in a shard of `verify`, which holds just its own problems.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Deal>,
     pub problems: Vec<Member<T>>,
+}
+
+/// Which of a set's problems a shard has, and what it takes to merge it with the others.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Deal {
+    #[serde(flatten)]
+    pub shard: Shard,
+    /// The names of the problems of all shards together.
+    pub problems: Vec<String>,
+    /// Digests that the shards of one run share, by what each is a digest of.
+    pub identity: BTreeMap<String, String>,
 }
 
 /// The usual document of one problem, with its name in the set.
@@ -35,7 +51,7 @@ impl<T: Kind> Set<T> {
     /// A lone problem is a set whose one member has no name.
     pub fn new(name: String, results: impl IntoIterator<Item = (String, T)>) -> Self {
         let member = |(name, result)| Member { name, schema: SCHEMA, kind: T::NAME, result };
-        Self { name, problems: results.into_iter().map(member).collect() }
+        Self { name, shard: None, problems: results.into_iter().map(member).collect() }
     }
 
     pub fn lone(&self) -> Option<&T> {

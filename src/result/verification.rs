@@ -1,14 +1,14 @@
 //! The result of checking a problem.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::mutation::Mutation;
 use super::{Kind, SandboxStatus};
 use crate::result::Verdict;
 
 /// Whether a problem is ready.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Verification {
     pub problem: String,
     pub sandbox: SandboxStatus,
@@ -24,14 +24,13 @@ pub struct Verification {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mutants: Option<Mutation>,
     /// Whether cases or solutions were left out: by a filter, or for want of a language.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    #[schemars(default)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub checked_in_part: bool,
     /// How many runs were not made, since nothing that they depend on had changed.
     #[serde(skip)]
     pub reused: usize,
     /// Whether something that minos needs, such as a compiler, was missing.
-    #[serde(skip)]
+    #[serde(rename = "incomplete", default, skip_serializing_if = "std::ops::Not::not")]
     pub is_incomplete: bool,
 }
 
@@ -66,7 +65,7 @@ impl Verification {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
     pub severity: Severity,
     /// The first line says what is amiss. More may follow, such as a compiler's output.
@@ -74,7 +73,9 @@ pub struct Finding {
 }
 
 /// Only an error keeps a problem from being ready.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
     Error,
@@ -82,7 +83,7 @@ pub enum Severity {
 }
 
 /// How a known solution fared.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct SolutionResult {
     pub name: String,
     /// What it was built and run as, such as `pypy`.
@@ -100,7 +101,7 @@ pub struct SolutionResult {
 }
 
 /// How a solution fared on one group.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct GroupVerdict {
     pub name: String,
     pub verdict: Verdict,
@@ -111,7 +112,7 @@ pub struct GroupVerdict {
 }
 
 /// How a time limit lies between the right solutions and the too slow ones.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Timing {
     pub limit_ms: f64,
     pub slowest_right: Option<Measured>,
@@ -121,7 +122,7 @@ pub struct Timing {
 }
 
 /// A solution's slowest case.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Measured {
     pub solution: String,
     pub case: String,

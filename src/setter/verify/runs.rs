@@ -2,14 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use anyhow::Result;
 
 use super::Subject;
 use crate::base::parallel;
 use crate::judge::{Plan, Recorded, Trial};
-use crate::problem::{Acceptance, Case, Problem, Solution, folders_of};
+use crate::problem::{Acceptance, Case, Expectation, Problem, Solution, folders_of};
 use crate::program::{Built, Program};
 use crate::result::{CaseResult, Judgement, Verdict};
 
@@ -20,6 +20,8 @@ const FAR: f64 = 2.0;
 pub const FAR_AGAIN: f64 = 1.5;
 /// How many narrow time-outs a package's solution may have in the search for a clear one.
 const MOST_NARROW: usize = 3;
+/// After this many time-outs that are errors, a package's solution is given up.
+const MOST_FORBIDDEN: usize = 3;
 
 pub struct Entrant<'a> {
     pub solution: &'a Solution,
@@ -34,6 +36,8 @@ struct Course<'a> {
     entrant: &'a Entrant<'a>,
     cases: &'a [Case],
     is_slow: AtomicBool,
+    /// How often it has timed out where it must not.
+    forbidden: AtomicUsize,
 }
 
 /// By case. `None` is one that was not run.
@@ -41,7 +45,13 @@ type Results = Vec<Option<Recorded>>;
 
 pub fn judge(subject: &Subject, cases: &[Case], entrants: &[Entrant]) -> Result<Vec<Judgement>> {
     let courses: Vec<Course> = (entrants.iter())
-        .map(|entrant| Course { subject, entrant, cases, is_slow: AtomicBool::new(false) })
+        .map(|entrant| Course {
+            subject,
+            entrant,
+            cases,
+            is_slow: AtomicBool::new(false),
+            forbidden: AtomicUsize::new(0),
+        })
         .collect();
     let mut tasks: Vec<(usize, Range<usize>)> = Vec::new();
     for (number, course) in courses.iter().enumerate() {
@@ -82,6 +92,17 @@ impl Course<'_> {
         self.requires(Verdict::Tle)
     }
 
+    fn must_be_in_time(&self, result: &CaseResult) -> bool {
+        let solution = self.entrant.solution;
+        let forbids = |it: &Expectation| {
+            !it.first_failure_decides
+                && !it.permitted.is_empty()
+                && !it.permitted.contains(&Verdict::Tle)
+                && it.covers(result)
+        };
+        solution.is_right() || solution.expectations.iter().any(forbids)
+    }
+
     fn stops_early(&self) -> bool {
         let Entrant { solution, may_stop, .. } = self.entrant;
         let mut expectations = solution.expectations.iter();
@@ -114,7 +135,8 @@ impl Course<'_> {
         let (mut left, mut caught, mut narrow) = (HashSet::new(), 0, 0);
         let mut results = Vec::new();
         for case in &self.cases[range] {
-            let is_left = caught > 1 && case.groups().all(|group| left.contains(group));
+            let is_left = caught > 1 && case.groups().all(|group| left.contains(group))
+                || self.forbidden.load(Ordering::Relaxed) >= MOST_FORBIDDEN;
             let is_plain = case.test.is_none() && case.settings.skip.is_none();
             let run = match self.entrant.built {
                 Built::Ready(program) if is_plain && !is_left => Some(self.once(program, case)?),
@@ -125,6 +147,9 @@ impl Course<'_> {
             {
                 let (timed_out, is_package) =
                     (result.verdict == Verdict::Tle, self.problem().policy.lenient);
+                if timed_out && is_package && *is_certain && self.must_be_in_time(result) {
+                    self.forbidden.fetch_add(1, Ordering::Relaxed);
+                }
                 narrow += usize::from(!is_certain);
                 if (self.is_final(result) || timed_out && self.is_too_slow())
                     && (*is_certain || !is_package || narrow >= MOST_NARROW)

@@ -97,7 +97,9 @@ fn judge_all(subject: &Subject, cases: &[Case], built: Vec<(Solution, Built)>) -
     let mut all = Vec::new();
     for ((solution, built), judgement) in built.into_iter().zip(judgements) {
         let mut run = Run { solution, built, judgement, is_partial: subject.part.cases.is_some() };
-        if run.has_stopped() && !run.shortfalls().is_empty() {
+        let may_recover = !run.solution.is_right()
+            && run.solution.expectations.iter().all(|it| it.first_failure_decides);
+        if may_recover && run.has_stopped() && !run.shortfalls().is_empty() {
             let entrant = Entrant { solution: &run.solution, built: &run.built, may_stop: false };
             run.judgement = runs::judge(subject, cases, &[entrant])?.remove(0);
         }

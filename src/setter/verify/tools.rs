@@ -43,6 +43,7 @@ pub fn build_ahead(
         });
         builds.extend(solutions.map(|known| (judge, &known.source, Role::Submission)));
     }
+    judges.iter().for_each(|judge| judge.builder.expect(builds.len()));
     let build = |_, &(judge, source, role): &(&Judge, &Source, Role)| {
         progress("building", builds.len());
         let _ = judge.builder.build(source, role);

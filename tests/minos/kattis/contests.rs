@@ -66,6 +66,33 @@ fn a_filter_checks_a_part_and_says_so() {
 }
 
 #[test]
+fn shards_of_a_contest_merge_into_the_result_of_one_run() {
+    let folder = contest();
+    folder.write("two/input_validators/v.viva", "x");
+    let whole = folder.minos(&["verify", "--report", "json"]).exits(2).json();
+    let shard = |which: &str, name: &str, code| {
+        let report = format!("json={name}");
+        folder.minos(&["verify", "--shard", which, "--report", &report]).exits(code);
+    };
+    [("1/3", "a", 0), ("2/3", "b", 2), ("3/3", "c", 0)]
+        .into_iter()
+        .for_each(|it| shard(it.0, it.1, it.2));
+    let report = |files: &[&str]| folder.minos(&[&["report"], files].concat());
+    assert_eq!(report(&["c", "b", "a", "--report", "json"]).exits(2).json(), whole);
+    report(&["a", "b", "c"]).says("Not fully checked").says("1 of 2 problems ready");
+    report(&["a", "c"]).exits(2).says("missing shard 2/3");
+    report(&["a", "b", "b", "c"]).exits(2).says("is repeated");
+    folder.write("one/submissions/accepted/echo.sh", "cat -");
+    shard("2/3", "b", 2);
+    report(&["a", "b", "c"]).exits(2).says("another version of one");
+
+    for (which, report) in [("1/2", "json=a"), ("2/2", "json=b")] {
+        folder.minos(&["verify", "-p", "one", "--shard", which, "--report", report]).exits(0);
+    }
+    assert_eq!(report(&["b", "a", "--report", "json"]).exits(0).json()["kind"], "verification");
+}
+
+#[test]
 fn what_was_not_checked_is_no_clean_pass() {
     let folder = contest();
     let verify = || folder.minos(&["verify", "-p", "one"]);
@@ -111,8 +138,15 @@ fn domjudges_folders_tags_and_entry_points_count() {
     ] {
         folder.write(&format!("one/submissions/{name}"), text);
     }
+    symlink(
+        "../echo.sh",
+        folder
+            .write("one/submissions/accepted/linked/notes.txt", "")
+            .path("one/submissions/accepted/linked/a.sh"),
+    )
+    .unwrap();
     if crate::support::have("gcc") {
-        folder.minos(&["verify", "-p", "one"]).exits(0).says("6 solutions");
+        folder.minos(&["verify", "-p", "one"]).exits(0).says("7 solutions");
         folder.write("one/submissions/multiple/either.sh", "# @EXPECTED_RESULTS@: CORRECT\necho 0");
         folder.minos(&["verify", "-p", "one"]).exits(1).says("either.sh: expected AC");
     }

@@ -83,3 +83,18 @@ fn only_a_time_out_that_load_cannot_explain_is_kept() {
     let near = both(0);
     assert_ne!(near[0]["timing"], near[1]["timing"], "a narrow time-out is measured again");
 }
+
+#[test]
+fn a_format_from_a_flag_is_never_answered_from_the_records() {
+    let folder = checked();
+    folder.minos(&["verify", "--input-format", "n in 1..2"]).exits(0);
+    folder.minos(&["verify", "--input-format", "n in 1..1"]).exits(1).says("secret/2");
+}
+
+#[test]
+fn a_right_solution_that_keeps_timing_out_is_given_up() {
+    let folder = package("", "secret/1 secret/2 secret/3 secret/4 secret/5");
+    folder.write("submissions/accepted/slow.sh", "for ((i = 0; i < 10000000; i++)); do :; done");
+    let flags = ["verify", "-j1", "--time-limit", "50ms"];
+    folder.minos(&flags).exits(1).says("TLE 3+").says("expected AC, but got TLE on secret/1");
+}

@@ -45,7 +45,8 @@ pub const GRADE: Job = Job {
     },
 };
 
-/// A set, of which one problem has unit tests and the other a driver.
+/// A set, of which one problem has unit tests, and the other a driver that writes a file in two
+/// passes.
 pub const COURSEWORK: Job = Job {
     arguments: "grade class --out out --time-limit 20s",
     prepare: |folder| {
@@ -58,9 +59,14 @@ pub const COURSEWORK: Job = Job {
             .write("ex1/check.sh", check)
             .write(
                 "ex2/judge.toml",
-                "format = 1\nreference = 'f.sh'\nsubmission.driver = 'main.sh'",
+                "format = 1\nreference = 'f.sh'\nsubmission.driver = 'main.sh'\n\
+                 output_file = 'f.out'\n[checker]\nprogram = 'check.sh'\npasses = 2",
             )
-            .write("ex2/main.sh", "source ./f.sh\nf\n")
+            .write("ex2/main.sh", "source ./f.sh\nf > f.out\n")
+            .write(
+                "ex2/check.sh",
+                "cmp -s - $2 || exit 43\ngrep -q last $1 || echo last > $3/nextpass.in\nexit 42",
+            )
             .write("ex2/cases/1.in", "")
             .write("ex2/cases/1.ans", "2\n");
         let write =

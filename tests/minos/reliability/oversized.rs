@@ -12,7 +12,10 @@ const JUDGE: &str = "judge right.sh";
 fn problem() -> Folder {
     let folder = Folder::new();
     folder.case("1", "1\n", "1\n").write("right.sh", "cat\n").write("class/s1.sh", "cat\n");
-    fs::create_dir(folder.path("data")).unwrap();
+    for name in ["data", "contest", "package/generators"] {
+        fs::create_dir_all(folder.path(name)).unwrap();
+    }
+    folder.write("package/problem.yaml", "");
     folder
 }
 
@@ -22,11 +25,15 @@ fn capped(folder: &Folder, arguments: &str) -> Ran {
 }
 
 /// Each file that minos reads whole, with a command that reads it.
-const READ_WHOLE: [(&str, &str); 7] = [
+const READ_WHOLE: [(&str, &str); 11] = [
     ("judge.toml", JUDGE),
     ("cases/1.toml", JUDGE),
     ("cases/1.in", JUDGE),
     ("problem.yaml", "judge right.sh -p problem.yaml"),
+    ("contest/problems.yaml", "verify -p contest/problems.yaml"),
+    ("package/generators/generators.yaml", "judge right.sh -p package"),
+    ("package/submissions.json", "judge right.sh -p package"),
+    ("adjust.csv", "grade class --out out --adjust adjust.csv"),
     ("result.json", "report result.json"),
     ("roster.csv", "grade class --out out --roster roster.csv"),
     ("cases/.minos-generated-out", "generate --out cases"),
@@ -39,6 +46,20 @@ fn a_huge_file() {
         File::create(folder.path(name)).unwrap().set_len(8 << 30).unwrap();
         capped(&folder, arguments).exits(2).says(name).says("larger than the limit");
     }
+}
+
+#[test]
+fn a_huge_notebook_archive_or_next_input() {
+    let folder = problem();
+    for name in ["a.ipynb", "class.tar.gz"] {
+        File::create(folder.path(name)).unwrap().set_len(8 << 30).unwrap();
+    }
+    capped(&folder, "judge a.ipynb").exits(1).says("16 MiB for one source file");
+    capped(&folder, "grade class.tar.gz --out out").exits(2).says("class.tar.gz");
+    // A hole takes no room.
+    folder.write("check.sh", "dd of=$3/nextpass.in bs=1048576 seek=2049 count=0; exit 42");
+    folder.write("judge.toml", "format = 1\n[checker]\nprogram = 'check.sh'\npasses = 2");
+    capped(&folder, JUDGE).exits(2).says("nextpass.in is larger than the limit of 2 GiB");
 }
 
 #[test]
@@ -60,6 +81,8 @@ fn deep_nesting_and_aliases_that_multiply() {
         ("judge.toml", format!("format = 1\nname = {deep}")),
         ("result.json", format!("{{\"schema\": 1, \"kind\": \"judgement\", \"x\": {deep}")),
         ("problem.yaml", format!("name: {deep}")),
+        ("contest/problems.yaml", format!("- id: {deep}")),
+        ("package/generators/generators.yaml", format!("data: {deep}")),
         ("problem.yaml", format!("k0: &k0 a\n{}", doubling.collect::<String>())),
         ("problem.yaml", format!("a: &a {}\nb: [{}]", "x".repeat(1 << 20), "*a,".repeat(2000))),
     ] {

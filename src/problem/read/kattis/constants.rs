@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use memchr::memmem;
+use walkdir::WalkDir;
 
 use super::yaml::Keys;
 use super::{Reader, name_of};
@@ -61,9 +62,17 @@ impl Constants {
 }
 
 impl Reader {
-    /// The program itself, or a copy with the values of its constants and without ignored files.
+    /// The program itself, or a copy with the values of its constants and the contents of its links,
+    /// and without ignored files.
     pub(super) fn prepared(&mut self, program: &Path) -> Result<PathBuf> {
-        if (self.constants.0.is_empty() && !self.strict_names) || !program.exists() {
+        // A build follows no link out of a program's folder, and in a package one may lead out.
+        let has_links = program.starts_with(self.root.join("submissions"))
+            && WalkDir::new(program)
+                .min_depth(1)
+                .into_iter()
+                .flatten()
+                .any(|it| it.path_is_symlink());
+        if (self.constants.0.is_empty() && !self.strict_names && !has_links) || !program.exists() {
             return Ok(program.to_owned());
         }
         let mut paths: Vec<PathBuf> = match program.is_dir() {
@@ -80,7 +89,7 @@ impl Reader {
                 None
             });
         }
-        if ignored == 0 && filled.iter().all(Option::is_none) {
+        if ignored == 0 && !has_links && filled.iter().all(Option::is_none) {
             return Ok(program.to_owned());
         }
         let copy = self.scratch_folder()?.join(name_of(program));

@@ -1,0 +1,83 @@
+//! Verifies a real contest from cold, beside problemtools and BAPCtools, and then again.
+
+use std::fs::{self, File};
+use std::time::Instant;
+
+use serde_json::Value;
+
+use crate::bench::Bench;
+use crate::peers::{ENVIRONMENT, INSTALL};
+
+/// Names a folder of Kattis packages.
+const VARIABLE: &str = "MINOS_BENCH_CONTEST";
+
+/// Each tool gets a copy, since BAPCtools writes into packages and reads only the newest format.
+const PREPARE: &str = r#"
+mkdir round && cd round && mkdir tmp
+cp -rL "$MINOS_BENCH_CONTEST" minos
+[ -f minos/problems.yaml ] || for file in minos/*/problem.yaml; do
+    echo "- id: $(basename "$(dirname "$file")")"
+done >minos/problems.yaml
+cp -r minos problemtools && cp -r minos bapctools && rm bapctools/problems.yaml
+for file in bapctools/*/problem.yaml; do
+    (cd "$(dirname "$file")" && "$PEERS/bin/bt" upgrade -B) >>upgrade.log 2>&1 || true
+done
+"#;
+
+const MINOS: &str =
+    r#"MINOS_CACHE_DIR=$PWD/cache "$MINOS" verify -p minos -j$JOBS --report json=minos.json"#;
+/// Both validate the inputs and hold each solution to its folder, under the limit that minos used.
+const PEERS: [(&str, &str); 2] = [
+    (
+        "problemtools",
+        "verifyproblem problemtools/$NAME -j$JOBS -t $LIMIT -p validators data submissions",
+    ),
+    (
+        "BAPCtools",
+        "cd bapctools/$NAME; bt validate -B -j$JOBS --input; bt run -B -j$JOBS -G -t $LIMIT; cd ../..",
+    ),
+];
+
+pub fn contest(bench: &Bench) {
+    let Some(folder) = std::env::var_os(VARIABLE) else {
+        return println!("\nA contest: skipped, since {VARIABLE} names none");
+    };
+    let jobs = std::thread::available_parallelism().unwrap().to_string();
+    let shell = |script: &str| {
+        let mut command = bench.shell(script);
+        command
+            .env("PEERS", ENVIRONMENT)
+            .env("JOBS", &jobs)
+            .env(VARIABLE, fs::canonicalize(&folder).unwrap());
+        command
+    };
+    assert!(shell(&format!("{INSTALL}{PREPARE}")).status().unwrap().success());
+    // A real contest may have faults on this machine, so any status will do. The logs tell more.
+    let logs = concat!(env!("CARGO_TARGET_TMPDIR"), "/contest-logs");
+    fs::create_dir_all(logs).unwrap();
+    let seconds = |name: &str, script: &str| {
+        let log = File::create(format!("{logs}/{name}")).unwrap();
+        let script =
+            format!(r#"cd round; export TMPDIR=$PWD/tmp PATH="$PATH:$PEERS/bin"; {script}"#);
+        let started = Instant::now();
+        shell(&script).stderr(log.try_clone().unwrap()).stdout(log).status().unwrap();
+        started.elapsed().as_secs_f64()
+    };
+    let (cold, again) = (seconds("minos", MINOS), seconds("minos-again", MINOS));
+    let result: Value =
+        serde_json::from_slice(&fs::read(bench.path("round/minos.json")).unwrap()).unwrap();
+    let problems = result["problems"].as_array().unwrap();
+    let peers = PEERS.map(|(name, script)| {
+        let of_problem = |problem: &Value| {
+            let limit = problem["timing"][0]["limit_ms"].as_f64().expect("minos judged nothing");
+            format!("NAME={} LIMIT={}; {script}\n", problem["name"], limit / 1000.0)
+        };
+        (name, seconds(name, &problems.iter().map(of_problem).collect::<String>()))
+    });
+    let fastest = peers.iter().map(|&(_, time)| time).fold(f64::INFINITY, f64::min);
+    println!("\nA contest of {} problems from cold, {jobs} jobs (logs in {logs})", problems.len());
+    for (name, time) in peers.into_iter().chain([("minos", cold)]) {
+        println!("  {name:<34}{time:>10.1} s {:>8.2}", time / fastest);
+    }
+    println!("  {:<34}{again:>10.1} s    1/{:.0} of the first", "minos again", cold / again);
+}
