@@ -2,7 +2,7 @@
 
 use crate::problem::{Case, Member};
 use crate::result::class::Exercise;
-use crate::result::{CaseResult, GroupResult, Judgement, Mistake, Verdict};
+use crate::result::{CaseResult, FailingInput, GroupResult, Judgement, Mistake, Verdict};
 
 /// A problem to grade, with the cases that count.
 pub struct Task<'a> {
@@ -56,6 +56,8 @@ pub fn joined(program: String, parts: Vec<(&str, Judgement)>) -> (Judgement, Vec
             note: part.reason.clone(),
         });
         whole.warnings.extend(part.warnings.iter().map(|warning| format!("{name}: {warning}")));
+        let named = |it| FailingInput { problem: Some(name.to_owned()), ..it };
+        whole.failing_inputs.extend(part.failing_inputs.into_iter().map(named));
         whole.cases.extend(part.cases.into_iter().map(|case| CaseResult {
             id: format!("{name}/{}", case.id),
             group: name.to_owned(),

@@ -17,9 +17,11 @@ use crate::ci::identity::{self, Identity};
 use crate::judge::score::Scheme;
 use crate::judge::{Judge, Plan, mistake};
 use crate::problem::Case;
-use crate::program::{Role, Source, Tree};
+use crate::program::{Built, Program, Role, Source, Tree};
 use crate::result::class::Person;
-use crate::result::{Judgement, Verdict};
+use crate::result::{FailingInput, Judgement, Verdict};
+
+pub type FindFailingInput = fn(&Judge, &Program) -> Result<Option<FailingInput>>;
 
 pub struct Grader<'a> {
     judge: &'a Judge<'a>,
@@ -32,6 +34,7 @@ pub struct Grader<'a> {
     /// Stands for all that a result depends on, but for the submission and its compiler.
     conditions: Digest,
     explain: bool,
+    find_failing_input: FindFailingInput,
 }
 
 pub struct Outcome {
@@ -49,6 +52,7 @@ impl<'a> Grader<'a> {
         task: &'a Task<'a>,
         state: PathBuf,
         explain: bool,
+        find_failing_input: FindFailingInput,
     ) -> Result<Self> {
         let (problem, cases) = (judge.problem, &task.cases[..]);
         judge.check_reference(cases)?;
@@ -62,6 +66,7 @@ impl<'a> Grader<'a> {
             saved: Saved { folder: state, problem: task.member.name.clone() },
             conditions: Digest::of((conditions(judge, cases, &identity), explain)),
             explain,
+            find_failing_input,
             identity,
         })
     }
@@ -135,6 +140,17 @@ impl<'a> Grader<'a> {
             Ok(mistake) => judgement.mistake = mistake,
             Err(error) => judgement.warnings.push(format!("cannot name mistakes: {error:#}")),
         }
+        let has_failed = judgement.failures().any(|case| case.verdict != Verdict::Je);
+        if let (Built::Ready(program), true) =
+            (&built, has_failed && self.judge.problem.shows_failing_input)
+        {
+            match (self.find_failing_input)(self.judge, program) {
+                Ok(found) => judgement.failing_inputs.extend(found),
+                Err(error) => {
+                    judgement.warnings.push(format!("cannot search for a failing input: {error:#}"))
+                }
+            }
+        }
         if self.explain {
             self.judge.find_causes(source, &built, self.cases, &mut judgement);
         }
@@ -162,5 +178,11 @@ fn conditions(judge: &Judge, cases: &[Case], identity: &Identity) -> Digest {
         .collect();
     let all =
         (identity, referees, mistakes, judge.runner.sandbox().to_string(), &problem.allow_read);
-    Digest::of(all)
+    let (format, reference) = (&problem.roles.format, &problem.reference);
+    match format.as_ref().zip(reference.as_ref()).filter(|_| problem.shows_failing_input) {
+        Some((format, reference)) => {
+            Digest::of((all, &format.source, builder.fingerprint_as(reference, Role::Tool).ok()))
+        }
+        None => Digest::of(all),
+    }
 }

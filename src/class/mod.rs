@@ -28,7 +28,7 @@ use crate::result::class::{Class, Student};
 use crate::runner::Runner;
 pub use exercise::Task;
 use folder::OutFolder;
-use grader::Grader;
+use grader::{FindFailingInput, Grader};
 use intake::{Submission, Submissions};
 pub use merge::merge;
 use similarity::Handout;
@@ -44,6 +44,7 @@ pub struct Options<'a> {
     pub force: bool,
     /// Whether to search for the causes of failures.
     pub explain: bool,
+    pub find_failing_input: FindFailingInput,
     pub starter: &'a [PathBuf],
     /// What programs must not read, besides their own problem's secrets.
     pub hidden: &'a [PathBuf],
@@ -69,7 +70,7 @@ pub fn grade(
     let judges = tasks.iter().map(|task| Judge::new(&task.member.problem, runner, options.hidden));
     let judges: Vec<Judge> = judges.collect::<Result<_>>()?;
     let graders = judges.iter().zip(tasks).map(|(judge, task)| {
-        Grader::new(judge, task, out.state(), options.explain)
+        Grader::new(judge, task, out.state(), options.explain, options.find_failing_input)
             .map_err(|error| task.member.blame(error))
     });
     let graders: Vec<Grader> = graders.collect::<Result<_>>()?;

@@ -22,6 +22,7 @@ use crate::problem::{self, Filter, Problems};
 use crate::result::Shard;
 use crate::result::class::Class;
 use crate::runner::{Runner, SandboxMode};
+use crate::setter::stress;
 use gradebook::Gradebook;
 pub use gradebook::{RosterFlags, present};
 
@@ -126,6 +127,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
         shard: args.shard,
         force: args.force,
         explain: !args.no_explain,
+        find_failing_input: stress::failing_input,
         starter: &args.starter,
         hidden: &hidden,
     };

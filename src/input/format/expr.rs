@@ -117,6 +117,9 @@ impl Op {
                 return between(self.apply(a.lo, b.lo), self.apply(a.hi, b.hi));
             }
             Self::Sub => return between(self.apply(a.lo, b.hi), self.apply(a.hi, b.lo)),
+            Self::Rem if b.is_point() && a.lo >= 0 && b.lo > 0 && a.lo / b.lo == a.hi / b.lo => {
+                return between(a.lo % b.lo, a.hi % b.lo);
+            }
             Self::Rem if a.lo >= 0 && b.lo > 0 => return between(0, a.hi.min(b.hi - 1)),
             Self::Rem => return between(a.lo.min(0), a.hi.max(0)),
             Self::Mul => true,

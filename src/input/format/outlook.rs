@@ -205,7 +205,10 @@ impl<'a> Outlook<'a> {
             Err(_) if count.lo == 0 && !(self.is_strict && count.hi > 0) => return Ok(cost),
             Err(obstacle) => return Err(obstacle),
         };
-        self.check_rounds(repeat, count)?;
+        // A field that is pinned in one round is free in the others.
+        if self.pinned.is_none_or(|(index, _)| !repeat.fields.contains(&index)) {
+            self.check_rounds(repeat, count)?;
+        }
         Ok(cost.plus(round.times(saturate(count.lo))))
     }
 

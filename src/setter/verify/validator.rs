@@ -78,7 +78,7 @@ pub fn validate(
     let ask = || judge.validate_case(input, case);
     let validators = &judge.problem.validators[..];
     // A validator inside minos is quick, and has no build to know it by.
-    if judge.problem.roles.validator.is_some() {
+    if judge.problem.roles.validator.is_some() || judge.problem.roles.format.is_some() {
         return ask();
     }
     let groups: Vec<&str> = case.groups().collect();

@@ -22,7 +22,10 @@ fn groups_get_repeatable_cases_within_their_bounds() {
         assert_eq!(made, inputs(&again, group));
     }
     // What users have stored must come out the same in every release.
-    assert_eq!(inputs(&folder, "small")[2], "PIN");
+    assert_eq!(
+        inputs(&folder, "small")[2],
+        "5\n556250497 530294882 517756367 37708968 826474317\n"
+    );
     folder.minos(&["verify"]).exits(0).never_says("reaches").never_says("validator");
 
     folder.write("cases/small/mine.in", "6\n1 2 3 4 5 6\n").write("cases/large/mine.in", "1\n1 \n");
@@ -42,6 +45,7 @@ fn verify_names_the_bounds_that_each_group_misses_and_sees_a_changed_one() {
         .says("no case reaches these bounds: n = 300, a = 1e9\n");
     folder.write("judge.toml", folder.read("judge.toml").replace("0..9", "0..8"));
     folder.minos(&["generate"]).exits(2).says("a[2] is 9, above its upper bound 8");
+    folder.minos(&["verify"]).exits(1).says("a[2] is 9, above its upper bound 8");
 }
 
 #[test]

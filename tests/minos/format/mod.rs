@@ -1,6 +1,7 @@
 //! A declared input format, in each command that uses one.
 
 mod export;
+mod feedback;
 mod generate;
 mod stress;
 

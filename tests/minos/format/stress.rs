@@ -1,6 +1,6 @@
 //! `stress`, and the search of `verify --mutate`.
 
-use super::{ARRAY, problem, summing};
+use super::{ARRAY, summing};
 use crate::support::Folder;
 
 #[test]

@@ -13,6 +13,8 @@ pub enum Shape {
     Uniform,
     /// Each at one bound or the other.
     Ends,
+    /// One field at its upper bound and the next at its lower, from the first field or the second.
+    Corner(usize),
     Equal,
     /// Equal but for one.
     Outlier,
@@ -61,6 +63,8 @@ pub enum Mesh {
     Random,
     Local,
     Bipartite,
+    /// A cycle through every vertex, whatever the tree.
+    Ring,
     /// Two parts with no edge between, where the format allows that.
     Halves,
     /// No spanning tree, where the format allows that.
@@ -83,7 +87,7 @@ pub enum Text {
     Sorted,
     Runs,
     Balanced,
-    /// One of a few words of each length, so that names recur.
+    /// One of a few short words, so that names recur.
     Recurring,
     /// In a grid, one long corridor.
     Snake,
@@ -175,9 +179,9 @@ pub const EDITIONS: [Edition; 1] = {
             (Sizes::Full, theme(Uniform, Uniform, Order::Shuffled, Tree::Random, Mesh::Random, Text::Uniform)),
             (Sizes::ManySmall, theme(Magnitudes, Ends, Order::Shuffled, Tree::Random, Mesh::Messy, Text::Mostly)),
             (Sizes::OneLarge, theme(Low, Low, Order::Rotated, Tree::Star, Mesh::Halves, Text::First)),
-            (Sizes::Sparse, theme(NearHigh, Rising, Order::OneCycle, Tree::Caterpillar, Mesh::Random, Text::Periodic)),
+            (Sizes::Sparse, theme(Corner(0), Rising, Order::OneCycle, Tree::Caterpillar, Mesh::Random, Text::Periodic)),
             (Sizes::Dense, theme(Special, Falling, Order::Falling, Tree::Deep, Mesh::Random, Text::Outlier)),
-            (Sizes::Skewed, theme(Ends, Ends, Order::Zigzag, Tree::Binary, Mesh::Bipartite, Text::Palindrome)),
+            (Sizes::Skewed, theme(Corner(1), Ends, Order::Zigzag, Tree::Binary, Mesh::Bipartite, Text::Palindrome)),
             (Sizes::Least, theme(High, High, Order::Falling, Tree::Star, Mesh::Messy, Text::Last)),
         ],
         levels: &[3, 1, 5, 2, 4, 5, 3, 5, 2, 5],
@@ -185,7 +189,7 @@ pub const EDITIONS: [Edition; 1] = {
             Sizes::OneLarge, Sizes::OneLarge, Sizes::Full, Sizes::Skewed, Sizes::ManySmall,
             Sizes::Dense, Sizes::Sparse, Sizes::Mixed, Sizes::Mixed, Sizes::Mixed,
         ],
-        lone: &[Low, High, High, Uniform, Uniform, NearHigh, Magnitudes, Magnitudes, Special, Special],
+        lone: &[Low, High, High, Uniform, Uniform, Uniform, NearHigh, Magnitudes, Magnitudes, Special, Special],
         shapes: &[
             Low, High, Uniform, Uniform, Uniform, Uniform, Uniform, Ends, Equal, Outlier, Few, Rising,
             Falling, Consecutive, Peak, Zigzag, NearHigh, Magnitudes, Magnitudes, Special,
@@ -201,12 +205,12 @@ pub const EDITIONS: [Edition; 1] = {
         ],
         meshes: &[
             Mesh::Random, Mesh::Random, Mesh::Local, Mesh::Bipartite, Mesh::Halves, Mesh::Scattered,
-            Mesh::Messy,
+            Mesh::Ring, Mesh::Messy,
         ],
         texts: &[
             Text::First, Text::Last, Text::Uniform, Text::Uniform, Text::Uniform, Text::Periodic,
             Text::Periodic, Text::Outlier, Text::Mostly, Text::Mostly, Text::Mostly, Text::Palindrome,
-            Text::ThueMorse, Text::Sorted, Text::Runs, Text::Balanced, Text::Recurring, Text::Snake,
+            Text::ThueMorse, Text::Sorted, Text::Runs, Text::Balanced, Text::Recurring, Text::Recurring, Text::Snake,
         ],
     }]
 };

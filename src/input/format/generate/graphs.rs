@@ -65,7 +65,8 @@ fn spanning(
     theme: &Theme,
     dice: &mut Dice,
 ) -> Vec<[usize; 2]> {
-    let parents = parents(vertices, theme.tree, dice);
+    let parents =
+        parents(vertices, if theme.mesh == Mesh::Ring { Tree::Path } else { theme.tree }, dice);
     let mut edges: Vec<[usize; 2]> = parents.into_iter().zip(1..).map(Into::into).collect();
     let half = vertices / 2;
     match theme.mesh {
@@ -102,6 +103,9 @@ fn fill(
         is_allowed
     };
     let (half, mut misses) = (vertices / 2, 0);
+    if mesh == Mesh::Ring {
+        add(edges, [vertices - 1, 0]);
+    }
     while edges.len() < count && misses < MOST_MISSES {
         let u = dice.below(vertices);
         let mut side = |is_low: bool| {

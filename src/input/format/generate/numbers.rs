@@ -10,6 +10,8 @@ pub struct Style {
     pub theme: Theme,
     /// Decides what is to stay the same from one value to the next.
     pub salt: u64,
+    /// The index of the field.
+    field: usize,
     /// The values that recur.
     pool: [Option<i64>; 3],
 }
@@ -29,8 +31,8 @@ pub struct Slot {
 }
 
 impl Style {
-    pub fn new(theme: Theme, dice: &mut Dice) -> Self {
-        Self { theme, salt: dice.0.bits(), pool: [None; 3] }
+    pub fn new(theme: Theme, field: usize, dice: &mut Dice) -> Self {
+        Self { theme, field, salt: dice.0.bits(), pool: [None; 3] }
     }
 
     pub fn draw(&mut self, mut slot: Slot, dice: &mut Dice) -> i64 {
@@ -58,6 +60,7 @@ impl Style {
             Shape::High => hi,
             Shape::Uniform => dice.between(lo, hi),
             Shape::Ends => dice.pick(&[lo, hi]),
+            Shape::Corner(first) => [hi, lo][(self.field + first) % 2],
             Shape::Outlier if position == [0, count / 2, count - 1][(self.salt % 3) as usize] => {
                 special(slot, dice)
             }

@@ -22,7 +22,7 @@ pub fn word(
     let (usual, other) = (letters[main], letters[(main + 1) % size]);
     let (mut run, mut open) = (usual, 0);
     let odd_place = dice.pick(&[0, length / 2, length.saturating_sub(1)]);
-    let (period, variant) = (2 + choice(2, 5), dice.below(3));
+    let (period, variant) = (2 + choice(2, 5), dice.below(4));
     out.extend((0..length).map(|at| match style.theme.text {
         Text::First => letters[0],
         Text::Last => letters[size - 1],

@@ -3,7 +3,7 @@
 use std::ops;
 
 use super::dice::Dice;
-use super::edition::{Edition, Plan, Sizes};
+use super::edition::{Edition, Plan, Sizes, Text};
 use super::numbers::{Slot, Style, near_zero};
 use super::words;
 use crate::input::format::expr::{Span, saturate};
@@ -58,7 +58,7 @@ impl<'a> Writer<'a> {
                 theme = edition.theme(plan.widest, dice);
                 theme.window = if dice.one_in(3) { theme.window } else { common.window };
             }
-            let style = Style::new(theme, dice);
+            let style = Style::new(theme, index, dice);
             match styles.get_mut(index) {
                 Some(old) => *old = style,
                 None => styles.push(style),
@@ -131,6 +131,12 @@ impl<'a> Writer<'a> {
         let is_word = self.format.fields[index].letters().is_some();
         match self.usage[index].counts.or(is_word.then_some(Counted::Items)) {
             _ if slot.lo == slot.hi => slot.lo,
+            _ if is_word
+                && self.retries == 0
+                && self.styles[index].theme.text == Text::Recurring =>
+            {
+                1.clamp(slot.lo, slot.hi)
+            }
             Some(counted) if self.retries == 0 => self.size(counted, slot.lo, slot.hi),
             None if self.retries == 0 => self.styles[index].draw(slot, &mut self.dice),
             // A round that failed leaves its shape, by more each time.
@@ -163,10 +169,13 @@ impl<'a> Writer<'a> {
                 saturate((2 * self.spans[edges].hi.max(0)).isqrt() + 1)
             }
             (Sizes::Sparse, Counted::Edges(Some(vertices))) => {
-                self.values[vertices] + dice.between(-1, 1)
+                self.values[vertices].saturating_add(dice.between(-1, 1))
             }
             (Sizes::Within(_), Counted::Tests) if dice.one_in(2) => {
                 lo.saturating_add(dice.between(0, 2))
+            }
+            (Sizes::Within(_), Counted::Edges(Some(vertices))) if dice.one_in(3) => {
+                self.values[vertices].saturating_add(dice.between(-1, 1))
             }
             (Sizes::Within(most), _) => {
                 let most = if matches!(counted, Counted::Edges(_)) {
@@ -210,8 +219,7 @@ impl<'a> Writer<'a> {
         };
         let (start, mut style) = (self.out.len(), self.styles[index].clone());
         if self.retries > 0 {
-            (style.theme.text, style.theme.window) =
-                (super::edition::Text::Uniform, self.retries.into());
+            (style.theme.text, style.theme.window) = (Text::Uniform, self.retries.into());
         }
         words::word(
             &letters.free,

@@ -22,7 +22,7 @@ pub fn check(graph: &Graph, vertices: i64, edges: &[[i64; 2]]) -> Result<(), (us
     }
     if rules.no_repeats && !rules.forest {
         let key =
-            |[u, v]: [i64; 2]| if rules.directed || u < v { (u << 32) + v } else { (v << 32) + u };
+            |[u, v]: [i64; 2]| if rules.directed || u < v { (u << 32) ^ v } else { (v << 32) ^ u };
         let mut keys: Vec<(i64, i64)> = edges.iter().map(|&edge| key(edge)).zip(0..).collect();
         keys.sort_unstable();
         let repeats = keys.windows(2).filter(|two| two[0].0 == two[1].0).map(|two| two[1].1);

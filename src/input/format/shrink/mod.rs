@@ -20,7 +20,7 @@ const MOST_TRIES: usize = 20_000;
 const LONG: usize = 400;
 const TRIES_IF_LONG: usize = 4;
 /// How many fresh inputs below a small one are drawn, and how many of them run.
-const FRESH_DRAWN: u64 = 2000;
+const FRESH_DRAWN: u64 = 1000;
 const FRESH_TRIED: usize = 100;
 
 /// Of two inputs the plainer has fewer values and letters, or else lower ones.
@@ -103,8 +103,10 @@ impl Shrinker<'_> {
     /// No small step may lead from the input to a smaller one that fails, so some are drawn.
     fn start_afresh(&mut self) -> Result<bool> {
         let (generator, before) = (Generator::newest(self.format), self.tried.len());
-        for seed in (0..FRESH_DRAWN).filter(|_| self.measure.0 <= LONG).collect::<Vec<_>>() {
-            if self.tried.len() >= before + FRESH_TRIED {
+        for seed in 0..FRESH_DRAWN {
+            // Where draws are seldom plainer, the input is about as plain as any.
+            let tried = self.tried.len() - before;
+            if self.measure.0 > LONG || tried >= FRESH_TRIED || seed >= 50 * (1 + tried as u64) {
                 break;
             }
             if let Some(input) = generator.sample([0, 0, 1, 2][seed as usize % 4], seed)

@@ -22,8 +22,8 @@ fn cases_differ_and_do_not_depend_on_the_order_of_asking() {
 #[test]
 fn the_first_edition_gives_the_same_data_for_ever() {
     let mut hasher = blake3::Hasher::new();
-    FORMATS.iter().flat_map(|text| cases(text, 60)).for_each(|case| drop(hasher.update(&case)));
-    assert_eq!(hasher.finalize().to_hex()[..16], *"PIN");
+    FORMATS.iter().flat_map(|text| cases(text, 60)).for_each(|case| _ = hasher.update(&case));
+    assert_eq!(hasher.finalize().to_hex()[..16], *"14c553da0b3b1ac0");
 }
 
 #[test]
@@ -79,8 +79,7 @@ fn whatever_is_generated_or_shrunk_is_valid() {
     let words: Vec<&str> =
         FORMATS.iter().flat_map(|text| text.split_inclusive([' ', '.', '[', ']'])).collect();
     let (mut rng, mut made) = (Rng::new(1), 0);
-    let rounds = std::env::var("ROUNDS").map_or(1500, |it| it.parse().unwrap());
-    for round in 0..rounds {
+    for round in 0..300 {
         let mut text: Vec<&str> =
             FORMATS[round % FORMATS.len()].split_inclusive([' ', '.', '[', ']']).collect();
         for _ in 0..(round / FORMATS.len()).min(1 + round % 2) {

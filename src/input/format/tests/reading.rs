@@ -84,6 +84,7 @@ fn an_input_is_held_to_every_byte_and_bound() {
         (pair, "+1 0\n0\n", "line 1: n is `+1`"),
         (pair, "1 -0\n0\n", "line 1: k is `-0`"),
         ("k in 0..2, a[k] in 1..2; b[k] in 1..2", "0\n\n", ""),
+        ("repeat 2; l in 1..9 distinct, r in l..9; end", "1 2\n2 2\n", ""),
         ("end in 1..2; sum in 1..2 # names", "1\n2\n", ""),
         ("x in 0..1 digits 2, y in x..1 digits 3", "0.5 0.500\n", ""),
         ("x in 0..1 digits 2, y in x..1 digits 3", "0.5 0.499\n", "line 1: y is 0.499, below"),
@@ -151,6 +152,9 @@ fn a_group_only_narrows_and_coverage_follows_it() {
     assert_eq!(fault("5 6\naa\n"), "line 1: k is 6, above its upper bound min(n, 10) = 5");
     let reached = [validate(&small, b"2 2\naa\n").unwrap()];
     assert_eq!(small.unreached(&reached), ["n = 20", "k = 0", "sum n = 20"]);
+    let tight =
+        format("t in 1..2; repeat t; n in 1..4, m in 0..99; graph n m simple; end; sum n <= 9");
+    assert_eq!(tight.unreached(&[]), ["t = 1", "t = 2", "n = 1", "n = 4", "m = 0"]);
     for ((name, range), expected) in [
         (("m", "1..2"), "no bounds for `m`; name one of: n, k, s, sum n"),
         (("n", "2..2000"), "can only narrow `n`; stay within 2..1000"),
