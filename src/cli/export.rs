@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::problem_flags::ProblemFlags;
+use super::problem_flags::{ProblemFlags, settle_time_limit};
 use super::run_flags::RunFlags;
 use super::{Exit, Terminal};
 use crate::base::files::{self, shown};
 use crate::base::text;
-use crate::problem::Problems;
+use crate::problem::{Action, Problems};
 use crate::setter::export::{gradescope, kattis, students};
 
 const EXAMPLES: &str = "\
@@ -49,9 +49,11 @@ enum System {
 pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     let warnings = match args.system {
         System::Kattis => {
-            let problem = args.problem.load(terminal)?;
+            let mut problem = args.problem.load(terminal)?;
+            problem.policy.allow(Action::Export)?;
             make_room(&args.out)?;
             let runner = RunFlags::default().runner()?;
+            settle_time_limit(&mut problem, terminal, &runner)?;
             kattis::write(&problem, &runner, args.format.unwrap_or_default(), &args.out)?
         }
         System::Gradescope => gradescope::write(&as_on_disk(&args, terminal)?, &args.out)?,

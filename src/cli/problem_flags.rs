@@ -19,7 +19,7 @@ use crate::runner::Runner;
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Problem")]
 pub struct ProblemFlags {
-    /// A judge.toml, its folder, a Kattis package or a set [default: the nearest, from here upward]
+    /// A judge.toml, its folder, a Kattis or Polygon package, or a set [default: the nearest, from here upward]
     #[arg(short, long, value_name = "PATH")]
     pub problem: Option<PathBuf>,
     /// The case folder, or a glob over the inputs; works with no judge.toml [default: cases]

@@ -22,9 +22,15 @@ pub struct Repairs {
     /// The files that were mended, with how.
     mended: Mutex<BTreeMap<PathBuf, String>>,
     with_nul: Mutex<BTreeSet<PathBuf>>,
+    /// Whether mending is routine, and not worth a warning.
+    is_expected: bool,
 }
 
 impl Repairs {
+    pub fn new(is_expected: bool) -> Self {
+        Self { is_expected, ..Self::default() }
+    }
+
     /// Binary data is ordinary, so NUL is mentioned only as a possible cause of a failure.
     pub fn warnings(&self, any_failed: bool) -> impl Iterator<Item = String> + use<> {
         let with_nul = self.with_nul.lock().unwrap_or_else(PoisonError::into_inner);
@@ -39,7 +45,7 @@ impl Repairs {
 
     fn mended_warning(&self) -> Option<String> {
         let repairs = self.mended.lock().unwrap_or_else(PoisonError::into_inner);
-        let (first, how) = repairs.first_key_value()?;
+        let (first, how) = repairs.first_key_value().filter(|_| !self.is_expected)?;
         let first = files::shown(first);
         Some(match repairs.len() - 1 {
             0 => format!("{first} has {how}; it was read as plain text with LF line ends"),

@@ -2,6 +2,7 @@
 //!
 //! A wrong program is an `Ok` value. `Err` means that minos could not do its job.
 
+mod answer;
 mod attempt;
 mod classify;
 mod commands;
@@ -70,7 +71,7 @@ impl<'a> Judge<'a> {
             .with_root(&problem.root),
             secrets,
             tools: tools::Tools::default(),
-            repairs: data::Repairs::default(),
+            repairs: data::Repairs::new(problem.policy.has_windows_data),
             slowness: slowness::Slowness::default(),
         })
     }

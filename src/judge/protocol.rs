@@ -104,6 +104,11 @@ pub fn testlib(code: i32, stderr: &str, full_marks: f64) -> Result<Ruling, Strin
         }
         1 | 2 | 4 | 8 => Ok(Ruling::new(Verdict::Wa, after("wrong answer "))),
         3 => Err("reported a failure of its own".to_owned()),
+        // With no scale, the points are the score itself.
+        7 if full_marks == 0.0 => Ok(Ruling {
+            points: Some(Points::Score(points(&after("points "), f64::INFINITY)?)),
+            ..Ruling::new(Verdict::Ac, one_line(message))
+        }),
         7 => partial(points(&after("points "), full_marks)? / full_marks, message),
         _ => Err(format!("exited with status {code}, which the testlib protocol does not have")),
     }

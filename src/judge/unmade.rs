@@ -1,20 +1,26 @@
 //! Makes the cases that a package describes and does not hold, and keeps them in the cache.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::protocol::{one_line, open_plain};
-use super::{Data, Judge, TOOL_LIMITS};
+use super::{Data, Judge, TOOL_LIMITS, Trial};
 use crate::base::digest::{Digest, Hasher};
 use crate::base::{files, parallel};
-use crate::problem::{Content, MADE_EXTENSIONS, Problem, Unmade, UnmadeCase, UnmadeFiles};
+use crate::problem::{
+    Content, MADE_EXTENSIONS, Problem, Settings, Unmade, UnmadeCase, UnmadeFiles,
+};
 use crate::program::{Role, Source, cache};
+use crate::result::Verdict;
 use crate::runner::{Input, Outcome, Runner};
+
+/// Opens a file that a generator wrote, by its name.
+type Written<'a> = &'a dyn Fn(&str) -> Option<File>;
 
 /// Gives the problem its missing cases. Returns the warnings that reading them added.
 pub fn make(problem: &mut Problem, runner: &Runner, note: &dyn Fn(&str)) -> Result<Vec<String>> {
@@ -42,10 +48,11 @@ pub fn make(problem: &mut Problem, runner: &Runner, note: &dyn Fn(&str)) -> Resu
 }
 
 fn programs(files: &UnmadeFiles) -> Vec<&Source> {
-    let of_case = files
-        .cases
-        .iter()
-        .flat_map(|case| case.generator.iter().map(|(source, _)| source).chain(&case.solution));
+    let of_case = files.cases.iter().flat_map(|case| {
+        let interactor = case.judged_by.iter().flat_map(|settings| &settings.interactor);
+        let generator = case.generator.iter().map(|(source, _)| source);
+        generator.chain(&case.solution).chain(interactor.map(|referee| &referee.source))
+    });
     let mut seen = HashSet::new();
     of_case.filter(|source| seen.insert(*source)).collect()
 }
@@ -57,9 +64,15 @@ impl Judge<'_> {
             hasher.value(self.builder.fingerprint_as(source, Role::Tool)?);
         }
         let number = |source: &Source| programs.iter().position(|known| *known == source);
-        for UnmadeCase { id, generator, given, solution } in &files.cases {
+        for UnmadeCase { id, generator, written, given, solution, judged_by } in &files.cases {
             hasher.value((id, generator.as_ref().map(|(source, args)| (number(source), args))));
-            hasher.value((solution.as_ref().map(number), given.len()));
+            hasher.value((solution.as_ref().map(number), given.len(), written));
+            if let Some(Settings { invocation, expected, .. }) = judged_by.as_deref() {
+                hasher.value((&invocation.input_file, expected));
+                for (file, name) in &invocation.files {
+                    hasher.value((name, Digest::of_file(file)?));
+                }
+            }
             for (extension, content) in given {
                 let digest = match content {
                     Content::Text(text) => Digest::of_bytes(text.as_bytes()),
@@ -78,6 +91,24 @@ impl Judge<'_> {
         };
         let jobs = self.runner.jobs();
         parallel::map(jobs, &programs(files), |_, source| self.tool(source))?;
+        let mut runs: HashMap<_, Vec<&UnmadeCase>> = HashMap::new();
+        for case in files.cases.iter().filter(|case| case.written.is_some()) {
+            case.generator.iter().for_each(|command| runs.entry(command).or_default().push(case));
+        }
+        parallel::map(jobs, &Vec::from_iter(runs), |_, ((generator, tries), cases)| {
+            self.generate_files(generator, tries, &|| Ok(Box::new(io::sink())), &|written| {
+                cases.iter().try_for_each(|case| {
+                    let name = case.written.as_deref().unwrap_or_default();
+                    let found =
+                        ["", "0", "00"].iter().find_map(|it| written(&format!("{it}{name}")));
+                    let mut found = found.with_context(|| {
+                        format!("the generator {} wrote no file called {name}", generator.name())
+                    })?;
+                    io::copy(&mut found, &mut File::create(place(&format!("{}.in", case.id))?)?)?;
+                    Ok(())
+                })
+            })
+        })?;
         parallel::map(jobs, &files.cases, |_, case| {
             let file = |extension: &str| place(&format!("{}.{extension}", case.id));
             self.make_case(case, &file).with_context(|| format!("cannot make the case {}", case.id))
@@ -97,8 +128,17 @@ impl Judge<'_> {
 
     /// `file` gives the path for an extension.
     fn make_case(&self, case: &UnmadeCase, file: &dyn Fn(&str) -> Result<PathBuf>) -> Result<()> {
-        if let Some((generator, tries)) = &case.generator {
-            self.generate_files(generator, tries, file)?;
+        if let Some((generator, tries)) = case.generator.as_ref().filter(|_| case.written.is_none())
+        {
+            let printed = || Ok(Box::new(File::create(file("in")?)?) as Box<dyn Write>);
+            self.generate_files(generator, tries, &printed, &|written| {
+                for extension in MADE_EXTENSIONS {
+                    if let Some(mut written) = written(&format!("testcase.{extension}")) {
+                        io::copy(&mut written, &mut File::create(file(extension)?)?)?;
+                    }
+                }
+                Ok(())
+            })?;
         }
         for (extension, content) in &case.given {
             let mut target = File::create(file(extension)?)?;
@@ -110,24 +150,37 @@ impl Judge<'_> {
         let (input, answer) = (file("in")?, file("ans")?);
         let settings = &*self.problem.settings;
         let has_no_output = settings.interactor.is_some() || settings.passes() > 1;
-        match &case.solution {
+        match (&case.solution, &case.judged_by) {
             _ if answer.exists() => {}
-            Some(solution) => {
+            (Some(solution), Some(settings)) => {
+                let trial = Trial::new(settings, Data::File(&input), None);
+                let time = settings.limits.time.max(TOOL_LIMITS.time);
+                let run = self.answer(solution, trial, time, &mut File::create(answer)?)?;
+                let (name, verdict) = (solution.name(), run.verdict);
+                ensure!(
+                    verdict == Verdict::Ac,
+                    "the solution {name} got {verdict}: {}",
+                    run.message
+                );
+            }
+            (Some(solution), None) => {
                 let (program, given) = (self.tool(solution)?, Some((Data::File(&input), settings)));
                 let outcome = self.run_tool(&program, &[], given, &mut File::create(answer)?)?;
                 ensure!(outcome.succeeded(), "the solution {}", failure(solution, &outcome));
             }
-            None if has_no_output => fs::write(answer, "")?,
-            None => {}
+            (None, _) if has_no_output => fs::write(answer, "")?,
+            (None, _) => {}
         }
         Ok(())
     }
 
+    /// `printed` gives the place for what a try prints. `take` gets the files of the one that succeeds.
     fn generate_files(
         &self,
         generator: &Source,
         tries: &[Vec<String>],
-        file: &dyn Fn(&str) -> Result<PathBuf>,
+        printed: &dyn Fn() -> Result<Box<dyn Write>>,
+        take: &dyn Fn(Written) -> Result<()>,
     ) -> Result<()> {
         let (program, mut fault) = (self.tool(generator)?, String::new());
         for args in tries {
@@ -136,16 +189,14 @@ impl Judge<'_> {
             command.args.extend(args.iter().map(Into::into));
             let nothing = Input::CopyOf(&mut io::empty());
             let mut running = cell.start(&command, (&TOOL_LIMITS).into(), nothing)?;
-            io::copy(&mut running, &mut File::create(file("in")?)?)?;
+            io::copy(&mut running, &mut printed()?)?;
             let outcome = running.finish()?;
             if outcome.succeeded() {
-                for extension in MADE_EXTENSIONS {
-                    let written = open_plain(&cell.dir().join(format!("testcase.{extension}")));
-                    if let Some(mut written) = written {
-                        io::copy(&mut written, &mut File::create(file(extension)?)?)?;
-                    }
-                }
-                return Ok(());
+                return take(&|name| {
+                    Some(name)
+                        .filter(|it| !it.contains('/'))
+                        .and_then(|it| open_plain(&cell.dir().join(it)))
+                });
             }
             fault = format!("{}\n  arguments: {}", failure(generator, &outcome), args.join(" "));
             if outcome.stopped.is_some() {

@@ -65,6 +65,11 @@ pub struct Problem {
     /// For cases in no configured group, and for inputs made on the fly.
     pub settings: Arc<Settings>,
     pub groups: Vec<Group>,
+    /// The ids of the cases that the statement shows, where no group's name says so.
+    pub samples: Vec<String>,
+    /// For a search: commands of the problem with a seed that they were not written to take, each
+    /// with the name of its group.
+    pub reseeded: Vec<(Recipe, String)>,
     /// The whole problem, then its groups in the order that they are shown.
     pub scoring: Vec<Part>,
     pub policy: Policy,
@@ -113,6 +118,8 @@ impl Problem {
             tool_tests: ToolTests::default(),
             settings: Arc::default(),
             groups: Vec::new(),
+            samples: Vec::new(),
+            reseeded: Vec::new(),
             scoring: Vec::new(),
             policy: Policy::default(),
             solutions: Vec::new(),
@@ -140,6 +147,12 @@ impl Problem {
     /// In case order, with or without answers. A missing folder has none.
     pub fn cases(&self) -> Result<&[Case]> {
         Ok(&self.suite()?.cases)
+    }
+
+    /// Warns of a check that the problem asks for and minos cannot make.
+    pub(super) fn cannot_check(&mut self, warning: String) {
+        self.unchecked.push(warning.clone());
+        self.warnings.push(warning);
     }
 
     /// Every group that has the files of `case`, even if they are still to be generated.

@@ -1,4 +1,6 @@
-//! The folders of an id, and suggestions for a misspelt name.
+//! The folders of an id, suggestions for a misspelt name, and circles among names.
+
+use std::collections::HashMap;
 
 use crate::base::text;
 
@@ -27,4 +29,29 @@ pub fn unknown_name(what: &str, word: &str, known: &[&str]) -> String {
         Some(name) => format!("unknown {what} `{word_shown}`; did you mean `{name}`?"),
         None => format!("unknown {what} `{word_shown}`; use one of `{}`", known.join("`, `")),
     }
+}
+
+/// The place of a requirement that leads back to a name whose own are still being followed.
+/// `required` gives what a name requires, each with its place.
+pub fn find_circle<'a, Place>(
+    names: &[&'a str],
+    required: &dyn Fn(&str) -> Vec<(&'a str, Place)>,
+) -> Option<Place> {
+    let mut finished = HashMap::new();
+    names.iter().find_map(|name| follow(name, required, &mut finished))
+}
+
+fn follow<'a, Place>(
+    name: &'a str,
+    required: &dyn Fn(&str) -> Vec<(&'a str, Place)>,
+    finished: &mut HashMap<&'a str, bool>,
+) -> Option<Place> {
+    finished.insert(name, false);
+    let circle = required(name).into_iter().find_map(|(next, place)| match finished.get(next) {
+        Some(true) => None,
+        Some(false) => Some(place),
+        None => follow(next, required, finished),
+    });
+    finished.insert(name, true);
+    circle
 }

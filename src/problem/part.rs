@@ -1,5 +1,7 @@
 //! One folder's rule for turning the results below it into a score.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +18,9 @@ pub struct Part {
     pub cases: usize,
     /// What an accepted case earns. Null where the checker must say.
     pub case_worth: Option<f64>,
+    /// By id, the cases that earn something else than `case_worth`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub worths: BTreeMap<String, f64>,
     /// What a rejected case earns.
     pub reject_score: f64,
     pub checker_scores: CheckerScores,

@@ -27,6 +27,8 @@ pub struct Policy {
     pub answers_place: Option<String>,
     /// Whether everything in the problem's folder belongs to the problem.
     pub owns_folder: bool,
+    /// Whether its data is written on Windows, so that CRLF needs no warning.
+    pub has_windows_data: bool,
     /// The folder below the case folder in which a new group counts.
     pub new_groups: PathBuf,
     /// More files and folders that a submission must not read.
@@ -47,6 +49,7 @@ impl Default for Policy {
             runs_unanswered: false,
             answers_place: None,
             owns_folder: false,
+            has_windows_data: false,
             new_groups: PathBuf::new(),
             private: Vec::new(),
             timing: None,

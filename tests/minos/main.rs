@@ -13,6 +13,7 @@ mod kattis;
 mod languages;
 mod maze;
 mod mutate;
+mod polygon;
 mod problem;
 mod released;
 mod reliability;

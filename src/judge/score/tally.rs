@@ -130,28 +130,29 @@ impl<'a> Tally<'a> {
             if result.groups().any(|it| it == part.name) { &part.name } else { &result.group };
         let blocked = self.blocked.contains_key(group.as_str());
         let accepted = result.verdict == Verdict::Ac && !blocked;
-        let worth = part.case_worth.unwrap_or(0.0);
+        let own = part.worths.get(&result.id).copied();
+        let worth = own.or(part.case_worth);
         let points = result.points.filter(|_| match part.checker_scores {
             CheckerScores::Ignored => false,
+            _ if own == Some(0.0) => false,
             CheckerScores::OutOf(_) => accepted || (result.verdict == Verdict::Wa && !blocked),
             _ => accepted,
         });
         let score = match points {
-            Some(points) => checker_score(part, points),
+            Some(points) => checker_score(part, points, worth),
             None if result.verdict == Verdict::Skip => Ok(0.0),
             None if !accepted => Ok(part.reject_score),
-            None => part
-                .case_worth
+            None => worth
                 .ok_or_else(|| "no score, though this problem needs one in score.txt".to_owned()),
         };
         let score = score.unwrap_or_else(|fault| {
             self.fault.get_or_insert(format!("on {} the checker gave {fault}", result.id));
             0.0
         });
-        let open_ended = part.case_worth.is_none();
+        let open_ended = worth.is_none();
         Mark {
             score,
-            most: worth.max(score),
+            most: worth.unwrap_or(0.0).max(score),
             accepted,
             cases: 1,
             from_checker: points.is_some(),
@@ -160,8 +161,8 @@ impl<'a> Tally<'a> {
     }
 }
 
-fn checker_score(part: &Part, points: Points) -> Result<f64, String> {
-    match (points, part.checker_scores, part.case_worth) {
+fn checker_score(part: &Part, points: Points, worth: Option<f64>) -> Result<f64, String> {
+    match (points, part.checker_scores, worth) {
         (_, CheckerScores::Forbidden, _) => {
             Err("a score, though the group is pass-fail".to_owned())
         }

@@ -10,7 +10,9 @@ mod folder;
 mod glob;
 mod kattis;
 mod overrides;
+mod polygon;
 mod resolve;
+mod scratch;
 mod set;
 mod walk;
 
@@ -35,8 +37,13 @@ enum Definition {
     Config(PathBuf),
     Package(PathBuf),
     Zip(PathBuf),
+    /// Its folder.
+    Polygon(PathBuf),
     Bare(PathBuf),
-    Set { root: PathBuf, config_file: Option<PathBuf> },
+    Set {
+        root: PathBuf,
+        config_file: Option<PathBuf>,
+    },
 }
 
 /// Reads the problem at `path`, or else the nearest one from the current folder upward. Where
@@ -78,7 +85,9 @@ pub fn load_each(path: Option<&Path>, overrides: &Overrides) -> Result<(Problems
 fn read_alone(definition: &Definition, overrides: &Overrides) -> Result<Problem> {
     let folder = match definition {
         Definition::Config(file) | Definition::Zip(file) => file.parent().unwrap_or(file),
-        Definition::Package(folder) | Definition::Bare(folder) => folder,
+        Definition::Package(folder) | Definition::Polygon(folder) | Definition::Bare(folder) => {
+            folder
+        }
         Definition::Set { root, .. } => root,
     };
     read(definition, set_file_above(folder).as_deref(), overrides)
@@ -92,6 +101,10 @@ fn read(definition: &Definition, set: Option<&Path>, overrides: &Overrides) -> R
         Definition::Bare(folder) if set.is_some() => config::read(folder, None, set, overrides)?,
         Definition::Bare(folder) => bare::read(folder, overrides)?,
         Definition::Package(folder) => kattis::read_folder(folder, languages(set)?, overrides)?,
+        Definition::Polygon(folder) => polygon::read(folder, languages(set)?, overrides)?,
+        Definition::Zip(zip) if polygon::is_zipped_package(zip) => {
+            polygon::read(zip, languages(set)?, overrides)?
+        }
         Definition::Zip(zip) => kattis::read_zip(zip, languages(set)?, overrides)?,
         Definition::Set { root, .. } => bail!(
             "{} is a set of problems, and this command takes one; name its folder with --problem",
@@ -135,6 +148,7 @@ fn locate(path: Option<&Path>) -> Result<Definition> {
         Some(definition) => definition,
         None if kattis::is_package(&real) => Definition::Package(real),
         None if real.join("cases").is_dir() => Definition::Bare(real),
+        None if real.join(polygon::FILE).is_file() => Definition::Polygon(real),
         None => bail!(
             "{} holds no judge.toml, problem.yaml or cases folder; if it is a folder of cases, give it to --cases",
             shown(path)
@@ -151,6 +165,8 @@ fn definition_in(folder: &Path) -> Option<Definition> {
         "problem.yaml"
     } else if has(set::CONTEST_FILE) && !folder.join("cases").is_dir() {
         set::CONTEST_FILE
+    } else if polygon::is_package(folder) {
+        polygon::FILE
     } else {
         return None;
     };
@@ -162,6 +178,8 @@ fn definition_by(file: PathBuf) -> Definition {
     let root = file.parent().unwrap_or(&file).to_owned();
     if file.ends_with("problem.yaml") {
         Definition::Package(root)
+    } else if file.ends_with(polygon::FILE) {
+        Definition::Polygon(root)
     } else if extension == "zip" || extension == "kpp" {
         Definition::Zip(file)
     } else if file.ends_with(set::CONTEST_FILE) {
@@ -177,6 +195,7 @@ fn definition_by(file: PathBuf) -> Definition {
 fn is_problem(folder: &Path) -> bool {
     folder.join(CONFIG_FILE).is_file()
         || kattis::is_package(folder)
+        || polygon::is_package(folder)
         || folder.join("cases").is_dir()
 }
 

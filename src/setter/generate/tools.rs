@@ -9,9 +9,8 @@ use anyhow::Result;
 
 use super::{Digest, Origin, fill_in};
 use crate::base::interrupt;
-use crate::base::units::Limits;
 use crate::judge::{Data, Judge, TOOL_LIMITS, Trial};
-use crate::problem::{Case, Checker, Generator, Settings};
+use crate::problem::{Case, Generator};
 use crate::program::{Role, Source};
 use crate::result::Verdict;
 
@@ -100,15 +99,7 @@ impl Tools<'_> {
         origin: Option<&Origin>,
         answer: &mut dyn Write,
     ) -> Attempt {
-        let own = trial.settings.limits;
-        let limits = Limits {
-            time,
-            memory: own.memory.max(TOOL_LIMITS.memory),
-            output: own.output.max(TOOL_LIMITS.output),
-        };
-        let settings = Settings { limits, checker: Checker::default(), ..trial.settings.clone() };
-        let trial = Trial { settings: &settings, ..trial.unchecked() };
-        let result = self.judge.trial(&*self.judge.tool(reference)?, &trial, Some(answer))?;
+        let result = self.judge.answer(reference, trial, time, answer)?;
         if result.verdict == Verdict::Ac {
             return Ok(Ok(()));
         }

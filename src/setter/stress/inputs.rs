@@ -181,6 +181,19 @@ impl<'a> Inputs<'a> {
 
     /// The input of one round. A fault of the setter's programs is an error, never a finding.
     pub fn sample(&self, seed: u64, round: u64, size: u64) -> Result<Sample> {
+        // A command that was not written to take a seed may fail with one, and the next is tried.
+        let commands = match &self.feed {
+            Feed::Recipes(recipes) if !self.judge.problem.reseeded.is_empty() => recipes.len(),
+            _ => 1,
+        };
+        let first = self.sample_of(seed, round, size);
+        first.or_else(|fault| {
+            let next = (1..commands as u64).take_while(|_| interrupt::check().is_ok());
+            next.flat_map(|next| self.sample_of(seed, round + next, size)).next().ok_or(fault)
+        })
+    }
+
+    fn sample_of(&self, seed: u64, round: u64, size: u64) -> Result<Sample> {
         let seed = rng::derive(seed, "stress", round);
         let (recipes, round) = match &self.feed {
             Feed::Sampler(sampler) => {
@@ -320,7 +333,9 @@ impl<'a> Inputs<'a> {
 /// A generator that takes no seed could only make the cases that are there already.
 fn seeded_recipes(problem: &Problem) -> Result<Vec<(Recipe, Option<&Group>)>> {
     let is_seeded = |recipe: &&Recipe| matches!(&recipe.generator, Generator::Program { args, .. } if args.iter().any(|arg| arg.contains("{seed}")));
-    let mut recipes = Vec::new();
+    let group = |name: &str| problem.groups.iter().find(|group| group.name == name);
+    let reseeded = problem.reseeded.iter().map(|(recipe, name)| (recipe.clone(), group(name)));
+    let mut recipes: Vec<_> = reseeded.collect();
     for group in &problem.groups {
         let seeded = group.generate.iter().filter(is_seeded);
         recipes.extend(seeded.map(|recipe| (recipe.clone(), Some(group))));

@@ -72,7 +72,12 @@ fn fault(subject: &Subject, test: &ToolTest) -> Result<Option<String>> {
 }
 
 fn ask_checker(subject: &Subject, case: &Case, output: &Path) -> Result<Option<String>> {
-    match checker::submit(subject, case, &files::read(output, TOOL_LIMITS.output)?)? {
+    let mut output = files::read(output, TOOL_LIMITS.output)?;
+    if !case.settings.has_verbatim_answer() {
+        let stored = std::mem::take(&mut output);
+        io::copy(&mut text::Cleaned::new(&stored[..]), &mut output)?;
+    }
+    match checker::submit(subject, case, &output)? {
         (Verdict::Ac, _) => Ok(None),
         (Verdict::Je, why) => bail!("{why}"),
         (_, why) => Ok(Some(why)),

@@ -1,6 +1,7 @@
 //! A setter's work: `minos init`, checkers, interactors and `minos verify`.
 
 mod checkers;
+mod graders;
 mod init;
 mod interactors;
 mod subtasks;

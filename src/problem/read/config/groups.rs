@@ -9,7 +9,7 @@ use toml::{Spanned, Value};
 use super::keys::{GroupKeys, RecipeKeys};
 use crate::input::format::generate::Series;
 use crate::problem::id_pattern::IdPattern;
-use crate::problem::names::unknown_name;
+use crate::problem::names::{find_circle, unknown_name};
 use crate::problem::read::document::Document;
 use crate::problem::read::resolve::{GroupRule, Resolver};
 use crate::problem::read::walk::is_ignored;
@@ -97,37 +97,23 @@ fn folder_name(name: &str) -> Result<String, &'static str> {
 fn check_requirements(document: &Document, tables: &[GroupKeys], problem: &Problem) -> Result<()> {
     let by_name: HashMap<&str, &GroupKeys> =
         tables.iter().map(|keys| (keys.name.get_ref().as_str(), keys)).collect();
+    let names: Vec<&str> = tables.iter().map(|keys| keys.name.get_ref().as_str()).collect();
     for required in tables.iter().flat_map(|keys| &keys.requires) {
         let name = required.get_ref();
         let is_folder = || folder_name(name).is_ok() && problem.cases_dir.join(name).is_dir();
         if !by_name.contains_key(name.as_str()) && !is_folder() {
-            let names: Vec<&str> = tables.iter().map(|keys| keys.name.get_ref().as_str()).collect();
             return Err(document.fault(required, &unknown_name("group", name, &names)));
         }
     }
-    let mut finished = HashMap::new();
-    match tables.iter().find_map(|keys| find_circle(keys, &by_name, &mut finished)) {
+    let required = |name: &str| {
+        let required = by_name.get(name).into_iter().flat_map(|keys| &keys.requires);
+        required.map(|name| (name.get_ref().as_str(), name)).collect()
+    };
+    match find_circle(&names, &required) {
         Some(required) => Err(document
             .fault(required, "groups cannot require each other in a circle; remove this one")),
         None => Ok(()),
     }
-}
-
-/// A requirement that leads back to a group whose own are still being followed.
-fn find_circle<'a>(
-    keys: &'a GroupKeys,
-    by_name: &HashMap<&str, &'a GroupKeys>,
-    finished: &mut HashMap<&'a str, bool>,
-) -> Option<&'a Spanned<String>> {
-    finished.insert(keys.name.get_ref(), false);
-    let circle =
-        keys.requires.iter().find_map(|required| match finished.get(required.get_ref().as_str()) {
-            Some(true) => None,
-            Some(false) => Some(required),
-            None => find_circle(by_name.get(required.get_ref().as_str())?, by_name, finished),
-        });
-    finished.insert(keys.name.get_ref(), true);
-    circle
 }
 
 fn recipe(

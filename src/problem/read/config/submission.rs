@@ -151,7 +151,9 @@ pub fn apply(problem: &mut Problem) -> Result<()> {
     );
     if has_tests || assignment.needs_no_main() {
         problem.assignment.names = reference_names(problem);
-        let why = "a Kattis package cannot hold unit tests, `driver`, `build` or `run`";
+    }
+    if has_tests || problem.assignment.has_commands() {
+        let why = "a Kattis package cannot hold unit tests, `build` or `run`";
         problem.policy.refuse(Action::Export, why);
     }
     let plain = problem.reference.take();

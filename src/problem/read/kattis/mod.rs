@@ -23,10 +23,9 @@ use tempfile::TempDir;
 use super::cases;
 use super::overrides::Overrides;
 use super::resolve::Resolver;
+use super::scratch;
 use super::walk::is_ignored;
-use crate::base::archive;
 use crate::base::files::shown;
-use crate::base::units::GIB;
 use crate::problem::{
     Action, CheckerScores, Part, Policy, Problem, Suite, Timing, Unmade, UnmadeFiles,
 };
@@ -35,8 +34,6 @@ use constants::Constants;
 pub use generators::FILE as GENERATORS;
 use metadata::Version;
 
-const MOST_ZIP_ENTRIES: usize = 500_000;
-const MOST_ZIP_BYTES: u64 = 16 * GIB;
 const MOST_WARNINGS: usize = 50;
 /// What the specification gives as the typical `validation_time`.
 const VALIDATION_TIME: Duration = Duration::from_secs(60);
@@ -64,8 +61,7 @@ pub fn read_folder(root: &Path, languages: Languages, overrides: &Overrides) -> 
 
 pub fn read_zip(zip: &Path, languages: Languages, overrides: &Overrides) -> Result<Problem> {
     let mut reader = Reader::new(zip, zip);
-    let unpacked = reader.scratch_folder()?;
-    archive::extract(zip, &unpacked, MOST_ZIP_ENTRIES, MOST_ZIP_BYTES)?;
+    let unpacked = scratch::unpack(&mut reader.scratch, zip)?;
     let inner =
         entries(&unpacked)?.into_iter().filter(|folder| folder.join("problem.yaml").is_file());
     reader.root = match inner.collect::<Vec<_>>().as_slice() {
@@ -278,21 +274,7 @@ impl Reader {
 
     /// A new, empty folder that lasts as long as the problem.
     fn scratch_folder(&mut self) -> Result<PathBuf> {
-        let failed = || {
-            format!(
-                "cannot make a folder in {}; set TMPDIR to another",
-                shown(&std::env::temp_dir())
-            )
-        };
-        let scratch = match &mut self.scratch {
-            Some(scratch) => scratch,
-            none => none.insert(
-                tempfile::Builder::new().prefix("minos-package-").tempdir().with_context(failed)?,
-            ),
-        };
-        TempDir::new_in(scratch.path())
-            .and_then(|folder| folder.keep().canonicalize())
-            .with_context(failed)
+        scratch::new_folder(&mut self.scratch)
     }
 }
 

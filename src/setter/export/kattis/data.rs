@@ -1,12 +1,15 @@
 //! The files of each case.
 
+use std::collections::HashMap;
 use std::io;
+use std::os::unix::fs::symlink;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 
 use super::layout::{Folder, plain_name};
 use super::{Draft, Version, files_below};
+use crate::base::files::create_folder;
 use crate::compare::Mode;
 use crate::problem::{Case, Expected, INPUT_PLACEHOLDER, Invocation, Settings, Status};
 
@@ -16,15 +19,32 @@ impl Draft<'_> {
             folders.iter().any(|folder| folder.path != "sample"),
             "a package needs cases besides the sample; add a group of them"
         );
+        let mut written: HashMap<&str, String> = HashMap::new();
         for folder in folders {
             for (name, case) in &folder.cases {
-                self.case(case, &format!("data/{}/{name}", folder.cases_path))?;
+                let base = format!("{}/{name}", folder.cases_path);
+                match written.get(case.id.as_str()) {
+                    Some(first) => self.link_case(first, &base)?,
+                    None => self.case(case, &format!("data/{base}"))?,
+                }
+                written.entry(&case.id).or_insert(base);
             }
         }
         if folders.iter().all(|folder| folder.path != "sample") {
             self.warn("the package has no sample; put its cases in a group called `sample` that is not hidden and has no points");
         }
         Ok(())
+    }
+
+    /// Both are paths below `data/`, without an extension.
+    pub(super) fn link_case(&self, target: &str, link: &str) -> Result<()> {
+        let (data, up) = (self.root.join("data"), "../".repeat(link.matches('/').count()));
+        create_folder(data.join(link).parent().unwrap_or(&data))?;
+        let ends = ["in", "ans", "yaml", "files"].into_iter();
+        ends.filter(|end| data.join(format!("{target}.{end}")).exists()).try_for_each(|end| {
+            symlink(format!("{up}{target}.{end}"), data.join(format!("{link}.{end}")))
+                .with_context(|| format!("cannot link data/{link}.{end}"))
+        })
     }
 
     fn case(&self, case: &Case, base: &str) -> Result<()> {
@@ -41,15 +61,17 @@ impl Draft<'_> {
     }
 
     fn invocation(&self, id: &str, settings: &Settings, base: &str) -> Result<()> {
-        let Invocation { args, env, files, input_file } = &settings.invocation;
+        let Invocation { args, env, files, .. } = &settings.invocation;
         ensure!(
             env.is_empty() && settings.expected.status == Status::Is(0),
             "the case {id} sets `env` or `exit`, which a package cannot hold; remove the key or the case"
         );
         let unsupported = [
-            ("`input_file`", input_file.is_some()),
             ("{input}", args.iter().any(|arg| arg.contains(INPUT_PLACEHOLDER))),
-            ("`stderr`, `output_file` or `outputs`", settings.expected != Expected::default()),
+            (
+                "`stderr` or `outputs`",
+                Expected { output_file: None, ..settings.expected.clone() } != Expected::default(),
+            ),
             ("`skip` or `xfail`", settings.skip.is_some() || settings.xfail.is_some()),
             (
                 "`extract` or `answer_lines`",

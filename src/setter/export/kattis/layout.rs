@@ -7,7 +7,7 @@ use crate::problem::{Case, Problem, Scoring};
 
 pub const LONGEST_NAME: usize = 200;
 
-/// One group of the problem, as a folder of the package.
+/// One group of the problem, or cases of it that are worth the same, as a folder of the package.
 #[derive(Default)]
 pub struct Folder<'a> {
     /// Below `data/`.
@@ -26,9 +26,10 @@ pub struct Folder<'a> {
 }
 
 impl Folder<'_> {
-    fn is_sample(&self) -> bool {
-        let is_named_so = ["sample", "samples"].contains(&self.name);
-        is_named_so && !self.hidden && self.points == 0.0 && self.requires.is_empty()
+    fn is_sample(&self, problem: &Problem) -> bool {
+        let is_called_so = ["sample", "samples"].contains(&self.name) && problem.samples.is_empty()
+            || self.cases.iter().map(|(_, case)| &case.id).eq(&problem.samples);
+        is_called_so && !self.hidden && self.points == 0.0 && self.requires.is_empty()
     }
 }
 
@@ -38,8 +39,12 @@ pub fn arrange<'a>(
     version: Version,
     scored: bool,
 ) -> Vec<Folder<'a>> {
-    let mut secret = by_group(problem, cases);
-    let sample = secret.iter().position(Folder::is_sample).map(|index| secret.remove(index));
+    let mut secret = by_group(problem, cases, scored);
+    let own = secret.iter().position(|folder| folder.is_sample(problem));
+    let sample = match own.filter(|_| problem.samples.len() < cases.len()) {
+        Some(index) => Some(secret.remove(index)),
+        None => listed_samples(problem, cases, &mut secret, scored),
+    };
     if scored && version == Version::Stable {
         secret = required_first(secret);
     }
@@ -64,6 +69,23 @@ pub fn arrange<'a>(
     folders
 }
 
+/// The samples that have no group of their own. They stay among the secret cases too where a score
+/// depends on them, or where there are no others.
+fn listed_samples<'a>(
+    problem: &'a Problem,
+    cases: &'a [Case],
+    secret: &mut Vec<Folder<'a>>,
+    scored: bool,
+) -> Option<Folder<'a>> {
+    let is_sample = |case: &Case| problem.samples.contains(&case.id);
+    let samples: Vec<&Case> = cases.iter().filter(|case| is_sample(case)).collect();
+    if !scored && samples.len() < cases.len() {
+        secret.iter_mut().for_each(|folder| folder.cases.retain(|(_, case)| !is_sample(case)));
+        secret.retain(|folder| !folder.cases.is_empty());
+    }
+    (!samples.is_empty()).then(|| Folder { cases: named(&samples, ""), ..Folder::default() })
+}
+
 /// Joins the secret folders into one whose cases share 100 points, as they do in a problem in
 /// which no group has points.
 pub fn with_shared_points(folders: Vec<Folder>) -> Vec<Folder> {
@@ -85,40 +107,55 @@ pub fn with_shared_points(folders: Vec<Folder>) -> Vec<Folder> {
     sample
 }
 
-fn by_group<'a>(problem: &'a Problem, cases: &'a [Case]) -> Vec<Folder<'a>> {
+/// Where there are scores, a case lies in each of its groups.
+fn by_group<'a>(problem: &'a Problem, cases: &'a [Case], scored: bool) -> Vec<Folder<'a>> {
+    let groups = |case: &'a Case| case.groups().take(if scored { usize::MAX } else { 1 });
     let mut members: HashMap<&str, Vec<&Case>> = HashMap::new();
-    cases.iter().for_each(|case| members.entry(&case.group).or_default().push(case));
-    let folder = |name: &'a str| {
-        let members = members.remove(name)?;
-        let stems: Vec<&str> = members
-            .iter()
-            .map(|case| case.id.split_once('/').map_or(&*case.id, |(_, stem)| stem))
-            .collect();
+    for case in cases {
+        groups(case).for_each(|group| members.entry(group).or_default().push(case));
+    }
+    let mut folders = Vec::new();
+    let names = cases.iter().map(|case| case.group.as_str()).chain(cases.iter().flat_map(groups));
+    for (name, members) in names.filter_map(|name| Some((name, members.remove(name)?))) {
         let group = problem.groups.iter().find(|group| group.name == name);
-        let points = group.and_then(|group| group.points).unwrap_or(0.0);
-        Some(Folder {
-            name,
-            points,
-            is_proportional: points > 0.0
-                && group.is_some_and(|group| group.scoring == Scoring::Each),
-            requires: group.map_or(&[], |group| &group.requires),
-            hidden: members.iter().any(|case| case.settings.hidden),
-            cases: package_names(&stems, ".in").into_iter().zip(members).collect(),
-            ..Folder::default()
-        })
+        let part = problem.scoring.iter().find(|part| part.name == name);
+        let worth = |case: &Case| part.and_then(|part| part.worths.get(&case.id).copied());
+        for members in members.chunk_by(|a, b| worth(a) == worth(b)) {
+            let of_cases = worth(members[0]).map(|worth| worth * members.len() as f64);
+            let points = of_cases.or(group.and_then(|group| group.points)).unwrap_or(0.0);
+            folders.push(Folder {
+                name,
+                points,
+                is_proportional: points > 0.0
+                    && group.is_none_or(|group| group.scoring == Scoring::Each),
+                requires: group.map_or(&[], |group| &group.requires),
+                hidden: members.iter().any(|case| case.settings.hidden),
+                cases: named(members, name),
+                ..Folder::default()
+            });
+        }
+    }
+    folders
+}
+
+/// Each case with its file's name in the folder of `group`.
+fn named<'a>(cases: &[&'a Case], group: &str) -> Vec<(String, &'a Case)> {
+    let stem = |case: &&'a Case| match case.id.split_once('/') {
+        Some((folder, stem)) if folder == group || case.group == group => stem,
+        _ => &case.id,
     };
-    cases.iter().map(|case| case.group.as_str()).filter_map(folder).collect()
+    let stems: Vec<&str> = cases.iter().map(stem).collect();
+    package_names(&stems, ".in").into_iter().zip(cases.iter().copied()).collect()
 }
 
 /// A 2025-09 group may require only groups that come before it.
 fn required_first(mut waiting: Vec<Folder>) -> Vec<Folder> {
-    let mut unplaced: HashSet<&str> = waiting.iter().map(|folder| folder.name).collect();
     let mut ordered = Vec::new();
     while !waiting.is_empty() {
+        let unplaced: HashSet<&str> = waiting.iter().map(|folder| folder.name).collect();
         let is_ready =
             |folder: &Folder| !folder.requires.iter().any(|name| unplaced.contains(name.as_str()));
         let next = waiting.remove(waiting.iter().position(is_ready).unwrap_or(0));
-        unplaced.remove(next.name);
         ordered.push(next);
     }
     ordered

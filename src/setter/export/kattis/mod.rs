@@ -1,7 +1,9 @@
 //! Writes a problem as a Kattis problem package, which needs nothing of minos to run.
 
 mod data;
+mod include;
 mod layout;
+mod olymp;
 mod scoring;
 mod solutions;
 mod statement;
@@ -21,6 +23,7 @@ use crate::base::text::{self, Cleaned};
 use crate::base::units::{Limits, MIB};
 use crate::base::{archive, interrupt};
 use crate::problem::{self, Action, Case, Filter, Problem};
+use crate::program::Driver;
 use crate::runner::Runner;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -43,6 +46,9 @@ struct Draft<'a> {
     scored: bool,
     /// Whether a checker may give a case a part of its points.
     partial_points: bool,
+    drivers: Vec<Driver>,
+    /// `input_file` and `output_file`, each empty for the standard stream.
+    named_files: [String; 2],
     warnings: Vec<String>,
 }
 
@@ -62,7 +68,9 @@ pub fn write(
     let cannot_write = || format!("cannot write {}", shown(&out));
     let staging = files::TemporaryFolder::beside(&out)?;
     let has_points = |case: &Case| {
-        problem.groups.iter().any(|group| group.name == case.group && group.points > Some(0.0))
+        let mut worthy = problem.groups.iter().filter(|group| group.points > Some(0.0));
+        worthy.any(|group| case.groups().any(|own| own == group.name))
+            || problem.scoring.iter().any(|part| part.worths.get(&case.id) > Some(&0.0))
     };
     let mut draft = Draft {
         problem,
@@ -70,6 +78,8 @@ pub fn write(
         version,
         root: staging.path().to_owned(),
         partial_points: false,
+        drivers: Vec::new(),
+        named_files: Default::default(),
         scored: cases.iter().any(has_points),
         warnings,
     };
@@ -93,6 +103,7 @@ impl Draft<'_> {
             self.scored = true;
             folders = layout::with_shared_points(folders);
         }
+        self.includes(cases)?;
         self.cases(&folders)?;
         self.groups(&folders)?;
         self.input_validators()?;
@@ -130,6 +141,9 @@ impl Draft<'_> {
             if let passes @ 2.. = self.problem.settings.passes() {
                 kinds.push("multi-pass");
                 keys["limits"]["validation_passes"] = json!(passes);
+            }
+            if self.has_named_files() {
+                keys["allow_file_writing"] = json!(true);
             }
             keys["problem_format_version"] = json!("2025-09");
             keys["type"] = if kinds.len() == 1 { json!(kinds[0]) } else { json!(kinds) };

@@ -1,24 +1,44 @@
 //! Each group's settings: its points, how it earns them, and the output validator's arguments.
 
-use std::collections::{BTreeSet, HashMap};
-use std::os::unix::fs::symlink;
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::Write;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::layout::Folder;
 use super::{Draft, Version};
-use crate::base::files;
 use crate::base::units::format_number;
+use crate::problem::CheckerScores;
 
 /// Without this flag a legacy group in which one member fails is rejected, and its score ignored.
 const KEEP_SCORE: &str = "accept_if_any_accepted";
 
-type ByName<'a> = HashMap<&'a str, &'a Folder<'a>>;
-
 impl Draft<'_> {
     pub(super) fn groups(&mut self, folders: &[Folder]) -> Result<()> {
-        let by_name: ByName = folders.iter().map(|folder| (folder.name, folder)).collect();
+        self.scores(folders)?;
+        folders.iter().try_for_each(|folder| self.tell_validators(&folder.path, folder.name))
+    }
+
+    /// Adds the name of the group to a folder's settings, for input validators that ask for it.
+    fn tell_validators(&self, path: &str, group: &str) -> Result<()> {
+        let is_asked = self.problem.settings.validator_args.name_the_group();
+        if group.is_empty() || !is_asked && self.problem.roles.format.is_none() {
+            return Ok(());
+        }
+        let (file, keys) = match self.version {
+            Version::Legacy => ("testdata.yaml", json!({ "input_validator_flags": group })),
+            Version::Stable => ("test_group.yaml", json!({ "input_validator_args": [group] })),
+        };
+        let mut file = File::options()
+            .create(true)
+            .append(true)
+            .open(self.root.join("data").join(path).join(file))?;
+        Ok(file.write_all(serde_saphyr::to_string(&keys)?.as_bytes())?)
+    }
+
+    fn scores(&mut self, folders: &[Folder]) -> Result<()> {
         let total: f64 = folders.iter().map(|folder| folder.points).sum();
         let flags = self.comparison_flags();
         if !self.scored && folders.iter().any(|folder| !folder.requires.is_empty()) {
@@ -30,7 +50,7 @@ impl Draft<'_> {
                 self.put_yaml("data/testdata.yaml", &whole)?;
                 let secret = legacy_keys(&format!("sum {KEEP_SCORE}"), total, None, &flags);
                 self.put_yaml("data/secret/testdata.yaml", &secret)?;
-                folders.iter().try_for_each(|folder| self.legacy_group(folder, &by_name))
+                folders.iter().try_for_each(|folder| self.legacy_group(folder, folders))
             }
             Version::Legacy if flags.is_empty() => Ok(()),
             Version::Legacy => self.put_yaml(
@@ -43,7 +63,7 @@ impl Draft<'_> {
                     json!({ "max_score": total as u64, "score_aggregation": "sum" }),
                     &flags,
                 )?;
-                folders.iter().try_for_each(|folder| self.stable_group(folder, &by_name))
+                folders.iter().try_for_each(|folder| self.stable_group(folder, folders))
             }
             Version::Stable => {
                 let tops: BTreeSet<&str> =
@@ -54,13 +74,15 @@ impl Draft<'_> {
     }
 
     /// The legacy format has no dependencies, so a group also holds the cases that it requires.
-    fn legacy_group(&self, folder: &Folder, by_name: &ByName) -> Result<()> {
+    fn legacy_group(&self, folder: &Folder, folders: &[Folder]) -> Result<()> {
         let points = folder.points;
-        let put = |path: &str, aggregate: &str, whole: bool| {
+        let put = |of: &Folder, path: &str, aggregate: &str, whole: bool| {
             let mut flags = self.comparison_flags();
             if self.is_refereed() {
                 flags = vec!["score.txt".to_owned(), format_number(points, 9)];
-                flags.extend((whole || points == 0.0).then(|| "whole".to_owned()));
+                let whole = whole || points == 0.0 || self.ignores_partial_points(of);
+                flags.extend(whole.then(|| "whole".to_owned()));
+                flags.extend(self.own_scale(of));
             }
             self.put_yaml(
                 &format!("data/{path}/testdata.yaml"),
@@ -68,36 +90,46 @@ impl Draft<'_> {
             )
         };
         let average = format!("avg {KEEP_SCORE}");
-        put(&folder.cases_path, if folder.is_proportional { &average } else { "min" }, false)?;
+        put(
+            folder,
+            &folder.cases_path,
+            if folder.is_proportional { &average } else { "min" },
+            false,
+        )?;
         if folder.cases_path != folder.path {
-            put(&folder.path, "min", false)?;
+            put(folder, &folder.path, "min", false)?;
         }
-        for required in all_required(folder, by_name) {
+        for required in all_required(folder, folders) {
             let path = format!("{}/requires-{}", folder.path, required.path.replace('/', "-"));
-            put(&path, "min", true)?;
+            put(required, &path, "min", true)?;
             self.link_cases(required, &path)?;
+            self.tell_validators(&path, required.name)?;
         }
         Ok(())
+    }
+
+    /// The adapter's argument for cases whose checker has another scale than the problem's.
+    fn own_scale(&self, folder: &Folder) -> Option<String> {
+        let scale = folder.cases.first()?.1.settings.max_score?;
+        (self.partial_points && Some(scale) != self.problem.settings.max_score)
+            .then(|| format!("full_marks={scale}"))
+    }
+
+    fn ignores_partial_points(&self, folder: &Folder) -> bool {
+        let mut parts = self.problem.scoring.iter().filter(|part| !part.name.is_empty());
+        parts.any(|it| it.name == folder.name && it.checker_scores == CheckerScores::Ignored)
     }
 
     fn link_cases(&self, folder: &Folder, path: &str) -> Result<()> {
-        let into = self.root.join("data").join(path);
-        files::create_folder(&into)?;
-        let up = "../".repeat(path.split('/').count());
-        let own = self.root.join("data").join(&folder.cases_path);
-        let files = |(name, _): &(String, _)| {
-            ["in", "ans", "yaml", "files"].map(|end| format!("{name}.{end}"))
-        };
-        for file in folder.cases.iter().flat_map(files).filter(|file| own.join(file).exists()) {
-            symlink(format!("{up}{}/{file}", folder.cases_path), into.join(&file))
-                .with_context(|| format!("cannot link data/{path}/{file}"))?;
-        }
-        Ok(())
+        folder.cases.iter().try_for_each(|(name, _)| {
+            self.link_case(&format!("{}/{name}", folder.cases_path), &format!("{path}/{name}"))
+        })
     }
 
-    fn stable_group(&self, folder: &Folder, by_name: &ByName) -> Result<()> {
+    fn stable_group(&self, folder: &Folder, folders: &[Folder]) -> Result<()> {
         let (name, points) = (folder.name, folder.points);
         let mut args = self.comparison_flags();
+        args.extend(self.own_scale(folder));
         if folder.path == "sample" {
             return self.stable_settings("sample", json!({}), &args);
         }
@@ -105,27 +137,27 @@ impl Draft<'_> {
             points.fract() == 0.0,
             "the group `{name}` has {points} points, but 2025-09 has only whole ones; round them, or use --format legacy"
         );
-        let may_be_partial = self.is_refereed() && points > 0.0;
-        let is_required = by_name.values().any(|other| other.requires.iter().any(|it| it == name));
+        let may_be_partial =
+            self.is_refereed() && points > 0.0 && !self.ignores_partial_points(folder);
+        let is_required = folders.iter().any(|other| other.requires.iter().any(|it| it == name));
         let aggregation = match folder.is_proportional {
             true => "sum",
             false if may_be_partial && (!is_required || self.partial_points) => "min",
             false => "pass-fail",
         };
-        if is_required && aggregation != "pass-fail" {
-            let path = self.path_to_require(folder);
+        let path = self.path_to_require(folder);
+        if is_required && path != folder.path {
             self.link_cases(folder, &path)?;
             self.stable_settings(&path, json!({ "max_score": 0 }), &args)?;
+            self.tell_validators(&path, name)?;
         }
         if may_be_partial && aggregation != "pass-fail" {
             args = vec!["score_multiplier.txt".to_owned(), "1".to_owned()];
+            args.extend(self.own_scale(folder));
         }
         let mut keys = json!({ "max_score": points as u64, "score_aggregation": aggregation });
-        let required: Vec<String> = folder
-            .requires
-            .iter()
-            .filter_map(|name| Some(self.path_to_require(by_name.get(name.as_str())?)))
-            .collect();
+        let required = folder.requires.iter().flat_map(|name| called(name, folders));
+        let required: Vec<String> = required.map(|it| self.path_to_require(it)).collect();
         if !required.is_empty() {
             keys["require_pass"] = json!(required);
         }
@@ -169,16 +201,18 @@ fn legacy_keys(aggregate: &str, most: f64, case_worth: Option<f64>, flags: &[Str
 }
 
 /// Directly or through others. A group with no points has nothing to withhold.
-fn all_required<'a>(folder: &'a Folder, by_name: &ByName<'a>) -> Vec<&'a Folder<'a>> {
+fn all_required<'a>(folder: &'a Folder, folders: &'a [Folder<'a>]) -> Vec<&'a Folder<'a>> {
     let mut names: BTreeSet<&str> = BTreeSet::new();
     let mut waiting: Vec<&String> =
         folder.requires.iter().filter(|_| folder.points > 0.0).collect();
     while let Some(name) = waiting.pop() {
         if names.insert(name) {
-            waiting.extend(
-                by_name.get(name.as_str()).into_iter().flat_map(|required| required.requires),
-            );
+            waiting.extend(called(name, folders).flat_map(|required| required.requires));
         }
     }
-    names.into_iter().filter_map(|name| by_name.get(name).copied()).collect()
+    names.into_iter().flat_map(|name| called(name, folders)).collect()
+}
+
+fn called<'a>(group: &'a str, folders: &'a [Folder<'a>]) -> impl Iterator<Item = &'a Folder<'a>> {
+    folders.iter().filter(move |folder| folder.name == group)
 }

@@ -3,13 +3,14 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::{Map, Value, json};
 
+use super::include::PYTHON_SOLUTION;
 use super::layout::{Folder, plain_name};
 use super::{Draft, Version};
 use crate::judge::{Judge, Plan};
-use crate::problem::{Case, Expectation, Solution};
+use crate::problem::{Case, Expectation, ExpectedScore, Solution};
 use crate::program::{Role, Source};
 use crate::result::{CaseResult, Judgement, Points, Verdict};
 
@@ -23,13 +24,25 @@ impl Draft<'_> {
         let judge = Judge::new(problem, self.runner, &[])?;
         let mut rules = Map::new();
         for solution in &problem.solutions {
-            let Source::Path { path, .. } = &solution.source else { continue };
+            if matches!(solution.source, Source::Command(_)) {
+                continue;
+            }
             let mut folder = self.folder_for(solution, folders);
-            if self.scored && folder != Some("accepted") {
+            let is_open =
+                states_only_scores(solution) || folder.is_none() && need_only_fail(solution);
+            if is_open || self.scored && folder != Some("accepted") {
                 match judge.build(&solution.source) {
                     Ok(built) => {
-                        let judgement = judge.run(&built, cases, &Plan::default(), &|_| ())?;
-                        folder = self.folder_by_score(&judgement, folders, folder);
+                        let plan = Plan { fail_fast: !self.scored, ..Plan::default() };
+                        let judgement = judge.run(&built, cases, &plan, &|_| ())?;
+                        if is_open {
+                            folder = folder_of(judgement.verdict);
+                        }
+                        if states_only_scores(solution) && judgement.verdict == Verdict::Ac {
+                            folder = Some("accepted");
+                        } else if self.scored {
+                            folder = self.folder_by_score(&judgement, folders, folder);
+                        }
                     }
                     Err(error) => self.warn(format!(
                         "{} is filed by its verdict, since its score cannot be found here: {error:#}",
@@ -48,7 +61,7 @@ impl Draft<'_> {
                 ));
                 continue;
             };
-            let name = self.file_solution(path, folder)?;
+            let Some(name) = self.file_program(&judge, &solution.source, folder)? else { continue };
             if folder != "accepted" {
                 // minos asks only about a run's first failure, so others may follow it.
                 rules.insert(folder.to_owned(), json!({ "permitted": ["AC", "WA", "TLE", "RTE"] }));
@@ -58,8 +71,8 @@ impl Draft<'_> {
         match &problem.reference {
             Some(reference)
                 if problem.solutions.iter().any(|solution| solution.source == *reference) => {}
-            Some(Source::Path { path, .. }) => drop(self.file_solution(path, "accepted")?),
-            _ => {}
+            Some(reference) => drop(self.file_program(&judge, reference, "accepted")?),
+            None => {}
         }
         if !self.root.join("submissions/accepted").exists() {
             match &problem.roles.solver {
@@ -123,35 +136,78 @@ impl Draft<'_> {
             .collect();
         let must_fail = wishes.iter().any(|wish| !wish.required.is_empty());
         let stable = self.version == Version::Stable;
+        // The format has no verdict for too much output, which is one failure among others here.
+        let failures = failures
+            .iter()
+            .copied()
+            .filter(|it| *it != Verdict::Ole || failures.len() == 1)
+            .collect();
         match codes(&failures)?.as_slice() {
-            [only] if must_fail => {
-                FAILURES.iter().find(|(code, _)| code == only).map(|&(_, folder)| folder)
-            }
+            [_] if must_fail => folder_of(*failures.first()?),
             _ if stable && must_fail => Some("rejected"),
             _ => stable.then_some("mixed"),
         }
     }
 
-    /// Returns its path below `submissions/`.
+    /// Returns its path below `submissions/`, unless the package cannot hold it.
+    fn file_program(
+        &mut self,
+        judge: &Judge,
+        source: &Source,
+        folder: &str,
+    ) -> Result<Option<String>> {
+        let Source::Path { path, build } = source else { return Ok(None) };
+        if self.drivers.is_empty() && !self.has_named_files() {
+            return self.file_solution(path, folder).map(Some);
+        }
+        let is_reference = self.problem.reference.as_ref() == Some(source);
+        let role = if is_reference { Role::Tool } else { Role::Submission };
+        let fitted = judge.builder.fitted(source, role).and_then(|(language, files)| {
+            ensure!(
+                self.can_hold(&language),
+                "a package gives named files only to C, C++ and Python"
+            );
+            Ok((language.replace("pypy", "python"), files))
+        });
+        let (language, mut files) = match fitted {
+            Ok(fitted) => fitted,
+            Err(why) => {
+                self.warn(format!("{} is left out: {why:#}", source.name()));
+                return Ok(None);
+            }
+        };
+        let driver = self.drivers.iter().find(|driver| driver.language == language);
+        files.retain(|name, _| driver.is_none_or(|driver| !driver.files.contains_key(name)));
+        if language == "python" && build.assignment.driver.is_none() {
+            let is_entry =
+                |name: &&String| path.ends_with(name) || name.trim_matches('_').starts_with("main");
+            let entry = files.keys().find(is_entry).cloned().and_then(|name| files.remove(&name));
+            files.extend(entry.map(|entry| (PYTHON_SOLUTION.to_owned(), entry)));
+        }
+        let name = self.free_folder(path, folder);
+        self.put_tree(&format!("submissions/{name}"), &files)?;
+        Ok(Some(name))
+    }
+
+    /// A path below `submissions/` for a solution of several files.
+    fn free_folder(&self, path: &Path, folder: &str) -> String {
+        let stem = plain_name(&path.file_stem().unwrap_or_default().to_string_lossy());
+        let mut names = (1..).map(|number| format!("{folder}/{stem}-{number}"));
+        names.find(|name| !self.root.join("submissions").join(name).exists()).unwrap_or(stem)
+    }
+
     fn file_solution(&self, path: &Path, folder: &str) -> Result<String> {
         let own = plain_name(&path.file_name().unwrap_or_default().to_string_lossy());
-        let stem = |name: &str| {
-            Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into_owned()
-        };
-        let is_free = |name: &String| !self.root.join("submissions").join(name).exists();
         let is_reference =
             matches!(&self.problem.reference, Some(Source::Path { path: own, .. }) if own == path);
         let helpers =
             self.helpers(path, if is_reference { Role::Tool } else { Role::Submission })?;
         let name = format!("{folder}/{own}");
-        if helpers.is_empty() && is_free(&name) {
+        if helpers.is_empty() && !self.root.join("submissions").join(&name).exists() {
             self.copy(path, &format!("submissions/{name}"), false)?;
             return Ok(name);
         }
-        let name = (1..)
-            .map(|number| format!("{folder}/{}-{number}", stem(&own)))
-            .find(is_free)
-            .unwrap_or(name);
+        let name = self.free_folder(path, folder);
         // Java needs the file's own name, and other systems start a script by a fixed one.
         let file = match self.problem.languages.of_file(path) {
             _ if path.is_dir() => String::new(),
@@ -169,25 +225,43 @@ impl Draft<'_> {
     }
 }
 
+fn states_only_scores(solution: &Solution) -> bool {
+    solution.expectations.iter().all(|wish| wish.permitted.is_empty() && wish.required.is_empty())
+}
+
+fn need_only_fail(solution: &Solution) -> bool {
+    let is_any =
+        |wish: &Expectation| codes(&wish.required).is_none_or(|it| it.len() == FAILURES.len());
+    solution.expectations.iter().any(|wish| wish.required.len() >= FAILURES.len() && is_any(wish))
+}
+
+fn folder_of(failure: Verdict) -> Option<&'static str> {
+    let code = codes(&[failure].into())?[0];
+    FAILURES.iter().find(|(own, _)| *own == code).map(|&(_, folder)| folder)
+}
+
 /// What the solution's folder does not already say.
 fn own_rules(solution: &Solution, folder: &str, folders: &[Folder]) -> Option<Value> {
-    let mut rules = Map::new();
+    let mut rules = json!({});
     for wish in &solution.expectations {
-        let rule = match wish.required.is_empty() {
-            true => ("permitted".to_owned(), json!(codes(&wish.permitted)?)),
-            false => ("required".to_owned(), json!(codes(&wish.required)?)),
+        let mut verdicts =
+            if wish.required.is_empty() { &wish.permitted } else { &wish.required }.clone();
+        verdicts.remove(&Verdict::Ole);
+        let (key, value) = match wish.score {
+            Some(ExpectedScore::Between(least, most)) => ("score", json!([least, most])),
+            _ if wish.required.is_empty() => ("permitted", json!(codes(&verdicts)?)),
+            _ => ("required", json!(codes(&verdicts)?)),
         };
+        let group = Vec::from_iter(folders.iter().filter(|it| it.name == wish.scope.name()));
         if !wish.scope.name().is_empty() {
-            let group = folders.iter().find(|folder| folder.name == wish.scope.name());
-            rules
-                .extend(group.map(|group| {
-                    (group.path.clone(), Value::Object([rule].into_iter().collect()))
-                }));
-        } else if !FAILURES.iter().any(|&(_, known)| known == folder) {
-            rules.extend([rule]);
+            if let [only] = group[..] {
+                rules[&only.path][key] = value;
+            }
+        } else if key == "score" || !FAILURES.iter().any(|&(_, known)| known == folder) {
+            rules[key] = value;
         }
     }
-    (!rules.is_empty()).then_some(Value::Object(rules))
+    (rules != json!({})).then_some(rules)
 }
 
 /// `None` if the format lacks one of the verdicts.

@@ -5,7 +5,7 @@ use std::path::{Component, Path};
 use anyhow::Result;
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
-use super::{Draft, Version};
+use super::{Draft, Version, olymp};
 use crate::base::text;
 use crate::base::units::MIB;
 
@@ -17,8 +17,10 @@ impl Draft<'_> {
         let folder = if legacy { "problem_statement" } else { "statement" };
         let markdown = match &self.problem.statement {
             Some(path) => match path.extension().and_then(|extension| extension.to_str()) {
-                Some(kind @ ("tex" | "pdf")) => {
-                    return self.copy(path, &format!("{folder}/problem.en.{kind}"), kind == "pdf");
+                Some("tex") => return self.latex_statement(path, folder),
+                Some("pdf") => {
+                    let name = format!("{folder}/problem.{}.pdf", olymp::language_of(path));
+                    return self.copy(path, &name, true);
                 }
                 _ => text::read(path, LARGEST)?.replace("\r\n", "\n"),
             },
@@ -28,7 +30,11 @@ impl Draft<'_> {
             }
         };
         let body = without_title(&markdown);
-        self.pictures(body, folder)?;
+        for event in events(body) {
+            if let Event::Start(Tag::Image { dest_url, .. }) = event {
+                self.picture(&dest_url, folder)?;
+            }
+        }
         match legacy {
             true => self.put(
                 &format!("{folder}/problem.en.tex"),
@@ -38,22 +44,27 @@ impl Draft<'_> {
         }
     }
 
-    fn pictures(&mut self, markdown: &str, folder: &str) -> Result<()> {
+    fn latex_statement(&mut self, path: &Path, folder: &str) -> Result<()> {
+        let name = format!("{folder}/problem.{}.tex", olymp::language_of(path));
+        let Some(latex) = olymp::converted(&text::read(path, LARGEST)?.replace("\r\n", "\n"))
+        else {
+            return self.copy(path, &name, false);
+        };
+        olymp::pictures(&latex).try_for_each(|picture| self.picture(picture, folder))?;
+        self.put(&name, latex.as_bytes())
+    }
+
+    fn picture(&mut self, name: &str, folder: &str) -> Result<()> {
         let beside =
             self.problem.statement.as_deref().and_then(Path::parent).unwrap_or(&self.problem.root);
-        for event in events(markdown) {
-            let Event::Start(Tag::Image { dest_url, .. }) = event else { continue };
-            let leads_down = Path::new(&*dest_url)
-                .components()
-                .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-            let picture = beside.join(&*dest_url);
-            if leads_down && picture.is_file() {
-                self.copy(&picture, &format!("{folder}/{dest_url}"), true)?;
-            } else {
-                self.warn(format!(
-                    "the picture {dest_url} is left out; put it beside the statement"
-                ));
-            }
+        let leads_down = Path::new(name)
+            .components()
+            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+        let (picture, copy) = (beside.join(name), format!("{folder}/{name}"));
+        if !leads_down || !picture.is_file() {
+            self.warn(format!("the picture {name} is left out; put it beside the statement"));
+        } else if !self.root.join(&copy).exists() {
+            self.copy(&picture, &copy, true)?;
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ use super::layout::{LONGEST_NAME, plain_name};
 use super::{Draft, files_below};
 use crate::base::files::shown;
 use crate::base::text::shell_word;
+use crate::problem::GROUP_PLACEHOLDER;
 use crate::program::{Role, Source};
 
 /// Each language with its build command, if it has one, and the command that starts `{main}`.
@@ -65,8 +66,37 @@ impl Draft<'_> {
             build += &format!("cd {role}\n{compile}\ncd ..\n");
         }
         let start = start.replace("{folder}", &format!("\"$here\"/{role}"));
-        let args: String = args.iter().map(|arg| format!(" {}", shell_word(arg))).collect();
+        let word = |arg: &String| match role {
+            "validator" => self.validator_word(arg, folder),
+            _ => Ok(shell_word(arg)),
+        };
+        let args: String =
+            args.iter().map(|arg| Ok(format!(" {}", word(arg)?))).collect::<Result<_>>()?;
         Ok(Tool { build, function: format!("{role}() {{ {start} \"$@\"{args}; }}\n") })
+    }
+
+    /// An argument for a script that has set `$group`. A file that it names is copied into `folder`.
+    fn validator_word(&self, arg: &str, folder: &str) -> Result<String> {
+        let (option, name) = arg.split_at(arg.rfind('=').map_or(0, |at| at + 1));
+        let quoted = |text: &str| if text.is_empty() { String::new() } else { shell_word(text) };
+        let with_group = |text: &str| {
+            text.split(GROUP_PLACEHOLDER).map(quoted).collect::<Vec<_>>().join("\"$group\"")
+        };
+        let groups = self.problem.groups.iter().map(|group| group.name.as_str());
+        let mut names: Vec<_> =
+            groups.chain([""]).map(|it| name.replace(GROUP_PLACEHOLDER, it)).collect();
+        names.retain(|name| self.problem.root.join(name).is_file());
+        if names.is_empty() {
+            return Ok(if arg.is_empty() { shell_word(arg) } else { with_group(arg) });
+        }
+        let flat = |name: &str| format!("data-{}", name.replace('/', "-"));
+        for name in names {
+            let copy = format!("{folder}/{}", flat(&name));
+            if !self.root.join(&copy).exists() {
+                self.copy(&self.problem.root.join(name), &copy, true)?;
+            }
+        }
+        Ok(format!("{}\"$here\"/{}", with_group(option), with_group(&flat(name))))
     }
 
     /// All files of one of the setter's programs, each with its path within the program.

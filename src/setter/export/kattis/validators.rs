@@ -25,8 +25,9 @@ const SCORING_WORDS: [&str; 7] = [
     "score.txt",
     "score_multiplier.txt",
 ];
-/// A validator of minos may accept with 0 too.
-const ACCEPT_ZERO: &str = "\nvalidator\ncase $? in 0 | 42) exit 42 ;; *) exit 43 ;; esac\n";
+/// The script's arguments are the group's name. A validator of minos may accept with 0 too.
+const ACCEPT_ZERO: &str =
+    "\ngroup=$*\nvalidator\ncase $? in 0 | 42) exit 42 ;; *) exit 43 ;; esac\n";
 
 impl Draft<'_> {
     pub(super) fn input_validators(&mut self) -> Result<()> {
@@ -39,7 +40,8 @@ impl Draft<'_> {
         }
         for (source, number) in self.problem.validators.iter().zip(1..) {
             let folder = format!("input_validators/validator{number}");
-            self.scripts(&folder, &[self.tool(source, &folder, "validator", &[])?], ACCEPT_ZERO)?;
+            let args = &self.problem.settings.validator_args.for_all;
+            self.scripts(&folder, &[self.tool(source, &folder, "validator", args)?], ACCEPT_ZERO)?;
         }
         Ok(())
     }
@@ -59,7 +61,8 @@ impl Draft<'_> {
                 !name.ends_with("testlib.h")
                     && SCORING_WORDS.iter().any(|word| source.contains(word))
             };
-            if self.problem.settings.max_score.is_some() || self.files_of(path)?.iter().any(scores)
+            if self.problem.settings.max_score > Some(0.0)
+                || self.files_of(path)?.iter().any(scores)
             {
                 return Ok(true);
             }

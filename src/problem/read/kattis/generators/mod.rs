@@ -126,7 +126,14 @@ impl Planner<'_> {
                 right.next().map(|known| known.source.clone())
             }
         };
-        Ok(UnmadeCase { id: case.id.clone(), generator, given, solution })
+        Ok(UnmadeCase {
+            id: case.id.clone(),
+            generator,
+            written: None,
+            given,
+            solution,
+            judged_by: None,
+        })
     }
 
     /// The seeds are those of BAPCtools, so that the inputs are too.

@@ -1,6 +1,10 @@
 
-# Called as: run INPUT ANSWER FEEDBACK_DIR [SCORE_FILE WORTH [whole]]
+# Called as: run INPUT ANSWER FEEDBACK_DIR [SCORE_FILE WORTH [whole]] [full_marks=POINTS]
 # An accepted output's share of WORTH goes to SCORE_FILE. With `whole`, it earns all or nothing.
+for word; do
+    shift
+    case $word in full_marks=*) full_marks=${word#*=} ;; *) set -- "$@" "$word" ;; esac
+done
 input=$1 answer=$2 feedback=${3%/} score_file=${4-} worth=${5-} whole=${6-}
 output=$feedback/output
 share=1
@@ -63,7 +67,7 @@ testlib() {
     status=42
     case $code:$said in
         *:percent\ *) share=$(share_of "${said#* }" 100) || share=1 ;;
-        7:*) share=$(share_of "${said#* }" "$full_marks") || status=1 ;;
+        7:*) [ "$full_marks" = 0 ] || share=$(share_of "${said#* }" "$full_marks") || status=1 ;;
         0:) ;;
         [1248]:) status=43 ;;
         *) status=1 ;;

@@ -1,0 +1,34 @@
+//! Runs a right solution for the answer that it gives.
+
+use std::io::Write;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::{Judge, TOOL_LIMITS, Trial};
+use crate::base::units::Limits;
+use crate::problem::{Checker, Settings};
+use crate::program::Source;
+use crate::result::CaseResult;
+
+impl Judge<'_> {
+    /// Copies what `solution` prints within `time`, or what a testlib interactor writes for it. It
+    /// may take as much memory as any tool, so that a tight limit cannot cost an answer.
+    pub fn answer(
+        &self,
+        solution: &Source,
+        trial: Trial,
+        time: Duration,
+        answer: &mut dyn Write,
+    ) -> Result<CaseResult> {
+        let own = trial.settings.limits;
+        let limits = Limits {
+            time,
+            memory: own.memory.max(TOOL_LIMITS.memory),
+            output: own.output.max(TOOL_LIMITS.output),
+        };
+        let settings = Settings { limits, checker: Checker::default(), ..trial.settings.clone() };
+        let trial = Trial { settings: &settings, ..trial.unchecked() };
+        self.trial(&*self.tool(solution)?, &trial, Some(answer))
+    }
+}

@@ -1,0 +1,56 @@
+//! The tests that a package has for its validators and its checker.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use roxmltree::Node;
+
+use super::descriptor::{Descriptor, all, attribute, first};
+use crate::problem::{Case, Problem, Settings, Tested, ToolTest, ValidatorArgs};
+
+impl<'a> Descriptor<'a> {
+    /// A test that cannot be made is a gap, since no solution is judged on it.
+    pub fn read_tool_tests(&self, problem: &mut Problem) {
+        let tools = self.validator_nodes().into_iter().chain(first(self.top, "assets/checker"));
+        for (tool, testset) in tools.filter_map(|tool| Some((tool, first(tool, "testset")?))) {
+            for (node, number) in all(testset, "tests/test").into_iter().zip(1..) {
+                let is_checker = tool.has_tag_name("checker");
+                match self.tool_test(testset, node, number, is_checker, &problem.settings) {
+                    Ok(test) => problem.tool_tests.tests.extend(test),
+                    Err(why) => problem.cannot_check(format!("{why:#}")),
+                }
+            }
+        }
+    }
+
+    /// `None` where Polygon expects the checker itself to fail, or to give points.
+    fn tool_test(
+        &self,
+        testset: Node<'a, 'a>,
+        node: Node<'a, 'a>,
+        number: usize,
+        is_checker: bool,
+        settings: &Settings,
+    ) -> Result<Option<ToolTest>> {
+        let is_valid = match attribute(node, "verdict") {
+            "valid" | "ok" => true,
+            "invalid" | "wrong-answer" | "presentation-error" => false,
+            _ => return Ok(None),
+        };
+        let file = |pattern| self.present(node, self.numbered(testset, pattern, number)?);
+        let stated = ["testset", "group"].into_iter().filter(|key| node.has_attribute(*key));
+        let for_all = stated.flat_map(|key| [format!("--{key}"), attribute(node, key).to_owned()]);
+        let args = ValidatorArgs { for_all: for_all.collect(), ..ValidatorArgs::default() };
+        let settings = Settings { validator_args: Arc::new(args), ..settings.clone() };
+        let input = file("input-path-pattern")?;
+        let mut case = Case::new(self.below(&input), String::new(), Some(input), settings.into());
+        let subject = match is_checker {
+            true => {
+                case.answer = Some(file("answer-path-pattern")?);
+                Tested::Output(file("output-path-pattern")?)
+            }
+            false => Tested::Input,
+        };
+        Ok(Some(ToolTest { case, subject, is_valid }))
+    }
+}
