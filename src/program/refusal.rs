@@ -67,6 +67,8 @@ fn first_error(output: &str) -> String {
     let is_error = |line: &&str| {
         ["rror", "undefined", "multiple definition"].iter().any(|word| line.contains(word))
     };
+    // Mono's summary comes on standard output, and so before its errors.
+    let messages = || messages().filter(|line| !line.starts_with("Compilation failed"));
     let line = messages().find(is_error).or(messages().next());
     line.map(|line| format!(": {}", text::shorten(line.trim_start_matches("./"), 160)))
         .unwrap_or_default()

@@ -104,6 +104,7 @@ fn ruby() {
 fn a_compile_error_names_its_place() {
     for (tool, name, source, place) in [
         ("fpc", "a.pas", "begin\nwriteln(x) end.", "a.pas(2,"),
+        ("mcs", "a.cs", "class A {\n? }", "compile: a.cs(2,"),
         ("ruby", "a.rb", "puts 1\nend", "a.rb:2"),
     ] {
         if have(tool) {

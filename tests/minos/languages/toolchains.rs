@@ -120,6 +120,10 @@ fn a_first_line_cannot_choose_a_program_of_the_users() {
 fn doctor_lists_what_works_and_the_cure_for_the_rest() {
     let folder = Folder::new();
     write_script(&folder, "bin/javac", "#!/bin/sh\necho 'javac: half installed' >&2\nexit 1\n");
+    // These take seconds to try.
+    for slow in ["bin/kotlinc", "bin/ghc"] {
+        write_script(&folder, slow, "#!/bin/sh\nexit 1\n");
+    }
     let ran = preferring(&folder.path("bin"), folder.command(&["doctor", "--sandbox", "off"]));
     ran.exits(0).says("Sandbox: none").says("missing  file isolation").says("ok       c ");
     ran.says("missing  java\n").says("half installed").says("install a JDK");

@@ -11,8 +11,9 @@ const VALIDATOR: &str = "read a b && ((a >= 1 && b >= 1 && a < 99 && b < 99))\n"
 const C: &str = "#include <stdio.h>
 int main(void) {
     int a, b;
-    if (scanf(\"%d %d\", &a, &b) != 2) return 1;
+    scanf(\"%d %d\", &a, &b);
     puts(a < b ? \"less\" : \"not less\");
+    fflush(stdout);
 }
 ";
 
@@ -73,7 +74,7 @@ fn a_hole_is_shown_as_a_diff_with_a_shrunk_input() {
 
 #[test]
 fn one_saved_case_closes_holes_that_share_an_input() {
-    let solution = C.replace("a < b", "a < b || b > a");
+    let solution = C.replace("a < b", "a < b || b > a").replace("fflush(stdout);", "");
     let folder = weak("less.c", &solution, true);
     let ran = mutate(&folder, &["--save"]);
     assert!(holes(&ran).len() > 1);
