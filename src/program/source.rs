@@ -6,9 +6,9 @@ use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::assignment::Assignment;
-use super::tree::Tree;
 use crate::base::{files, text};
+use crate::program::driver::assignment::Assignment;
+use crate::program::files::tree::Tree;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Source {

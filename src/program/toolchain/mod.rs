@@ -1,7 +1,6 @@
 //! Finds compilers and interpreters, and the files that each needs to read.
 
 mod grants;
-pub mod head_start;
 mod shim;
 
 use std::collections::{BTreeMap, HashMap};
@@ -10,8 +9,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::{env, fs};
 
-use super::executable::is_executable;
 use crate::base::digest::{Digest, Hasher};
+use crate::program::files::executable::is_executable;
 pub use grants::{holds_home, is_system};
 
 const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];

@@ -7,12 +7,13 @@ use anyhow::{Result, bail, ensure};
 use walkdir::WalkDir;
 
 use super::{Framework, Tests};
-use crate::program::includes::words;
-use crate::program::paths::{self, extension_of, file_of};
-use crate::program::reader::{Reader, is_clutter};
-use crate::program::table::Languages;
-use crate::program::tree::Tree;
-use crate::program::{java, naming};
+use crate::program::code::includes::words;
+use crate::program::code::java;
+use crate::program::driver::naming;
+use crate::program::files::paths::{self, extension_of, file_of};
+use crate::program::files::reader::{Reader, is_clutter};
+use crate::program::files::tree::Tree;
+use crate::program::languages::table::Languages;
 
 /// What pytest reads in the folders above a test.
 const PYTEST_FILES: [&str; 4] = ["conftest.py", "__init__.py", "pytest.ini", "pyproject.toml"];

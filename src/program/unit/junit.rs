@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::program::java;
-use crate::program::origins::code_in;
-use crate::program::paths::{extension_of, stem_of};
-use crate::program::recipe::Recipe;
-use crate::program::table::Languages;
-use crate::program::tree::{File, Tree};
+use crate::program::code::java;
+use crate::program::files::paths::{extension_of, stem_of};
+use crate::program::files::tree::{File, Tree};
+use crate::program::languages::table::Languages;
+use crate::program::plan::origins::code_in;
+use crate::program::plan::recipe::Recipe;
 
 const SYSTEM_JARS: &str = "/usr/share/java";
 const JUNIT_4: [&str; 3] = ["junit4", "hamcrest", "hamcrest-core"];

@@ -7,8 +7,8 @@ mod stage;
 
 use std::path::PathBuf;
 
-use super::tree::Tree;
 use crate::base::digest::Digest;
+use crate::program::files::tree::Tree;
 pub use gather::{Home, files_in};
 pub use stage::{Stage, Staged};
 

@@ -11,18 +11,19 @@ use super::gather::files_in;
 use super::{Framework, Tests, cut, junit};
 use crate::base::files;
 use crate::base::units::GIB;
-use crate::program::builder::Builder;
-use crate::program::executable::is_executable;
-use crate::program::failure::BuildFailure;
-use crate::program::includes::words;
-use crate::program::naming::Renamed;
-use crate::program::outline::Outline;
-use crate::program::paths::{extension_of, file_of};
-use crate::program::recipe::Recipe;
-use crate::program::runnable::{Built, Program};
+use crate::program::building::builder::Builder;
+use crate::program::building::failure::BuildFailure;
+use crate::program::code::includes::words;
+use crate::program::code::outline::Outline;
+use crate::program::code::{java, own_main};
+use crate::program::driver::naming;
+use crate::program::driver::naming::Renamed;
+use crate::program::files::executable::is_executable;
+use crate::program::files::paths::{extension_of, file_of};
+use crate::program::files::tree::{self, File, Tree};
+use crate::program::plan::recipe::Recipe;
+use crate::program::run::runnable::{Built, Program};
 use crate::program::source::{CommandLine, Role, Source};
-use crate::program::tree::{self, File, Tree};
-use crate::program::{java, naming, own_main};
 
 /// Files by which a submission could change how tests are found, run or reported.
 const HOOKS: [&str; 12] = [

@@ -1,0 +1,299 @@
+//! Builds programs through the cache, and never blames a submission for the machine's faults.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+use super::cache::{self, Cached};
+use super::compile::Compiler;
+use super::failure::BuildFailure;
+use super::head_start::{self, HeadStart, HeadStarts};
+use super::job::{Job, OUTPUT_FOLDER};
+use super::products::SHARED_CACHE;
+use super::refusal::Refusal;
+use crate::base::digest::{Digest, Hasher};
+use crate::program::files::reach::Reach;
+use crate::program::files::reader::Reader;
+use crate::program::files::tree::{self, Unusable};
+use crate::program::languages::flags::Choice;
+use crate::program::languages::language::Language;
+use crate::program::languages::table::Languages;
+use crate::program::plan::planner::{Plan, Planner};
+use crate::program::plan::pypy;
+use crate::program::plan::recipe::Recipe;
+use crate::program::run::command;
+use crate::program::run::runnable::{Built, Launch, Program};
+use crate::program::source::{Role, Source};
+use crate::program::toolchain::{self, Tools};
+use crate::runner::Runner;
+
+const SAMPLE_TIME: Duration = Duration::from_secs(120);
+
+pub struct Builder<'a> {
+    pub(in crate::program) runner: &'a Runner,
+    pub(in crate::program) languages: Languages,
+    pub(in crate::program) reach: Reach,
+    /// Where the relative paths in the problem's flags start.
+    root: PathBuf,
+    tools: Tools,
+    /// By language: the compiler's own cache, for those that have one.
+    primed: Mutex<HashMap<String, Arc<Cached>>>,
+    /// The languages whose sample has compiled in this run.
+    proven: Mutex<Vec<String>>,
+    head_starts: HeadStarts,
+    /// By language.
+    pub(in crate::program) checks: Mutex<HashMap<String, Choice>>,
+}
+
+/// All that can be known of a program without running anything.
+enum Prepared {
+    Done(Built),
+    ToBuild(Box<Job>),
+}
+
+impl<'a> Builder<'a> {
+    /// Compilers may read `read` besides their own files, and never `hide`.
+    pub fn new(
+        runner: &'a Runner,
+        languages: &Languages,
+        read: Vec<PathBuf>,
+        hide: Vec<PathBuf>,
+    ) -> Self {
+        Self {
+            runner,
+            languages: languages.clone(),
+            root: ".".into(),
+            tools: Tools::new(hide.clone()),
+            reach: Reach::new(read, hide, !runner.protects_files()),
+            primed: Mutex::default(),
+            proven: Mutex::default(),
+            head_starts: HeadStarts::default(),
+            checks: Mutex::default(),
+        }
+    }
+
+    /// Relative paths in the languages' flags start at `root`, and not in the current folder.
+    pub fn with_root(self, root: &Path) -> Self {
+        Self { root: root.to_owned(), ..self }
+    }
+
+    /// Says that about this many programs will be built, so that a head start is made at once.
+    pub fn expect(&self, builds: usize) {
+        self.head_starts.expect(builds);
+    }
+
+    /// A missing file or compiler is an error. Call it while holding no cell.
+    pub fn build(&self, source: &Source, role: Role) -> Result<Built> {
+        match self.prepare(source, role)? {
+            Prepared::Done(built) => Ok(built),
+            Prepared::ToBuild(job) => self.finish(*job, source.name()),
+        }
+    }
+
+    /// Changes with a submission's content, flags and compiler, and with any file that it is allowed
+    /// to read. Nothing is built.
+    pub fn fingerprint(&self, source: &Source) -> Result<String> {
+        self.fingerprint_as(source, Role::Submission)
+    }
+
+    /// The same for either role: a tool's covers the files that it brings along.
+    pub fn fingerprint_as(&self, source: &Source, role: Role) -> Result<String> {
+        let own = match self.prepare(source, role)? {
+            Prepared::Done(Built::Ready(program)) => program.fingerprint,
+            Prepared::Done(Built::Failed(failure)) => failure.reason,
+            Prepared::ToBuild(job) => job.fingerprint().to_string(),
+        };
+        Ok(Digest::of((own, self.reach.digest())).to_string())
+    }
+
+    /// Why a setter's program cannot be tried here: its language is unknown or not installed.
+    pub fn can_build(&self, source: &Source) -> Result<(), String> {
+        match self.prepare(source, Role::Tool).map_err(|error| format!("{error:#}"))? {
+            Prepared::Done(Built::Failed(failure)) => Err(failure.reason),
+            _ => Ok(()),
+        }
+    }
+
+    fn prepare(&self, source: &Source, role: Role) -> Result<Prepared> {
+        let prepared = match source {
+            Source::Command(words) => command::program(source.name(), words, &self.tools)
+                .map(|program| Prepared::Done(Built::Ready(program))),
+            Source::Path { path, .. } => self.plan(source, role).and_then(|plan| match plan {
+                Plan::InPlace(real) => {
+                    Ok(Prepared::Done(Built::Ready(self.in_place(source.name(), real, path))))
+                }
+                Plan::Build(recipe) => Ok(Prepared::ToBuild(Box::new(self.job(*recipe)?))),
+            }),
+        };
+        prepared.or_else(|error| {
+            let Unusable(reason) = error.downcast()?;
+            Ok(Prepared::Done(Built::Failed(BuildFailure { reason, ..BuildFailure::default() })))
+        })
+    }
+
+    pub(in crate::program) fn plan(&self, source: &Source, role: Role) -> Result<Plan> {
+        let Source::Path { path, build } = source else {
+            bail!("`{}` is a command, and has no source files", source.name());
+        };
+        let mut plan = Planner { languages: &self.languages, build, role, reach: &self.reach }
+            .plan(path, &mut Reader::new(&self.languages))?;
+        if let Plan::Build(recipe) = &mut plan {
+            pypy::prefer(recipe, build, &self.languages, &self.tools);
+        }
+        Ok(plan)
+    }
+
+    pub(in crate::program) fn job(&self, recipe: Recipe) -> Result<Job> {
+        Job::new(recipe, &self.tools, &self.languages, &self.root)
+    }
+
+    fn in_place(&self, name: String, real: PathBuf, given: &Path) -> Program {
+        // A system program may be one of many names for one file, and act by its name.
+        let path = if toolchain::is_system(given) { given.to_owned() } else { real };
+        Program {
+            name,
+            language: None,
+            time_factor: 1.0,
+            fingerprint: Hasher::default().value(&path).stamp(&path).digest().to_string(),
+            read: self.tools.at(path.clone()).read,
+            links: Vec::new(),
+            launch: Box::new(Launch::literal(path, Vec::new())),
+            code: None,
+        }
+    }
+
+    pub(in crate::program) fn finish(&self, job: Job, name: String) -> Result<Built> {
+        // What was built with more in reach must not stand in for a confined build.
+        let key = Digest::of((job.digest(), self.runner.protects_files(), self.reach.digest()));
+        let entry_point = Some(job.recipe.entry_point.clone());
+        let entry = match cache::find(key) {
+            Some(entry) => entry,
+            None => match self.compile(&job, key)? {
+                Ok(entry) => entry,
+                Err(Refusal { reason, output, is_certain, .. }) => {
+                    let language =
+                        Some(job.recipe.language.name.clone()).filter(|name| !name.is_empty());
+                    let failure =
+                        BuildFailure { language, reason, output, entry: entry_point.clone() };
+                    if !is_certain {
+                        return Ok(Built::Failed(failure));
+                    }
+                    cache::store(key, Some(failure), |_| Ok(()))?
+                }
+            },
+        };
+        if let (Some(_), Some(language)) = (&entry.failure, &job.recipe.fallback) {
+            let recipe =
+                Recipe { language: Language::clone(language), fallback: None, ..job.recipe };
+            return self.finish(self.job(recipe)?, name);
+        }
+        Ok(match &entry.failure {
+            Some(failure) => Built::Failed(BuildFailure { entry: entry_point, ..failure.clone() }),
+            None => Built::Ready(job.into_program(name, entry)),
+        })
+    }
+
+    fn compile(&self, job: &Job, key: Digest) -> Result<Result<Cached, Refusal>> {
+        let language = &job.recipe.language;
+        if language.compile.is_empty() {
+            return cache::store(key, None, |folder| tree::write(&job.recipe.tree, folder, 0o755))
+                .map(Ok);
+        }
+        let shared = self.shared_cache(language)?;
+        let compiler = self.compiler(job, shared.as_deref());
+        if let Some(start) = self.head_start(&job.recipe)
+            && let Ok(entry) = (Compiler { head_start: Some(&start), ..compiler }).build(key)?
+        {
+            return Ok(Ok(entry));
+        }
+        let mut result = compiler.build(key)?;
+        if result.as_ref().is_err_and(|refusal| refusal.may_be_load) {
+            result = self.runner.alone(|| compiler.build(key))?;
+        }
+        if let Err(refusal) = &result {
+            self.prove(language, shared.as_deref(), !refusal.is_certain)?;
+        }
+        Ok(result)
+    }
+
+    fn head_start(&self, recipe: &Recipe) -> Option<Arc<HeadStart>> {
+        let kind = recipe.language.traits.head_start?;
+        let mut maker = head_start::recipe_for(recipe)?;
+        maker.language.compile_time = SAMPLE_TIME;
+        let job = self.job(maker).ok()?;
+        let key = Digest::of((job.digest(), self.runner.protects_files(), "head start"));
+        let make = || match self.compiler(&job, None).build_keeping(key, OUTPUT_FOLDER)? {
+            Ok(entry) => Ok(entry),
+            // This compiler can make none, and need not be asked again.
+            Err(Refusal { is_certain: true, .. }) => {
+                cache::store(key, Some(BuildFailure::default()), |_| Ok(()))
+            }
+            Err(refusal) => bail!(refusal.reason),
+        };
+        self.head_starts.get(kind, key, &make)
+    }
+
+    fn compiler<'b>(&'b self, job: &'b Job, shared: Option<&'b Cached>) -> Compiler<'b> {
+        Compiler { runner: self.runner, job, reach: &self.reach, shared, head_start: None }
+    }
+
+    /// The language's sample, with ample time to compile in.
+    pub(in crate::program) fn sample(&self, language: &Language) -> Result<Option<Job>> {
+        let Some(text) = &language.traits.sample else { return Ok(None) };
+        let mut recipe = Recipe::of_text(language, text);
+        recipe.language.compile_time = language.compile_time.max(SAMPLE_TIME);
+        self.job(recipe).map(Some)
+    }
+
+    /// Fails if the compiler refuses even the sample, in which case no submission is to blame.
+    fn prove(&self, language: &Language, shared: Option<&Cached>, afresh: bool) -> Result<()> {
+        let proven = || self.proven.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_proven = proven().contains(&language.name);
+        if (afresh || !is_proven)
+            && !language.traits.has_own_compiler
+            && let Some(sample) = self.sample(language)?
+        {
+            let key = Digest::of((sample.digest(), "proof"));
+            self.compiler(&sample, shared)
+                .build(key)?
+                .map_err(|refusal| broken(language, &refusal))?;
+            proven().push(language.name.clone());
+        }
+        Ok(())
+    }
+
+    fn shared_cache(&self, language: &Language) -> Result<Option<Arc<Cached>>> {
+        if language.traits.shared_cache.is_none() {
+            return Ok(None);
+        }
+        // Held throughout, so that many workers do not fill it at once.
+        let mut primed = self.primed.lock().unwrap_or_else(PoisonError::into_inner);
+        if !primed.contains_key(&language.name)
+            && let Some(sample) = self.sample(language)?
+        {
+            let key = Digest::of((sample.digest(), "shared cache"));
+            let entry = match cache::find(key) {
+                Some(entry) => entry,
+                None => self
+                    .compiler(&sample, None)
+                    .build_keeping(key, SHARED_CACHE)?
+                    .map_err(|refusal| broken(language, &refusal))?,
+            };
+            primed.insert(language.name.clone(), Arc::new(entry));
+        }
+        Ok(primed.get(&language.name).cloned())
+    }
+}
+
+fn broken(language: &Language, refusal: &Refusal) -> anyhow::Error {
+    anyhow::anyhow!(
+        "{} programs cannot be judged: even a minimal one fails, as {}. Check any [language.{}] in judge.toml, or {}",
+        language.traits.title,
+        refusal.reason,
+        language.name,
+        language.traits.install.as_deref().unwrap_or("install the compiler again")
+    )
+}

@@ -1,0 +1,47 @@
+//! A program that brings a `run` script, or a `build` script that makes one, as in Kattis packages.
+
+use super::recipe::Recipe;
+use crate::program::code::clean;
+use crate::program::code::pattern::regex;
+use crate::program::files::executable::{self, Kind};
+use crate::program::files::paths::stem_of;
+use crate::program::files::tree::{File, Tree};
+use crate::program::languages::language::Language;
+
+regex! {
+    /// A line with `< file`, a here-document, or `echo` or `cat FILE` before a pipe.
+    FEEDS_INPUT = r#"(?m)^[^#\n]*(\s<\s*[\w./"']|<<|\b(echo|printf|cat +[\w./"']).*[^|]\|[^|])"#
+}
+
+fn text<'a>(tree: &'a Tree, name: &str) -> &'a str {
+    tree.get(name).map_or("", File::text)
+}
+
+pub fn are_in(tree: &Tree) -> bool {
+    let build = text(tree, "build");
+    !text(tree, "run").is_empty()
+        || (!build.is_empty() && (build.contains("run") || tree.contains_key("run")))
+}
+
+/// Whether `run` is only its author's shortcut for source in `language`: it feeds the program an
+/// input, or nothing builds a source that must be compiled.
+pub fn are_personal(tree: &Tree, language: &Language) -> bool {
+    let is_compiled = !language.run.iter().any(|word| word.contains("{entry}"));
+    FEEDS_INPUT.is_match(text(tree, "run")) || (is_compiled && !tree.contains_key("build"))
+}
+
+/// `source` is what the entry point would otherwise be.
+pub fn recipe(mut tree: Tree, source: Option<String>) -> Recipe {
+    let has_build = tree.contains_key("build");
+    let unused = source.filter(|file| !has_build && !text(&tree, "run").contains(stem_of(file)));
+    for name in ["build", "run"] {
+        let file = tree.get_mut(name).filter(|file| executable::kind(&file.bytes) == Kind::Other);
+        if let Some(file) = file {
+            *file = File::source(format!("#!/bin/sh\n{}", clean::source(&file.bytes)));
+        }
+    }
+    let compile: &[&str] = if has_build { &["./build"] } else { &[] };
+    let mut recipe = Recipe::nameless(tree, "run", compile, vec!["{entry}".to_owned()]);
+    recipe.entry_point.passed_over.extend(unused.filter(|file| file != "run"));
+    recipe
+}
