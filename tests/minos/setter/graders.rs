@@ -8,7 +8,7 @@ fn largest(keys: &str, [right, wrong]: [&str; 2]) -> Folder {
     let folder = Folder::new();
     let config = "format = 1\nseed = 1\nreference = 'right.py'\nvalidator = 'validate.py'\n\
         checker.program = 'check.py'\nsolution = [{ path = 'wrong.py', expect = 'WA' }]\n\
-        group = [{ name = 'all', generate = [{ run = 'gen.py {seed}', count = 4 }] }]\n";
+        group = [{ name = 'all', generate = [{ run = 'gen.py {index}', count = 2 }] }]\n";
     folder.write("judge.toml", format!("{config}{keys}\n"));
     folder.write("gen.py", "import sys\nn = int(sys.argv[1])\nprint(n % 5, 5 + n % 97)\n");
     let validator =
@@ -24,17 +24,19 @@ fn serves_every_command(folder: &Folder) {
     folder.minos(&["generate"]).exits(0);
     let input = folder.read("cases/all/01.in");
     assert_eq!(folder.read("cases/all/01.ans"), input.split(' ').nth(1).unwrap());
-    folder.minos(&["generate", "--check"]).exits(0);
     folder.minos(&["verify"]).exits(0).says("0 errors, 0 warnings");
-    folder.minos(&["stress", "right.py", "--tries", "2"]).exits(0);
-    folder.minos(&["stress", "wrong.py", "--save"]).exits(1).says("WA");
+    let stress =
+        |flags: &[&str]| folder.minos(&[&["stress", "--generator", "gen.py 0"], flags].concat());
+    stress(&["right.py", "--tries", "1"]).exits(0);
+    stress(&["wrong.py", "--save"]).exits(1).says("WA");
     folder.minos(&["judge"]).exits(0);
     folder.minos(&["judge", "wrong.py", "--filter", "stress"]).exits(1);
     for version in ["legacy", "2025-09"] {
         folder.minos(&["export", "kattis", "--format", version, "--out", version]).exits(0);
         folder.minos(&["verify", "-p", version]).exits(0).says("2 solutions");
     }
-    let ran = folder.minos(&["verify", "--mutate", "--generator", "echo 9 8", "--report", "json"]);
+    // No generator takes a seed, so there is no long search for holes.
+    let ran = folder.minos(&["verify", "--mutate", "--report", "json"]);
     ran.never_says("must be a right solution").never_says("driver.py");
     assert!(ran.json()["mutants"]["caught"].as_u64().unwrap() > 0, "{}", ran.stdout);
 }

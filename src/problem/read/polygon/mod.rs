@@ -172,7 +172,7 @@ impl<'a> Descriptor<'a> {
         problem.config_file = Some(self.root.join(FILE));
         for kind in ["application/x-tex", "application/pdf"] {
             let mut nodes = all(self.top, "statements/statement");
-            nodes.retain(|node| attribute(*node, "type") == kind);
+            nodes.retain(|node| attribute(*node, "type") == kind && node.has_attribute("path"));
             let path = preferred(nodes).map(|node| self.path(node, attribute(node, "path")));
             problem.statement =
                 problem.statement.take().or(path.transpose()?.filter(|it| it.is_file()));

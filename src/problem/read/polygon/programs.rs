@@ -12,6 +12,9 @@ use crate::base::units::MIB;
 use crate::problem::{Protocol, Referee};
 use crate::program::{Build, Source};
 
+pub const WINDOWS_FORMAT: &str =
+    "it reads or prints with %I64d, which only Windows has; write %lld";
+
 /// The name in minos of the language of a type such as `cpp.g++17`, `java11` or `python.pypy3-64`.
 /// It may be one that minos lacks.
 pub fn language(kind: &str) -> Option<&str> {
@@ -30,6 +33,14 @@ pub fn text_of(source: &Source) -> String {
         Source::Path { path, .. } => text::read(path, 4 * MIB).unwrap_or_default(),
         Source::Command(_) => String::new(),
     }
+}
+
+/// Linux takes the 64 for a width, and the number for an `int`. A portable source has `lld` too.
+pub fn uses_windows_format(source: &Source) -> bool {
+    let code = text_of(source);
+    let is_live = |line: &&str| !line.trim_start().starts_with("//");
+    let has_call = |line: &str| line.contains("%I64") && line.contains("f(");
+    code.lines().filter(is_live).any(has_call) && !code.contains("lld") && !code.contains("llu")
 }
 
 fn typed(path: PathBuf, node: Node) -> Source {
@@ -79,7 +90,14 @@ impl<'a> Descriptor<'a> {
             let cure = "list its source there, or download a full package";
             self.fault(test.node, format!("the generator `{name}` is not in <executables>; {cure}"))
         })?;
-        Ok((typed(self.file(source)?, source), args.to_vec()))
+        let generator = typed(self.file(source)?, source);
+        if uses_windows_format(&generator) {
+            let message = format!(
+                "the generator `{name}` cannot run here: {WINDOWS_FORMAT}, or download a full package"
+            );
+            return Err(self.fault(source, message));
+        }
+        Ok((generator, args.to_vec()))
     }
 }
 

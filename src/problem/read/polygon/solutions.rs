@@ -4,7 +4,7 @@ use anyhow::Result;
 use roxmltree::Node;
 
 use super::descriptor::{Descriptor, all, attribute};
-use super::programs::text_of;
+use super::programs::{WINDOWS_FORMAT, uses_windows_format};
 use crate::problem::names::unknown_name;
 use crate::problem::{Expectation, Problem, Scope, Solution};
 use crate::program::Source;
@@ -50,9 +50,7 @@ impl<'a> Descriptor<'a> {
             let kind = attribute(self.element(node, "source")?, "type");
             let gap = match self.expectations(node, problem, testset) {
                 Ok(_) if language.is_none() => Err(format!("minos has no language for `{kind}`")),
-                Ok(_) if uses_windows_format(&source) => {
-                    Err("it reads or prints with %I64d, which only Windows has; write %lld".into())
-                }
+                Ok(_) if uses_windows_format(&source) => Err(WINDOWS_FORMAT.into()),
                 expectations => expectations,
             };
             let has_grader = language.is_some_and(|name| graded.iter().any(|it| it == name));
@@ -127,12 +125,4 @@ fn expectation(node: Node, scope: Scope) -> Result<Expectation, String> {
             None => Err(unknown_name("tag", tag, &TAGS.map(|(known, _)| known))),
         },
     }
-}
-
-/// Linux takes the 64 for a width, and the number for an `int`. A portable source has `lld` too.
-fn uses_windows_format(source: &Source) -> bool {
-    let code = text_of(source);
-    let is_live = |line: &&str| !line.trim_start().starts_with("//");
-    let has_call = |line: &str| line.contains("%I64") && line.contains("f(");
-    code.lines().filter(is_live).any(has_call) && !code.contains("lld") && !code.contains("llu")
 }
