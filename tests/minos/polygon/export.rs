@@ -39,5 +39,7 @@ fn a_grader_and_its_named_files_are_exported() {
         folder.minos(&["verify", "-p", "out"]).exits(0);
         let ran = folder.minos(&["judge", "-p", "out", "class/ann/a.c", "--report", "json"]);
         assert_eq!(ran.json()["score"], 30.0);
+        // A language with no grader still needs the files.
+        assert!(folder.read("out/include/python3/main.py").contains("twice.in"));
     }
 }

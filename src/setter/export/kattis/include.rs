@@ -41,9 +41,9 @@ impl Draft<'_> {
             included.push((&driver.language, self.started_by_name(driver)?));
         }
         if self.has_named_files() {
-            if self.drivers.is_empty() {
-                included.extend(WITH_FILES.map(|language| (language, Tree::new())));
-            }
+            let has_no_driver = |name: &&str| self.drivers.iter().all(|it| it.language != *name);
+            let others = WITH_FILES.into_iter().filter(has_no_driver);
+            included.extend(others.map(|language| (language, Tree::new())));
             included.iter_mut().for_each(|(language, files)| self.add_named_files(language, files));
         }
         for (language, files) in included {

@@ -156,7 +156,7 @@ impl Draft<'_> {
         source: &Source,
         folder: &str,
     ) -> Result<Option<String>> {
-        let Source::Path { path, build } = source else { return Ok(None) };
+        let Source::Path { path, .. } = source else { return Ok(None) };
         if self.drivers.is_empty() && !self.has_named_files() {
             return self.file_solution(path, folder).map(Some);
         }
@@ -178,7 +178,7 @@ impl Draft<'_> {
         };
         let driver = self.drivers.iter().find(|driver| driver.language == language);
         files.retain(|name, _| driver.is_none_or(|driver| !driver.files.contains_key(name)));
-        if language == "python" && build.assignment.driver.is_none() {
+        if language == "python" && driver.is_none() && self.has_named_files() {
             let is_entry =
                 |name: &&String| path.ends_with(name) || name.trim_matches('_').starts_with("main");
             let entry = files.keys().find(is_entry).cloned().and_then(|name| files.remove(&name));
