@@ -72,7 +72,17 @@ pub fn contest(bench: &Bench) {
             let limit = problem["timing"][0]["limit_ms"].as_f64().expect("minos judged nothing");
             format!("NAME={} LIMIT={}; {script}\n", problem["name"], limit / 1000.0)
         };
-        (name, seconds(name, &problems.iter().map(of_problem).collect::<String>()))
+        let time = seconds(name, &problems.iter().map(of_problem).collect::<String>());
+        let log =
+            String::from_utf8_lossy(&fs::read(format!("{logs}/{name}")).unwrap()).into_owned();
+        let has_refused =
+            ["Failed to load problem", "FATAL", "Traceback"].iter().any(|it| log.contains(it));
+        if has_refused {
+            println!(
+                "{name} may have stopped short, which makes its time too low; see {logs}/{name}"
+            );
+        }
+        (name, time)
     });
     let fastest = peers.iter().map(|&(_, time)| time).fold(f64::INFINITY, f64::min);
     println!("\nA contest of {} problems from cold, {jobs} jobs (logs in {logs})", problems.len());

@@ -1,6 +1,7 @@
 //! Judges a program that talks to an interactor.
 
 use std::io;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
@@ -11,6 +12,7 @@ use super::protocol::open_plain;
 use super::referee::OUTPUT_FILE;
 use super::transcript::Transcript;
 use super::{Judge, Trial};
+use crate::base::units::format_time;
 use crate::problem::{Protocol, Referee};
 use crate::program::Program;
 use crate::result::Speaker;
@@ -20,6 +22,8 @@ use crate::runner::{Bounds, Dialogue, Party, Stop, converse};
 const NOT_FLUSHED_HINT: &str = "both sides were waiting: flush standard output after each line \
     (fflush(stdout), std::endl, flush=True), and read each reply before asking again";
 const NO_ANSWER_HINT: &str = "the checker was given an empty answer; `minos generate` makes one";
+/// A dialogue is still going on if both sides have spoken within this time.
+const LATELY: Duration = Duration::from_secs(2);
 const FLOOD_HINT: &str = "it kept writing; read each reply before asking again";
 
 impl Judge<'_> {
@@ -42,12 +46,14 @@ impl Judge<'_> {
         };
         let (mut transcript, mut output, mut kept) =
             (Transcript::default(), Output::new(keep_output), Ok(()));
+        let mut last_spoke = [None; 2];
         let mut dialogue = converse(
             Party { cell: &mut cell, command: &command, bounds: allowance.enforced },
             Party { cell: &mut their_cell, command: &their_command, bounds: their_bounds },
             |outcome| interactor.may_accept(outcome),
             |speaker, bytes| {
                 transcript.record(speaker, bytes);
+                last_spoke[usize::from(speaker == Speaker::Program)] = Some(Instant::now());
                 if speaker == Speaker::Program && kept.is_ok() {
                     kept = output.keep(bytes);
                 }
@@ -59,6 +65,15 @@ impl Judge<'_> {
             classify::failure(program, &dialogue.program, &allowance.stated, trial.ending());
         let mut ruling =
             decide(&dialogue, failure, interactor.ruling(&dialogue.interactor, their_cell.dir()));
+        // Endless questions use up a slow interactor's time before the program's own.
+        if matches!(dialogue.interactor.stopped, Some(Stop::Cpu | Stop::Wall))
+            && last_spoke.iter().all(|at| at.is_some_and(|at| at.elapsed() < LATELY))
+        {
+            let wall = format_time(dialogue.interactor.wall);
+            let message =
+                format!("was still asking after {wall}, when the interactor's time ran out");
+            ruling = Ruling::new(Verdict::Tle, message);
+        }
         if ruling.verdict == Verdict::Ac && interactor.protocol == Protocol::Testlib {
             let mut report = Output::new(true);
             if let Some(file) = open_plain(&their_cell.dir().join(OUTPUT_FILE)) {

@@ -150,10 +150,14 @@ impl<'a> Records<'a> {
         // A derived limit is not in the key, so that the runs which measured it count too.
         let holds = |Recorded { result, is_certain, .. }: &Recorded| {
             let limit = blank.time_limit_ms;
-            let fits = result.verdict != Verdict::Tle
-                && result.cpu_ms <= limit
-                && result.wall_ms <= 2.0 * limit + 1000.0;
-            (any || *is_certain) && (fits || result.time_limit_ms == limit)
+            // A program that watches the clock does less work on a busy machine, and so may pass.
+            let most_wall =
+                if trial.settings.interactor.is_some() { 2.0 * limit + 1000.0 } else { limit };
+            (any || *is_certain)
+                && match result.verdict {
+                    Verdict::Tle => result.time_limit_ms == limit,
+                    _ => result.cpu_ms <= limit && result.wall_ms <= most_wall,
+                }
         };
         if let Some(mut known) = self.recall(key).filter(holds) {
             self.reused.fetch_add(1, Ordering::Relaxed);

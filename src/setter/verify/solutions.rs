@@ -112,11 +112,11 @@ fn judge_all(subject: &Subject, cases: &[Case], built: Vec<(Solution, Built)>) -
 }
 
 impl Run {
-    /// A program may watch the clock, so a failure that is an error is looked at again each time.
+    /// A program may watch the clock, so what makes an error is looked at again each time.
     fn forget_failures(&self, subject: &Subject, cases: &[Case]) {
         let Built::Ready(program) = &self.built else { return };
         for (case, result) in cases.iter().zip(&self.judgement.cases) {
-            if result.fails() || result.points.is_some() {
+            if result.fails() || result.points.is_some() || !self.solution.is_right() {
                 subject.records.forget(program, &case.into());
             }
         }

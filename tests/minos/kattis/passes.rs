@@ -66,3 +66,12 @@ fn a_multi_pass_problem_is_generated_stressed_and_exported() {
         assert_eq!(result["solutions"][1]["verdict"], "WA");
     }
 }
+
+#[test]
+fn endless_questions_to_a_slow_interactor_are_the_programs_time_out() {
+    let folder = Folder::new();
+    folder.case("1", "", "").write("talk.sh", "while echo more; read reply; do sleep 0.1; done");
+    folder.write("judge.toml", "format = 1\n[interactor]\nprogram = 'talk.sh'");
+    let ran = folder.minos(&["judge", "-j1", "--no-explain", "--", "cat"]);
+    ran.exits(1).says("TLE").says("was still asking");
+}
