@@ -6,6 +6,7 @@ mod bench;
 mod class;
 mod compile;
 mod contest;
+mod format;
 mod peers;
 mod pytest;
 mod race;
@@ -15,13 +16,14 @@ use race::{entrant, race, weigh};
 
 type Part = fn(&Bench);
 
-const PARTS: [(&str, Part); 15] = [
+const PARTS: [(&str, Part); 16] = [
     ("cases", cases),
     ("start", start),
     ("output", output),
     ("solve", solve),
     ("generate", generate),
     ("growth", growth),
+    ("format", format::format),
     ("cpp", compile::cpp),
     ("java", compile::java),
     ("edit", compile::edit),

@@ -153,8 +153,9 @@ impl Code<'_> {
             }
             self.value(index);
             if field.is_sorted {
+                let sign = if field.is_descending { ">=" } else { "<=" };
                 self.require(
-                    &format!("!earlier.count({index}) || earlier[{index}] <= {own}"),
+                    &format!("!earlier.count({index}) || earlier[{index}] {sign} {own}"),
                     &format!("{name} is not sorted"),
                 );
                 self.add(&format!("earlier[{index}] = {own};"));
@@ -173,11 +174,7 @@ impl Code<'_> {
         }
         for condition in &row.conditions {
             let test = match &condition.test {
-                Test::Compare(left, relation, right) => {
-                    let sign =
-                        Relation::SIGNS.iter().find(|it| it.1 == *relation).map_or("", |it| it.0);
-                    format!("{} {sign} {}", expression(left), expression(right))
-                }
+                Test::Compare(any) => any.iter().map(comparison).collect::<Vec<_>>().join(" || "),
                 Test::Distinct(fields) => {
                     let key = |&index: &usize| match &self.format.fields[index] {
                         field if field.letters().is_some() || field.count.is_some() => {
@@ -228,6 +225,11 @@ impl Code<'_> {
             self.add(&format!("sums[{number}] = Add(sums[{number}], {});", expression(&sum.term)));
         }
     }
+}
+
+fn comparison((left, relation, right): &(Expr, Relation, Expr)) -> String {
+    let sign = Relation::SIGNS.iter().find(|it| it.1 == *relation).map_or("", |it| it.0);
+    format!("{} {sign} {}", expression(left), expression(right))
 }
 
 fn expression(expr: &Expr) -> String {

@@ -35,6 +35,8 @@ pub struct Field {
     /// These hold within an array, and for a single value over the rounds of its `repeat`.
     pub is_sorted: bool,
     pub is_distinct: bool,
+    /// Whether a sorted field falls.
+    pub is_descending: bool,
     /// The index of the first field that cannot use this one.
     pub visible_until: usize,
 }
@@ -100,7 +102,8 @@ pub struct Condition {
 
 #[derive(Clone, Debug)]
 pub enum Test {
-    Compare(Expr, Relation, Expr),
+    /// At least one of these holds.
+    Compare(Vec<(Expr, Relation, Expr)>),
     /// No two rounds of the `repeat` agree in all of these fields.
     Distinct(Vec<usize>),
 }
@@ -200,6 +203,10 @@ impl Field {
 
     pub fn letters(&self) -> Option<&Letters> {
         if let Kind::Word(letters) = &self.kind { Some(letters) } else { None }
+    }
+
+    pub fn may_follow(&self, before: i64, value: i64) -> bool {
+        !self.is_sorted || if self.is_descending { value <= before } else { value >= before }
     }
 
     /// The name of its value in a message.

@@ -80,12 +80,14 @@ pub struct Outlook<'a> {
     pub pinned: Option<(usize, Span)>,
     /// Whether a part that an input can do without must be possible too.
     pub is_strict: bool,
+    /// For a generator, by field: the length that leaves a distinct word enough choice.
+    pub roomy_lengths: Option<Vec<i128>>,
 }
 
 impl<'a> Outlook<'a> {
     pub fn new(format: &'a Format) -> Self {
         let spans = vec![Span::point(0); format.fields.len()];
-        Self { format, spans, pinned: None, is_strict: false }
+        Self { format, spans, pinned: None, is_strict: false, roomy_lengths: None }
     }
 
     pub fn whole(&mut self) -> Least<'a> {
@@ -124,8 +126,10 @@ impl<'a> Outlook<'a> {
             cost = cost.plus(self.field(index)?);
         }
         for condition in &row.conditions {
-            if let Test::Compare(left, relation, right) = &condition.test
-                && !relation.may_hold(left.span(&self.spans), right.span(&self.spans))
+            if let Test::Compare(any) = &condition.test
+                && !any.iter().any(|(left, relation, right)| {
+                    relation.may_hold(left.span(&self.spans), right.span(&self.spans))
+                })
             {
                 return Err(Obstacle::Condition(condition));
             }
@@ -143,6 +147,9 @@ impl<'a> Outlook<'a> {
         }
         if let Some(letters) = field.letters() {
             span.lo = span.lo.max(if letters.is_grid { 0 } else { letters.once.len() as i128 });
+        }
+        if let Some(lengths) = self.roomy_lengths.as_ref().filter(|_| field.letters().is_some()) {
+            span.lo = span.lo.max(lengths[index].min(span.hi));
         }
         self.spans[index] = Span { hi: span.hi.max(span.lo), ..span };
         let count = field.count.as_ref().map_or(Span::point(1), |count| Span {
@@ -173,8 +180,19 @@ impl<'a> Outlook<'a> {
         cost
     }
 
-    /// One round, which is never free, so that a count of rounds is bounded too.
-    pub fn round(&mut self, repeat: &'a Repeat) -> Least<'a> {
+    /// One of so many rounds. It is never free, so that a count of rounds is bounded too.
+    pub fn round(&mut self, repeat: &'a Repeat, count: i128) -> Least<'a> {
+        for index in repeat.fields.clone() {
+            let field = &self.format.fields[index];
+            if let (Some(lengths), Some(letters), true) =
+                (&mut self.roomy_lengths, field.letters(), field.is_distinct)
+            {
+                let choices =
+                    Some(letters.free.len() as i128).filter(|choices| *choices > 1 && count > 1);
+                lengths[index] =
+                    choices.map_or(0, |choices| 1 + i128::from((2 * count).ilog(choices)));
+            }
+        }
         Ok(self.block(&repeat.body)?.with(Cost::size(1), i64::max))
     }
 
@@ -200,7 +218,7 @@ impl<'a> Outlook<'a> {
             }
             cost = Cost::size(saturate(vertices.lo).max(0));
         }
-        let round = match self.round(repeat) {
+        let round = match self.round(repeat, count.lo) {
             Ok(round) => round,
             Err(_) if count.lo == 0 && !(self.is_strict && count.hi > 0) => return Ok(cost),
             Err(obstacle) => return Err(obstacle),

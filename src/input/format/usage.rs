@@ -39,8 +39,10 @@ impl Usage {
             match item {
                 Item::Line(rows) => {
                     for condition in rows.iter().flat_map(|row| &row.conditions) {
-                        if let Test::Compare(left, _, right) = &condition.test {
-                            steering.extend([left.fields(), right.fields()].concat());
+                        if let Test::Compare(any) = &condition.test {
+                            steering.extend(
+                                any.iter().flat_map(|it| [it.0.fields(), it.2.fields()].concat()),
+                            );
                         }
                     }
                 }

@@ -15,9 +15,9 @@ tree n rooted
 graph n 2 acyclic from 0
 repeat 2; g[n] of '."' once "S"; end
 repeat n
-    "1", a in 1..9 distinct, b in 1..2 where a != b | "2", s[0..3] of "a-c", up[2] parents
+    "1", a in 1..9 distinct, b in 1..2 where a != b or b > 1 | "2", s[0..3] of "a-c", up[2] parents
 end
-repeat until "0"; k in 1..9 sorted, c[1..2] in 1..k; end
+repeat until "0"; k in 1..9 sorted descending, c[1..2] in 1..k; end
 sum w <= 20
 '''
 [[group]]

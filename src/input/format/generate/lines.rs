@@ -79,15 +79,17 @@ impl<'a> Writer<'a> {
         if is_series && number == 0 && field.range.fields().iter().all(|&used| used < rounds.first)
         {
             let slot = self.trimmed(index, slot, rest)?;
-            let series =
-                self.styles[index].series(slot, field.is_sorted, field.is_distinct, &mut self.dice);
+            let series = self.styles[index].series(slot, field, &mut self.dice);
             self.columns[index] = series.unwrap_or_default();
         }
         let column = &self.columns[index];
         if let Some(before) =
             number.checked_sub(1).and_then(|it| column.get(it)).filter(|_| field.is_sorted)
         {
-            slot.lo = slot.lo.max(before.saturating_add(field.is_distinct.into()));
+            match field.is_descending {
+                true => slot.hi = slot.hi.min(before.saturating_sub(field.is_distinct.into())),
+                false => slot.lo = slot.lo.max(before.saturating_add(field.is_distinct.into())),
+            }
         }
         let stays = self.retries == 0 || field.is_sorted || field.kind == Kind::Vertex;
         let wanted = column.get(number).copied().filter(|_| stays);
@@ -144,12 +146,7 @@ impl<'a> Writer<'a> {
                     slot.lo.saturating_add(if field.is_distinct { slot.count - 1 } else { 0 });
                 slot.hi = highest(self, slot.count, slot.count).max(needed);
             }
-            series = self.styles[index].series(
-                slot,
-                field.is_sorted,
-                field.is_distinct,
-                &mut self.dice,
-            )?;
+            series = self.styles[index].series(slot, field, &mut self.dice)?;
         }
         let is_greedy = matches!(self.plan.sizes, Sizes::OneLarge | Sizes::Skewed);
         for position in 0..slot.count {
@@ -167,10 +164,14 @@ impl<'a> Writer<'a> {
 
     fn repeat(&mut self, repeat: &'a Repeat, rest: &'a [Item]) -> Option<()> {
         let after = self.outlook.block(rest).ok()?;
-        let (each, mut pool) = (self.outlook.round(repeat).ok(), self.room.minus(after));
+        let known = repeat.count().map(|count| count.narrow_value(&self.values));
+        let (each, mut pool) = (
+            self.outlook.round(repeat, known.unwrap_or(MOST_OPEN_ROUNDS).into()).ok(),
+            self.room.minus(after),
+        );
         let has_sizes = has_sizes(self.usage, repeat);
-        let count = match repeat.count() {
-            Some(count) => count.narrow_value(&self.values),
+        let count = match known {
+            Some(count) => count,
             None => {
                 let most = each.map_or(0, |each| each.fits_times(pool)).clamp(0, MOST_OPEN_ROUNDS);
                 self.size(

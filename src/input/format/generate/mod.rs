@@ -81,6 +81,7 @@ impl<'a> Generator<'a> {
             is_line_begun: false,
             out: Vec::new(),
         };
+        writer.outlook.roomy_lengths = Some(vec![0; fields]);
         writer.restyle(0..fields);
         writer.block(&format.body, &mut Rounds::new(1, 0))?;
         read::validate(format, &writer.out).is_ok().then_some(writer.out)

@@ -3,6 +3,7 @@
 use super::dice::Dice;
 use super::edition::{Order, Shape, Theme};
 use crate::input::format::expr::saturate;
+use crate::input::format::model::Field;
 
 /// What one field follows throughout a test.
 #[derive(Clone)]
@@ -93,23 +94,19 @@ impl Style {
     }
 
     /// All of an array that is sorted or distinct. `None` where its range is too small.
-    pub fn series(
-        &mut self,
-        slot: Slot,
-        is_sorted: bool,
-        is_distinct: bool,
-        dice: &mut Dice,
-    ) -> Option<Vec<i64>> {
-        let spread = if is_distinct { (slot.count - 1).max(0) } else { 0 };
+    pub fn series(&mut self, slot: Slot, field: &Field, dice: &mut Dice) -> Option<Vec<i64>> {
+        let spread = if field.is_distinct { (slot.count - 1).max(0) } else { 0 };
         let hi = slot.hi.checked_sub(spread).filter(|hi| *hi >= slot.lo)?;
         let mut values: Vec<i64> = (0..slot.count)
             .map(|position| self.draw(Slot { hi, position, ..slot }, dice))
             .collect();
         values.sort_unstable();
-        if is_distinct {
+        if field.is_distinct {
             values.iter_mut().zip(0..).for_each(|(value, rank)| *value += rank);
         }
-        if !is_sorted && values.len() > 1 {
+        if field.is_descending {
+            values.reverse();
+        } else if !field.is_sorted && values.len() > 1 {
             arrange(&mut values, self.theme.order, dice);
         }
         Some(values)

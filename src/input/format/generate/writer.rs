@@ -6,7 +6,7 @@ use super::dice::Dice;
 use super::edition::{Edition, Plan, Sizes, Text};
 use super::numbers::{Slot, Style, near_zero};
 use super::words;
-use crate::input::format::expr::{Span, saturate};
+use crate::input::format::expr::{Expr, Span, saturate};
 use crate::input::format::model::{Format, Item, Kind, Row};
 use crate::input::format::outlook::{Cost, Found, Outlook, search};
 use crate::input::format::usage::{Counted, Usage};
@@ -68,7 +68,11 @@ impl<'a> Writer<'a> {
 
     pub fn slot(&self, index: usize, position: i64, count: i64) -> Slot {
         let field = &self.format.fields[index];
-        let (lo, hi) = field.range.ends(&self.values);
+        let (lo, mut hi) = field.range.ends(&self.values);
+        // This spares most searches for the highest value that a sum allows.
+        for (sum, &room) in self.format.sums.iter().zip(&self.room.0[1..]) {
+            hi = if sum.term == Expr::Field(index) { hi.min(room.max(lo)) } else { hi };
+        }
         let shortest = field.letters().map(|it| if it.is_grid { 0 } else { it.once.len() as i64 });
         let lo = lo.max(shortest.unwrap_or(lo));
         Slot { lo, hi, position, count, places: field.places(), before: self.before }
@@ -122,6 +126,14 @@ impl<'a> Writer<'a> {
         if !self.usage[index].steers || self.fits(index, Span::point(value.into()), rest) {
             return Some(value);
         }
+        // Most conditions rule out one value, and a search would cost far more.
+        for near in [value.saturating_add(1), value.saturating_sub(1)] {
+            if (slot.lo..=slot.hi).contains(&near)
+                && self.fits(index, Span::point(near.into()), rest)
+            {
+                return Some(near);
+            }
+        }
         let slot = self.trimmed(index, slot, rest)?;
         let value = wanted.map_or_else(|| self.draw(index, slot), |it| it.clamp(slot.lo, slot.hi));
         Some(self.extreme(index, (value, slot.hi), false, rest).unwrap_or(slot.lo))
@@ -140,16 +152,17 @@ impl<'a> Writer<'a> {
             Some(counted) if self.retries == 0 => self.size(counted, slot.lo, slot.hi),
             None if self.retries == 0 => self.styles[index].draw(slot, &mut self.dice),
             // A round that failed leaves its shape, by more each time.
+            _ if is_word => slot
+                .lo
+                .saturating_add(self.dice.between(0, 3 * i64::from(self.retries)))
+                .min(slot.hi),
             counted => {
-                let start = if counted.is_some() {
-                    self.retries.into()
-                } else {
-                    self.styles[index].theme.window
-                };
-                let window = if counted.is_some() {
-                    start
-                } else {
-                    start.saturating_mul(1 << self.retries.min(60))
+                let window = match counted {
+                    Some(_) => self.retries.into(),
+                    None => self.styles[index]
+                        .theme
+                        .window
+                        .saturating_mul(1 << (2 * self.retries).min(60)),
                 };
                 let (lo, hi) = near_zero(slot.lo, slot.hi, window);
                 self.dice.between(lo, hi)
@@ -219,7 +232,7 @@ impl<'a> Writer<'a> {
         };
         let (start, mut style) = (self.out.len(), self.styles[index].clone());
         if self.retries > 0 {
-            (style.theme.text, style.theme.window) = (Text::Uniform, self.retries.into());
+            (style.theme.text, style.theme.window) = (Text::Uniform, 1 << self.retries.min(8));
         }
         words::word(
             &letters.free,

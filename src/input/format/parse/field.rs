@@ -24,6 +24,7 @@ impl Parser<'_> {
             count: None,
             is_sorted: false,
             is_distinct: false,
+            is_descending: false,
             visible_until: usize::MAX,
         });
         self.owner = fields.len();
@@ -197,6 +198,7 @@ impl Parser<'_> {
     fn modifiers(&mut self, index: usize) -> Parsed<()> {
         while let modifier @ ("distinct" | "sorted") = self.peek().text {
             let at = self.take().at;
+            let is_descending = modifier == "sorted" && self.accept("descending");
             let field = &mut self.format.fields[index];
             let is_number = matches!(field.kind, Kind::Integer | Kind::Decimal { .. });
             if field.count.is_none() && self.depth == 0 {
@@ -208,6 +210,7 @@ impl Parser<'_> {
                 return Err(Error::new(at, message));
             }
             field.is_sorted |= modifier == "sorted";
+            field.is_descending |= is_descending;
             field.is_distinct |= modifier == "distinct";
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use super::cursor::{Parsed, Parser};
 use super::expression::Names;
-use crate::input::format::expr::Relation;
+use crate::input::format::expr::{Expr, Relation};
 use crate::input::format::model::{Condition, Error, Field, Item, Kind, Row, Test};
 
 impl Parser<'_> {
@@ -63,12 +63,18 @@ impl Parser<'_> {
                 });
             }
         }
-        let mut joint = "where";
-        while self.accept(joint) {
-            let at = self.peek().at;
+        let mut is_joined = false;
+        while is_joined || self.accept("where") {
+            let (at, was_joined) = (self.peek().at, is_joined);
             let test = self.test()?;
+            let has_or = matches!(&test, Test::Compare(any) if any.len() > 1);
             conditions.push(Condition { at, text: self.since(at).to_owned(), test });
-            joint = "and";
+            is_joined = self.accept("and");
+            if has_or && (was_joined || is_joined) {
+                let cure =
+                    "write `where` again in place of `and`, like where a > 0 or b > 0 where c > 0";
+                return Err(Error::new(at, format!("`and` beside `or` is ambiguous; {cure}")));
+            }
         }
         Ok(Row { fields: first..self.owner, conditions })
     }
@@ -90,6 +96,14 @@ impl Parser<'_> {
             self.expect(")", EXAMPLE)?;
             return Ok(Test::Distinct(fields));
         }
+        let mut any = vec![self.comparison()?];
+        while self.accept("or") {
+            any.push(self.comparison()?);
+        }
+        Ok(Test::Compare(any))
+    }
+
+    fn comparison(&mut self) -> Parsed<(Expr, Relation, Expr)> {
         let left = self.expression(Names::Visible)?;
         let Some(&(_, relation)) = Relation::SIGNS.iter().find(|(sign, _)| self.accept(sign))
         else {
@@ -97,7 +111,7 @@ impl Parser<'_> {
         };
         let right = self.expression(Names::Visible)?;
         let places = left.places.max(right.places);
-        Ok(Test::Compare(left.raised(places), relation, right.raised(places)))
+        Ok((left.raised(places), relation, right.raised(places)))
     }
 }
 

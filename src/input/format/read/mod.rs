@@ -6,7 +6,7 @@ mod token;
 use std::collections::{HashMap, HashSet};
 use std::ops;
 
-use super::expr::Span;
+use super::expr::{Expr, Span};
 use super::model::{Field, Format, Item, Kind, Letters, Repeat, Row, Test, Times, decimal};
 use token::Cursor;
 
@@ -171,7 +171,10 @@ impl Reader<'_> {
                 Some(_) => self.array(index, lo, hi)?,
                 None => {
                     let value = self.value(index, None, lo, hi)?;
-                    if field.is_sorted && !rounds.are_begun.insert(index) && value < before {
+                    if field.is_sorted
+                        && !rounds.are_begun.insert(index)
+                        && !field.may_follow(before, value)
+                    {
                         return Err(unsorted(field, None, value, before));
                     }
                 }
@@ -187,9 +190,9 @@ impl Reader<'_> {
         for condition in &row.conditions {
             let text = &condition.text;
             match &condition.test {
-                Test::Compare(left, relation, right) => {
-                    let [a, b] = [left, right].map(|side| Span::point(side.value(&self.values)));
-                    if !relation.may_hold(a, b) {
+                Test::Compare(any) => {
+                    let side = |side: &Expr| Span::point(side.value(&self.values));
+                    if !any.iter().any(|(a, relation, b)| relation.may_hold(side(a), side(b))) {
                         return Err(format!("`{text}` does not hold"));
                     }
                 }
@@ -212,12 +215,12 @@ impl Reader<'_> {
         if most < fewest.max(0) {
             return Err(format!("{name} cannot have {} values, which is {most}", range.hi.text));
         }
-        let (mut count, mut before, mut all) = (0, i64::MIN, Vec::new());
+        let (mut count, mut before, mut all) = (0, 0, Vec::new());
         while count < most && (count < fewest || !self.cursor.is_at_line_end()) {
             count += 1;
             let hi = if field.kind == Kind::Parents { count } else { hi };
             let value = self.value(index, Some(count), lo, hi)?;
-            if field.is_sorted && value < before {
+            if count > 1 && !field.may_follow(before, value) {
                 return Err(unsorted(field, Some(count), value, before));
             }
             if field.is_distinct {
@@ -322,5 +325,6 @@ fn out_of_bounds(
 
 fn unsorted(field: &Field, position: Option<i64>, value: i64, before: i64) -> String {
     let [value, before] = [value, before].map(|it| decimal(it.into(), field.places()));
-    format!("{} is {value}, after {before}, but must be sorted", token::name(field, position))
+    let order = if field.is_descending { "sorted descending" } else { "sorted" };
+    format!("{} is {value}, after {before}, but must be {order}", token::name(field, position))
 }

@@ -5,7 +5,7 @@ mod shrinking;
 use super::{Declared, Format};
 
 /// Between them, these use all of the language.
-const FORMATS: [&str; 16] = [
+const FORMATS: [&str; 18] = [
     "t in 1..10; repeat t; n in 2..300, k in 0..n-1; a[n] in -1e9..1e9; tree n, w in 1..1e9; end; sum n <= 300",
     "n in 1..40, m in 0..500; graph n m simple connected, w in -5..5",
     "n in 1..30, m in 0..900; graph n m simple directed from 0; graph n m acyclic; graph n m",
@@ -22,6 +22,8 @@ const FORMATS: [&str; 16] = [
     "n in 0..100, m in 0..100; repeat n; s[m] of \"ab\"; end; sum n*m <= 500",
     "a in -2^63..2^63-1, b in 1..1e18, c in 0..b/2 where c % 2 == 0; d[3] in -2^63..2^63-1",
     "n in 1..20; repeat n; k in 0..n, to[k] in 1..n distinct, c one of \"red\" \"blue\"; end",
+    "n in 1..300; repeat n; s[1..300] of \"ab\" distinct; end; sum len(s) <= 300",
+    "n in 1..40; a[n] in 1..50 distinct sorted descending; repeat n; x in 0..9 sorted descending, y in 0..9 where x > 0 or y > 0; end",
 ];
 
 fn format(text: &str) -> Format {
