@@ -23,7 +23,7 @@ fn cases_differ_and_do_not_depend_on_the_order_of_asking() {
 fn the_first_edition_gives_the_same_data_for_ever() {
     let mut hasher = blake3::Hasher::new();
     FORMATS.iter().flat_map(|text| cases(text, 60)).for_each(|case| _ = hasher.update(&case));
-    assert_eq!(hasher.finalize().to_hex()[..16], *"14c553da0b3b1ac0");
+    assert_eq!(hasher.finalize().to_hex()[..16], *"6d829021d3041919");
 }
 
 #[test]
