@@ -84,6 +84,7 @@ pub fn grade(
     for (submission, _) in ours.iter().filter(|_| options.force) {
         graders.iter().try_for_each(|grader| grader.saved.forget(&submission.who.id))?;
     }
+    judges.iter().for_each(|judge| judge.builder.expect(ours.len()));
     let judged = parallel::map(runner.jobs(), &ours, |_, (submission, _)| {
         let judged = Judged::of(&graders, submissions, submission)?;
         on_student(ours.len());

@@ -153,7 +153,7 @@ fn an_endless_or_crashing_test_costs_only_itself() {
     let more = ["a AC", "b TLE", "c AC"].map(|it| format!("more/T.test_{it}"));
     assert_eq!(verdicts(folder.write("s.py", wrong), "s.py"), [&open[..], &more].concat());
     folder.minos(&["judge", "s.py", "--filter", "open/test_f[4]"]).exits(1).says("assert 0 == 4");
-    folder.minos(&["verify"]).exits(0);
+    folder.minos(&["verify"]).exits(0).never_says("no validator");
 }
 
 #[test]

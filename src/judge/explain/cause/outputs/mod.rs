@@ -15,15 +15,15 @@ const AMONG_WORDS: &str =
     "the right values are there, but among other text; print no prompts, labels or debug output";
 const WORDING: &str =
     "the numbers are right, but the words around them are not those of the answer";
-const MISSPELLED: &str = "one word is spelled differently from the answer's, and the rest is right";
+const MISSPELLED: &str = "one word is spelled differently from the answer's";
 const NO_VALUE: &str =
     "it prints None or undefined in place of a value, as when a function ends without `return`";
 const EMPTY: &str = "it prints an empty list where the answer has values";
 const GARBLED: &str =
     "it prints a control character or a byte that is no text, where the answer has none";
 const FIRST_ONLY: &str = "it answers only the first test of the many in the input";
-const STOPS_EARLY: &str = "the output is right as far as it goes, but it stops early";
-const GOES_ON: &str = "the output starts with the whole answer, and then has extra values";
+const STOPS_EARLY: &str = "the values are right as far as they go, but the output stops early";
+const GOES_ON: &str = "the output starts with all the right values, and then has extra ones";
 const MISSING: &str = "the values that it prints are right, but some are missing";
 const EXTRA: &str = "the right values are all there, but with extra ones among them";
 const REVERSED: &str = "the values are right, but in reverse order";
@@ -185,16 +185,16 @@ fn arrangement(wanted: &Parts, given: &Parts) -> Option<Pattern> {
 
 /// A list with too few values, or too many.
 fn selection(wanted: &Parts, given: &Parts) -> Option<Pattern> {
-    let (few, many, words) = match given.numbers.len().cmp(&wanted.numbers.len()) {
-        Ordering::Less => (given, wanted, MISSING),
+    let (few, many, pattern) = match given.numbers.len().cmp(&wanted.numbers.len()) {
+        Ordering::Less => (given, wanted, Values(MISSING)),
         // Any short list can be found in a long enough output.
         Ordering::Greater if given.numbers.len() <= 2 * wanted.numbers.len() => {
-            (wanted, given, EXTRA)
+            (wanted, given, Weak(EXTRA))
         }
         _ => return None,
     };
     (wanted.is_varied() && few.values.len() > 1 && is_within(&few.atoms, &many.atoms))
-        .then_some(Values(words))
+        .then_some(pattern)
 }
 
 /// Whether all lines have their numbers in the same places.
