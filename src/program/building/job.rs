@@ -232,7 +232,9 @@ impl Job {
             let names = names.filter(|name| is_run(name) || !looks_like_case(Path::new(name)));
             return names.map(|name| (PathBuf::from(&name), build.join(name))).collect();
         }
-        if tree.len() == sources.len() && !self.recipe.is_scripted() {
+        // A shell looks for the scripts that it sources in the working folder.
+        let sources_others = language.traits.family == Family::Shell && tree.len() > 1;
+        if tree.len() == sources.len() && !self.recipe.is_scripted() && !sources_others {
             return Vec::new();
         }
         let folder = build.join(folder_of(entry));

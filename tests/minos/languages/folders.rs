@@ -81,6 +81,11 @@ fn modules_of_rust_go_and_javascript_are_found() {
 }
 
 #[test]
+fn a_shell_script_sources_its_neighbour() {
+    gets("AC", &judge_folder(&[("main.sh", ". ./add.sh\n"), ("add.sh", SHELL)]));
+}
+
+#[test]
 fn several_entry_points_or_none_are_listed() {
     gets("CE", &judge_folder(&[("first.c", C), ("second.py", PYTHON)])).says("first.c, second.py");
     gets("CE", &judge_folder(&[("notes.txt", "sorry")])).says("no source file").says("notes.txt");
