@@ -5,6 +5,7 @@ pub mod digest;
 pub mod files;
 pub mod guard;
 pub mod interrupt;
+pub mod order;
 pub mod parallel;
 pub mod rng;
 pub mod tar;

@@ -6,6 +6,7 @@ use std::thread;
 use anyhow::{Context, Result, anyhow};
 
 use crate::base::interrupt;
+use crate::base::order::Order;
 
 /// Calls `task` on every item with up to `jobs` threads, and returns the results in item order.
 ///
@@ -40,7 +41,7 @@ pub fn map<T: Sync, R: Send>(
         }
         Ok(done)
     })?;
-    done.sort_unstable_by_key(|&(index, _)| index);
+    done.order_by_key(|&(index, _)| index);
     done.into_iter().map(|(_, result)| result).collect()
 }
 

@@ -6,6 +6,7 @@ use std::mem::take;
 use anyhow::{Context as _, Result, bail, ensure};
 
 use super::identity;
+use crate::base::order::Order;
 use crate::judge::score::Scheme;
 use crate::problem::{self, Problems};
 use crate::result::{CaseResult, Judgement, Mistake, Part, Run, Set, Shard, Verdict};
@@ -38,7 +39,7 @@ fn merge_problem(mut named: Vec<(String, Run)>) -> Result<Run> {
     }
     let part = check(&named)?.clone();
     let mut runs: Vec<_> = named.into_iter().map(|(_, run)| run).collect();
-    runs.sort_by_key(|run| run.context.shard.as_ref().map(|part| part.shard.index));
+    runs.order_by_key(|run| run.context.shard.as_ref().map(|part| part.shard.index));
     let mistake = shared_mistake(&runs);
     let cases = interleave(&mut runs, part.total);
     let mut whole = runs.into_iter().reduce(absorb).context("give at least one result")?;
@@ -73,7 +74,7 @@ pub fn completed(new: Set<Run>, old: Set<Run>, problems: &Problems) -> Result<Se
         let cases = &mut run.judgement.cases;
         let ran: HashSet<_> = cases.iter().map(|case| case.id.clone()).collect();
         cases.extend(old.into_iter().filter(|case| !ran.contains(&case.id)));
-        cases.sort_by_key(|case| places.get(&case.id).copied().unwrap_or(usize::MAX));
+        cases.order_by_key(|case| places.get(&case.id).copied().unwrap_or(usize::MAX));
         run.context.baseline = None;
         rescore(&mut run.judgement, &Scheme::of(problem));
         whole.push((name.clone(), run));
@@ -155,10 +156,10 @@ fn skip_after_first_failure(cases: &mut [CaseResult]) {
 fn put_in_case_order(Run { context, judgement }: &mut Run) {
     let places: HashMap<_, _> = judgement.cases.iter().map(|case| &case.id).zip(0..).collect();
     if let Some(baseline) = &mut context.baseline {
-        baseline.changes.sort_by_key(|change| (change.kind, places.get(&change.id).copied()));
+        baseline.changes.order_by_key(|change| (change.kind, places.get(&change.id).copied()));
     }
     if let Some(repeat) = &mut context.repeat {
-        repeat.varying.sort_by_key(|case| places.get(&case.id).copied());
+        repeat.varying.order_by_key(|case| places.get(&case.id).copied());
     }
 }
 

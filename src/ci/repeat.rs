@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::RunCase;
 use crate::base::digest::Hasher;
 use crate::base::interrupt;
+use crate::base::order::Order;
 use crate::judge::Trial;
 use crate::problem::Case;
 use crate::result::Verdict;
@@ -98,7 +99,7 @@ fn variation(samples: &[Sample], outputs: usize) -> Option<String> {
 /// To the thousandth. `samples` is not empty.
 fn median(samples: &[Sample], figure: impl Fn(&Sample) -> f64) -> f64 {
     let mut figures: Vec<_> = samples.iter().map(figure).collect();
-    figures.sort_by(f64::total_cmp);
+    figures.order_by(f64::total_cmp);
     let middle = figures[(figures.len() - 1) / 2].midpoint(figures[figures.len() / 2]);
     (middle * 1000.0).round() / 1000.0
 }

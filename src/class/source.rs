@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::base::order::Order;
 use crate::base::text;
 use crate::base::units::KIB;
 use crate::program::{Languages, Tree, notebook_code};
@@ -22,7 +23,7 @@ pub fn read(files: &Tree, languages: &Languages, most: usize) -> Vec<SourceFile>
     let mut sources: Vec<_> = files.iter().map(|(path, file)| (path, &file.bytes)).collect();
     sources
         .retain(|(path, bytes)| languages.is_source(Path::new(path)) || bytes.starts_with(b"#!"));
-    sources.sort_by_key(|(_, bytes)| bytes.len());
+    sources.order_by_key(|(_, bytes)| bytes.len());
     let mut room = most;
     let decode = |(path, bytes): (&String, &Vec<u8>)| {
         let code = path.ends_with(".ipynb").then(|| notebook_code(&text::decode(bytes))).flatten();
@@ -38,6 +39,6 @@ pub fn read(files: &Tree, languages: &Languages, most: usize) -> Vec<SourceFile>
 /// What a student's page shows, by name.
 pub fn shown(files: &Tree, languages: &Languages) -> Vec<SourceFile> {
     let mut shown = read(files, languages, MOST_SHOWN);
-    shown.sort_by(|one, other| text::natural_order(&one.name, &other.name));
+    shown.order_by(|one, other| text::natural_order(&one.name, &other.name));
     shown
 }

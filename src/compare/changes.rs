@@ -1,7 +1,6 @@
 //! The first lines that differ between two versions of an answer.
 
-use similar::{Algorithm, DiffOp, capture_diff_slices};
-
+use super::edits::edits;
 use super::place::excerpt;
 use crate::result::{DiffLine, Side};
 
@@ -17,12 +16,11 @@ pub fn changes(old: &[u8], new: &[u8]) -> Vec<DiffLine> {
     let same = lines(old).zip(lines(new)).take_while(|(a, b)| a == b).count();
     let [old, new] = [old, new].map(|text| Vec::from_iter(lines(text).skip(same).take(WINDOW)));
     let (mut shown, mut room) = (Vec::new(), [SHOWN; 2]);
-    let steps = capture_diff_slices(Algorithm::Myers, &old, &new);
-    for step in steps.iter().filter(|step| !matches!(step, DiffOp::Equal { .. })) {
-        let (removed, added) = (&old[step.old_range()], &new[step.new_range()]);
+    for edit in edits(&old, &new) {
+        let (removed, added) = (&old[edit.old.clone()], &new[edit.new.clone()]);
         let sides = [
-            (Side::Expected, step.old_range().start, removed, added),
-            (Side::Actual, step.new_range().start, added, removed),
+            (Side::Expected, edit.old.start, removed, added),
+            (Side::Actual, edit.new.start, added, removed),
         ];
         for ((side, start, own, other), room) in sides.into_iter().zip(&mut room) {
             for (index, line) in own.iter().enumerate().take(*room) {

@@ -1,7 +1,6 @@
 //! The few lines around a difference.
 
-use similar::{Algorithm, DiffOp, capture_diff_slices};
-
+use super::edits::edits;
 use super::place::{Place, excerpt};
 use crate::result::{DiffLine, Side};
 
@@ -44,17 +43,13 @@ fn changed_lines(wanted: &[&[u8]], given: &[&[u8]]) -> (usize, usize) {
     if wanted.len() == given.len() && (wanted.len() < SEARCHED || wanted[1] == given[1]) {
         return (1, 1);
     }
-    match capture_diff_slices(Algorithm::Myers, wanted, given)[..] {
-        [DiffOp::Delete { old_len, .. }, DiffOp::Equal { len, .. }, ..]
-            if old_len + len == wanted.len() && old_len <= SHOWN =>
-        {
-            (old_len, 0)
-        }
-        [DiffOp::Insert { new_len, .. }, DiffOp::Equal { len, .. }, ..]
-            if new_len + len == given.len() && new_len <= SHOWN =>
-        {
-            (0, new_len)
-        }
+    let edits = edits(wanted, given);
+    let Some(first) = edits.first().filter(|edit| edit.old.start == 0) else { return (1, 1) };
+    // The window's end cuts the longer side short, which looks like one more edit.
+    let next = edits.get(1).map_or((wanted.len(), given.len()), |it| (it.old.start, it.new.start));
+    match (first.old.len(), first.new.len()) {
+        (missing @ ..=SHOWN, 0) if missing < wanted.len() && next.0 == wanted.len() => (missing, 0),
+        (0, extra @ ..=SHOWN) if extra < given.len() && next.1 == given.len() => (0, extra),
         _ => (1, 1),
     }
 }

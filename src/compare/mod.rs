@@ -9,6 +9,7 @@ mod contains;
 mod cursor;
 mod describe;
 mod diff;
+mod edits;
 mod extract;
 mod hint;
 mod json;

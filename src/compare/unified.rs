@@ -7,9 +7,8 @@ use std::fmt::Write;
 use std::hash::{DefaultHasher, Hasher};
 use std::io::{self, BufRead, Read};
 
-use similar::{Algorithm, DiffOp, capture_diff_slices};
-
 use super::changes::around_difference;
+use super::edits::edits;
 use super::number;
 use super::rules::{Mode, Rules, is_space, trim_end};
 
@@ -232,10 +231,9 @@ fn first_change(rules: &Rules, old: &VecDeque<Line>, new: &VecDeque<Line>) -> (u
         };
         window.iter().map(key).collect()
     };
-    let steps = capture_diff_slices(Algorithm::Myers, &keys(old), &keys(new));
-    let changes = steps.iter().take_while(|step| !matches!(step, DiffOp::Equal { .. }));
-    let (removed, added) = changes
-        .fold((0, 0), |(a, b), step| (a + step.old_range().len(), b + step.new_range().len()));
+    let edits = edits(&keys(old), &keys(new));
+    let first = edits.first().filter(|edit| edit.old.start == 0);
+    let (removed, added) = first.map_or((0, 0), |edit| (edit.old.len(), edit.new.len()));
     match (1..removed.min(added)).find(|&at| removed == added && next_is_same(at)) {
         Some(at) => (at, at),
         None if removed + added == 0 => (old.len().min(1), new.len().min(1)),

@@ -11,6 +11,7 @@ use anyhow::Result;
 use super::details::Details;
 use super::score::Scheme;
 use super::{Judge, Output, Trial};
+use crate::base::order::Order;
 use crate::base::parallel;
 use crate::problem::{self, Case};
 use crate::program::{Built, Program};
@@ -106,7 +107,7 @@ impl Judge<'_> {
     ) -> Result<Vec<CaseResult>> {
         let mut order: Vec<usize> = (0..cases.len()).collect();
         if !plan.first.is_empty() {
-            order.sort_by_key(|&position| !plan.first.contains(&cases[position].id));
+            order.order_by_key(|&position| !plan.first.contains(&cases[position].id));
         }
         let details = Mutex::new(Details::default());
         let tests = unit::Batches::of(cases);
@@ -138,7 +139,7 @@ impl Judge<'_> {
         {
             *result = skipped(&cases[*position], program.time_factor);
         }
-        results.sort_unstable_by_key(|&(position, _)| position);
+        results.order_by_key(|&(position, _)| position);
         let mut results: Vec<CaseResult> = results.into_iter().map(|(_, result)| result).collect();
         details.into_inner().unwrap_or_else(PoisonError::into_inner).return_to(&mut results);
         Ok(results)

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::{explain, style};
+use crate::base::order::Order;
 use crate::base::text::{inert, shell_word, shorten};
 use crate::base::units::{KIB, count, format_millis, format_number, format_size};
 use crate::result::Verdict;
@@ -38,7 +39,7 @@ impl<'a> Overview<'a> {
         let judgement = &self.run.judgement;
         let mut failures: Vec<_> =
             (judgement.failures()).filter(|case| !self.is_known_failure(case)).collect();
-        failures.sort_by_key(|case| case.verdict != Verdict::Je);
+        failures.order_by_key(|case| case.verdict != Verdict::Je);
         failures
     }
 
@@ -257,7 +258,7 @@ pub fn groups(run: &Run, most: usize) -> (Vec<GroupRow>, usize) {
         return (Vec::new(), 0);
     }
     let mut kept: Vec<_> = (0..groups.len()).collect();
-    kept.sort_by_key(|&index| !groups[index].verdict.is_failure());
+    kept.order_by_key(|&index| !groups[index].verdict.is_failure());
     kept.truncate(most);
     kept.sort_unstable();
     (kept.iter().map(|&index| row(&groups[index])).collect(), groups.len() - kept.len())

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::{env, fs};
 
-use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value, json};
 
 use crate::result::class::Class;
@@ -22,7 +22,7 @@ fn assert_published(name: &str, schema: &Value) {
 }
 
 /// The name of a kind, and the rule that a document of that kind has its fields.
-fn kind<T: Kind>(generator: &mut SchemaGenerator) -> (&'static str, Value) {
+fn kind<T: Kind + JsonSchema>(generator: &mut SchemaGenerator) -> (&'static str, Value) {
     let is_kind = json!({"properties": {"kind": {"const": T::NAME}}});
     (T::NAME, json!({"if": is_kind, "then": generator.subschema_for::<T>()}))
 }

@@ -1,10 +1,10 @@
 //! How a run differs from an earlier one.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// How a run differs from its baseline.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Comparison {
     /// The baseline's file.
     pub file: String,
@@ -18,7 +18,8 @@ impl Comparison {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Change {
     /// The case's id.
     pub id: String,
@@ -27,9 +28,8 @@ pub struct Change {
     pub message: String,
 }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ChangeKind {
     /// Fails, and is not a failure in the baseline: it passed there, did not run, or is new.

@@ -1,6 +1,5 @@
 //! The result of one case.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Cause, Evidence, Verdict};
@@ -9,7 +8,8 @@ use super::{Cause, Evidence, Verdict};
 pub const OUTPUT_KEPT: usize = 64 << 10;
 
 /// The result of one case. Every text may hold a program's output, so reports escape it.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CaseResult {
     pub id: String,
     /// Empty for a case directly in the case folder.
@@ -94,7 +94,8 @@ impl CaseResult {
 }
 
 /// A score from a checker or interactor.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Points {
     /// As written in `score.txt`, or given to testlib's `quitp`.
@@ -104,7 +105,8 @@ pub enum Points {
 }
 
 /// What explains a failure.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Detail {
     /// The probable cause, or what to try.
@@ -139,7 +141,8 @@ impl Detail {
 }
 
 /// One line of a short diff, cut to the part that matters, with invisible characters made visible.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct DiffLine {
     pub side: Side,
     /// The line's number from 1, in the output for `actual` and otherwise in the answer.
@@ -150,7 +153,8 @@ pub struct DiffLine {
     pub mark: Option<usize>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Side {
     Both,
@@ -159,7 +163,8 @@ pub enum Side {
 }
 
 /// A grid with a route through it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Figure {
     pub caption: String,
     /// One character a cell: `#` is a wall and `.` is open.
@@ -169,13 +174,15 @@ pub struct Figure {
 }
 
 /// One line of an interactive run.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Said {
     pub by: Speaker,
     pub text: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Speaker {
     Program,

@@ -1,10 +1,10 @@
 //! Why a program failed.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// What was observed to go wrong, and where.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Cause {
     /// In plain words, with any particulars of a visible case after them in brackets.
     pub what: String,

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::marks::{Adjustment, Deadline, Marks};
@@ -12,7 +11,8 @@ use super::{Cluster, GroupResult, Judgement, Kind, Shard, Verdict};
 pub const FEEDBACK: &str = "feedback";
 
 /// The result of grading a class. It is for the teacher, and holds hidden cases too.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Class {
     /// The name of the problem or the set.
     #[serde(default)]
@@ -41,7 +41,8 @@ pub struct Class {
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Student {
     #[serde(flatten)]
     pub who: Person,
@@ -77,7 +78,8 @@ pub struct Student {
 }
 
 /// A student's result in one problem of a set, before any late penalty.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Exercise {
     pub name: String,
     pub verdict: Verdict,
@@ -91,13 +93,15 @@ pub struct Exercise {
     pub groups: Vec<GroupResult>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct SourceFile {
     pub name: String,
     pub text: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Person {
     /// The system's id where there is one, else the name of the file or folder.
     pub id: String,
@@ -107,7 +111,8 @@ pub struct Person {
 }
 
 /// A learning management system.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum System {
     Canvas,
@@ -117,7 +122,8 @@ pub enum System {
 }
 
 /// Two students whose programs share code.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Similar {
     pub a: String,
     pub b: String,
@@ -132,13 +138,15 @@ pub struct Similar {
 }
 
 /// The shared lines of one file, with a few around them.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Excerpt {
     pub file: String,
     pub lines: Vec<ExcerptLine>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ExcerptLine {
     pub number: usize,
     pub text: String,
@@ -146,7 +154,8 @@ pub struct ExcerptLine {
 }
 
 /// Where the roster and the submissions differ.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Attendance {
     /// Those on the roster who sent nothing.
     pub absent: Vec<Person>,
@@ -154,7 +163,8 @@ pub struct Attendance {
     pub unmatched: Vec<Unmatched>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Unmatched {
     pub id: String,
     pub reason: String,

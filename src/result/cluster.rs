@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Judgement, Verdict};
+use crate::base::order::Order;
 use crate::base::units::count;
 
 /// The names and numbers in a compiler's message, which differ between those who make one error.
@@ -16,7 +16,8 @@ static NAMES: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"[‘'`]\w[^’'`]*[’'`]|\b\d+\b").expect("the pattern is valid"));
 
 /// Students who fail in the same way.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Cluster {
     /// What they have in common, in plain words.
     pub what: String,
@@ -36,7 +37,7 @@ pub fn clusters<'a>(all: impl IntoIterator<Item = (&'a str, &'a Judgement)>) -> 
         }
         clusters[place].students.push(id.to_owned());
     }
-    clusters.sort_by_key(|cluster| Reverse(cluster.students.len()));
+    clusters.order_by_key(|cluster| Reverse(cluster.students.len()));
     clusters
 }
 

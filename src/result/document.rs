@@ -1,13 +1,12 @@
 //! The envelope of every JSON result.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 /// Raised only if a field is ever renamed or removed.
 pub const SCHEMA: u32 = 1;
 
 /// A result that is stored as a JSON document of its own.
-pub trait Kind: Serialize + JsonSchema {
+pub trait Kind: Serialize {
     /// The document's `kind`.
     const NAME: &'static str;
 }

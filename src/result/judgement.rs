@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{CaseResult, Cause};
 use crate::result::Verdict;
 
 /// The result of one program on a set of cases.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Judgement {
     pub verdict: Verdict,
     /// Null after a judge error, which never becomes a zero.
@@ -124,7 +124,8 @@ impl Judgement {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GroupResult {
     pub name: String,
     pub verdict: Verdict,
@@ -139,7 +140,8 @@ pub struct GroupResult {
 }
 
 /// What a program probably does wrong.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Mistake {
     /// Such as `moves diagonally`.
     pub name: String,
@@ -148,7 +150,8 @@ pub struct Mistake {
 }
 
 /// The smallest input that was found on which a program fails. It was drawn from the input format.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct FailingInput {
     /// The problem's name, in a set.
     pub problem: Option<String>,
@@ -161,7 +164,8 @@ pub struct FailingInput {
 }
 
 /// How well programs were confined.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct SandboxStatus {
     pub level: SandboxLevel,
     /// The protections that were not in force.
@@ -184,9 +188,8 @@ impl fmt::Display for SandboxStatus {
 }
 
 /// From weakest to strongest.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum SandboxLevel {
     None,

@@ -1,13 +1,13 @@
 //! What turns the score that a program earned into a student's grade.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// How times are written in a result. They have no zone.
 pub const TIME_FORMAT: &str = "%Y-%m-%dT%H:%M:%S";
 
 /// When work was due, and what it costs to be late.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Deadline {
     /// On the clock of the download.
     pub due: String,
@@ -16,7 +16,8 @@ pub struct Deadline {
 }
 
 /// A teacher's row in the file of `--adjust`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Adjustment {
     /// Added last.
     pub points: Option<f64>,
@@ -29,7 +30,8 @@ pub struct Adjustment {
 }
 
 /// How a student's `score` came about, where it was late or adjusted.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Marks {
     /// What the program earned. Null after a judge error.
     pub earned: Option<f64>,

@@ -1,13 +1,13 @@
 //! What small changes to a right solution show about the data.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Figure;
 use crate::result::Verdict;
 
 /// What small changes to a right solution show about the data.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Mutation {
     /// The mutants that compiled: `caught`, `holes` and `undecided` together.
     pub total: usize,
@@ -28,7 +28,8 @@ pub struct Mutation {
 }
 
 /// A mutant that passes every case.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Survivor {
     pub file: String,
     pub line: usize,
@@ -41,7 +42,8 @@ pub struct Survivor {
 }
 
 /// An input on which a mutant fails. Long texts are cut.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Proof {
     pub verdict: Verdict,
     pub message: String,

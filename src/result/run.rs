@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{CaseResult, Comparison, DiffLine, Judgement, Kind, Shard};
 use crate::result::Verdict;
 
 /// One program judged on a problem.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Run {
     #[serde(flatten)]
     pub context: Context,
@@ -39,7 +39,8 @@ impl Run {
 }
 
 /// What surrounds a judgement: where it came from, and what the flags of a gate added.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Context {
     /// The problem's name.
@@ -85,7 +86,8 @@ impl Context {
 }
 
 /// Which part of a run this is, and what it takes to merge it with the others.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Part {
     #[serde(flatten)]
     pub shard: Shard,
@@ -99,14 +101,16 @@ pub struct Part {
 }
 
 /// What `--repeat` found. Times and memory in the cases are then medians.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Repeats {
     pub runs: usize,
     /// The cases whose verdict or output varied, in case order.
     pub varying: Vec<Varying>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Varying {
     /// The case's id.
     pub id: String,
@@ -114,7 +118,8 @@ pub struct Varying {
     pub message: String,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Blessed {
     /// The case's id.
     pub id: String,

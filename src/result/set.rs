@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Kind, SCHEMA, Shard};
 
 /// The results of several problems.
-#[derive(Debug, Serialize, JsonSchema)]
-#[schemars(rename = "SetOf{T}")]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "SetOf{T}"))]
 pub struct Set<T> {
     pub name: String,
     /// Only in a shard of `verify`, which holds just its own problems.
@@ -19,7 +19,8 @@ pub struct Set<T> {
 }
 
 /// Which of a set's problems a shard has, and what it takes to merge it with the others.
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Deal {
     #[serde(flatten)]
     pub shard: Shard,
@@ -30,8 +31,9 @@ pub struct Deal {
 }
 
 /// The usual document of one problem, with its name in the set.
-#[derive(Debug, Serialize, JsonSchema)]
-#[schemars(rename = "MemberOf{T}")]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "MemberOf{T}"))]
 pub struct Member<T> {
     /// The path of its folder below the set's.
     pub name: String,

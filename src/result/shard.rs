@@ -4,14 +4,14 @@ use std::fmt;
 use std::str::FromStr;
 
 use anyhow::{Result, bail, ensure};
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 const MOST_SHARDS: usize = 10_000;
 const MISSING_NAMED: usize = 8;
 
 /// Part `index` of `count`, counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Shard {
     pub index: usize,
     pub count: usize,

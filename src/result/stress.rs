@@ -1,13 +1,13 @@
 //! The result of a search for a counterexample.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Detail, Figure, Kind, SandboxStatus};
 use crate::result::Verdict;
 
 /// The result of a search for an input on which a program fails.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Stress {
     pub found: bool,
     /// How many of `unit` the program was given, up to the input that failed.
@@ -24,7 +24,8 @@ pub struct Stress {
 }
 
 /// The shrunk counterexample. Every text may hold a program's output.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct StressFailure {
     pub verdict: Verdict,
     /// One line on what went wrong.

@@ -1,6 +1,5 @@
 //! The result of checking a problem.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::mutation::Mutation;
@@ -8,7 +7,8 @@ use super::{Kind, SandboxStatus};
 use crate::result::Verdict;
 
 /// Whether a problem is ready.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Verification {
     pub problem: String,
     pub sandbox: SandboxStatus,
@@ -65,7 +65,8 @@ impl Verification {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Finding {
     pub severity: Severity,
     /// The first line says what is amiss. More may follow, such as a compiler's output.
@@ -73,9 +74,8 @@ pub struct Finding {
 }
 
 /// Only an error keeps a problem from being ready.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
     Error,
@@ -83,7 +83,8 @@ pub enum Severity {
 }
 
 /// How a known solution fared.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct SolutionResult {
     pub name: String,
     /// What it was built and run as, such as `pypy`.
@@ -101,7 +102,8 @@ pub struct SolutionResult {
 }
 
 /// How a solution fared on one group.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GroupVerdict {
     pub name: String,
     pub verdict: Verdict,
@@ -112,7 +114,8 @@ pub struct GroupVerdict {
 }
 
 /// How a time limit lies between the right solutions and the too slow ones.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Timing {
     pub limit_ms: f64,
     pub slowest_right: Option<Measured>,
@@ -122,7 +125,8 @@ pub struct Timing {
 }
 
 /// A solution's slowest case.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Measured {
     pub solution: String,
     pub case: String,

@@ -6,6 +6,7 @@ use super::claims::Claims;
 use super::contents::{Trouble, Unpacked, Upload};
 use super::names::{self, file_name, is_source};
 use crate::base::archive::DEEPEST_PATH;
+use crate::base::order::Order;
 use crate::base::text;
 use crate::program::{self, Languages};
 
@@ -167,7 +168,7 @@ pub fn latest_zips(
     notes: &mut Vec<String>,
 ) -> Vec<(String, Upload)> {
     let numbered = |path: &String| names::without_copy_number(path).unwrap_or((path.clone(), 0));
-    zips.sort_by_cached_key(|(path, zip)| (zip.sequence, numbered(path).1));
+    zips.order_by_key(|(path, zip)| (zip.sequence, numbered(path).1));
     let mut latest = BTreeMap::new();
     for (path, zip) in zips {
         if let Some((earlier, _)) = latest.insert(numbered(&path).0, (path.clone(), zip)) {

@@ -8,6 +8,7 @@ use super::fingerprint::{Fingerprints, Starter};
 use super::index::Index;
 use crate::base::digest::Digest;
 use crate::base::files::shown;
+use crate::base::order::Order;
 use crate::base::parallel;
 use crate::base::units::MIB;
 use crate::class::exercise::Task;
@@ -85,7 +86,7 @@ pub fn compare(
             Ok(Similar { a, b, problem, similarity: pair.similarity, excerpts })
         })?);
     }
-    similar.sort_by(|one, other| other.similarity.total_cmp(&one.similarity));
+    similar.order_by(|one, other| other.similarity.total_cmp(&one.similarity));
     Ok((similar, Digest::of((&handout.digests, digests))))
 }
 

@@ -9,6 +9,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use crate::base::files;
+use crate::base::order::Order;
 use crate::base::units::MIB;
 use crate::input::builtin;
 use crate::input::roles::Observation;
@@ -71,7 +72,7 @@ pub fn name(judge: &Judge, cases: &[Case], judgement: &Judgement) -> Result<Opti
 pub fn from_trials(judge: &Judge, mut seen: Vec<Seen>) -> Result<Option<Mistake>> {
     seen.retain(|one| !matches!(one.result.verdict, Verdict::Skip | Verdict::Je | Verdict::Ce));
     // Failures whose output was not kept say the least.
-    seen.sort_by_key(|one| (one.wrong_output().is_none(), one.result.verdict == Verdict::Wa));
+    seen.order_by_key(|one| (one.wrong_output().is_none(), one.result.verdict == Verdict::Wa));
     seen.truncate(MOST_CASES);
     let named = builtin::explainers().find_map(|explainer| {
         explainer.name_mistake(&mut seen.iter().filter_map(Seen::observation))

@@ -5,7 +5,6 @@ mod tally;
 #[cfg(test)]
 mod tests;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::problem::{Acceptance, Aggregate, CheckerScores, Part, Problem, folders_of};
@@ -15,7 +14,8 @@ use tally::Tally;
 const VOID_SCORE: &str = "the package's grader rejects this run, so Kattis would ignore its score";
 
 /// How a problem is scored. Results hold it, so that shards merge without the problem.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Scheme {
     /// The whole problem, then its groups in the order that they are shown.
     parts: Vec<Part>,

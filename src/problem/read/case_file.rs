@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::case_keys::with_case_keys;
@@ -11,7 +10,8 @@ use super::document::Document;
 use crate::problem::Layer;
 
 with_case_keys! {
-    #[derive(Deserialize, JsonSchema)]
+    #[derive(Deserialize)]
+    #[cfg_attr(test, derive(schemars::JsonSchema))]
     #[serde(deny_unknown_fields)]
     pub struct Keys {}
 }

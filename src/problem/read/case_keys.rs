@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
-use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
@@ -26,14 +25,14 @@ macro_rules! with_case_keys {
         pub struct $name {
             $($own)*
             /// Arguments for the program. {input} stands for the input's file.
-            #[schemars(with = "Option<Vec<serde_json::Value>>")]
+            #[cfg_attr(test, schemars(with = "Option<Vec<serde_json::Value>>"))]
             args: Option<Vec<toml::Spanned<toml::Value>>>,
             /// Environment variables.
             #[serde(default)]
-            #[schemars(with = "std::collections::BTreeMap<String, serde_json::Value>")]
+            #[cfg_attr(test, schemars(with = "std::collections::BTreeMap<String, serde_json::Value>"))]
             env: std::collections::BTreeMap<String, toml::Spanned<toml::Value>>,
             /// Files and folders to copy into the working folder.
-            #[schemars(with = "Option<Vec<String>>")]
+            #[cfg_attr(test, schemars(with = "Option<Vec<String>>"))]
             files: Option<Vec<toml::Spanned<String>>>,
             #[serde(default)]
             limits: $crate::problem::read::case_keys::LimitKeys,
@@ -41,17 +40,17 @@ macro_rules! with_case_keys {
             checker: $crate::problem::read::case_keys::CheckerKeys,
             /// The expected exit status: a number, "nonzero" or "any". By default 0.
             #[serde(default)]
-            #[schemars(schema_with = "crate::problem::read::case_keys::text_or_number")]
+            #[cfg_attr(test, schemars(schema_with = "crate::problem::read::case_keys::text_or_number"))]
             exit: Option<toml::Spanned<toml::Value>>,
             stderr: Option<$crate::problem::Stderr>,
             /// The input arrives as this file in the working folder.
-            #[schemars(with = "Option<String>")]
+            #[cfg_attr(test, schemars(with = "Option<String>"))]
             input_file: Option<toml::Spanned<String>>,
             /// This file is judged in place of standard output.
-            #[schemars(with = "Option<String>")]
+            #[cfg_attr(test, schemars(with = "Option<String>"))]
             output_file: Option<toml::Spanned<String>>,
             /// More files to compare, each with the file of its name in NAME.outputs.
-            #[schemars(with = "Option<Vec<String>>")]
+            #[cfg_attr(test, schemars(with = "Option<Vec<String>>"))]
             outputs: Option<Vec<toml::Spanned<String>>>,
             /// Why the case is not run.
             skip: Option<String>,
@@ -97,23 +96,25 @@ pub struct CaseKeys<'a> {
 }
 
 /// What one run of a submission may use.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table of time, memory and output")]
 pub struct LimitKeys {
     /// CPU time of the whole process tree, such as "1.5s". A number is seconds.
     #[serde(default)]
-    #[schemars(schema_with = "text_or_number")]
+    #[cfg_attr(test, schemars(schema_with = "text_or_number"))]
     time: Option<Spanned<Value>>,
     /// Resident memory, such as "256MiB".
-    #[schemars(with = "Option<String>")]
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
     memory: Option<Spanned<Value>>,
     /// Standard output, such as "64MiB".
-    #[schemars(with = "Option<String>")]
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
     output: Option<Spanned<Value>>,
 }
 
 /// How an output is checked: by comparing it with the answer, or by a program.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(
     deny_unknown_fields,
     expecting = "a [checker] table, with a key such as `kind` or `program`"
@@ -121,26 +122,27 @@ pub struct LimitKeys {
 pub struct CheckerKeys {
     kind: Option<CheckerKind>,
     /// The absolute or relative error allowed in numbers. Implies `tokens`.
-    #[schemars(with = "Option<f64>", range(min = 0))]
+    #[cfg_attr(test, schemars(with = "Option<f64>", range(min = 0)))]
     tolerance: Option<Spanned<f64>>,
     /// Whether upper and lower case are the same.
     ignore_case: Option<bool>,
     /// A regular expression. Only its matches are compared, in the output and the answer alike.
-    #[schemars(with = "Option<String>")]
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
     extract: Option<Spanned<String>>,
     /// A checker of your own, with any arguments.
-    #[schemars(with = "Option<String>")]
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
     program: Option<Spanned<String>>,
-    #[schemars(with = "Option<Protocol>")]
+    #[cfg_attr(test, schemars(with = "Option<Protocol>"))]
     protocol: Option<Spanned<Protocol>>,
     /// How many runs of the program the checker may ask for, by writing `nextpass.in`.
-    #[schemars(with = "Option<u32>")]
+    #[cfg_attr(test, schemars(with = "Option<u32>"))]
     passes: Option<Spanned<i64>>,
     /// The score with which the checker or interactor means full marks for a case. By default 1.
-    #[schemars(with = "Option<f64>")]
+    #[cfg_attr(test, schemars(with = "Option<f64>"))]
     max_score: Option<Spanned<f64>>,
 }
 
+#[cfg(test)]
 pub fn text_or_number(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
     schemars::json_schema!({ "type": ["string", "number"] })
 }

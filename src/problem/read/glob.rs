@@ -10,6 +10,7 @@ use super::case_file::CaseFile;
 use super::resolve::Found;
 use super::walk::{self, File};
 use crate::base::files::shown;
+use crate::base::order::Order;
 use crate::base::text::natural_order;
 
 /// With no pattern, an answer is the input's name with the first of these extensions that exists.
@@ -109,7 +110,7 @@ impl GlobCases {
             glob.text,
             shown(&glob.base)
         );
-        inputs.sort_unstable_by(|a, b| natural_order(&a.0, &b.0).then(a.1.name.cmp(&b.1.name)));
+        inputs.order_by(|a, b| natural_order(&a.0, &b.0).then(a.1.name.cmp(&b.1.name)));
         if let Some([(id, a, _), (_, b, _)]) = inputs.windows(2).find(|two| two[0].0 == two[1].0) {
             bail!(
                 "{place}: the case {id} has 2 inputs: {} and {}; narrow the glob, or rename one",

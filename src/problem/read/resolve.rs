@@ -9,6 +9,7 @@ use anyhow::{Error, Result, anyhow, ensure};
 
 use super::case_file::CaseFile;
 use crate::base::files::shown;
+use crate::base::order::Order;
 use crate::problem::id_pattern::IdPattern;
 use crate::problem::{Case, Channel, Comparison, Layer, Settings, Stderr, Suite, UnitTest};
 
@@ -137,7 +138,7 @@ impl Resolver {
         }));
         if self.in_group_order {
             let place = |group: &str| self.by_name.get(group).copied().unwrap_or(usize::MAX);
-            suite.cases.sort_by_cached_key(|case| case.groups().map(place).min());
+            suite.cases.order_by_key(|case| case.groups().map(place).min());
         }
         Ok(())
     }

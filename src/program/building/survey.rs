@@ -6,6 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::builder::Builder;
 use super::job::Job;
+use crate::base::order::Order;
 use crate::base::parallel;
 use crate::base::units::{Limits, MIB};
 use crate::program::languages::language::Language;
@@ -24,7 +25,7 @@ impl Builder<'_> {
     /// Builds and runs each language's sample in the sandbox, under the default limits.
     pub fn survey(&self) -> Result<Vec<Toolchain>> {
         let mut languages: Vec<&Language> = self.languages.iter().collect();
-        languages.sort_by_key(|language| &language.name);
+        languages.order_by_key(|language| &language.name);
         parallel::map(self.runner.jobs(), &languages, |_, language| {
             let state = self.try_out(language).map_err(|error| format!("{error:#}"));
             Ok(Toolchain { language: language.name.clone(), state })

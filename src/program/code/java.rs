@@ -6,6 +6,7 @@ use std::path::Path;
 use super::lexer::{self, Syntax};
 use super::own_main;
 use super::pattern::regex;
+use crate::base::order::Order;
 use crate::program::files::paths::stem_of;
 use crate::program::files::tree::{File, Tree};
 use crate::program::languages::language::has_extension;
@@ -146,7 +147,7 @@ pub fn arrange(tree: &mut Tree, sources: &mut Vec<String>) -> Option<String> {
         std::mem::take(tree).into_iter().partition(|(name, _)| is_java(name) || *name == entry);
     tree.extend(others);
     // Of two files for one class, the entry point wins, and then the one that is rightly named.
-    java.sort_by_cached_key(|(name, file)| {
+    java.order_by_key(|(name, file)| {
         (*name != entry, declarations(file.text()).file_stem(name) != stem_of(name))
     });
     let wanted = std::mem::take(sources);

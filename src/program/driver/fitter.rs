@@ -9,6 +9,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use super::assignment::Assignment;
 use super::{forbid, naming};
 use crate::base::files::shown;
+use crate::base::order::Order;
 use crate::program::code::java;
 use crate::program::code::outline::Outline;
 use crate::program::files::executable::{self, Kind};
@@ -166,14 +167,15 @@ impl<'a> Fitter<'a> {
             None => own.iter().filter_map(|name| languages.by_extension(Path::new(name))).collect(),
         };
         // A C++ program may have parts in C, and any program a shell script beside it.
-        found
-            .sort_by_key(|it| (it.traits.family == Family::Shell, it.traits.links_with.is_empty()));
+        found.order_by_key(|it| {
+            (it.traits.family == Family::Shell, it.traits.links_with.is_empty())
+        });
         if found.is_empty() {
             found.extend(languages.iter().filter(|it| own.iter().any(|name| is_part(it, name))));
             let has_source = |language: &Language| {
                 self.driver_for(drivers, Some(language)).keys().any(|it| language.owns(it.as_ref()))
             };
-            found.sort_by_key(|language| !has_source(language));
+            found.order_by_key(|language| !has_source(language));
         }
         let is_allowed = |language: &&Language| assignment.allows(language, languages);
         let taken = found.iter().copied().filter(is_allowed).find(|it| has_driver(it));

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// Changes a built-in language or adds one. A key that is left out keeps its built-in value.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct LanguageConfig {
     /// File name extensions, without the dot.
@@ -26,7 +26,8 @@ pub struct LanguageConfig {
 }
 
 /// A list of words, or one string that is split as a shell would split it.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a string or a list of strings")]
 pub enum Words {
     Line(String),

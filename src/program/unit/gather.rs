@@ -7,6 +7,7 @@ use anyhow::{Result, bail, ensure};
 use walkdir::WalkDir;
 
 use super::{Framework, Tests};
+use crate::base::order::Order;
 use crate::program::code::includes::words;
 use crate::program::code::java;
 use crate::program::driver::naming;
@@ -68,7 +69,7 @@ impl Home<'_> {
             }
         }
         let mut paths = reader.read;
-        paths.sort_by_key(|path| !roots.contains(&self.name_of(path)));
+        paths.order_by_key(|path| !roots.contains(&self.name_of(path)));
         let known = self.known.to_vec();
         Ok(Tests { framework, files, roots, paths, reserved: Vec::new(), known })
     }

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use crate::base::order::Order;
+
 /// Past this the best choice so far stands, which is at worst a greedy one.
 const MOST_STEPS: usize = 100_000;
 
@@ -26,7 +28,7 @@ impl Search<'_> {
         let Some(hole) = open.first() else { return self.best.clone_from(&self.chosen) };
         let mut options: Vec<usize> =
             (0..self.sets.len()).filter(|&set| self.sets[set].contains(hole)).collect();
-        options.sort_by_cached_key(|&set| Reverse(self.sets[set].intersection(open).count()));
+        options.order_by_key(|&set| Reverse(self.sets[set].intersection(open).count()));
         for set in options {
             self.steps += 1;
             if self.chosen.len() + 1 >= self.best.len() || self.steps > MOST_STEPS {

@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{Options, cover};
+use crate::base::order::Order;
 use crate::base::units::count;
 use crate::base::{parallel, text};
 use crate::judge::Judge;
@@ -109,7 +110,7 @@ impl<'a> HoleSearch<'a> {
     pub fn save(&self, holes: &[&Hole]) -> Result<Vec<PathBuf>> {
         let mut inputs: Vec<&Counterexample> =
             holes.iter().map(|hole| hole.shrunk.case()).collect();
-        inputs.sort_by_key(|case| (case.input.len(), &case.input));
+        inputs.order_by_key(|case| (case.input.len(), &case.input));
         inputs.dedup_by_key(|case| &case.input);
         let closed = parallel::map(self.judge.runner.jobs(), &inputs, |_, case| {
             let mut closed = BTreeSet::new();

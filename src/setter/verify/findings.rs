@@ -1,5 +1,6 @@
 //! Collects what the checks find.
 
+use crate::base::order::Order;
 use crate::result::verification::{Finding, Severity};
 
 /// How many findings of one kind are listed before the rest are only counted.
@@ -68,7 +69,7 @@ impl Findings {
     }
 
     pub fn into_sorted(mut self) -> Vec<Finding> {
-        self.list.sort_by_key(|finding| finding.severity);
+        self.list.order_by_key(|finding| finding.severity);
         self.list
     }
 }

@@ -22,6 +22,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::base::interrupt;
+use crate::base::order::Order;
 use crate::base::units::count;
 use crate::judge::{Judge, Records};
 use crate::problem::{Case, Excerpt, Generator, Problem, Suite};
@@ -145,7 +146,7 @@ impl Subject<'_> {
 /// The case with the shortest input from each of the first few groups.
 fn samples<'a>(cases: impl IntoIterator<Item = &'a Case>) -> Vec<&'a Case> {
     let mut cases: Vec<_> = cases.into_iter().collect();
-    cases.sort_by_cached_key(|case| fs::metadata(&case.input).map_or(u64::MAX, |file| file.len()));
+    cases.order_by_key(|case| fs::metadata(&case.input).map_or(u64::MAX, |file| file.len()));
     let mut groups = HashSet::new();
     cases.into_iter().filter(|case| groups.insert(&case.group)).take(SAMPLED_GROUPS).collect()
 }

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use anyhow::Result;
 
 use super::Subject;
+use crate::base::order::Order;
 use crate::base::parallel;
 use crate::judge::{Plan, Recorded, Trial};
 use crate::problem::{Acceptance, Case, Expectation, Problem, Solution, folders_of};
@@ -62,7 +63,7 @@ pub fn judge(subject: &Subject, cases: &[Case], entrants: &[Entrant]) -> Result<
         }
     }
     // The long tasks start first, so that no worker is left alone with one at the end.
-    tasks.sort_by_key(|(number, range)| (range.len() == 1, !courses[*number].is_too_slow()));
+    tasks.order_by_key(|(number, range)| (range.len() == 1, !courses[*number].is_too_slow()));
     let total = cases.len() * entrants.len();
     let done = parallel::map(subject.jobs(), &tasks, |_, (number, range)| {
         courses[*number].run(range.clone(), &|| (subject.progress)("judging", total))

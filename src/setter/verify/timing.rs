@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::runs::FAR_AGAIN;
 use super::solutions::Run;
 use super::{Findings, Subject};
+use crate::base::order::Order;
 use crate::base::units::{format_millis, format_number, millis};
 use crate::judge::Trial;
 use crate::problem::{self, Case, Expectation, Settings};
@@ -99,7 +100,7 @@ fn slowest_by_limit(
     let is_covered = |result: &&CaseResult| expectations.iter().any(|it| it.covers(result));
     let mut results: Vec<&CaseResult> = run.judgement.cases.iter().filter(is_covered).collect();
     // A run that has shown the margin spares the others a longer try.
-    results.sort_by_key(|result| !shows_margin(subject, run, result));
+    results.order_by_key(|result| !shows_margin(subject, run, result));
     for result in results {
         let Some(case) = cases.get(result.id.as_str()) else { continue };
         let measured = match result.verdict {

@@ -7,6 +7,7 @@ mod models;
 mod patterns;
 mod run;
 
+use crate::base::order::Order;
 use crate::base::units::count;
 use crate::result::Mistake;
 pub use run::Run;
@@ -21,7 +22,7 @@ const WRAPS: &str = "wraps round an edge";
 pub fn name(runs: &[Run]) -> Option<Mistake> {
     let mut replies: Vec<_> = runs.iter().filter_map(Run::replies).flatten().collect();
     // Most models fail on the first wrong answer.
-    replies.sort_by_key(Reply::is_right);
+    replies.order_by_key(Reply::is_right);
     let complete = runs.iter().all(|run| run.replies().is_some());
     match models::fitting(&replies)[..] {
         [] => {}

@@ -23,6 +23,7 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
+use crate::base::order::Order;
 use crate::compare::Mode;
 use crate::judge::{Judge, Trial, crash};
 use crate::problem::{Case, Status};
@@ -229,7 +230,7 @@ fn drop_chance_patterns(failures: &mut [Failure], passed: usize) {
 fn rerun_first<'a>(rerunner: &Rerunner<'a>, failures: &mut [Failure<'a>]) {
     let mut open: Vec<_> =
         failures.iter_mut().filter(|failure| failure.finding.is_none()).collect();
-    open.sort_by_key(|failure| failure.result.hidden);
+    open.order_by_key(|failure| failure.result.hidden);
     let mut verdicts = HashSet::new();
     let (first, later): (Vec<_>, Vec<_>) =
         open.into_iter().partition(|failure| verdicts.insert(failure.result.verdict));

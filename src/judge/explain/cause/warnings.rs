@@ -3,6 +3,7 @@
 
 use super::finding::Finding;
 use super::words::{NO_RETURN, UNSET};
+use crate::base::order::Order;
 use crate::program::lexer::{self, Syntax};
 use crate::program::{Listing, Place};
 
@@ -48,7 +49,7 @@ impl<'a> Warnings<'a> {
             Some((kind, Finding::new(words).quoting(message).at(Some(place))))
         };
         let mut all: Vec<_> = printed.lines().filter_map(read).collect();
-        all.sort_by_key(|&(kind, _)| kind);
+        all.order_by_key(|&(kind, _)| kind);
         Self(all)
     }
 

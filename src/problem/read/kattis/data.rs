@@ -10,6 +10,7 @@ use super::Reader;
 use super::metadata::{Metadata, Version};
 use super::validation::{Validation, read_args};
 use super::yaml::Keys;
+use crate::base::order::Order;
 use crate::base::text::some_of;
 use crate::problem::read::resolve::with_flags;
 use crate::problem::read::walk::files_below;
@@ -74,7 +75,7 @@ impl Reader {
         let outermost = validation.outermost()?;
         let mut ids: Vec<&str> = files.keys().filter_map(|name| name.strip_suffix(".in")).collect();
         ids.retain(|id| id.split_once('/').is_some_and(|(top, _)| wanted(top)));
-        ids.sort_unstable_by(|a, b| a.split('/').cmp(b.split('/')));
+        ids.order_by(|a, b| a.split('/').cmp(b.split('/')));
         let folders = self.folders(&ids, &validation, &outermost, flags)?;
 
         let mut cases = Vec::with_capacity(ids.len());

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use anyhow::{Result, bail, ensure};
 use serde_json::{Map, Value, json};
 
+use crate::base::order::Order;
 use crate::problem::read::kattis::data::tests_tools;
 use crate::problem::read::kattis::yaml::Keys;
 
@@ -147,13 +148,13 @@ fn entries(keys: &Keys, is_top: bool) -> Result<Vec<(&str, &Value)>> {
     for map in maps {
         let start = entries.len();
         entries.extend(map.iter().map(|(key, value)| (key.as_str(), value)));
-        entries[start..].sort_by_key(|&(key, _)| key);
+        entries[start..].order_by_key(|&(key, _)| key);
     }
     if is_top {
         let order = ["sample", "secret", "invalid_output", "invalid_answer", "invalid_input"];
         entries.retain(|(key, _)| order.contains(key) || tests_tools(key));
         entries
-            .sort_by_key(|(key, _)| order.iter().position(|it| it == key).unwrap_or(order.len()));
+            .order_by_key(|(key, _)| order.iter().position(|it| it == key).unwrap_or(order.len()));
     }
     Ok(entries)
 }
