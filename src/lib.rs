@@ -4,6 +4,9 @@
 //! The public API is the [`maze`] module and [`main`]. Everything else is reached through the
 //! `minos` command.
 
+// The fuzzers are built without the command, which is most of the code.
+#![cfg_attr(fuzzing, allow(dead_code, unused_imports))]
+
 #[cfg(fuzzing)]
 pub mod fuzzing;
 pub use input::maze;
@@ -25,6 +28,7 @@ mod setter;
 /// Runs the `minos` command with this process's arguments.
 ///
 /// Call it first thing in `main`: minos starts its own executable again to launch programs.
+#[cfg(not(fuzzing))]
 pub fn main() -> std::process::ExitCode {
     runner::serve_if_launcher().unwrap_or_else(cli::run)
 }

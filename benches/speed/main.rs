@@ -3,6 +3,7 @@
 //! `cargo bench --bench speed [-- NAME…]` runs every part, or those named.
 
 mod bench;
+mod build;
 mod class;
 mod compile;
 mod contest;
@@ -47,6 +48,9 @@ fn main() {
         if wanted.is_empty() || wanted.iter().any(|word| word == name) {
             part(&bench);
         }
+    }
+    if wanted.iter().any(|word| word == "build") {
+        build::build(&bench);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Gathers what helps a person to understand a failed case.
 
-mod cause;
+pub mod cause;
 
 use std::mem::take;
 use std::path::Path;

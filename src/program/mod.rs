@@ -24,6 +24,8 @@ pub use building::survey::Toolchain;
 pub use code::lexer;
 pub use code::notebook::notebook_code;
 pub use code::outline::Outline;
+#[cfg(fuzzing)]
+pub use code::own_main;
 pub use driver::assignment::Assignment;
 pub use driver::fitted::Driver;
 pub use files::tree::{File, Tree, unwrapped};

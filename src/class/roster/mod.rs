@@ -3,9 +3,9 @@
 mod adjust;
 mod columns;
 mod matching;
-mod sheet;
+pub mod sheet;
 mod target;
-mod times;
+pub mod times;
 mod words;
 
 use std::collections::HashMap;

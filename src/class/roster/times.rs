@@ -33,7 +33,7 @@ const MONTHS: [&str; 12] = [
 
 /// The order of day and month in a date such as `3/1/2026`.
 #[derive(Clone, Copy)]
-enum Order {
+pub enum Order {
     DayFirst,
     MonthFirst,
 }
@@ -82,7 +82,7 @@ pub fn read(
 }
 
 /// A zone after the time is passed over, and a date alone is its first moment.
-fn parse(text: &str, order: Order) -> Option<NaiveDateTime> {
+pub fn parse(text: &str, order: Order) -> Option<NaiveDateTime> {
     static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
         let clock = r"(?i)t?(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*(?:([ap])\.? ?m\b\.?)?";
         Regex::new(&format!(r"{clock}(?:\s*(?:z|utc|gmt)?(?:[-+]\d\d:?\d\d)?$)?"))

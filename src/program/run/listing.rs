@@ -97,7 +97,7 @@ impl Listing {
         })
     }
 
-    #[cfg(test)]
+    #[cfg(any(test, fuzzing))]
     pub fn of(name: &str, text: &str) -> Self {
         Self(vec![Listed { built_as: name.into(), name: name.into(), text: text.into() }])
     }

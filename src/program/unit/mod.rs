@@ -1,6 +1,6 @@
 //! A teacher's unit tests, and what runs them on a solution that has been built.
 
-mod cut;
+pub mod cut;
 mod gather;
 mod junit;
 mod stage;

@@ -6,15 +6,15 @@
 //! wrong answers that are left are compared `across` cases.
 
 mod across;
-mod compiler;
+pub mod compiler;
 mod finding;
 mod numbers;
 mod outputs;
 mod rerun;
-mod sanitizer;
+pub mod sanitizer;
 mod second_run;
 mod timeouts;
-mod traceback;
+pub mod traceback;
 mod unit;
 mod warnings;
 mod words;

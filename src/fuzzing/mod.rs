@@ -1,5 +1,7 @@
 //! What must hold of each parser on any bytes. The crate in `fuzz` searches for bytes where it fails.
 
+mod texts;
+
 use std::collections::HashSet;
 use std::fs;
 use std::io::Read;
@@ -17,13 +19,19 @@ use crate::result::class::System;
 
 pub type Check = fn(&[u8]);
 
-pub const PARSERS: [(&str, Check); 6] = [
+pub const PARSERS: [(&str, Check); 12] = [
     ("mazes", mazes),
     ("comparison", comparison),
     ("cases", cases),
     ("names", submission_names),
     ("tokens", tokenizer),
     ("format", input_format),
+    ("checkers", texts::checkers),
+    ("values", texts::values),
+    ("sheets", texts::sheets),
+    ("rewrites", texts::rewrites),
+    ("tracebacks", texts::tracebacks),
+    ("shrinking", texts::shrinking),
 ];
 
 /// Lets each of the highest bytes stand for a word that a fuzzer would be slow to find.

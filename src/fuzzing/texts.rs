@@ -1,0 +1,106 @@
+//! What must hold of the readers of answers, rosters, sources and programs' messages.
+
+use super::{expand, text};
+use crate::base::text::natural_order;
+use crate::base::units::{parse_size, parse_time};
+use crate::class::roster::sheet::Sheet;
+use crate::class::roster::times::{self, Order};
+use crate::compare::{Mode, Rules, compare, updated_pattern};
+use crate::input::shrink;
+use crate::judge::explain::cause::{compiler, sanitizer, traceback};
+use crate::judge::protocol;
+use crate::program::lexer::Syntax;
+use crate::program::unit::cut;
+use crate::program::{Listing, notebook_code, own_main};
+
+fn words(list: &str) -> Vec<&str> {
+    list.split('@').collect()
+}
+
+/// A text fits itself, and an output fits the pattern that blessing makes of it.
+pub fn checkers(bytes: &[u8]) {
+    let bytes = expand(bytes, &words("[..]@\n...\n@{\"a\":@1e400@-0.5@\\ud800"));
+    let mut parts = bytes.splitn(2, |&byte| byte == b'|');
+    let [answer, output] = [(); 2].map(|()| parts.next().unwrap_or_default());
+    let rules = |mode| Rules { mode, ..Rules::default() };
+    for rules in [Mode::Pattern, Mode::Contains, Mode::Json].map(rules) {
+        // An answer that is not JSON is an error.
+        let Ok(found) = compare(&rules, answer, output) else { continue };
+        assert!(!found.is_some_and(|found| found.message.contains(char::is_control)));
+        assert!(compare(&rules, answer, answer).unwrap().is_none());
+    }
+    let blessed = updated_pattern(&rules(Mode::Pattern), answer, output);
+    assert!(compare(&rules(Mode::Pattern), &blessed[..], output).unwrap().is_none());
+}
+
+/// Times and sizes are positive, a date reads the same once written out, and names have one order.
+pub fn values(bytes: &[u8]) {
+    let text =
+        text(bytes, &words("2026-03-02@13:05@March@ pm@MiB@1e308@points @partially correct (@é"));
+    assert!(parse_time(&text).iter().all(|time| !time.is_zero()));
+    assert!(parse_size(&text).iter().all(|&size| size > 0));
+    if let Some(time) = times::parse(&text, Order::DayFirst) {
+        assert_eq!(times::parse(&time.to_string(), Order::MonthFirst), Some(time));
+    }
+    for code in [0, 1, 7, 16, 66] {
+        drop(protocol::testlib(code, &text, 100.0));
+    }
+    if let Some((a, b)) = text.split_once('|') {
+        assert_eq!(natural_order(a, b), natural_order(b, a).reverse());
+    }
+}
+
+/// A roster that gets no grade stays as it was, and one that gets grades keeps every byte's place.
+pub fn sheets(bytes: &[u8]) {
+    let bytes = expand(bytes, &words("\r\n@\"\"@\u{feff}@é@sep=;\n"));
+    let Ok(sheet) = Sheet::parse(&bytes) else { return };
+    let kept = sheet.with_column(1, false, &vec![None; sheet.rows.len()]);
+    assert!(!bytes.is_ascii() || kept == bytes);
+    let filled = sheet.with_column(1, true, &vec![Some("1,5".to_owned()); sheet.rows.len()]);
+    let mut rest = filled.iter();
+    assert!(kept.iter().all(|byte| rest.any(|other| other == byte)));
+}
+
+/// Where a source is changed before it is built, every line keeps its number.
+pub fn rewrites(bytes: &[u8]) {
+    const WORDS: &str = "int main(@main@) {@def t(@void t(@\n    @class T @\"\"\"@/*@*/@é@\
+        {\"cells\":[{\"cell_type\":\"code\",\"source\":\"@\"}]}@\\n%";
+    let source = text(bytes, &words(WORDS));
+    let changed = [
+        Some(own_main::renamed(&source, Syntax::C, "other")),
+        Some(own_main::without_class(&source, "T")),
+        cut::without_test("t.py", &source, "t"),
+        cut::without_test("T.java", &source, "t"),
+    ];
+    for changed in changed.into_iter().flatten() {
+        assert_eq!(changed.matches('\n').count(), source.matches('\n').count());
+    }
+    drop(notebook_code(&source));
+}
+
+/// A program chooses what it prints, and nothing that it prints may stop the search for a cause.
+pub fn tracebacks(bytes: &[u8]) {
+    const WORDS: &str = "Traceback (most recent call last):\n@  File \"a.py\", line @a.py:@a.py(@\
+        IndexError: @Exception in thread \"main\" @\tat @thread 'main' panicked at @panic: @\
+        goroutine 1 [running]:\n@: runtime error: @==1==ERROR: AddressSanitizer: @    #0 0x1 in @\
+        : error: @Caused by: @é";
+    let printed = text(bytes, &words(WORDS));
+    let listing = Listing::of("a.py", "raise IndexError\nb\n");
+    drop((traceback::find(&printed, &listing), compiler::first_error(&printed, &listing)));
+    for report in sanitizer::reports(&printed) {
+        drop(report.finding(Vec::new(), crate::result::Verdict::Re));
+    }
+}
+
+/// What shrinking returns is the input, or something that was seen to fail.
+pub fn shrinking(bytes: &[u8]) {
+    let input = expand(bytes, &words("3\n1 2 3\n@-@170141183460469231731687303715884105727@\r\n"));
+    let (mut failed, mut tries) = (vec![input.clone()], 0);
+    let shrunk = shrink::generic(&input, &mut |candidate| {
+        tries += 1;
+        let fails = tries < 100 && tries % 3 == 0;
+        failed.extend(fails.then(|| candidate.to_vec()));
+        Ok(fails)
+    });
+    assert!(failed.contains(&shrunk.unwrap()));
+}
