@@ -80,6 +80,16 @@ def check(path: Path) -> bool:
     return page.is_true
 
 
+def has_every_flag(reference: Path) -> bool:
+    commands = "judge solve generate stress verify grade report init export doctor"
+    helps = [subprocess.check_output([os.environ["MINOS"], it, "-h"]) for it in commands.split()]
+    flags = set(re.findall(r"(?m)^ +(?:-\w, )?(--[\w-]+)", b"".join(helps).decode()))
+    missing = flags - {"--help", *re.findall(r"--[\w-]+", reference.read_text())}
+    print(f"{reference}: {len(flags)} flags, missing {sorted(missing)}")
+    return bool(flags) and not missing
+
+
 if __name__ == "__main__":
     results = [check(Path(name)) for name in sys.argv[1:]]
+    results.append(has_every_flag(Path("docs/commands.md")))
     sys.exit(0 if all(results) else 1)
