@@ -38,8 +38,8 @@ const DAMAGES: [(&str, Damage); 9] = [
 pub fn check(subject: &Subject, findings: &mut Findings) -> Result<()> {
     let Subject { judge, cases, progress, .. } = *subject;
     if !judge.has_validator() {
-        // A unit test has no input.
-        if !cases.is_empty() && cases.iter().all(|case| case.test.is_some()) {
+        // A unit test has no input, and is not among `cases`.
+        if cases.is_empty() && judge.problem.cases()?.iter().any(|case| case.test.is_some()) {
             return Ok(());
         }
         let cure = if judge.problem.policy.allow(Action::Generate).is_err() {
