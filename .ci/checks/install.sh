@@ -26,7 +26,6 @@ from_source crate --path "$work"/minos-judge-* &
 from_source git --git "file://$root" --rev "$(git rev-parse HEAD)" minos-judge
 wait $!
 
-"$CI_VENV/bin/pip" install -q maturin
 cp "$MINOS" "$work/as-built"
 "$CI_VENV/bin/maturin" build --quiet --release --out "$work/dist"
 cp --remove-destination "$work/as-built" "$MINOS"

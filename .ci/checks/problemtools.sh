@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # Exports the maze problem, and one with each kind of referee, and has problemtools verify them.
 set -euo pipefail
-"$CI_VENV/bin/pip" install -q problemtools
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 

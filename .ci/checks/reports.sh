@@ -2,7 +2,6 @@
 # Holds the reports, schemas and CI recipes against outside parsers.
 set -euo pipefail
 
-"$CI_VENV/bin/pip" install -q junitparser jsonschema check-jsonschema cmarkgfm pyyaml
 export PATH="$PATH:$CI_VENV/bin:$CI_VENV/conda/bin"
 if ! command -v actionlint >/dev/null; then
     if command -v micromamba >/dev/null; then

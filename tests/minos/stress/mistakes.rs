@@ -5,6 +5,7 @@ fn named(folder: &Folder, program: &str) -> Option<String> {
     let cases = repository("cases").display().to_string();
     // A generous limit, so that only answers count.
     let args = ["judge", program, "--cases", &cases, "--time-limit", "20s", "--report", "json"];
+    let args = [&args[..], &["--no-explain"]].concat();
     folder.minos(&args).exits(1).json()["mistake"]["name"].as_str().map(str::to_owned)
 }
 

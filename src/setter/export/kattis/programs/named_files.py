@@ -41,4 +41,4 @@ def start(input_file: str, output_file: str, entry: str) -> None:
     sys.modules["named_files"] = sys.modules["__main__"]
     module = sys.modules["__main__"] = types.ModuleType("__main__")
     module.__file__ = os.path.join(here, entry)
-    exec(code, module.__dict__)
+    exec(code, module.__dict__)  # noqa: S102 - running the solution is this file's job
