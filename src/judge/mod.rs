@@ -36,7 +36,7 @@ use anyhow::Result;
 
 pub use output::Output;
 pub use records::{Recorded, Records};
-pub use schedule::Plan;
+pub use schedule::{Observe, Plan};
 pub use tools::TOOL_LIMITS;
 pub use trial::{Data, Trial};
 

@@ -33,7 +33,7 @@ pub struct Plan<'a> {
 
 type OnCase<'a> = &'a (dyn Fn(&CaseResult) + Sync);
 /// Runs a case, or its unit test, once. The flag asks for the whole output.
-type Observe<'a> = &'a dyn Fn(&Trial, bool) -> Result<(CaseResult, Output)>;
+pub type Observe<'a> = &'a dyn Fn(&Trial, bool) -> Result<(CaseResult, Output)>;
 type Step<'a> = &'a (dyn Fn(&Program, &Case, Observe) -> Result<CaseResult> + Sync);
 
 impl Judge<'_> {

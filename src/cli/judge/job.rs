@@ -18,7 +18,7 @@ use crate::ci::split::Whole;
 use crate::ci::{locate, unanswered};
 use crate::cli::Terminal;
 use crate::cli::progress::Progress;
-use crate::judge::{Judge, Output, Plan, Trial, mistake};
+use crate::judge::{Judge, Observe, Plan, Trial, mistake};
 use crate::problem::{self, Case, Member};
 use crate::program::{Built, Program, Source};
 use crate::result::{CaseResult, ChangeKind, Context, Judgement, Run, Verdict};
@@ -152,24 +152,21 @@ impl<'a> Job<'a> {
         };
         let plan =
             Plan { fail_fast: args.fail_fast, first, is_known: Some(&is_known), ..Plan::default() };
-        let step =
-            |program: &Program,
-             case: &Case,
-             observe: &dyn Fn(&Trial, bool) -> Result<(CaseResult, Output)>| {
-                let run = |trial: &Trial| {
-                    let (result, mut output) = observe(trial, true)?;
-                    kept.iter().try_for_each(|kept| kept.save(&case.id, &mut output))?;
-                    streams.iter().for_each(|streams| streams.keep(program, &case.id, &output));
-                    Ok((result, output))
-                };
-                match (&blesser, &repeater) {
-                    (Some(blesser), _) if case.test.is_none() => blesser.step(case, &run),
-                    _ if case.missing_answer().is_some() => unanswered::show_output(case, &run),
-                    (_, Some(repeater)) => repeater.step(case, &run),
-                    _ if kept.is_some() || args.debug => Ok(run(&case.into())?.0),
-                    _ => Ok(observe(&case.into(), false)?.0),
-                }
+        let step = |program: &Program, case: &Case, observe: Observe| {
+            let run = |trial: &Trial| {
+                let (result, mut output) = observe(trial, true)?;
+                kept.iter().try_for_each(|kept| kept.save(&case.id, &mut output))?;
+                streams.iter().for_each(|streams| streams.keep(program, &case.id, &output));
+                Ok((result, output))
             };
+            match (&blesser, &repeater) {
+                (Some(blesser), _) if case.test.is_none() => blesser.step(case, &run),
+                _ if case.missing_answer().is_some() => unanswered::show_output(case, &run),
+                (_, Some(repeater)) => repeater.step(case, &run),
+                _ if kept.is_some() || args.debug => Ok(run(&case.into())?.0),
+                _ => Ok(observe(&case.into(), false)?.0),
+            }
+        };
         let judgement = judge.run_with(built, cases, &plan, &on_case, &step)?;
         drop(progress);
         streams.into_iter().for_each(|streams| streams.show(built, cases, self.terminal));

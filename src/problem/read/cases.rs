@@ -20,7 +20,7 @@ pub enum CaseSource {
     Folder(PathBuf),
     /// The samples that lie beside this source file.
     Beside(PathBuf),
-    Glob(GlobCases),
+    Glob(Box<GlobCases>),
 }
 
 impl CaseSource {
@@ -35,12 +35,12 @@ impl CaseSource {
         let here = std::env::current_dir().context("cannot find the current folder")?;
         let answer_place = if answer.is_some() { "--answer" } else { "--cases" }.to_owned();
         let answer = answer.map(check_answer_pattern).transpose();
-        Ok(Self::Glob(GlobCases {
+        Ok(Self::Glob(Box::new(GlobCases {
             inputs: PathGlob::new(&text, &here).map_err(|cure| anyhow!("--cases: {cure}"))?,
             answer: answer.map_err(|cure| anyhow!("--answer: {cure}"))?,
             place: "--cases".to_owned(),
             answer_place,
-        }))
+        })))
     }
 
     /// The folder that ids start from.
@@ -69,7 +69,7 @@ impl CaseSource {
         match (self, other) {
             (Self::Glob(own), Self::Glob(other)) if other.answer.is_none() => {
                 let (inputs, place) = (other.inputs.clone(), other.place.clone());
-                Self::Glob(GlobCases { inputs, place, ..own.clone() })
+                Self::Glob(Box::new(GlobCases { inputs, place, ..*own.clone() }))
             }
             _ => other.clone(),
         }

@@ -22,11 +22,7 @@ pub fn entry(class: &Class, student: &Student) -> Option<Result<(String, Vec<u8>
         System::Moodle => {
             let (name, id) = (name.unwrap_or("Participant"), who.id.parse::<u64>().ok()?);
             let name = format!("{name}_{id}_assignsubmission_file/feedback.html");
-            Some(
-                feedback::render(class, student)
-                    .map(|page| (name, page.into()))
-                    .map_err(Into::into),
-            )
+            Some(feedback::render(class, student).map(|page| (name, page.into())))
         }
         // Canvas shows the file under the name of the student's upload, so it is plain text.
         System::Canvas => {

@@ -43,7 +43,7 @@ pub fn edges(
         let ends = usize::from(rules.rooted || dice.one_in(2));
         dice.0.shuffle(&mut labels[ends..vertices - ends * usize::from(!rules.forest)]);
     }
-    let may_turn = !(rules.directed || rules.acyclic || rules.rooted) && !dice.one_in(3);
+    let may_turn = !(rules.directed || rules.acyclic || rules.rooted || dice.one_in(3));
     for edge in &mut edges {
         *edge = edge.map(|end| labels[end]);
         if if rules.ascending { edge[0] > edge[1] } else { may_turn && dice.one_in(2) } {

@@ -2,8 +2,10 @@ use super::{format, numbers};
 use crate::input::format::generate::Generator;
 use crate::input::format::shrink;
 
+type Fails<'a> = &'a dyn Fn(&[i64]) -> bool;
+
 /// Shrinks the first few of the largest inputs that fail, from the bounds `large` to `small`.
-fn shrunk(text: &str, fails: &dyn Fn(&[i64]) -> bool) -> Vec<Vec<i64>> {
+fn shrunk(text: &str, fails: Fails) -> Vec<Vec<i64>> {
     let (large, any) = (format(&text.replace("1..200", "200")), format(text));
     let inputs = (0..200).filter_map(|seed| Generator::newest(&large).sample(5, seed));
     let shrunk: Vec<_> = inputs
@@ -47,7 +49,7 @@ fn a_tree_or_permutation_of_200_comes_down_to_the_true_minimum() {
         }
         ends.len()
     };
-    let table: [(&str, &dyn Fn(&[i64]) -> bool, i64); 9] = [
+    let table: [(&str, Fails, i64); 9] = [
         (tree, &|it| height(it, 1) != height(it, farthest(it)), 3),
         (tree, &|it| height(it, 1) >= 12, 13),
         (tree, &|it| (1..=it[0]).any(|vertex| degree(it, vertex) >= 7), 8),

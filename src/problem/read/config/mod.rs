@@ -262,10 +262,10 @@ fn case_source(
         return Err(document.fault(answer, "`answer_lines` gives the answer; remove it, or this"));
     }
     settings.answer_lines = document.check_some(&keys.answer_lines, |regex| Extract::new(regex))?;
-    Ok(CaseSource::Glob(GlobCases {
+    Ok(CaseSource::Glob(Box::new(GlobCases {
         inputs: document.check(input, |glob| PathGlob::new(glob, root))?,
         answer: document.check_some(&keys.answer, |pattern| check_answer_pattern(pattern))?,
         place: document.place(input.span().start),
         answer_place: document.place(keys.answer.as_ref().unwrap_or(input).span().start),
-    }))
+    })))
 }
