@@ -3,10 +3,32 @@
 use super::lexer::{self, Syntax};
 use super::pattern::regex;
 use crate::program::files::paths::{extension_of, stem_of};
-use crate::program::files::tree::Tree;
+use crate::program::files::tree::{File, Tree};
 
 regex!(PACKAGE = r"\spackage ((\w+ \. )*\w+)\s");
 regex!(JVM_NAME = r#"@ file : (?:kotlin \. jvm \. )?JvmName \( "(\w+)" \)"#);
+
+/// Kotlin has these since 1.6, and Debian's is older. In a newer one they stand in for its own.
+const READERS: [(&str, &str); 2] = [
+    ("readln", "String = readLine() ?: throw RuntimeException(\"EOF has already been reached\")"),
+    ("readlnOrNull", "String? = readLine()"),
+];
+const READERS_FILE: &str = "minos_readers.kt";
+
+/// Adds a file, in the entry point's package, with those of the readers that the program uses.
+pub fn add_readers(tree: &mut Tree, sources: &mut Vec<String>) {
+    let code: Vec<_> = sources.iter().map(|it| lexer::spaced(tree[it].text(), Syntax::C)).collect();
+    let has = |words: String| code.iter().any(|file| file.contains(&words));
+    let used =
+        READERS.iter().filter(|(name, _)| has(format!(" {name} ")) && !has(format!("fun {name} ")));
+    let functions: String = used.map(|(name, body)| format!("fun {name}(): {body}\n")).collect();
+    if !functions.is_empty() && !tree.contains_key(READERS_FILE) {
+        let package =
+            PACKAGE.captures(&code[0]).map(|it| format!("package {}\n", it[1].replace(' ', "")));
+        tree.insert(READERS_FILE.into(), File::source(package.unwrap_or_default() + &functions));
+        sources.push(READERS_FILE.into());
+    }
+}
 
 /// The class that holds the `main` function of the file `name`, if it has one.
 pub fn main_class(name: &str, text: &str) -> Option<String> {

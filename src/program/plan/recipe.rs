@@ -45,7 +45,10 @@ impl Recipe {
         let mut class = None;
         match language.traits.family {
             Family::Java => class = java::arrange(&mut tree, &mut sources),
-            Family::Kotlin => class = kotlin::main_class(&sources[0], tree[&sources[0]].text()),
+            Family::Kotlin => {
+                kotlin::add_readers(&mut tree, &mut sources);
+                class = kotlin::main_class(&sources[0], tree[&sources[0]].text());
+            }
             Family::Haskell => {
                 let code = lexer::spaced(tree[&sources[0]].text(), Syntax::Haskell);
                 let module = HASKELL_MODULE.captures(&code).map(|found| found[1].replace(' ', ""));

@@ -184,7 +184,10 @@ impl Run {
                 (Built::Failed(failure), _) if failure.reason.contains(&shortfall) => {
                     tools::why(failure)
                 }
-                (Built::Failed(failure), _) => format!("{shortfall}: {}", tools::why(failure)),
+                (Built::Failed(failure), _) => {
+                    let why = tools::why(failure);
+                    format!("{shortfall}: {}", why.trim_start_matches("it does not compile: "))
+                }
                 (_, Some(case)) => format!("{shortfall}: {}", case.message),
                 _ => shortfall,
             };

@@ -28,7 +28,7 @@ fn behaves(tool: &str, language: &str, files: &[(&str, &str)]) {
 fn kotlin() {
     let main = "package sums
         fun main() { val kept = ArrayList<ByteArray>()
-            println(when (readLine()!!.toInt()) {
+            println(when (readln().toInt()) {
                 1 -> depth(200000)
                 2 -> (1..300).sumBy { ByteArray(1 shl 20)[it].toInt() }
                 3 -> kept[7].size
