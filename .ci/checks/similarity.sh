@@ -2,5 +2,8 @@
 # Measures the similarity list beside compare50 and copydetect.
 set -euo pipefail
 
-"$CI_VENV/bin/pip" install -q compare50 copydetect
-"$CI_VENV/bin/python" .ci/checks/similarity.py "$MINOS"
+# Installing them must not change the libraries of a check that runs meanwhile.
+venv="$CI_VENV-similarity"
+python3 -m venv "$venv"
+"$venv/bin/pip" install -q compare50 copydetect
+"$venv/bin/python" .ci/checks/similarity.py "$MINOS"
