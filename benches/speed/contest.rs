@@ -69,10 +69,11 @@ pub fn contest(bench: &Bench) {
     let problems = result["problems"].as_array().unwrap();
     let peers = PEERS.map(|(name, script)| {
         let of_problem = |problem: &Value| {
-            let limit = problem["timing"][0]["limit_ms"].as_f64().expect("minos judged nothing");
-            format!("NAME={} LIMIT={}; {script}\n", problem["name"], limit / 1000.0)
+            let limit = problem["timing"][0]["limit_ms"].as_f64()?;
+            Some(format!("NAME={} LIMIT={}; {script}\n", problem["name"], limit / 1000.0))
         };
-        let time = seconds(name, &problems.iter().map(of_problem).collect::<String>());
+        // A problem with no solution has no limit, and nothing to time.
+        let time = seconds(name, &problems.iter().filter_map(of_problem).collect::<String>());
         let log =
             String::from_utf8_lossy(&fs::read(format!("{logs}/{name}")).unwrap()).into_owned();
         let has_refused =
