@@ -1,6 +1,6 @@
 //! Finds the rows of each submission, and never chooses between two.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::columns::{Columns, Headers};
 use super::sheet::Sheet;
@@ -246,6 +246,16 @@ pub fn pair_up(
     let may_have_sent: Rows = candidates.into_iter().flat_map(|(rows, _)| rows).collect();
     let absent = columns.body(sheet).filter(|row| !may_have_sent.contains(row));
     let absent: Vec<usize> = absent.filter(|row| directory.people.contains_key(row)).collect();
-    attendance.absent = absent.iter().map(|row| directory.people[row].clone()).collect();
+    let sent: HashSet<&str> = students.iter().map(|student| student.id.as_str()).collect();
+    attendance.absent =
+        absent.iter().map(|row| with_own_id(&directory.people[row], &sent)).collect();
     (rows, absent, attendance)
+}
+
+/// Adjustments are kept by id, so someone who sent nothing needs one that is not among those
+/// `sent`. A row may have none, or a number that the download gives to a team or to someone else.
+fn with_own_id(absent: &Person, sent: &HashSet<&str>) -> Person {
+    let id = if absent.id.is_empty() { &absent.name } else { &absent.id };
+    let id = if sent.contains(id.as_str()) { format!("roster-{id}") } else { id.clone() };
+    Person { id, ..absent.clone() }
 }

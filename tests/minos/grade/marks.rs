@@ -142,6 +142,23 @@ fn an_adjustment_may_use_the_rosters_ids_and_mark_someone_who_sent_nothing() {
 }
 
 #[test]
+fn an_adjustment_reaches_nobody_else_who_sent_nothing() {
+    let folder = problem();
+    folder.write("class/Team Red_12_assignsubmission_file/a.sh", RIGHT);
+    for (id, [team, absent]) in [("12", ["[5]", ""]), ("Participant 12", ["[10]", "[5]"])] {
+        folder.write("hand.csv", format!("id,score\n{id},50\n"));
+        let filled = format!(
+            "Identifier,Full name,Group,Grade,Maximum grade\n\
+             Participant 11,A,Team Red,{team},10\nParticipant 12,B,Team Blue,{absent},10\n"
+        );
+        assert_fills(&folder, &filled, &["--adjust", "hand.csv"]);
+    }
+    let folder = class();
+    folder.write("hand.csv", "id,score\nAl,75\n");
+    assert_fills(&folder, "name,grade\nAl,[75]\nBo,\n", &["--adjust", "hand.csv"]);
+}
+
+#[test]
 fn the_last_column_says_why_a_grade_is_zero() {
     let folder = class();
     grade(folder.write("class/s4.sh", "if"), &[]).exits(0);
