@@ -96,7 +96,7 @@ fn keep_last_copies(
 ) {
     let mut copies: BTreeMap<String, Vec<(u64, u64, String)>> = BTreeMap::new();
     for (path, file) in contents.files.iter().filter(|(path, _)| is_source(path, languages)) {
-        let (original, number) = original_of(path, claims);
+        let (original, number) = original_of(path, &|it| claims.holds(it));
         copies.entry(original).or_default().push((file.sequence, number, path.clone()));
     }
     let referred_to = referred_to(contents);
@@ -127,18 +127,26 @@ fn keep_last_copies(
 
 /// A file's name without its copy number, and that number. One that a problem asks for, as in
 /// `ex-1.c`, is part of the name.
-fn original_of(path: &str, claims: &Claims) -> (String, u64) {
+fn original_of(path: &str, is_asked: &dyn Fn(&str) -> bool) -> (String, u64) {
     let Some((bare, number)) = names::without_copy_number(path) else { return (path.into(), 0) };
-    if claims.holds(&bare) {
+    if is_asked(&bare) {
         return (bare, number);
     }
-    let extension = path.rfind('.').map_or("", |dot| &path[dot..]);
+    let extension = match path.rfind('.') {
+        _ if path.ends_with(".tar.gz") => ".tar.gz",
+        dot => dot.map_or("", |dot| &path[dot..]),
+    };
     let ends = path.match_indices(['-', ' ', '(', '.']).map(|(at, _)| at);
     let shorter = ends.filter(|&end| end + extension.len() > bare.len());
-    match shorter.map(|end| format!("{}{extension}", &path[..end])).find(|it| claims.holds(it)) {
+    match shorter.map(|end| format!("{}{extension}", &path[..end])).find(|it| is_asked(it)) {
         Some(asked) if asked == path => (asked, 0),
         asked => (asked.unwrap_or(bare), number),
     }
+}
+
+/// Like [`original_of`]. An archive may also be named as an exercise's folder is.
+pub fn original_of_archive(path: &str, claims: &Claims) -> (String, u64) {
+    original_of(path, &|it| claims.holds(it) || claims.is_folder(names::stem(file_name(it))))
 }
 
 /// The numbered files that another names in quotes, as in `#include "part-1.h"` or
@@ -165,9 +173,10 @@ fn referred_to(contents: &Unpacked) -> BTreeSet<String> {
 /// Of `code.zip` and `code-1.zip`, keeps the later.
 pub fn latest_zips(
     mut zips: Vec<(String, Upload)>,
+    claims: &Claims,
     notes: &mut Vec<String>,
 ) -> Vec<(String, Upload)> {
-    let numbered = |path: &String| names::without_copy_number(path).unwrap_or((path.clone(), 0));
+    let numbered = |path: &String| original_of_archive(path, claims);
     zips.order_by_key(|(path, zip)| (zip.sequence, numbered(path).1));
     let mut latest = BTreeMap::new();
     for (path, zip) in zips {

@@ -86,7 +86,7 @@ impl Reader<'_> {
         for (path, link) in links {
             self.copy_link(&mut contents, path, &link)?;
         }
-        for (path, zip) in tidy::latest_zips(zips, &mut contents.notes) {
+        for (path, zip) in tidy::latest_zips(zips, self.claims, &mut contents.notes) {
             self.open_zip(&mut contents, &path, zip, nesting + 1)?;
         }
         Ok(contents)
@@ -168,7 +168,7 @@ impl Unpacked {
     fn add_unzipped(&mut self, zip: &str, mut inner: Unpacked, claims: &Claims) {
         tidy::unwrap(&mut inner.files, claims);
         let name = names::file_name(zip);
-        let bare = names::without_copy_number(name).unwrap_or_default().0;
+        let bare = tidy::original_of_archive(name, claims).0;
         // An archive for each exercise stands for a folder for each.
         let exercise = [name, &bare].map(names::stem).into_iter().find(|it| claims.is_folder(it));
         let is_sorted = |path: &String| claims.is_exercise(path);

@@ -105,6 +105,22 @@ fn with_no_entry_a_problem_takes_what_is_named_as_it_is() {
 }
 
 #[test]
+fn archives_of_numbered_exercises_are_not_attempts_at_one() {
+    let folder = Folder::new();
+    folder.write("judge.toml", "format = 1\nproblems = [\"ex*\"]\n");
+    for (name, answer) in [("ex-1", "4\n"), ("ex-2", "6\n")] {
+        folder.write(&format!("{name}/judge.toml"), "format = 1\n");
+        folder.write(&format!("{name}/cases/1.in"), "2\n");
+        folder.write(&format!("{name}/cases/1.ans"), answer);
+    }
+    let zipped = |code: &str| super::zip(&[("main.sh", code.as_bytes())]);
+    folder.write("class/a/ex-1.zip", zipped(RIGHT)).write("class/a/ex-2.zip", zipped(TRIPLE));
+    folder.write("class/b/ex-1.zip", zipped(WRONG)).write("class/b/ex-1 (1).zip", zipped(RIGHT));
+    grade(&folder, &[]).exits(0);
+    assert_eq!(column(&folder, "score"), "a=200 b=100");
+}
+
+#[test]
 fn a_c_file_that_is_no_program_does_not_break_its_neighbour() {
     if !have("gcc") {
         return;
