@@ -77,10 +77,13 @@ fn summary(judgement: &Judgement) -> String {
     }
     let mut lines =
         vec![format!("{verdict} {}: {}", verdict.in_words(), overview::fraction(score, max_score))];
-    lines.extend(judgement.cause.as_deref().map(explain::cause_in_a_line));
-    lines.extend(judgement.reason.as_deref().map(inert));
-    let compiler = judgement.compiler_output.as_deref();
-    lines.extend(compiler.map(|output| inert_block(&shorten(output, LONGEST_COMPILER_OUTPUT))));
+    // A judge error may have a score by hand. Its words are still for the teacher alone.
+    if verdict != Verdict::Je {
+        lines.extend(judgement.cause.as_deref().map(explain::cause_in_a_line));
+        lines.extend(judgement.reason.as_deref().map(inert));
+        let compiler = judgement.compiler_output.as_deref();
+        lines.extend(compiler.map(|output| inert_block(&shorten(output, LONGEST_COMPILER_OUTPUT))));
+    }
     let mistake = judgement.mistake.as_ref();
     lines.extend(mistake.map(|mistake| {
         inert(&format!("probable mistake: {} ({})", mistake.name, mistake.evidence))
@@ -93,7 +96,8 @@ fn test(judgement: &Judgement, group: &GroupResult) -> Test {
     let cases = || judgement.cases.iter().filter(|case| case.group == group.name);
     let failures = || cases().filter(|case| overview::ran(case) && case.verdict != Verdict::Ac);
     let mut output = format!("{} of {} passed\n", group.passed, group.total);
-    output.extend(group.note.as_deref().map(|note| inert(note) + "\n"));
+    let note = group.note.as_deref().filter(|_| group.verdict != Verdict::Je);
+    output.extend(note.map(|note| inert(note) + "\n"));
     output.extend(
         failures()
             .take(MOST_LISTED)
@@ -115,6 +119,9 @@ fn test(judgement: &Judgement, group: &GroupResult) -> Test {
 }
 
 fn failure(case: &CaseResult, explained: bool) -> String {
+    if case.verdict == Verdict::Je {
+        return format!("{} {}: {}\n", case.verdict, inert(&case.id), case.verdict.in_words());
+    }
     let detail = if explained { explain::case(case) } else { String::new() };
     format!(
         "{} {}: {}\n{}",

@@ -31,3 +31,17 @@ fn canvas_gets_plain_text_under_the_ids_of_the_student_and_the_last_upload() {
     let text = &files["lee_101_9002_feedback.txt"];
     assert!(text.contains("See me") && text.contains("WA a/1") && !text.contains(SECRET), "{text}");
 }
+
+#[test]
+fn a_grade_by_hand_does_not_show_the_student_a_judge_error() {
+    let folder = problem();
+    let language = "[language.c]\ncompile = ['no-such-compiler', '{sources}']\n";
+    folder.write("judge.toml", folder.read("judge.toml") + language);
+    folder.write("class/lee_101_9001_a.c", "int main(void) {}");
+    folder.write("class/ek_102_9003_a.sh", RIGHT).write("hand.csv", "id,score\n101,80\n");
+    grade(&folder, &["--adjust", "hand.csv"]).exits(0);
+    assert!(folder.read("out/grades.csv").contains("no-such-compiler"));
+    let files = unzipped(&folder, "out/feedback.zip");
+    let text = &files["lee_101_9001_feedback.txt"];
+    assert!(text.contains("80/100") && !text.contains("no-such-compiler"), "{text}");
+}
