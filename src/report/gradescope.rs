@@ -93,7 +93,8 @@ fn summary(judgement: &Judgement) -> String {
 }
 
 fn test(judgement: &Judgement, group: &GroupResult) -> Test {
-    let cases = || judgement.cases.iter().filter(|case| case.group == group.name);
+    let cases =
+        || judgement.cases.iter().filter(|case| case.groups().any(|name| name == group.name));
     let failures = || cases().filter(|case| overview::ran(case) && case.verdict != Verdict::Ac);
     let mut output = format!("{} of {} passed\n", group.passed, group.total);
     let note = group.note.as_deref().filter(|_| group.verdict != Verdict::Je);

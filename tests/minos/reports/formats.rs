@@ -90,6 +90,16 @@ fn gradescope_gets_nothing_of_a_hidden_case() {
     minos(&folder, "judge --report gradescope -- cat").exits(1).never_says("secret-");
 }
 
+#[test]
+fn gradescope_lists_a_shared_case_in_each_of_its_groups() {
+    let folder = Folder::new();
+    let groups = "group = [{ name = 'a' }, { name = 'b', cases = ['a/*'] }]";
+    folder.write("judge.toml", format!("format = 1\n{groups}"));
+    folder.case("a/1", "1\n", "2\n").case("b/1", "1\n", "1\n");
+    let results = minos(&folder, "judge --report gradescope -- cat").exits(1).json();
+    assert!(results["tests"][1]["output"].to_string().contains("WA a/1"), "{results}");
+}
+
 fn in_actions(folder: &Folder, below: &str, arguments: &str) -> Ran {
     let mut command = folder.command(&Vec::from_iter(arguments.split(' ')));
     command.current_dir(folder.path(below)).env("GITHUB_WORKSPACE", folder.root());
