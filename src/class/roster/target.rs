@@ -110,11 +110,13 @@ fn titled(headers: &[String], title: &str) -> Vec<usize> {
 /// name within or around the problem's.
 fn candidates(sheet: &Sheet, columns: &Columns, problem: &str) -> Result<Vec<usize>> {
     let headers = &sheet.rows[columns.header];
+    // A row in which these are empty is no student's.
+    let who = if columns.ids.is_empty() { &columns.names } else { &columns.ids };
     let is_empty = |column: usize| {
         columns.body(sheet).all(|row| {
             ["", "Needs Grading"].contains(&sheet.cell(row, column))
                 || Some(row) == columns.points_possible
-                || columns.ids.iter().all(|&id| sheet.cell(row, id).is_empty())
+                || who.iter().all(|&at| sheet.cell(row, at).is_empty())
         })
     };
     let is_ours = |&column: &usize| {

@@ -37,6 +37,7 @@ fn any_csv_with_an_id_column() {
         "\"Name\",\"Student ID\",Grade,Note\r\n\"01, Student\",S1,[100],\"two\r\nlines\"\r\nStudent 02, s2 ,[66.67],5\" disk\r\n",
         "Spring term\n\nName;E-mail;Quiz[;Double]\n01, Student;s1@example.org;7,5[;100]\n\n02, Student;s2@example.org[;;66,67]\n",
         "login\tgrade[\tDouble]\rs1\t10[\t100]\rs2\t11[\t66.67]\r",
+        "name,grade[,Double]\ns1,10[,100]\ns2,11[,66.67]\n",
         "sep=|\nNom|Matricule[|Double]\nA|s1[|100]\nB|s2[|66.67]\n",
     ] {
         assert_fills(&folder, filled, &[]);
