@@ -109,7 +109,8 @@ impl Sheet {
 /// Reads `66.67`, `66,67` or `1,000.5`.
 pub fn number(cell: &str) -> Option<f64> {
     let has_thousands = |(whole, rest): (&str, &str)| {
-        whole != "0" && rest.split('.').next().is_some_and(|digits| digits.len() == 3)
+        whole.trim_start_matches(['-', '+']) != "0"
+            && rest.split('.').next().is_some_and(|digits| digits.len() == 3)
     };
     let comma = if cell.split_once(',').is_some_and(has_thousands) { "" } else { "." };
     cell.replace(',', comma).parse().ok().filter(|number: &f64| number.is_finite())
@@ -161,5 +162,16 @@ fn unquote(cell: &str) -> String {
     match cell.trim_start_matches('=').strip_prefix('"').and_then(|cell| cell.strip_suffix('"')) {
         Some(inside) => inside.replace("\"\"", "\"").trim().to_owned(),
         None => cell.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_comma_after_zero_is_decimal() {
+        let read = ["0,125", "-0,125", "+0,125", "-1,000"].map(number);
+        assert_eq!(read, [0.125, -0.125, 0.125, -1000.0].map(Some));
     }
 }
