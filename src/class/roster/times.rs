@@ -85,7 +85,7 @@ pub fn read(
 pub fn parse(text: &str, order: Order) -> Option<NaiveDateTime> {
     static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
         let clock = r"(?i)t?(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*(?:([ap])\.? ?m\b\.?)?";
-        Regex::new(&format!(r"{clock}(?:\s*(?:z|utc|gmt)?(?:[-+]\d\d:?\d\d)?$)?"))
+        Regex::new(&format!(r"{clock}(?:\s*(?:z|utc|gmt)?(?:[-+]\d\d?(?::?\d\d)?)?$)?"))
             .expect("a valid pattern")
     });
     let text = text.replace(['\u{a0}', '\u{202f}'], " ");
@@ -131,6 +131,8 @@ mod tests {
             "2026-03-02T13:05:00",
             "2026-03-02T13:05:00.250+01:00",
             "2026/03/02 13:05:00 UTC",
+            "2026/03/02 1:05:00 PM GMT+1",
+            "2026-03-02 13:05:00-05",
             "Monday, 2 March 2026, 1:05 PM",
             "Montag, 2. März 2026, 13:05",
             "lunes, 2 de marzo de 2026, 13:05",
