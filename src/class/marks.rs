@@ -31,7 +31,8 @@ pub fn settle(class: &mut Class) {
             penalty += score * (f64::from(days) * deadline.per_day).min(1.0);
             days_late = days_late.max(days);
         }
-        let penalty = rounded(penalty);
+        // A score by hand replaces the penalty too.
+        let penalty = if by_hand.score.is_some() { 0.0 } else { rounded(penalty) };
         student.judgement.score = earned;
         if days_late > 0 || adjustment.is_some() {
             student.judgement.score =

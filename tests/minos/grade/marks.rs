@@ -35,6 +35,8 @@ fn each_day_begun_costs_its_share_unless_there_is_an_extension() {
     // A saved result is not penalised twice.
     folder.minos(&["report", "out/results.json", "--out", "again"]).exits(0);
     assert_eq!(folder.read("again/grades.csv"), folder.read("out/grades.csv"));
+    adjust(&folder, "id,score\nc,80\n").exits(0);
+    assert_eq!(column(&folder, "penalty"), "a=0 b=10 c=0 d=100");
 }
 
 #[test]
