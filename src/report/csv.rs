@@ -1,6 +1,5 @@
 //! A run as CSV, one row a case.
 
-use std::borrow::Cow;
 use std::io::Write;
 
 use anyhow::Result;
@@ -31,21 +30,23 @@ pub(super) fn write(overview: &Overview, out: &mut dyn Write) -> Result<()> {
             overview.change(case).map_or("", |change| change.kind.in_words()),
             &sandbox,
         ];
-        csv.write_record(row.map(|text| cell(&inert(text)).into_owned()))?;
+        csv.write_record(row.map(cell))?;
     }
     if let Some(reason) = judgement.reason.as_ref().filter(|_| judgement.cases.is_empty()) {
-        let (verdict, reason) = (judgement.verdict.code(), inert(reason));
-        csv.write_record(["", "", verdict, "", "", "", &cell(&reason), "", &sandbox])?;
+        let row =
+            ["", "", judgement.verdict.code(), "", "", "", reason.as_str(), "", sandbox.as_str()];
+        csv.write_record(row.map(cell))?;
     }
     Ok(csv.flush()?)
 }
 
-/// Text that a spreadsheet will not take for a formula.
-pub fn cell(text: &str) -> Cow<'_, str> {
+/// Inert text that a spreadsheet will not take for a formula. Where the list separator is a
+/// semicolon, Excel starts a new cell after one even in a file of commas.
+pub fn cell(text: &str) -> String {
     const STARTS_FORMULA: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
-    if text.starts_with(['\t', '\r', '\n']) || text.trim_start().starts_with(STARTS_FORMULA) {
-        format!("'{text}").into()
-    } else {
-        text.into()
-    }
+    let guarded = |part: &str| match part.trim_start().starts_with(STARTS_FORMULA) {
+        true => format!("'{part}"),
+        false => part.to_owned(),
+    };
+    inert(text).split(';').map(guarded).collect::<Vec<_>>().join(";")
 }

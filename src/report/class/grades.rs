@@ -5,7 +5,6 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::summary;
-use crate::base::text::inert;
 use crate::base::units::format_number;
 use crate::report::csv::cell;
 use crate::result::class::{Class, Student};
@@ -22,7 +21,7 @@ pub fn write(class: &Class, out: &mut dyn Write) -> Result<()> {
     // Without this mark, Excel reads accents in a legacy encoding.
     out.write_all("\u{feff}".as_bytes())?;
     let mut csv = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out);
-    let mut write_row = |row: Vec<String>| csv.write_record(row.iter().map(|text| safe(text)));
+    let mut write_row = |row: Vec<String>| csv.write_record(row.iter().map(|text| cell(text)));
     let groups = summary::groups(class);
     let has_marks = !class.deadlines.is_empty() || !class.adjustments.is_empty();
     let added = [if has_marks { &MARKS[..] } else { &[] }, &[LAST]].concat();
@@ -55,11 +54,6 @@ pub fn write(class: &Class, out: &mut dyn Write) -> Result<()> {
         write_row(row)?;
     }
     Ok(csv.flush()?)
-}
-
-/// Where the list separator is a semicolon, Excel starts a new cell after one even in this file.
-fn safe(text: &str) -> String {
-    inert(text).split(';').map(cell).collect::<Vec<_>>().join(";")
 }
 
 /// A group without points shows its cases passed, as one number: `3/5` would become a date.

@@ -44,6 +44,7 @@ fn no_csv_cell_is_a_formula() {
         [&rows[0][0], &rows[1][0], &rows[1][1], &rows[1][2]],
         ["'=1+1", "'@x/-2", "'@x", "WA"]
     );
+    minos(folder.case("y;=2", "a", "a"), "judge --report csv -- cat").says("y;'=2");
 }
 
 #[test]
