@@ -52,7 +52,7 @@ pub fn joined(program: String, parts: Vec<(&str, Judgement)>) -> (Judgement, Vec
             score: part.score,
             max_score: Some(part.max_score),
             passed: part.passed(),
-            total: part.cases.iter().filter(|case| case.counts()).count(),
+            total: part.counted(),
             note: part.reason.clone(),
         });
         whole.warnings.extend(part.warnings.iter().map(|warning| format!("{name}: {warning}")));

@@ -74,7 +74,7 @@ impl<'a> Overview<'a> {
         let mut parts = Vec::from_iter(self.score().map(|score| format!("score {score}")));
         let number =
             |test: fn(&CaseResult) -> bool| judgement.cases.iter().filter(|it| test(it)).count();
-        let cases = count(number(CaseResult::counts), "case");
+        let cases = count(judgement.counted(), "case");
         parts.push(format!("{} of {cases} passed", judgement.passed()));
         let others = [
             (number(|case| !ran(case) && case.counts()), "not run"),

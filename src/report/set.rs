@@ -39,11 +39,10 @@ pub fn runs(set: &Set<Run>, verbosity: Verbosity) -> String {
         {
             text += &(terminal::render(run, verbosity) + "\n");
         }
-        let counted = judgement.cases.iter().filter(|case| case.counts()).count();
         table.row([
             style::verdict(judgement.verdict),
             inert(name),
-            format!("{}/{counted}", judgement.passed()),
+            format!("{}/{}", judgement.passed(), judgement.counted()),
             overview::fraction(judgement.score, judgement.max_score),
             Overview::of(run).gate().unwrap_or_default().to_lowercase(),
         ]);

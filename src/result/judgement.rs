@@ -119,6 +119,11 @@ impl Judgement {
         self.cases.iter().filter(|case| case.verdict == Verdict::Ac).count()
     }
 
+    /// The number of cases that bear on the verdict and the score.
+    pub fn counted(&self) -> usize {
+        self.cases.iter().filter(|case| case.counts()).count()
+    }
+
     pub fn failures(&self) -> impl Iterator<Item = &CaseResult> {
         self.cases.iter().filter(|case| case.fails())
     }

@@ -24,6 +24,14 @@ fn feedback_explains_failures_but_reveals_no_hidden_case_and_no_classmate() {
 }
 
 #[test]
+fn a_skipped_case_is_not_among_those_to_pass() {
+    let folder = problem();
+    folder.case("a/2", "3\n", "6\n").write("cases/a/2.toml", "skip = \"withdrawn\"\n");
+    grade(folder.write("class/s1.sh", RIGHT), &[]).exits(0);
+    assert!(folder.read("out/feedback/s1.html").contains("<b>3 of 3</b>"));
+}
+
+#[test]
 fn names_and_output_stay_text() {
     let folder = problem();
     for id in ["=1+1", "@x;=2", "<img src=x>", "é \"q\",", "A", "a"] {
