@@ -7,15 +7,12 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::columns::{is_id, plain_id};
 use super::matching::loose;
-use super::sheet::{Sheet, number};
+use super::sheet::{HEADER_WITHIN, LARGEST_SHEET, Sheet, number};
 use super::words::{is_one_of, words};
 use crate::base::files::{self, shown};
 use crate::base::text::{shorten, some_of};
-use crate::base::units::MIB;
 use crate::result::marks::Adjustment;
 
-const LARGEST_FILE: u64 = 32 * MIB;
-const MOST_TITLE_ROWS: usize = 20;
 const KEYS: [&str; 4] = ["points", "score", "extension", "comment"];
 const COLUMNS: &str = "`id` and any of `points`, `score`, `extension` and `comment`";
 
@@ -26,7 +23,7 @@ pub type Adjustments = BTreeMap<String, Adjustment>;
 pub type Aliases = [Vec<(String, String)>];
 
 pub fn read(path: &Path, aliases: &Aliases) -> Result<Adjustments> {
-    let bytes = files::read(path, LARGEST_FILE)?;
+    let bytes = files::read(path, LARGEST_SHEET)?;
     let read = Sheet::parse(&bytes).and_then(|sheet| rows(&sheet, aliases));
     read.with_context(|| format!("cannot use the adjustments in {}", shown(path)))
 }
@@ -42,7 +39,7 @@ fn rows(sheet: &Sheet, aliases: &Aliases) -> Result<Adjustments> {
     let is_header = |cells: &Vec<String>| {
         cells.iter().any(|it| is_id(it)) && cells.iter().any(|it| key_of(it).is_some())
     };
-    let header = sheet.rows.iter().take(MOST_TITLE_ROWS).position(is_header);
+    let header = sheet.rows.iter().take(HEADER_WITHIN).position(is_header);
     let header = header.with_context(|| format!("it has no header; begin it with {COLUMNS}"))?;
     let headers = &sheet.rows[header];
     check_headers(headers).with_context(|| format!("row {}", header + 1))?;

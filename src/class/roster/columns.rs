@@ -4,13 +4,10 @@ use std::collections::HashSet;
 
 use anyhow::{Context, Result, ensure};
 
-use super::sheet::{Sheet, number};
+use super::sheet::{HEADER_WITHIN, Sheet, number};
 use super::words::{is_one_of, words};
 use crate::base::text::shorten;
 use crate::result::class::{Person, System};
-
-/// Title rows that may stand above the header.
-const MOST_TITLE_ROWS: usize = 20;
 
 const ID_HEADERS: &str = "id userid studentid netid uid sid loginid sisuserid sisloginid idnumber \
     identifier username user login email emailaddress mail studentnumber studentno matrikelnummer \
@@ -207,7 +204,7 @@ impl Columns {
 
 /// The first row that names an id, else the first at all, of those too wide to be a title.
 fn header_row(sheet: &Sheet, asked_id: Option<&str>) -> Result<usize> {
-    let rows = 0..sheet.rows.len().min(MOST_TITLE_ROWS);
+    let rows = 0..sheet.rows.len().min(HEADER_WITHIN);
     let width = |row: usize| sheet.rows[row].iter().filter(|cell| !cell.is_empty()).count();
     let widest = rows.clone().map(width).max().unwrap_or(0);
     ensure!(widest > 0, "it is empty");

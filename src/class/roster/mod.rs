@@ -15,17 +15,16 @@ use anyhow::{Context, Result};
 
 use crate::base::files::{self, shown};
 use crate::base::text::some_of;
-use crate::base::units::{MIB, format_number};
+use crate::base::units::format_number;
 use crate::result::class::{Attendance, Class, Person, System};
 use crate::result::marks::TIME_FORMAT;
 pub use adjust::Adjustments;
 use columns::Columns;
 pub use columns::Headers;
 use matching::Rows;
-use sheet::{Sheet, number};
+use sheet::{LARGEST_SHEET, Sheet, number};
 use target::Target;
 
-const LARGEST_ROSTER: u64 = 32 * MIB;
 /// What a gradebook has in place of the grade of a student who needs none.
 const EXCUSED: [&str; 3] = ["EX", "excused", "exempt"];
 
@@ -68,7 +67,7 @@ impl Roster {
         students: &[Person],
         has_deadline: bool,
     ) -> Result<Self> {
-        let bytes = files::read(path, LARGEST_ROSTER)?;
+        let bytes = files::read(path, LARGEST_SHEET)?;
         let understand = || -> Result<Self> {
             let sheet = Sheet::parse(&bytes)?;
             let columns = Columns::find(&sheet, asked, students)?;

@@ -7,7 +7,11 @@ use anyhow::{Result, ensure};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::base::text;
+use crate::base::units::MIB;
 
+pub const LARGEST_SHEET: u64 = 32 * MIB;
+/// The header is looked for in this many rows, since a title may stand above it.
+pub const HEADER_WITHIN: usize = 20;
 const BOM: &str = "\u{feff}";
 /// The last wins a tie.
 const SEPARATORS: [u8; 4] = *b"|\t;,";
