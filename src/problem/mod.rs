@@ -5,7 +5,6 @@ mod command;
 mod excerpt;
 mod expectation;
 mod id_pattern;
-mod late;
 mod layer;
 mod model;
 mod names;

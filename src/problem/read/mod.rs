@@ -26,7 +26,6 @@ use crate::program::Languages;
 pub use cases::CaseSource;
 #[cfg(test)]
 pub use config::config_schema;
-use document::Document;
 pub use overrides::Overrides;
 use set::{Folder, Set};
 
@@ -100,12 +99,12 @@ fn read(definition: &Definition, set: Option<&Path>, overrides: &Overrides) -> R
         }
         Definition::Bare(folder) if set.is_some() => config::read(folder, None, set, overrides)?,
         Definition::Bare(folder) => bare::read(folder, overrides)?,
-        Definition::Package(folder) => kattis::read_folder(folder, languages(set)?, overrides)?,
-        Definition::Polygon(folder) => polygon::read(folder, languages(set)?, overrides)?,
+        Definition::Package(folder) => read_package(kattis::read_folder, folder, set, overrides)?,
+        Definition::Polygon(folder) => read_package(polygon::read, folder, set, overrides)?,
         Definition::Zip(zip) if polygon::is_zipped_package(zip) => {
-            polygon::read(zip, languages(set)?, overrides)?
+            read_package(polygon::read, zip, set, overrides)?
         }
-        Definition::Zip(zip) => kattis::read_zip(zip, languages(set)?, overrides)?,
+        Definition::Zip(zip) => read_package(kattis::read_zip, zip, set, overrides)?,
         Definition::Set { root, .. } => bail!(
             "{} is a set of problems, and this command takes one; name its folder with --problem",
             shown(root)
@@ -117,12 +116,16 @@ fn read(definition: &Definition, set: Option<&Path>, overrides: &Overrides) -> R
     Ok(problem)
 }
 
-fn languages(set: Option<&Path>) -> Result<Languages> {
-    let mut languages = Languages::default();
-    if let Some(document) = set.map(Document::read).transpose()? {
-        config::configure(&mut languages, &document, &config::parse(&document)?)?;
-    }
-    Ok(languages)
+fn read_package(
+    reader: fn(&Path, Languages, &Overrides) -> Result<Problem>,
+    path: &Path,
+    set: Option<&Path>,
+    overrides: &Overrides,
+) -> Result<Problem> {
+    let (languages, late) = set.map(config::for_packages).transpose()?.unwrap_or_default();
+    let mut problem = reader(path, languages, overrides)?;
+    problem.late = late;
+    Ok(problem)
 }
 
 fn locate(path: Option<&Path>) -> Result<Definition> {

@@ -141,3 +141,12 @@ fn a_contest_folder_is_a_set_as_it_stands() {
         .says("problems.yaml")
         .says("`gone`");
 }
+
+#[test]
+fn a_sets_deadline_holds_for_a_package() {
+    let folder = set();
+    let late = "[late]\ndue = 2026-03-01\nper_day = '10%'";
+    folder.write("judge.toml", format!("format = 1\nproblems = ['ex10']\n{late}"));
+    folder.write("class/ann/ex10.sh", "cat");
+    folder.minos(&["grade", "class", "--out", "out"]).says("[late] takes nothing from 1 student");
+}

@@ -3,6 +3,7 @@
 mod groups;
 mod input_format;
 mod keys;
+mod late;
 mod solutions;
 mod submission;
 
@@ -24,9 +25,10 @@ use crate::input::builtin;
 use crate::input::roles::Roles;
 use crate::problem::names::unknown_name;
 use crate::problem::{
-    GROUP_PLACEHOLDER, Problem, Settings, ValidatorArgs, Verbatim, late, parse_command,
+    GROUP_PLACEHOLDER, Problem, Settings, ValidatorArgs, Verbatim, parse_command,
 };
 use crate::program::{CommandLine, Languages, Source};
+use crate::result::marks::Deadline;
 pub use keys::Config;
 use keys::{CasesKeys, Order};
 
@@ -134,7 +136,15 @@ pub fn parse(document: &Document) -> Result<Config> {
     }
 }
 
-pub fn configure(languages: &mut Languages, document: &Document, config: &Config) -> Result<()> {
+/// The languages and the deadline, which are all that a package takes from its set's file.
+pub fn for_packages(set: &Path) -> Result<(Languages, Option<Deadline>)> {
+    let document = Document::read(set)?;
+    let (config, mut languages) = (parse(&document)?, Languages::default());
+    configure(&mut languages, &document, &config)?;
+    Ok((languages, late::read(&document, &config)?))
+}
+
+fn configure(languages: &mut Languages, document: &Document, config: &Config) -> Result<()> {
     config.language.iter().try_for_each(|(name, language)| {
         document.check(name, |name| languages.configure(name, language.clone()))
     })
@@ -155,10 +165,7 @@ fn read_top(
     problem.seed = config.seed.or(problem.seed);
     let entry = config.submission.as_ref().and_then(|keys| keys.entry.clone());
     problem.entry = entry.or(problem.entry.take());
-    if let Some(keys) = &config.late {
-        let due = document.check(&keys.due, late::due)?;
-        problem.late = Some(document.check(&keys.per_day, |per_day| late::deadline(due, per_day))?);
-    }
+    problem.late = late::read(document, config)?.or(problem.late.take());
     problem.allow_read.extend(config.allow_read.iter().map(|path| document.path_to(path)));
     if let Some(statement) = &config.statement {
         problem.statement = Some(document.path_to(statement));

@@ -1,12 +1,21 @@
 //! The `[late]` table of `judge.toml`.
 
+use anyhow::Result;
 use chrono::NaiveDateTime;
 use toml::Value;
 
+use super::keys::Config;
+use crate::problem::read::document::Document;
 use crate::result::marks::{Deadline, TIME_FORMAT};
 
+pub fn read(document: &Document, config: &Config) -> Result<Option<Deadline>> {
+    let Some(keys) = &config.late else { return Ok(None) };
+    let due = document.check(&keys.due, due)?;
+    Ok(Some(Deadline { due, per_day: document.check(&keys.per_day, share)? }))
+}
+
 /// A date with no time is due at its end.
-pub fn due(value: &Value) -> Result<String, &'static str> {
+fn due(value: &Value) -> Result<String, &'static str> {
     const UNREADABLE: &str = "this is no date; write it as 2026-03-01T23:59:00";
     let due = match value {
         Value::Datetime(due) => *due,
@@ -24,10 +33,10 @@ pub fn due(value: &Value) -> Result<String, &'static str> {
     NaiveDateTime::parse_from_str(&due, TIME_FORMAT).map(|_| due).map_err(|_| UNREADABLE)
 }
 
-pub fn deadline(due: String, per_day: &Value) -> Result<Deadline, &'static str> {
+fn share(per_day: &Value) -> Result<f64, &'static str> {
     let percent = per_day.as_str().and_then(|text| text.trim().strip_suffix('%'));
     let percent = percent.and_then(|number| number.trim().parse::<f64>().ok());
     let percent = percent.filter(|percent| (0.0..=100.0).contains(percent));
     let percent = percent.ok_or("write a share from \"0%\" to \"100%\", such as \"10%\"")?;
-    Ok(Deadline { due, per_day: percent / 100.0 })
+    Ok(percent / 100.0)
 }
