@@ -150,3 +150,10 @@ fn a_sets_deadline_holds_for_a_package() {
     folder.write("class/ann/ex10.sh", "cat");
     folder.minos(&["grade", "class", "--out", "out"]).says("[late] takes nothing from 1 student");
 }
+
+#[test]
+fn a_sets_built_in_problem_holds_for_one_with_its_own_file() {
+    let folder = set();
+    folder.write("judge.toml", "format = 1\nproblems = ['ex1']\nbuiltin = 'maze'");
+    folder.minos(&["verify", "-p", "ex1"]).says("a.in is invalid").never_says("no validator");
+}

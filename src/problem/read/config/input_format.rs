@@ -10,15 +10,8 @@ use crate::input::format::Declared;
 use crate::input::roles::Roles;
 use crate::problem::read::document::Document;
 
-/// `inherited` is the format of the problem's set.
-pub fn read(
-    document: &Document,
-    config: &Config,
-    inherited: Option<Arc<Declared>>,
-) -> Result<Option<Arc<Declared>>> {
-    let Some(text) = &config.input_format else {
-        return Ok(inherited.filter(|_| config.builtin.is_none()));
-    };
+pub fn read(document: &Document, config: &Config) -> Result<Option<Arc<Declared>>> {
+    let Some(text) = &config.input_format else { return Ok(None) };
     if config.builtin.is_some() {
         return Err(document
             .fault(text, "a built-in problem has its own inputs; remove this, or `builtin`"));

@@ -188,13 +188,17 @@ fn read_top(
 
 fn read_programs(document: &Document, config: &Config, problem: &mut Problem) -> Result<()> {
     let program = |key| document.check_some(key, |text: &String| whole_program(text, document));
-    let format = input_format::read(document, config, problem.roles.format.take())?;
+    if let Some(format) = input_format::read(document, config)? {
+        problem.roles = Roles { format: Some(format), ..Roles::default() };
+    }
     let builtin = document.check_some(&config.builtin, |name| find_builtin(name))?;
-    problem.roles = builtin.unwrap_or(Roles { format, ..Roles::default() });
-    if let Some(solver) = &problem.roles.solver {
+    if let Some(solver) = builtin.as_ref().and_then(|roles| roles.solver.as_ref()) {
         let minos = std::env::current_exe().context("cannot find the minos executable")?;
         let args = solver.reference_args().iter().map(Into::into);
         problem.reference = Some(Source::Command([minos.into()].into_iter().chain(args).collect()));
+    }
+    if let Some(roles) = builtin {
+        problem.roles = roles;
     }
     problem.reference = program(&config.reference)?.or(problem.reference.take());
     let command = document.check_some(&config.command, |text| command(text, document))?;
