@@ -66,6 +66,14 @@ impl<'a> Document<'a> {
         start + at
     }
 
+    /// Whether a line starts with `key` or `[key]`. It is a guess, for a file that does not parse.
+    pub fn has_line_for(&self, key: &str) -> bool {
+        self.text.lines().any(|line| {
+            let start = line.trim_start().trim_start_matches('[');
+            start.split(['=', '.', ']']).next().is_some_and(|name| name.trim_end() == key)
+        })
+    }
+
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.text).map_err(|error| {
             let span = error.span().unwrap_or(0..0);

@@ -57,14 +57,17 @@ pub fn listed_time(path: &Path) -> Option<Duration> {
     parse_time(&all.into_iter().find(|entry| *entry.id == *id)?.time_limit?).ok()
 }
 
-/// Whether a `judge.toml` has the key `problems`, or only adds settings to a contest's list.
+/// Whether a `judge.toml` has the key `problems`, or only adds settings to a contest's list. One
+/// that is not valid TOML counts too, or its problems would be judged without its defaults.
 pub fn is_set_file(file: &Path) -> bool {
-    let table = Document::read(file).and_then(|document| document.parse::<toml::Table>());
-    table.is_ok_and(|table| {
-        let is_a_problem = table.contains_key("cases") || file.with_file_name("cases").exists();
-        table.contains_key("problems")
-            || (!is_a_problem && file.with_file_name(CONTEST_FILE).is_file())
-    })
+    let Ok(document) = Document::read(file) else { return false };
+    let table = document.parse::<toml::Table>();
+    let has = |key: &str| match &table {
+        Ok(table) => table.contains_key(key),
+        Err(_) => document.has_line_for(key),
+    };
+    let is_a_problem = has("cases") || file.with_file_name("cases").exists();
+    has("problems") || (!is_a_problem && file.with_file_name(CONTEST_FILE).is_file())
 }
 
 impl Set {

@@ -157,3 +157,14 @@ fn a_sets_built_in_problem_holds_for_one_with_its_own_file() {
     folder.write("judge.toml", "format = 1\nproblems = ['ex1']\nbuiltin = 'maze'");
     folder.minos(&["verify", "-p", "ex1"]).says("a.in is invalid").never_says("no validator");
 }
+
+#[test]
+fn a_typo_in_the_sets_file_stops_a_problem_that_is_judged_alone() {
+    let folder = set();
+    folder.write("judge.toml", "format = 1\nproblems = ['ex*']\nlimits.time = 7s");
+    for problem in ["ex1", "ex2", "ex10"] {
+        judge(&folder, &format!("right.sh -p {problem}")).exits(2).says("judge.toml, line 3");
+    }
+    folder.write("judge.toml", "format = 1\nlimits.time = 7s");
+    judge(&folder, "right.sh -p ex1").exits(0);
+}
