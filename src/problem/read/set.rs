@@ -48,13 +48,19 @@ fn listed(file: &Path) -> Result<Vec<Listed>> {
 }
 
 /// The time limit that a contest's list gives the package at `path`.
-pub fn listed_time(path: &Path) -> Option<Duration> {
-    let id = if path.is_dir() { path.file_name() } else { path.file_stem() }?;
-    let above = path.parent()?;
+pub fn listed_time(path: &Path) -> Result<Option<Duration>> {
+    let id = if path.is_dir() { path.file_name() } else { path.file_stem() };
+    let Some((id, above)) = id.zip(path.parent()) else { return Ok(None) };
     let contest = above.parent().filter(|_| above.ends_with("problems"));
-    let all =
-        [above].into_iter().chain(contest).find_map(|it| listed(&it.join(CONTEST_FILE)).ok())?;
-    parse_time(&all.into_iter().find(|entry| *entry.id == *id)?.time_limit?).ok()
+    for file in [above].into_iter().chain(contest).map(|folder| folder.join(CONTEST_FILE)) {
+        // Other tools have files of this name too.
+        let Ok(all) = listed(&file) else { continue };
+        let stated = all.into_iter().find(|entry| *entry.id == *id).and_then(|it| it.time_limit);
+        return stated.as_deref().map(parse_time).transpose().map_err(|cure| {
+            anyhow!("{}, the `time_limit` of `{}`: {cure}", shown(&file), id.display())
+        });
+    }
+    Ok(None)
 }
 
 /// Whether a `judge.toml` has the key `problems`, or only adds settings to a contest's list. One

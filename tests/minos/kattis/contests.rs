@@ -151,3 +151,10 @@ fn domjudges_folders_tags_and_entry_points_count() {
         folder.minos(&["verify", "-p", "one"]).exits(1).says("either.sh: expected AC");
     }
 }
+
+#[test]
+fn a_listed_time_limit_that_cannot_be_read_is_refused() {
+    let folder = contest();
+    folder.write("problems.yaml", "- id: one\n  time_limit: 2,5\n");
+    folder.minos(&["verify", "-p", "one"]).exits(2).says("`time_limit` of `one`");
+}

@@ -113,7 +113,7 @@ impl Reader {
                 return time.map(Some).map_err(|cure| anyhow!("{}: {cure}", self.shown(&path)));
             }
         }
-        Ok(set::listed_time(&self.origin))
+        set::listed_time(&self.origin)
     }
 }
 
