@@ -1,5 +1,6 @@
 //! Looks for an answer's lines in an output, in order and as whole tokens.
 
+use std::collections::VecDeque;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
@@ -15,27 +16,31 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?-u){number}{word}*|{word}+|\S")).expect("the pattern is valid")
 });
 
+fn tokens(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    TOKEN.find_iter(line).map(|token| token.as_bytes())
+}
+
 /// The first line of the answer that is not found, by its number from 1, and the number of the
 /// output's line where the search for it began.
 pub fn first_missing(rules: &Rules, answer: &[u8], output: &[u8]) -> Option<(usize, usize)> {
     let (answer, output) = (rules.folded(answer), rules.folded(output));
-    let tokens = |line| TOKEN.find_iter(line).map(|token| token.as_bytes()).collect::<Vec<_>>();
     let same = |(a, b): (&&[u8], &&[u8])| a == b || number::close(rules, a, b);
-    let mut lines = output.split(|&byte| byte == b'\n').map(tokens);
-    let (mut line, mut used, mut number) = (lines.next().unwrap_or_default(), 0, 1);
-    for (index, wanted) in trimmed_lines(&answer).into_iter().map(tokens).enumerate() {
-        if wanted.is_empty() {
-            continue;
-        }
-        let from = number;
-        loop {
-            let mut places = line[used..].windows(wanted.len());
-            if let Some(at) = places.position(|given| wanted.iter().zip(given).all(same)) {
-                used += at + wanted.len();
-                break;
+    let lines = (1_usize..).zip(output.split(|&byte| byte == b'\n'));
+    let mut given = lines.flat_map(|(line, text)| tokens(text).map(move |token| (line, token)));
+    let mut reached = 1;
+    for (index, text) in trimmed_lines(&answer).into_iter().enumerate() {
+        let (wanted, from) = (Vec::from_iter(tokens(text)), reached);
+        // The last tokens that were read, all from one line.
+        let mut window: VecDeque<&[u8]> = VecDeque::new();
+        while window.len() < wanted.len() || !wanted.iter().zip(&window).all(same) {
+            let Some((line, token)) = given.next() else { return Some((index + 1, from)) };
+            if line != reached {
+                window.clear();
+            } else if window.len() == wanted.len() {
+                window.pop_front();
             }
-            let Some(next) = lines.next() else { return Some((index + 1, from)) };
-            (line, used, number) = (next, 0, number + 1);
+            window.push_back(token);
+            reached = line;
         }
     }
     None
@@ -62,7 +67,9 @@ mod tests {
     #[test]
     fn lines_are_found_in_order_and_once_each() {
         assert!(holds("a b\n\nc", "x a  b c"));
+        assert!(holds("a a b", "a\na a a b"));
         assert!(!holds("a b", "a\nb"));
+        assert!(!holds("a b\nb c", "a b c"));
         assert!(!holds("a\nb", "b a"));
         assert!(!holds("a\na", "a"));
         assert!(!holds("sum", "résumé"));
