@@ -32,8 +32,10 @@ pub use extract::Extract;
 pub use pattern::updated as updated_pattern;
 pub use rules::{Mode, Rules};
 
-/// Larger JSON values get no diff, since laying them out takes many times their size.
+/// Larger JSON is shown as it was printed, since laying it out takes many times its size.
 const LARGEST_LAID_OUT: usize = 4 << 20;
+/// An output with more lines than this beyond its pattern's gets no diff, which would list them all.
+const MOST_EXTRA_LINES: usize = 1_000_000;
 
 /// How an output is wrong.
 #[derive(Clone, Debug, Default)]
@@ -96,9 +98,13 @@ fn by_pattern(rules: &Rules, answer: &[u8], output: &[u8]) -> io::Result<Option<
     if pattern::fits(rules, answer, output) {
         return Ok(None);
     }
+    let unfit = || Mismatch { message: "the output does not fit".into(), ..Mismatch::default() };
+    let lines = |text: &[u8]| memchr::memchr_iter(b'\n', text).count();
+    if lines(output) > lines(answer) + MOST_EXTRA_LINES {
+        return Ok(Some(unfit()));
+    }
     let filled = pattern::filled(rules, answer, output);
     let mismatch = compare(&Rules { mode: Mode::Lines, ..*rules }, &filled[..], output)?;
-    let unfit = || Mismatch { message: "the output does not fit".into(), ..Mismatch::default() };
     Ok(Some(mismatch.unwrap_or_else(unfit)))
 }
 

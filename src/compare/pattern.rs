@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use super::rules::{Rules, trimmed_lines};
+use super::rules::{Rules, each_trimmed_line, trimmed_lines};
 
 const ANY_TEXT: &[u8] = b"[..]";
 const ANY_LINES: &[u8] = b"...";
@@ -12,24 +12,31 @@ type Spans = Vec<std::ops::Range<usize>>;
 
 pub fn fits(rules: &Rules, pattern: &[u8], output: &[u8]) -> bool {
     let (pattern, output) = (rules.folded(pattern), rules.folded(output));
-    let (pattern, output) = (trimmed_lines(&pattern), trimmed_lines(&output));
+    let (pattern, mut lines) = (trimmed_lines(&pattern), each_trimmed_line(&output));
     let mut blocks = pattern.split(|&line| line == ANY_LINES);
-    let block_fits = |block: &[&[u8]], lines: &[&[u8]]| {
-        block.len() == lines.len() && block.iter().zip(lines).all(|(a, b)| line_fits(a, b))
-    };
-    let first = blocks.next().unwrap_or_default();
-    let Some(last) = blocks.next_back() else { return block_fits(first, &output) };
-    let Some(middle) = output.len().checked_sub(first.len() + last.len()) else { return false };
-    let (start, rest) = output.split_at(first.len());
-    let (mut rest, end) = rest.split_at(middle);
+    if !next_lines_fit(blocks.next().unwrap_or_default(), &mut lines) {
+        return false;
+    }
+    let Some(last) = blocks.next_back() else { return lines.next().is_none() };
+    if !last.iter().rev().all(|own| lines.next_back().is_some_and(|line| line_fits(own, line))) {
+        return false;
+    }
     // The earliest place for each block leaves the most room for the next.
-    let mut place = |block: &[&[u8]]| {
-        let at = rest.windows(block.len()).position(|lines| block_fits(block, lines));
-        at.map(|at| rest = &rest[at + block.len()..]).is_some()
-    };
-    block_fits(first, start)
-        && block_fits(last, end)
-        && blocks.filter(|block| !block.is_empty()).all(&mut place)
+    for block in blocks {
+        let mut rest = lines.clone();
+        while !next_lines_fit(block, &mut rest) {
+            if lines.next().is_none() {
+                return false;
+            }
+            rest = lines.clone();
+        }
+        lines = rest;
+    }
+    true
+}
+
+fn next_lines_fit<'a>(block: &[&[u8]], lines: &mut impl Iterator<Item = &'a [u8]>) -> bool {
+    block.iter().all(|own| lines.next().is_some_and(|line| line_fits(own, line)))
 }
 
 fn line_fits(pattern: &[u8], line: &[u8]) -> bool {
@@ -182,6 +189,14 @@ mod tests {
             let fit = fits(&Rules::default(), pattern.as_ref(), output.as_ref());
             assert_eq!(fit, verdict, "{pattern:?} {output:?}");
         }
+    }
+
+    #[test]
+    fn a_flood_of_lines_is_wrong_and_gets_no_diff() {
+        let rules = Rules { mode: crate::compare::Mode::Pattern, ..Rules::default() };
+        let flood = "0\n".repeat(1_100_000);
+        let found = crate::compare::compare(&rules, &b"1\n"[..], flood.as_bytes()).unwrap();
+        assert!(found.unwrap().unified.is_empty());
     }
 
     #[test]

@@ -52,6 +52,10 @@ pub fn trim_end(text: &[u8]) -> &[u8] {
 }
 
 /// With no white space at their ends, and no blank ones at the end.
+pub fn each_trimmed_line(text: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> + Clone {
+    trim_end(text).split_inclusive(|&byte| byte == b'\n').map(trim_end)
+}
+
 pub fn trimmed_lines(text: &[u8]) -> Vec<&[u8]> {
-    trim_end(text).split_inclusive(|&byte| byte == b'\n').map(trim_end).collect()
+    each_trimmed_line(text).collect()
 }
