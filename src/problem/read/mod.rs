@@ -4,6 +4,7 @@ mod bare;
 mod case_file;
 mod case_keys;
 mod cases;
+mod checker_keys;
 mod config;
 mod document;
 mod folder;

@@ -14,8 +14,8 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::case_keys::referee;
 use super::cases::{self, CaseSource};
+use super::checker_keys::referee;
 use super::document::Document;
 use super::glob::{GlobCases, PathGlob, check_answer_pattern};
 use super::overrides::Overrides;
