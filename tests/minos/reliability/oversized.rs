@@ -12,7 +12,7 @@ const JUDGE: &str = "judge right.sh";
 fn problem() -> Folder {
     let folder = Folder::new();
     folder.case("1", "1\n", "1\n").write("right.sh", "cat\n").write("class/s1.sh", "cat\n");
-    for name in ["data", "contest", "package/generators"] {
+    for name in ["data", "contest", "polygon", "package/generators"] {
         fs::create_dir_all(folder.path(name)).unwrap();
     }
     folder.write("package/problem.yaml", "");
@@ -25,12 +25,13 @@ fn capped(folder: &Folder, arguments: &str) -> Ran {
 }
 
 /// Each file that minos reads whole, with a command that reads it.
-const READ_WHOLE: [(&str, &str); 11] = [
+const READ_WHOLE: [(&str, &str); 12] = [
     ("judge.toml", JUDGE),
     ("cases/1.toml", JUDGE),
     ("cases/1.in", JUDGE),
     ("problem.yaml", "judge right.sh -p problem.yaml"),
     ("contest/problems.yaml", "verify -p contest/problems.yaml"),
+    ("polygon/problem.xml", "verify -p polygon/problem.xml"),
     ("package/generators/generators.yaml", "judge right.sh -p package"),
     ("package/submissions.json", "judge right.sh -p package"),
     ("adjust.csv", "grade class --out out --adjust adjust.csv"),
@@ -101,6 +102,34 @@ fn a_plan_of_too_many_cases() {
     folder.write("judge.toml", format!("format = 1\nbuiltin = 'maze'\n{groups}"));
     for command in ["generate", "verify"] {
         capped(&folder, command).exits(2).says("more than 1000000 cases");
+    }
+}
+
+#[test]
+fn a_contest_of_too_many_problems() {
+    let folder = problem();
+    for n in 0..=1000 {
+        fs::create_dir_all(folder.path(&format!("contest/p{n}/cases"))).unwrap();
+    }
+    let list: String = (0..=1000).map(|n| format!("- id: p{n}\n")).collect();
+    let ran = capped(folder.write("contest/problems.yaml", list), "verify -p contest");
+    ran.exits(2).says("problems.yaml").says("from 1 to 1000 problems");
+}
+
+#[test]
+fn a_polygon_package_of_too_many_tests_or_groups() {
+    let grouped: String = (0..=1000).map(|n| format!("<test group='{n}'/>")).collect();
+    for (tests, limit) in
+        [(grouped, "at most 1000 groups"), ("<test/>".repeat(100_001), "at most 100000 tests")]
+    {
+        let xml = format!(
+            "<problem><judging><testset><time-limit>1000</time-limit>\
+             <memory-limit>268435456</memory-limit><input-path-pattern>%d</input-path-pattern>\
+             <answer-path-pattern>%d.a</answer-path-pattern><tests>{tests}</tests>\
+             </testset></judging></problem>"
+        );
+        let ran = capped(problem().write("polygon/problem.xml", xml), "verify -p polygon");
+        ran.exits(2).says("problem.xml, line 1").says(limit);
     }
 }
 

@@ -10,7 +10,7 @@ use crate::base::files::shown;
 use crate::base::{archive, text};
 
 pub const FILE: &str = "problem.xml";
-/// The parser takes a stack frame for each level.
+/// Polygon nests about ten deep, so a deeper file is damaged.
 const DEEPEST: i32 = 100;
 const FRESH_COPY: &str = "mend it, or download the package again";
 

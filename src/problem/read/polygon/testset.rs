@@ -69,6 +69,10 @@ impl<'a> Descriptor<'a> {
                 ));
             }
         }
+        if nodes.len() as u64 > MOST_TESTS {
+            let message = format!("a testset has at most {MOST_TESTS} tests; merge some");
+            return Err(self.fault(testset, message));
+        }
         nodes.into_iter().zip(1..).map(|(node, number)| self.test(testset, node, number)).collect()
     }
 
