@@ -88,6 +88,19 @@ fn a_driver_finds_a_file_of_any_name_in_shell_javascript_and_go() {
     }
 }
 
+fn shell_driver() -> Folder {
+    let folder = problem("[submission]\ndriver = 'main.sh'");
+    folder.case("1", "", "8\n").write("main.sh", "source ./twice.sh\ntwice 4");
+    folder
+}
+
+#[test]
+fn a_syntax_error_under_a_driver_is_the_submissions_fault() {
+    let folder = shell_driver();
+    let ran = folder.write("s.sh", "twice() {").minos(&["judge", "s.sh", "--report", "json"]);
+    assert_eq!(ran.exits(1).json()["verdict"], "CE");
+}
+
 #[test]
 fn a_stale_binary_does_not_stand_in_for_make() {
     if !(have("gcc") && have("make")) {

@@ -158,6 +158,10 @@ impl Compiler<'_> {
         let includes =
             own.chain(allowed).map(|path| format!("-idirafter{}", path.display()).into());
         values.push(("includes", includes.collect()));
+        if let Some(file) = &recipe.syntax_checked {
+            values.retain(|(name, _)| *name != "entry");
+            values.push(("entry", vec![OsString::from(format!("./{file}"))]));
+        }
 
         let mut env: Vec<(OsString, OsString)> = language
             .traits

@@ -87,10 +87,11 @@ impl Job {
 
     /// Covers all that decides what the build makes.
     pub fn digest(&self) -> Digest {
-        let Recipe { language, tree, sources, class, .. } = &self.recipe;
+        let Recipe { language, tree, sources, class, syntax_checked, .. } = &self.recipe;
         let mut hasher = Hasher::default();
         hasher.value((env!("CARGO_PKG_VERSION"), &language.compile, &language.flags));
         hasher.value((&language.traits, language.uses("class"), sources, class, tree));
+        hasher.value(syntax_checked);
         hasher.value(self.tools.iter().map(|tool| tool.stamp).collect::<Vec<_>>());
         // With no sandbox, a compiler reads these wherever they are.
         let includes = tree.values().flat_map(|file| included(file.text(), true));

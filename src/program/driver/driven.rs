@@ -90,20 +90,17 @@ impl Fitter<'_> {
             sources.iter().flat_map(|name| included(tree[*name].text(), false)).collect();
         sources.retain(|name| includes.iter().all(|path| file_of(path) != file_of(name)));
 
-        let mut language = language.clone();
         // A script's syntax check is of use on the student's file, and not on the driver.
-        if let [only] = theirs[..]
-            && language.run.iter().any(|word| word == "{entry}")
-            && !language.traits.has_own_compiler
-            && !only.contains('{')
-        {
-            let checked = language.compile.iter_mut().filter(|word| *word == "{entry}");
-            checked.for_each(|word| *word = format!("./{only}"));
-        }
+        let is_script = language.run.iter().any(|word| word == "{entry}");
+        let syntax_checked = match theirs[..] {
+            [only] if is_script && !language.traits.has_own_compiler => Some(only.clone()),
+            _ => None,
+        };
         let sources = sources.into_iter().cloned().collect();
+        let mut language = language.clone();
         // `source ./NAME.sh` looks in the working folder.
         language.traits.runs_in_place |= language.traits.family == Family::Shell;
-        Recipe::new(&language, tree, sources)
+        Recipe { syntax_checked, ..Recipe::new(&language, tree, sources) }
     }
 
     pub(in crate::program) fn by_commands(

@@ -31,6 +31,8 @@ pub struct Recipe {
     pub given: Vec<String>,
     /// The files that took the names by which the driver asks for them.
     pub renamed: Renamed,
+    /// What `{entry}` stands for in `compile`, where that is not the entry point.
+    pub syntax_checked: Option<String>,
     /// Takes over where `language` refuses the source.
     pub fallback: Option<Box<Language>>,
 }
@@ -62,9 +64,20 @@ impl Recipe {
             }
             _ => {}
         }
-        let (warnings, given, renamed, fallback) = Default::default();
+        let (warnings, given, renamed, syntax_checked, fallback) = Default::default();
         let language = language.clone();
-        Self { language, tree, sources, class, entry_point, warnings, given, renamed, fallback }
+        Self {
+            language,
+            tree,
+            sources,
+            class,
+            entry_point,
+            warnings,
+            given,
+            renamed,
+            syntax_checked,
+            fallback,
+        }
     }
 
     /// A program of one file.
