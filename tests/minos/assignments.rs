@@ -102,6 +102,13 @@ fn a_syntax_error_under_a_driver_is_the_submissions_fault() {
 }
 
 #[test]
+fn a_submission_that_includes_the_driver_does_not_replace_it() {
+    let folder = shell_driver();
+    folder.write("s.sh", "#include \"main.sh\"\necho 8\ntwice() { echo 9; }\n");
+    assert_eq!(verdicts(&folder, "s.sh"), ["1 WA"]);
+}
+
+#[test]
 fn a_stale_binary_does_not_stand_in_for_make() {
     if !(have("gcc") && have("make")) {
         return;

@@ -88,7 +88,9 @@ impl Fitter<'_> {
             [&start].into_iter().chain(parts).chain(theirs.iter().copied()).collect();
         let includes: BTreeSet<String> =
             sources.iter().flat_map(|name| included(tree[*name].text(), false)).collect();
-        sources.retain(|name| includes.iter().all(|path| file_of(path) != file_of(name)));
+        sources.retain(|name| {
+            **name == start || includes.iter().all(|path| file_of(path) != file_of(name))
+        });
 
         // A script's syntax check is of use on the student's file, and not on the driver.
         let is_script = language.run.iter().any(|word| word == "{entry}");
