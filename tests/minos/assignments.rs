@@ -344,6 +344,8 @@ fn a_command_that_writes_junit_xml_gives_a_case_for_each_test() {
     let report = "<testsuite><testcase classname='test_it' name='test_f'/></testsuite>";
     folder.write("t/calc.py", "import os\nos._exit(0)").write("t/r.xml", report);
     assert_eq!(verdicts(&folder, "t")[0], "unit/test_f[1] RE");
+    folder.write("r.xml", report).write("test_it.py", format!("{PYTEST}# r.xml is the report\n"));
+    assert_eq!(verdicts(&folder, "t")[0], "unit/test_f[1] RE");
 }
 
 #[test]

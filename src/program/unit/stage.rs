@@ -104,6 +104,8 @@ impl Builder<'_> {
             }
             Framework::Command { run, report } => {
                 files.retain(|name, _| !Path::new(name).starts_with(report));
+                // The teacher's own run may have left a report among the tests.
+                given.retain(|name, _| !is_report(name, Path::new(report)));
                 self.build(&self.shell(run, &given), Role::Tool)?
             }
         };
@@ -184,4 +186,10 @@ impl Builder<'_> {
         // No word is to be taken for a file of the caller's.
         Source::Command(CommandLine { words: words.collect(), folder: "/dev/null".into() })
     }
+}
+
+/// `report` is a file, or a folder that may hold tests too.
+fn is_report(name: &str, report: &Path) -> bool {
+    let path = Path::new(name);
+    path == report || (path.parent() == Some(report) && extension_of(name) == "xml")
 }
