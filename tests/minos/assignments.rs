@@ -126,6 +126,16 @@ fn a_stale_binary_does_not_stand_in_for_make() {
 }
 
 #[test]
+fn a_mended_run_command_is_not_met_with_the_old_compile_error() {
+    let keys = "[submission]\nbuild = 'cp a.sh main'\n";
+    for (run, verdict) in [("./mian", "CE"), ("./main", "AC")] {
+        let folder = problem(&format!("{keys}run = '{run}'"));
+        folder.case("1", "", "8\n").write("s/a.sh", "#!/bin/sh\necho 8");
+        assert_eq!(folder.minos(&["judge", "s", "--report", "json"]).json()["verdict"], verdict);
+    }
+}
+
+#[test]
 fn languages_and_forbid_also_bind_a_notebook() {
     if !have("python3") {
         return;

@@ -91,7 +91,8 @@ impl Job {
         let mut hasher = Hasher::default();
         hasher.value((env!("CARGO_PKG_VERSION"), &language.compile, &language.flags));
         hasher.value((&language.traits, language.uses("class"), sources, class, tree));
-        hasher.value(syntax_checked);
+        // A build fails if it does not make what `run` starts.
+        hasher.value((syntax_checked, language.run.first()));
         hasher.value(self.tools.iter().map(|tool| tool.stamp).collect::<Vec<_>>());
         // With no sandbox, a compiler reads these wherever they are.
         let includes = tree.values().flat_map(|file| included(file.text(), true));
