@@ -151,6 +151,19 @@ fn languages_and_forbid_also_bind_a_notebook() {
     folder.minos(&["judge", "d"]).exits(1).says("`run` script");
 }
 
+#[test]
+fn forbid_does_not_bind_a_driver_that_only_adds_files() {
+    if !have("python3") {
+        return;
+    }
+    let folder = problem("[submission]\ndriver = 'helper.py'\nforbid = ['sorted']");
+    folder.case("1", "", "8\n").write("helper.py", "def least(a): return sorted(a)[0]\n");
+    folder.write("a.py", "from helper import least\nprint(least([9, 8]))\n");
+    folder.write("b.py", "print(sorted([9, 8])[0])\n");
+    folder.minos(&["judge", "a.py"]).exits(0);
+    folder.minos(&["judge", "b.py"]).exits(1).says("b.py:1: this problem forbids");
+}
+
 const PYTEST: &str = "import pytest\nfrom calc import f\n\
     @pytest.mark.parametrize('n', [1, 2, 3, 4, 5])\ndef test_f(n):\n    assert f(n) == n\n";
 const UNITTEST: &str = "import unittest\nimport calc\nclass T(unittest.TestCase):\n\

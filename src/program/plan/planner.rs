@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::entry::EntryPoint;
 use super::recipe::Recipe;
@@ -19,7 +19,7 @@ use crate::program::files::executable::{self, Kind};
 use crate::program::files::paths::{extension_of, folder_of, stem_of};
 use crate::program::files::reach::Reach;
 use crate::program::files::reader::Reader;
-use crate::program::files::tree::{File, Tree, Unusable, unwrapped};
+use crate::program::files::tree::{File, Tree, unwrapped};
 use crate::program::languages::language::{Family, Language};
 use crate::program::languages::table::Languages;
 use crate::program::source::{Build, Role};
@@ -38,7 +38,7 @@ pub struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
-    /// An [`Unusable`] error is the submitter's fault, and any other is not.
+    /// An `Unusable` error is the submitter's fault, and any other is not.
     pub fn plan(&self, path: &Path, reader: &mut Reader) -> Result<Plan> {
         let named =
             |name| self.languages.named(name).ok_or_else(|| anyhow!(self.languages.unknown(name)));
@@ -83,7 +83,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Holds a whole program to `languages` and `forbid`.
-    fn check_rules(&self, recipe: &Recipe) -> Result<(), Unusable> {
+    fn check_rules(&self, recipe: &Recipe) -> Result<()> {
         let (asked, Recipe { language, tree, .. }) = (&self.build.assignment, recipe);
         if !self.needs_source()
             || asked.is_library
@@ -92,18 +92,23 @@ impl<'a> Planner<'a> {
         {
             return Ok(());
         } else if recipe.is_scripted() {
-            return Err(asked.refusal("started by a `run` script", self.languages));
+            bail!(asked.refusal("started by a `run` script", self.languages));
         } else if language.name.is_empty() {
-            return Err(asked.refusal("an executable", self.languages));
+            bail!(asked.refusal("an executable", self.languages));
         } else if !asked.allows(language, self.languages) {
-            return Err(asked.refusal(&format!("in {}", language.traits.title), self.languages));
+            bail!(asked.refusal(&format!("in {}", language.traits.title), self.languages));
         }
         let outline = Outline::new(tree, self.languages);
-        forbid::check(
-            &asked.forbid,
-            tree,
-            outline.needed_by(recipe.sources.iter().map(String::as_str)),
-        )
+        let mut used = outline.needed_by(recipe.sources.iter().map(String::as_str));
+        // A driver with no `main` has added its files, which may have moved since.
+        let drivers = self.fitter().drivers()?;
+        used.retain(|name| drivers.values().all(|given| tree.get(*name) != Some(given)));
+        Ok(forbid::check(&asked.forbid, tree, used)?)
+    }
+
+    fn fitter(&self) -> Fitter<'a> {
+        let Self { languages, build, .. } = *self;
+        Fitter { languages, assignment: &build.assignment, entry: build.entry.as_deref() }
     }
 
     fn of_file(
@@ -156,10 +161,8 @@ impl<'a> Planner<'a> {
         folder.iter_mut().for_each(|folder| folder.push(wrapper));
 
         notebook::convert(&mut tree)?;
-        let (languages, assignment) = (self.languages, &*self.build.assignment);
-        let fitter = Fitter { languages, assignment, entry: self.build.entry.as_deref() };
-        if assignment.needs_no_main()
-            && let Some(recipe) = fitter.recipe(&mut tree, only)?
+        if self.build.assignment.needs_no_main()
+            && let Some(recipe) = self.fitter().recipe(&mut tree, only)?
         {
             return Ok(recipe);
         }
