@@ -141,7 +141,8 @@ pub fn arrange(tree: &mut Tree, sources: &mut Vec<String>) -> Option<String> {
     let first = declarations(tree[&entry].text());
     // Classes compiled earlier could shadow the sources.
     tree.retain(|name, _| {
-        !has_extension(Path::new(name), &["class"]) && stem_of(name) != "module-info"
+        *name == entry
+            || (!has_extension(Path::new(name), &["class"]) && stem_of(name) != "module-info")
     });
     let (mut java, others): (Vec<_>, Vec<_>) =
         std::mem::take(tree).into_iter().partition(|(name, _)| is_java(name) || *name == entry);
@@ -193,5 +194,19 @@ pub fn give_way(tree: &mut Tree, driver: &Tree, start: &str) {
             let simple = class.rsplit('.').next().unwrap_or_default();
             *file = File::source(own_main::without_class(file.text(), simple));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lone_module_declaration_is_left_for_the_compiler_to_refuse() {
+        let name = "module-info.java".to_owned();
+        let mut tree = Tree::from([(name.clone(), File::source("module sum {}"))]);
+        let mut sources = vec![name];
+        assert_eq!(arrange(&mut tree, &mut sources), None);
+        assert_eq!(sources, ["Main.java"]);
     }
 }
