@@ -11,13 +11,24 @@ pub fn without_test(file: &str, source: &str, name: &str) -> Option<String> {
     let spans = if is_python { python(source, name) } else { java(source, name) };
     let mut cut = source.to_owned();
     for span in spans.iter().rev() {
-        let breaks = "\n".repeat(source[span.clone()].matches('\n').count());
-        cut.replace_range(
-            span.clone(),
-            &format!("{}{breaks}", if is_python { "pass" } else { "" }),
-        );
+        cut.replace_range(span.clone(), &blanked(&source[span.clone()], is_python));
     }
     (!spans.is_empty()).then_some(cut)
+}
+
+/// As many empty lines. With `needs_pass`, the first statement becomes `pass`.
+fn blanked(text: &str, mut needs_pass: bool) -> String {
+    let mut lines = Vec::new();
+    for line in text.split('\n') {
+        let code = line.trim_start();
+        if needs_pass && !code.is_empty() && !code.starts_with('#') {
+            needs_pass = false;
+            lines.push(format!("{}pass", &line[..line.len() - code.len()]));
+        } else {
+            lines.push(String::new());
+        }
+    }
+    lines.join("\n")
 }
 
 fn python(source: &str, name: &str) -> Vec<Range<usize>> {
@@ -50,13 +61,21 @@ fn python(source: &str, name: &str) -> Vec<Range<usize>> {
             ..body.last().map_or(span.end, |it| it.1.end)
     }))
     .collect();
-    // The comments that follow a test may be about it.
+    // The comments above and below a test may be about it.
     for span in &mut spans {
+        let previous = lines.iter().map(|(_, line)| line.end).rfind(|&end| end <= span.start);
+        span.start = previous.map_or(0, |end| end + source[end..].find('\n').unwrap_or(0));
         let next = lines.iter().map(|(_, line)| line.start).find(|&start| start >= span.end);
         let line_end = next.and_then(|next| source[..next].rfind('\n'));
         span.end = line_end.unwrap_or(source.len()).max(span.end);
     }
-    spans.dedup_by(|inner, outer| inner.start < outer.end);
+    spans.dedup_by(|later, kept| {
+        let overlaps = later.start < kept.end;
+        if overlaps {
+            kept.end = kept.end.max(later.end);
+        }
+        overlaps
+    });
     spans
 }
 
@@ -99,5 +118,12 @@ mod tests {
         let java = "class T { int x;\n@Csv({\"1\"}) void b() { if (x) { y(); } }\nvoid a() {} }";
         assert_eq!(without_test("T.java", java, "b").unwrap(), "class T { int x;\n\nvoid a() {} }");
         assert_eq!(without_test("t.py", python, "c"), None);
+    }
+
+    #[test]
+    fn the_comments_around_a_test_go_with_it() {
+        let python = "x = 1 # a\n# b\ndef t(): 1\n# c\ndef t(): 2\n# d\ny = 2";
+        let cut = without_test("t.py", python, "t");
+        assert_eq!(cut.unwrap(), "x = 1 # a\n\npass\n\n\n\ny = 2");
     }
 }
