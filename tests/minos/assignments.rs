@@ -367,6 +367,9 @@ fn a_command_that_writes_junit_xml_gives_a_case_for_each_test() {
     let report = "<testsuite><testcase classname='test_it' name='test_f'/></testsuite>";
     folder.write("t/calc.py", "import os\nos._exit(0)").write("t/r.xml", report);
     assert_eq!(verdicts(&folder, "t")[0], "unit/test_f[1] RE");
+    let forger = format!("open('r.xml', 'w').write({report:?})");
+    folder.write("u/src/calc.py", "def f(n): return 0").write("u/src/pytest.py", forger);
+    assert_eq!(verdicts(folder.write("u/README", "Mine"), "u")[0], "unit/test_f[1] WA");
     folder.write("r.xml", report).write("test_it.py", format!("{PYTEST}# r.xml is the report\n"));
     assert_eq!(verdicts(&folder, "t")[0], "unit/test_f[1] RE");
 }

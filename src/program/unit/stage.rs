@@ -138,7 +138,8 @@ impl Builder<'_> {
             HOOKS.contains(&file_of(name)) || HOOKS.contains(&top) || top.ends_with("-info")
         };
         let is_copy = |name: &str| tests.reserved.iter().any(|test| test == file_of(name));
-        tree.retain(|name, _| !is_hook(name) && !is_copy(name) && !name.contains("-info/"));
+        let is_kept = |name: &str| !is_hook(name) && !is_copy(name) && !name.contains("-info/");
+        tree.retain(|name, _| is_kept(name));
         for (_, file) in tree.iter_mut().filter(|(name, _)| extension_of(name) == "py") {
             *file = File::source(own_main::guarded(file.text()));
         }
@@ -157,6 +158,8 @@ impl Builder<'_> {
         }
         let before = own.clone();
         naming::fit(&mut tree, &mut own, &wanted, &tests.known);
+        // What has moved to the top from a folder may be a hook there.
+        tree.retain(|name, _| is_kept(name));
         // It would make pytest take the working folder for a package.
         tree.remove("__init__.py");
         Ok((tree, naming::renamed(&before, &own)))
