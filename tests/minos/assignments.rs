@@ -284,6 +284,18 @@ fn tests_are_repeated_and_their_output_is_kept() {
 }
 
 #[test]
+fn cutting_a_hidden_test_does_not_change_the_framework() {
+    if !have_pytest() {
+        return;
+    }
+    let secret = "[[group]]\nname = 'h'\nhidden = true\ncases = ['u/test_d']\n";
+    let folder = problem(&format!("{ONE_GROUP}{secret}"));
+    let tests = format!("{UNITTEST}def test_d(): assert calc.f(7) == 7\n");
+    folder.write("right.py", RIGHT).write("test_it.py", tests);
+    folder.minos(&["judge"]).exits(0);
+}
+
+#[test]
 fn an_exercises_folder_is_not_taken_for_the_module_in_it() {
     if !have("python3") {
         return;

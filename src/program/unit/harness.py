@@ -281,6 +281,8 @@ def main() -> None:
     del sys.path[0]
     plain = all(map(is_unittest, judge.files)) and not os.path.exists("conftest.py")
     if judge.wanted:
+        # Only pytest's names are numbered. What called for it may be in a test that was cut out.
+        plain = plain and not any(re.search(r"#\d+$", name) for name in judge.wanted)
         files = {name.split("::")[0] for name in judge.wanted}
         judge.files = [file for file in judge.files if file in files]
     (run_unittest if plain else run_pytest)(judge)
