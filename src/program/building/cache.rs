@@ -117,7 +117,7 @@ pub fn store(
     fill: impl FnOnce(&Path) -> io::Result<()>,
 ) -> Result<Cached> {
     let bound = bound()?;
-    let (entry, blocks) = publish(key, failure, fill).with_context(|| {
+    let (entry, blocks) = publish(key, failure, Box::new(fill)).with_context(|| {
         format!(
             "cannot write to the build cache in {}; free some space, or set MINOS_CACHE_DIR",
             shown(&cache_dir())
@@ -143,11 +143,10 @@ pub fn has_room(bytes: u64) -> bool {
     bytes <= bound().unwrap_or(0).min(free.unwrap_or(0)) / 4
 }
 
-fn publish(
-    key: Digest,
-    failure: Option<BuildFailure>,
-    fill: impl FnOnce(&Path) -> io::Result<()>,
-) -> Result<(Cached, u64)> {
+/// Boxed, so that `publish` is compiled once.
+type Fill<'a> = Box<dyn FnOnce(&Path) -> io::Result<()> + 'a>;
+
+fn publish(key: Digest, failure: Option<BuildFailure>, fill: Fill<'_>) -> Result<(Cached, u64)> {
     let staging = staging()?;
     let folder = staging.path().join("files");
     fs::create_dir(&folder)?;

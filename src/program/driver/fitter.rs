@@ -229,7 +229,7 @@ impl<'a> Fitter<'a> {
         language: &Language,
     ) -> Result<Option<String>> {
         let outline = Outline::new(driver, self.languages);
-        let found = outline.entry(|name| language.owns(Path::new(name)), &[]).map_err(|why| {
+        let found = outline.entry(&|name| language.owns(Path::new(name)), &[]).map_err(|why| {
             let path = self.assignment.driver.as_deref().map(shown).unwrap_or_default();
             anyhow!("the driver {path} has several programs, so {why}")
         })?;

@@ -33,7 +33,7 @@ impl<'a> Outline<'a> {
     /// The files in `laid_over` are the problem's, and yield to the program's own unless named `main`.
     pub(in crate::program) fn entry(
         &self,
-        is_candidate: impl Fn(&str) -> bool,
+        is_candidate: &dyn Fn(&str) -> bool,
         laid_over: &[String],
     ) -> Result<Option<EntryPoint>, Unusable> {
         let sources = self.units.iter().filter(|(_, unit)| unit.language.is_some());

@@ -53,7 +53,7 @@ impl<'a> Planner<'a> {
             is_wanted(name) && only.is_none_or(|language| language.owns(Path::new(name)))
         };
         let outline = Outline::new(tree, self.languages);
-        let found = outline.entry(is_candidate, laid_over).or_else(|ambiguous| {
+        let found = outline.entry(&is_candidate, laid_over).or_else(|ambiguous| {
             // A problem's `run` that names its own class starts none of these.
             let is_moot = |name: &&&String| {
                 let language = self.languages.by_extension(Path::new(name));
@@ -94,7 +94,7 @@ impl<'a> Planner<'a> {
     }
 
     pub(in crate::program) fn main_language(&self, tree: &Tree) -> Option<&'a Language> {
-        let found = Outline::new(tree, self.languages).entry(|_| true, &[]).ok().flatten();
+        let found = Outline::new(tree, self.languages).entry(&|_| true, &[]).ok().flatten();
         let mut names = found.iter().map(|entry| &entry.file).chain(tree.keys());
         names.find_map(|name| self.languages.by_extension(Path::new(name)))
     }
