@@ -46,6 +46,8 @@ pub struct Trial<'a> {
     pub also_in: &'a [String],
     pub settings: &'a Settings,
     pub input: Data<'a>,
+    /// Where the input will be stored, if its file is still a draft under another name.
+    pub destination: Option<&'a Path>,
     /// With none, any output is accepted.
     pub answer: Option<Data<'a>>,
     /// With none, standard error and other files may hold anything.
@@ -62,6 +64,7 @@ impl<'a> Trial<'a> {
             also_in: &[],
             settings,
             input,
+            destination: None,
             answer,
             more_answers: &[],
             notes: &[],
@@ -131,6 +134,7 @@ impl<'a> From<&'a Case> for Trial<'a> {
             settings: &case.settings,
             also_in: &case.also_in,
             input: Data::File(&case.input),
+            destination: None,
             answer: match &case.settings.answer_lines {
                 Some(lines) => Some(Data::Captures(&case.input, lines)),
                 None => case.answer.as_deref().map(Data::File),

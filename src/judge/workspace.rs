@@ -61,7 +61,9 @@ impl<'a> Judge<'a> {
         let name = match (&trial.settings.invocation.input_file, trial.input) {
             (Some(name), _) => name.as_path(),
             (None, _) if !names_input(command) => return Ok(trial.input),
-            (None, Data::File(path)) => path.file_name().map_or(path, Path::new),
+            (None, Data::File(path)) => {
+                trial.destination.unwrap_or(path).file_name().map_or(path, Path::new)
+            }
             (None, _) => Path::new(UNNAMED_INPUT),
         };
         let place = cell.preload().join(name);

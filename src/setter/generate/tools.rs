@@ -85,7 +85,8 @@ impl Tools<'_> {
                 "there is no reference to make the answer; {cure}"
             ))));
         };
-        let trial = Trial { input: Data::File(input), ..Trial::from(case) };
+        let destination = Some(case.input.as_path());
+        let trial = Trial { input: Data::File(input), destination, ..Trial::from(case) };
         let time = case.settings.limits.time.max(TOOL_LIMITS.time);
         self.answer_by(reference, trial, time, origin, answer)
     }

@@ -161,3 +161,11 @@ fn a_generator_that_ignores_its_seed_is_reported() {
     folder.write("same.sh", "echo 4\n");
     folder.minos(&["generate"]).exits(0).says("g/01 and g/02 are duplicates").says("seed");
 }
+
+#[test]
+fn the_reference_gets_a_new_input_under_the_name_of_its_case() {
+    let folder = problem("{ run = 'gen.sh a b' }");
+    folder.write("judge.toml", format!("args = ['{{input}}']\n{}", folder.read("judge.toml")));
+    folder.write("right.sh", "echo \"$1\"; cat \"$1\"\n").minos(&["generate"]).exits(0);
+    assert_eq!(folder.read("cases/g/01.ans"), "01.in\na b\n");
+}
