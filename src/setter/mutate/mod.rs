@@ -40,14 +40,17 @@ pub fn run(
     options: &Options,
     on_progress: &(dyn Fn(usize, usize) + Sync),
 ) -> Result<Mutation> {
-    problem::require_answers(cases)?;
+    // A case that is skipped or expected to fail would fail no submission.
+    let counts = |case: &&Case| case.settings.skip.is_none() && case.settings.xfail.is_none();
+    let cases: Vec<Case> = cases.iter().filter(counts).cloned().collect();
+    problem::require_answers(&cases)?;
     let programs = if options.programs.is_empty() {
         vec![first_right(judge)?]
     } else {
         options.programs.clone()
     };
     let prepare = |source| {
-        Subject::new(judge, source, cases, options.seed)
+        Subject::new(judge, source, &cases, options.seed)
             .with_context(|| format!("cannot mutate {}", source.name()))
     };
     let subjects: Vec<Subject> = programs.iter().map(prepare).collect::<Result<_>>()?;

@@ -122,3 +122,11 @@ fn only_the_source_of_a_right_solution_is_mutated() {
     folder.minos(&["verify", "--mutate", "wrong.c"]).exits(2).says("must be a right solution");
     folder.minos(&["verify", "--mutate", "/bin/cat"]).exits(2).says("no source");
 }
+
+#[test]
+fn a_case_that_is_skipped_or_expected_to_fail_catches_no_mutant() {
+    let folder = weak("less.c", C, true);
+    folder.case("hand/3", "4 4\n", "not less\n").write("cases/hand/3.toml", "skip = 'later'");
+    folder.case("hand/4", "6 6\n", "less\n").write("cases/hand/4.toml", "xfail = 'disputed'");
+    folder.minos(&["verify", "--mutate"]).exits(1).says("hole less.c:5");
+}
