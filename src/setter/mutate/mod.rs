@@ -82,6 +82,9 @@ pub fn run(
         "no mutant of {} compiles; name another solution after --mutate",
         programs[0].name()
     );
+    if judge.problem.groups.iter().any(|group| group.tests.is_some()) {
+        mutation.notes.push("unit tests are not run on mutants, and may catch more".to_owned());
+    }
     match HoleSearch::new(judge, options, &programs[0]) {
         _ if survivors.is_empty() => {}
         Ok(search) => {
