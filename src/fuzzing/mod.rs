@@ -207,7 +207,7 @@ fn input_format(bytes: &[u8]) {
     drop(format::validate(own, input.as_bytes()));
     let Some(made) = Generator::newest(own).sample(2, bytes.len() as u64) else { return };
     let mut tries = 0;
-    drop(format::shrink(own, &made, &mut |candidate| {
+    drop(format::shrink(own, &made, &|| Ok(()), &mut |candidate| {
         assert!(format::validate(&declared.whole, candidate).is_ok(), "{text}");
         tries += 1;
         anyhow::ensure!(tries < 20);

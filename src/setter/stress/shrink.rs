@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::inputs::patience;
 use super::{Counterexample, Sample, Stresser};
@@ -72,11 +72,13 @@ impl Stresser<'_> {
         // A reference may never end on an invalid input.
         let time = patience(&found.settings);
         let (mut best, mut rejected) = (found, HashSet::new());
-        let mut still_fails = |input: &[u8]| {
+        let check_budget = || -> Result<()> {
             interrupt::check()?;
-            if Instant::now() >= deadline {
-                return Err(Enough.into());
-            }
+            ensure!(Instant::now() < deadline, Enough);
+            Ok(())
+        };
+        let mut still_fails = |input: &[u8]| -> Result<bool> {
+            check_budget()?;
             if rejected.contains(&Digest::of_bytes(input)) {
                 return Ok(false);
             }
@@ -94,7 +96,7 @@ impl Stresser<'_> {
         // Each shrinker ends on the last input that failed, whose run is kept in `best`.
         let ended = match (&self.inputs.roles.shrinker, format) {
             (Some(shrinker), _) => shrinker.shrink(&start, &mut still_fails),
-            (_, Some(format)) => format::shrink(format, &start, &mut still_fails),
+            (_, Some(format)) => format::shrink(format, &start, &check_budget, &mut still_fails),
             _ => shrink::generic(&start, &mut still_fails),
         };
         match ended {

@@ -29,6 +29,7 @@ type Measure = (usize, u128);
 struct Shrinker<'a> {
     format: &'a Format,
     usage: Vec<Usage>,
+    check_budget: &'a dyn Fn() -> Result<()>,
     still_fails: &'a mut dyn FnMut(&[u8]) -> Result<bool>,
     input: Vec<u8>,
     tree: Part,
@@ -36,16 +37,19 @@ struct Shrinker<'a> {
     tried: HashSet<u64>,
 }
 
-/// The last input for which `still_fails` held.
+/// The last input for which `still_fails` held. An error from `check_budget` ends the work, also
+/// during a long series of candidates of which none is worth running.
 pub fn shrink(
     format: &Format,
     input: &[u8],
+    check_budget: &dyn Fn() -> Result<()>,
     still_fails: &mut dyn FnMut(&[u8]) -> Result<bool>,
 ) -> Result<Vec<u8>> {
     let mut tree = read::tree(format, input).map_err(anyhow::Error::msg)?;
     let (usage, measure) = (Usage::of(format), lower::measure(format, &mut tree));
     let (input, tried) = (input.to_vec(), HashSet::new());
-    let mut shrinker = Shrinker { format, usage, still_fails, input, tree, measure, tried };
+    let mut shrinker =
+        Shrinker { format, usage, check_budget, still_fails, input, tree, measure, tried };
     loop {
         let before = shrinker.measure;
         // Plain values early on make the finer cuts more likely to keep the fault.
@@ -123,6 +127,7 @@ impl Shrinker<'_> {
     }
 
     fn attempt(&mut self, tree: Part) -> Result<bool> {
+        (self.check_budget)()?;
         let input = tree::write(self.format, &tree);
         drop(tree);
         input.map_or(Ok(false), |input| self.offer(input))

@@ -105,7 +105,7 @@ fn whatever_is_generated_or_shrunk_is_valid() {
             anyhow::ensure!(tries < 40);
             Ok(rng.below(4) == 0)
         };
-        drop((check(&input), shrink(&format, &input, &mut check)));
+        drop((check(&input), shrink(&format, &input, &|| Ok(()), &mut check)));
         made += 1;
     }
     assert!(made > 100, "{made}");

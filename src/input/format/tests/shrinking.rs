@@ -11,7 +11,9 @@ fn shrunk(text: &str, fails: Fails) -> Vec<Vec<i64>> {
     let shrunk: Vec<_> = inputs
         .filter(|input| fails(&numbers(input)))
         .take(4)
-        .map(|input| numbers(&shrink(&any, &input, &mut |it| Ok(fails(&numbers(it)))).unwrap()))
+        .map(|input| {
+            numbers(&shrink(&any, &input, &|| Ok(()), &mut |it| Ok(fails(&numbers(it)))).unwrap())
+        })
         .collect();
     assert_eq!(shrunk.len(), 4, "{text}");
     shrunk
@@ -96,4 +98,11 @@ fn tests_and_edges_are_dropped_and_values_lowered() {
     for input in shrunk(text, &has_long_fall) {
         assert_eq!(input, [3, 1, 0, 0, 1, 1, 3]);
     }
+}
+
+#[test]
+fn a_spent_budget_ends_the_work_though_no_candidate_is_valid() {
+    let words = format("repeat 3; s[1..9] of 'a'; end");
+    let ended = shrink(&words, b"a\na\na\n", &|| anyhow::bail!("spent"), &mut |_| Ok(true));
+    assert!(ended.is_err());
 }
