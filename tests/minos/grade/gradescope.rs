@@ -107,3 +107,14 @@ fn the_autograder_grades_without_the_problems_folder() {
     ran.exits(2);
     assert_eq!(results.get("score"), None);
 }
+
+#[test]
+fn the_reference_goes_with_what_it_imports() {
+    let folder = problem();
+    folder.write("judge.toml", format!("reference = 'right.py'\n{}", folder.read("judge.toml")));
+    folder.write("right.py", "import factor\nprint(factor.TWO * int(input()))\n");
+    folder.write("factor.py", "TWO = 2\n").write("other.py", "");
+    let autograder = unpacked(folder, &[]);
+    assert!(autograder.path("source/problem/factor.py").exists());
+    assert!(!autograder.path("source/problem/other.py").exists());
+}

@@ -11,6 +11,7 @@ use crate::base::archive::Writer;
 use crate::base::files::shown;
 use crate::problem::{self, Case, Filter, Member, Problem, Problems};
 use crate::program::unit::Framework;
+use crate::program::{Role, Source};
 
 const SETUP: &str = include_str!("setup.sh");
 const RUN_AUTOGRADER: &str = include_str!("run_autograder");
@@ -108,6 +109,7 @@ fn needed_files(
     } else {
         paths.extend([&problem.cases_dir].into_iter().chain(&problem.statement).cloned());
         paths.extend(problem.own_programs().flat_map(|source| files_of(source, root)));
+        paths.extend(helpers(problem, root)?);
         paths.extend(problem.allow_read.iter().filter(|path| path.starts_with(root)).cloned());
         paths.extend(problem.assignment.driver.clone());
         paths.extend(cases.iter().flat_map(Case::files).map(Path::to_owned));
@@ -129,4 +131,19 @@ fn needed_files(
         }
     }
     Ok(files)
+}
+
+/// The files below `root` that the problem's programs include or import. Grading builds the
+/// reference to list unit tests, and the validator too to find a failing input.
+fn helpers(problem: &Problem, root: &Path) -> Result<Vec<PathBuf>> {
+    let real_root = root.canonicalize()?;
+    let mut helpers = Vec::new();
+    for source in problem.own_programs().filter(|it| matches!(it, Source::Path { .. })) {
+        for file in source.origins(&problem.languages, Role::Tool).iter().skip(1) {
+            if let Ok(below) = file.strip_prefix(&real_root) {
+                helpers.push(root.join(below));
+            }
+        }
+    }
+    Ok(helpers)
 }
