@@ -57,6 +57,9 @@ fn limits_that_a_package_cannot_hold_are_named() {
     let keys = "language.python.time_factor = 3\ngroup = [{ name = 'b', limits.time = '5s' }]";
     let exported = problem(keys, "a/1 b/1").minos(&["export", "kattis", "--out", "old"]);
     exported.exits(0).says("every group gets the loosest").says("cannot hold [language.python]");
+    let exported =
+        problem("submission.forbid = ['sort']", "a/1").minos(&["export", "kattis", "--out", "old"]);
+    exported.exits(0).says("`forbid` are left out");
 }
 
 #[test]

@@ -115,6 +115,10 @@ impl Draft<'_> {
                 "a package cannot hold [language.{language}], so the other system's own flags and time apply"
             ));
         }
+        let assignment = &self.problem.assignment;
+        if !assignment.languages.is_empty() || !assignment.forbid.is_empty() {
+            self.warn("`languages` and `forbid` are left out, so the package takes any program");
+        }
         self.metadata(cases)
     }
 
