@@ -130,7 +130,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
         let warning = "the generator ignores its seed: every input was the same";
         result.warnings.push(warning.to_owned());
     } else {
-        result.warnings.extend(stresser.caveat().map(str::to_owned));
+        result.warnings.extend(stresser.caveats());
     }
     args.report.emit(terminal, &result, || report::stress::render(&result))?;
     result.warnings.iter().for_each(|warning| terminal.warn(warning));

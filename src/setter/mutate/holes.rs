@@ -87,7 +87,7 @@ impl<'a> HoleSearch<'a> {
         let mut notes = notes(holes.iter().flatten());
         if holes.iter().any(Option::is_none) {
             notes.push(format!("the undecided were tried on {}", count(tried as usize, unit)));
-            notes.extend(self.stresser.caveat().map(str::to_owned));
+            notes.extend(self.stresser.caveats());
         }
         Ok((holes, notes))
     }

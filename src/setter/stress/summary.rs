@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::{Counterexample, Stresser};
 use crate::base::rng;
 use crate::judge::mistake;
+use crate::problem::Stderr;
 use crate::program::Program;
 use crate::result::Mistake;
 use crate::result::Verdict;
@@ -71,10 +72,19 @@ impl Stresser<'_> {
     }
 
     /// What the user should know before trusting a search that found nothing.
-    pub fn caveat(&self) -> Option<&'static str> {
-        self.inputs
-            .were_kept_small()
-            .then_some("the reference is too slow for larger inputs, so they were left out")
+    pub fn caveats(&self) -> Vec<String> {
+        let problem = self.judge.problem;
+        let groups = problem.groups.iter().map(|group| &group.settings);
+        let checks_more = groups.chain([&problem.settings]).any(|settings| {
+            settings.expected.stderr == Stderr::Check || !settings.expected.outputs.is_empty()
+        });
+        applying(&[
+            (
+                self.inputs.were_kept_small(),
+                "the reference is too slow for larger inputs, so they were left out",
+            ),
+            (checks_more, "the search compared only the main output, not `stderr` or `outputs`"),
+        ])
     }
 
     /// Runs on fresh inputs, or none where no mistake could be named.
@@ -112,11 +122,14 @@ impl Stresser<'_> {
 impl Counterexample {
     /// What the user should know before trusting it.
     pub fn caveats(&self, is_saved: bool) -> Vec<String> {
-        let caveats = [
+        applying(&[
             (!self.minimal, "shrinking ran out of time, so a smaller input may fail too"),
             (self.may_be_invalid(), "there is no validator, so the shrunk input may not be valid"),
             (self.may_be_invalid() && is_saved, "so --save keeps the input as it was generated"),
-        ];
-        caveats.iter().filter(|(applies, _)| *applies).map(|(_, it)| (*it).to_owned()).collect()
+        ])
     }
+}
+
+fn applying(caveats: &[(bool, &str)]) -> Vec<String> {
+    caveats.iter().filter(|(applies, _)| *applies).map(|(_, it)| (*it).to_owned()).collect()
 }
