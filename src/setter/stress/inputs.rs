@@ -319,7 +319,8 @@ impl<'a> Inputs<'a> {
     }
 
     pub fn were_alike(&self) -> bool {
-        self.made.lock().unwrap_or_else(PoisonError::into_inner).len() == 1
+        matches!(self.feed, Feed::Recipes(_))
+            && self.made.lock().unwrap_or_else(PoisonError::into_inner).len() == 1
     }
 
     fn note(&self, input: &[u8]) {

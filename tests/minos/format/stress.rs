@@ -1,6 +1,6 @@
 //! `stress`, and the search of `verify --mutate`.
 
-use super::{ARRAY, summing};
+use super::{ARRAY, problem, summing};
 use crate::support::Folder;
 
 #[test]
@@ -60,4 +60,11 @@ fn the_inputs_that_close_the_holes_are_found_and_saved() {
         .json();
     assert_eq!(folder.read(found["mutants"]["saved"][0].as_str().unwrap()), "1\n1\n");
     folder.minos(&["verify", "--mutate", "--seed", "1"]).exits(0);
+}
+
+#[test]
+fn one_input_from_a_generator_is_not_taken_for_all() {
+    let folder = problem("[[group]]\nname = 'g'\ngenerate = [{ run = 'gen.sh {seed}' }]");
+    folder.write("gen.sh", "echo 1; echo $(($1 % 1000))");
+    folder.minos(&["stress", "right.c", "--tries", "3"]).exits(0).never_says("ignores its seed");
 }
