@@ -17,7 +17,6 @@ use crate::base::{files, parallel};
 use crate::judge::Judge;
 use crate::problem::{self, Case, Problem};
 use crate::program::{Program, Source};
-use crate::result::Verdict;
 use crate::result::mutation::Mutation;
 pub use holes::SAVED_GROUP;
 use holes::{Hole, HoleSearch, SEARCH_STEPS};
@@ -134,14 +133,6 @@ fn first_right(judge: &Judge) -> Result<Source> {
 }
 
 fn right_solutions(problem: &Problem) -> impl Iterator<Item = &Source> {
-    let is_right = |solution: &&problem::Solution| {
-        let must_pass = |expected: &problem::Expectation| {
-            expected.scope.name().is_empty() && expected.permitted.iter().eq([&Verdict::Ac])
-        };
-        solution.expectations.iter().any(must_pass)
-    };
-    problem
-        .reference
-        .iter()
-        .chain(problem.solutions.iter().filter(is_right).map(|solution| &solution.source))
+    let listed = problem.solutions.iter().filter(|solution| solution.is_right());
+    problem.reference.iter().chain(listed.map(|solution| &solution.source))
 }
