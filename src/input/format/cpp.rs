@@ -129,9 +129,7 @@ impl Code<'_> {
                 graph.first
             ));
         }
-        let grid = self.format.fields[first]
-            .letters()
-            .filter(|it| it.is_grid && matches!(repeat.body[..], [Item::Line(_)]));
+        let grid = self.format.grid(repeat);
         self.add(&format!("once({}, start);", quoted(grid.map_or(&[], |letters| &letters.once))));
         self.add("}");
     }

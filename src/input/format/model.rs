@@ -273,6 +273,12 @@ impl Rules {
 }
 
 impl Format {
+    /// The letters of the word that is all of each round, where the rounds are the rows of a grid.
+    pub(super) fn grid(&self, repeat: &Repeat) -> Option<&Letters> {
+        let letters = self.fields[repeat.fields.start].letters()?;
+        (letters.is_grid && matches!(repeat.body[..], [Item::Line(_)])).then_some(letters)
+    }
+
     /// Every line and `repeat`, at any depth, in the order of the text.
     pub(super) fn items(&self) -> Vec<&Item> {
         let (mut all, mut waiting) = (Vec::new(), self.body.iter().rev().collect::<Vec<_>>());

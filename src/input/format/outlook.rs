@@ -234,8 +234,7 @@ impl<'a> Outlook<'a> {
     fn check_rounds(&self, repeat: &'a Repeat, count: Span) -> Result<(), Obstacle<'a>> {
         let (first, length) =
             (&self.format.fields[repeat.fields.start], self.spans[repeat.fields.start]);
-        if let ([Item::Line(_)], Some(letters)) = (&repeat.body[..], first.letters())
-            && letters.is_grid
+        if let Some(letters) = self.format.grid(repeat)
             && Op::Mul.apply(count.hi, length.hi) < letters.once.len() as i128
         {
             return Err(Obstacle::TooFewLetters(first));

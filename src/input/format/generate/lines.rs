@@ -208,9 +208,7 @@ impl<'a> Writer<'a> {
             rounds.number += 1;
         }
         (self.plan, self.retries, self.room) = (outer, retries, pool.plus(after));
-        let first = self.format.fields[repeat.fields.start].letters();
-        if let (Some(letters), [Item::Line(_)]) = (first.filter(|it| it.is_grid), &repeat.body[..])
-        {
+        if let Some(letters) = self.format.grid(repeat) {
             words::place_once(&letters.once, &mut self.out[start..], &mut self.dice)?;
         }
         if let Times::UntilLine(last) = &repeat.times {

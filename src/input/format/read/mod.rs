@@ -132,11 +132,11 @@ impl Reader<'_> {
         }
         self.gather(mark);
         let first = &self.format.fields[repeat.fields.start];
-        let fault = match (&repeat.graph, &repeat.body[..], first.letters()) {
-            (Some(graph), ..) => {
+        let fault = match (&repeat.graph, self.format.grid(repeat)) {
+            (Some(graph), _) => {
                 graph::check(graph, graph.vertices.narrow_value(&self.values), &edges).err()
             }
-            (_, [Item::Line(_)], Some(letters)) if letters.is_grid => {
+            (_, Some(letters)) => {
                 check_once(first, letters, self.cursor.since(start)).err().map(|fault| (0, fault))
             }
             _ => None,
