@@ -1,5 +1,6 @@
 //! Reads an input by its format: the validator, which also serves coverage and the shrinker.
 
+mod faults;
 mod graph;
 mod token;
 
@@ -7,7 +8,8 @@ use std::collections::{HashMap, HashSet};
 use std::ops;
 
 use super::expr::{Expr, Span};
-use super::model::{Field, Format, Item, Kind, Letters, Repeat, Row, Test, Times, decimal};
+use super::model::{Format, Item, Kind, Repeat, Row, Test, Times, decimal};
+use faults::{check_once, out_of_bounds, unsorted};
 use token::Cursor;
 
 /// An input as a tree. A block is a list of its items, a `repeat` a list of blocks, and a line a
@@ -285,46 +287,4 @@ pub fn key(
         }
     }
     key
-}
-
-fn check_once(field: &Field, letters: &Letters, text: &[u8]) -> Read {
-    for &letter in &letters.once {
-        let times = text.iter().filter(|&&other| other == letter).count();
-        if times != 1 {
-            return Err(format!(
-                "{} has `{}` {times} times, and not once",
-                field.name, letter as char
-            ));
-        }
-    }
-    Ok(())
-}
-
-#[cold]
-fn out_of_bounds(
-    field: &Field,
-    position: Option<i64>,
-    value: i128,
-    text: &[u8],
-    (lo, hi): (i64, i64),
-) -> String {
-    let (side, bound, end) = match value < lo.into() {
-        true => ("below its lower", &field.range.lo, lo),
-        false => ("above its upper", &field.range.hi, hi),
-    };
-    let (name, end) = (token::name(field, position), decimal(end.into(), field.places()));
-    let bound = match bound.expr.constant().is_some() || field.kind == Kind::Parents {
-        true => end,
-        false => format!("{} = {end}", bound.text),
-    };
-    match field.letters() {
-        Some(_) => format!("the length of {name} is {value}, {side} bound {bound}"),
-        None => format!("{name} is {}, {side} bound {bound}", token::shown(text)),
-    }
-}
-
-fn unsorted(field: &Field, position: Option<i64>, value: i64, before: i64) -> String {
-    let [value, before] = [value, before].map(|it| decimal(it.into(), field.places()));
-    let order = if field.is_descending { "sorted descending" } else { "sorted" };
-    format!("{} is {value}, after {before}, but must be {order}", token::name(field, position))
 }
