@@ -56,7 +56,7 @@ impl Batch {
         jobs: usize,
         mut print: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
-        self.each_block(seed, jobs, 0..self.count, |block| print(&block.input))
+        self.each_block(seed, jobs, 0..self.count, &mut |block| print(&block.input))
     }
 
     pub fn write(&self, root: &Path, seed: u64, options: &Options) -> Result<Summary> {
@@ -89,7 +89,7 @@ impl Batch {
     ) -> Result<Vec<Pair>> {
         let mut pairs = Vec::new();
         let (mut open, mut mazes) = (None, 0);
-        self.each_block(seed, jobs, run.clone(), |block| {
+        self.each_block(seed, jobs, run.clone(), &mut |block| {
             for (inputs, answers, length) in block.cut(self.mazes) {
                 let (mut input, mut answer) = match open.take() {
                     Some(drafts) => drafts,
@@ -123,7 +123,7 @@ impl Batch {
         seed: u64,
         jobs: usize,
         cases: Range<usize>,
-        mut take: impl FnMut(&Block) -> Result<()>,
+        take: &mut dyn FnMut(&Block) -> Result<()>,
     ) -> Result<()> {
         let mut orders = self.runs(cases).flat_map(|run| {
             let (seed, mazes) =
@@ -144,7 +144,7 @@ impl Batch {
                 return Ok(());
             }
             let blocks = parallel::map(jobs, &next, |_, &(seed, mazes)| self.block(seed, mazes))?;
-            blocks.iter().try_for_each(&mut take)?;
+            blocks.iter().try_for_each(&mut *take)?;
         }
     }
 
