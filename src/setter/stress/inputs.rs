@@ -1,4 +1,4 @@
-//! Where the inputs of a search and their right answers come from.
+//! Where the inputs of a search come from.
 
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail, ensure};
 
 use super::ladder::Ladder;
+use super::oracle::{Oracle, patience};
 use super::{SAVED_GROUP, Sample};
 use crate::base::digest::Digest;
 use crate::base::units::MIB;
@@ -14,12 +15,11 @@ use crate::base::{files, interrupt, rng, text};
 use crate::input::builtin;
 use crate::input::format::Format;
 use crate::input::format::generate::{MOST_ATTEMPTS, TOP_LEVEL, none_found};
-use crate::input::roles::{Roles, Sampler, Solver};
-use crate::judge::{Data, Judge, TOOL_LIMITS, Trial};
-use crate::problem::{Checker, Generator, Group, Problem, Recipe, Settings};
+use crate::input::roles::{Roles, Sampler};
+use crate::judge::{Judge, TOOL_LIMITS};
+use crate::problem::{Generator, Group, Problem, Recipe};
 use crate::program::Source;
-use crate::result::{Points, Verdict};
-use crate::setter::generate::{Attempt, Fault, Origin, Tools};
+use crate::setter::generate::{Origin, Tools};
 
 /// A larger case says nothing of which problem this is.
 const LARGEST_LOOKED_AT: u64 = 16 * MIB;
@@ -27,14 +27,8 @@ const LARGEST_LOOKED_AT: u64 = 16 * MIB;
 const LONGEST_SHOWN: usize = 200;
 /// For the reference, on an input that takes no time at all.
 const EASY_TIME: Duration = Duration::from_secs(10);
-const LEAST_REFERENCE_TIME: Duration = Duration::from_secs(2);
 /// The largest inputs that could still be shrunk to something that a student can read.
 const SMALL_LEVEL: u8 = 3;
-
-/// How long the reference gets for an input that the search can do without.
-pub fn patience(settings: &Settings) -> Duration {
-    (settings.limits.time * 2).max(LEAST_REFERENCE_TIME)
-}
 
 /// What flags put in place of the problem's own programs.
 #[derive(Default)]
@@ -58,20 +52,12 @@ enum Feed<'a> {
     Format(Arc<Format>, Ladder, Vec<(Recipe, Option<&'a Group>)>),
 }
 
-enum Answers {
-    Solver(Arc<dyn Solver>),
-    Program(Source),
-    /// The interactor knows what is right.
-    Unneeded,
-}
-
 pub struct Inputs<'a> {
     judge: &'a Judge<'a>,
     /// Those that apply to the inputs of this search.
     pub roles: Roles,
     feed: Feed<'a>,
-    answers: Answers,
-    reference: Option<Source>,
+    pub oracle: Oracle<'a>,
     /// The first two different inputs from the setter's generators.
     made: Mutex<HashSet<Digest>>,
 }
@@ -101,29 +87,8 @@ impl<'a> Inputs<'a> {
         if matches!(feed, Feed::Recipes(_)) {
             roles.sampler = None;
         }
-        let reference = overrides
-            .reference
-            .clone()
-            .map(|it| problem.as_reference(it))
-            .or(problem.reference.clone());
-        // A checker after an interactor may compare with what that wrote for the reference.
-        let wants_answer = matches!(problem.settings.checker, Checker::Programs(_));
-        let answers = match (&reference, &roles.solver) {
-            (_, Some(solver)) if overrides.reference.is_none() => {
-                Answers::Solver(Arc::clone(solver))
-            }
-            _ if problem.settings.interactor.is_some()
-                && !(wants_answer && reference.is_some()) =>
-            {
-                Answers::Unneeded
-            }
-            (Some(source), _) => Answers::Program(source.clone()),
-            (None, _) => bail!(
-                "there is no reference to compare with; give --reference PROGRAM, or set \
-                 `reference` in judge.toml"
-            ),
-        };
-        let inputs = Self { judge, roles, feed, answers, reference, made: Mutex::default() };
+        let oracle = Oracle::new(judge, roles.solver.as_ref(), overrides.reference.as_ref())?;
+        let inputs = Self { judge, roles, feed, oracle, made: Mutex::default() };
         ensure!(
             !is_bare || inputs.fit_the_problem()?,
             "minos cannot make inputs for this problem by itself; give --generator 'PROGRAM {{seed}}', \
@@ -154,29 +119,13 @@ impl<'a> Inputs<'a> {
         }
         let input = sampler.easy_sample()?;
         let right = solver.solve(&input).map_err(|fault| anyhow!(fault))?;
-        let sample = self.answered(input, &problem.settings, None, EASY_TIME)?;
+        let sample = self.oracle.answered(input, &problem.settings, None, EASY_TIME)?;
         Ok(sample.is_ok_and(|sample| sample.answer.trim_ascii() == right.trim_ascii()))
     }
 
     /// How many tries a round counts for.
     pub fn size(&self, round: u64) -> u64 {
         self.roles.sampler.as_ref().map_or(1, |sampler| sampler.size(round))
-    }
-
-    /// The score that the checker gives the reference. `None` stands for full marks.
-    pub fn best_points(&self, sample: &Sample) -> Result<Option<Points>> {
-        let Some(reference) = &self.reference else { return Ok(None) };
-        let settings = Settings { limits: TOOL_LIMITS, ..Settings::clone(&sample.settings) };
-        let trial = Trial { settings: &settings, ..sample.trial() };
-        let result = self.judge.trial(&*self.judge.tool(reference)?, &trial, None)?;
-        ensure!(
-            result.verdict == Verdict::Ac || result.points.is_some(),
-            "the reference {} got {}: {}",
-            reference.name(),
-            result.verdict,
-            result.message
-        );
-        Ok(result.points)
     }
 
     /// The input of one round. A fault of the setter's programs is an error, never a finding.
@@ -198,8 +147,12 @@ impl<'a> Inputs<'a> {
         let (recipes, round) = match &self.feed {
             Feed::Sampler(sampler) => {
                 let input = sampler.sample(round, seed, size)?;
-                let sample =
-                    self.answered(input, &self.judge.problem.settings, None, TOOL_LIMITS.time)?;
+                let sample = self.oracle.answered(
+                    input,
+                    &self.judge.problem.settings,
+                    None,
+                    TOOL_LIMITS.time,
+                )?;
                 return sample.map_err(|fault| anyhow!(fault));
             }
             Feed::Recipes(recipes) => (recipes, round),
@@ -224,7 +177,8 @@ impl<'a> Inputs<'a> {
         let tools = Tools { judge: self.judge };
         tools.generate(&origin, &mut input)?.map_err(|fault| anyhow!(fault.message))?;
         self.note(&input);
-        self.answered(input, settings, group.map(|group| group.name.as_str()), TOOL_LIMITS.time)?
+        self.oracle
+            .answered(input, settings, group.map(|group| group.name.as_str()), TOOL_LIMITS.time)?
             .map_err(|fault| anyhow!("{fault}\n  command: {}", origin.describe()))
     }
 
@@ -234,12 +188,12 @@ impl<'a> Inputs<'a> {
         for attempt in 0..MOST_ATTEMPTS {
             interrupt::check()?;
             let Some((level, input)) = ladder.draw(format, round, attempt, seed) else { continue };
-            if let Some(why) = self.why_invalid(&input, settings, None)? {
+            if let Some(why) = self.oracle.why_invalid(&input, settings, None)? {
                 objected = Some(why);
                 continue;
             }
             let time = if level == 0 { TOOL_LIMITS.time } else { patience(settings) };
-            match self.answer(&input, settings, time)? {
+            match self.oracle.answer(&input, settings, time)? {
                 Ok(answer) => {
                     return Ok(Sample {
                         input,
@@ -261,61 +215,6 @@ impl<'a> Inputs<'a> {
 
     pub fn were_kept_small(&self) -> bool {
         matches!(&self.feed, Feed::Format(_, ladder, _) if ladder.is_lowered())
-    }
-
-    /// Adds the answer to an input. The inner error says why the input has none.
-    pub fn answered(
-        &self,
-        input: Vec<u8>,
-        settings: &Arc<Settings>,
-        group: Option<&str>,
-        time: Duration,
-    ) -> Result<Result<Sample, String>> {
-        if let Some(reason) = self.why_invalid(&input, settings, group)? {
-            let problem = &self.judge.problem.name;
-            return Ok(Err(format!("a generated input is not valid for {problem}: {reason}")));
-        }
-        let answer = self.answer(&input, settings, time)?.map_err(|fault| fault.message);
-        let (settings, group) = (Arc::clone(settings), group.map(str::to_owned));
-        Ok(answer.map(|answer| Sample { input, answer, settings, group }))
-    }
-
-    fn answer(&self, input: &[u8], settings: &Settings, time: Duration) -> Attempt<Vec<u8>> {
-        match &self.answers {
-            Answers::Solver(solver) => Ok(solver.solve(input).map_err(Fault::new)),
-            Answers::Program(source) => {
-                let (trial, mut answer) =
-                    (Trial::new(settings, Data::Bytes(input), None), Vec::new());
-                let made = Tools { judge: self.judge }.answer_by(
-                    source,
-                    trial,
-                    time,
-                    None,
-                    &mut answer,
-                )?;
-                Ok(made.map(|()| answer))
-            }
-            Answers::Unneeded => Ok(Ok(Vec::new())),
-        }
-    }
-
-    /// An input of no group is also valid if some group would take it.
-    fn why_invalid(
-        &self,
-        input: &[u8],
-        settings: &Settings,
-        group: Option<&str>,
-    ) -> Result<Option<String>> {
-        let validate = |group| self.judge.validate(Data::Bytes(input), settings, &[group]);
-        let reason = validate(group.unwrap_or_default())?;
-        if reason.is_some() && group.is_none() && settings.validator_args.name_the_group() {
-            for group in self.judge.problem.groups.iter().rev() {
-                if validate(&group.name)?.is_none() {
-                    return Ok(None);
-                }
-            }
-        }
-        Ok(reason)
     }
 
     pub fn were_alike(&self) -> bool {

@@ -6,6 +6,7 @@
 mod feedback;
 mod inputs;
 mod ladder;
+mod oracle;
 mod save;
 mod search;
 mod shrink;
@@ -139,8 +140,11 @@ impl<'a> Stresser<'a> {
         let mut result = self.judge.trial(program, &sample.trial(), Some(&mut output))?;
         if result.verdict == Verdict::Ac
             && result.points.is_some_and(|points| points != Points::Share(1.0))
-            && let Some((got, best)) =
-                lower_score(self.judge.problem, result.points, self.inputs.best_points(&sample)?)
+            && let Some((got, best)) = lower_score(
+                self.judge.problem,
+                result.points,
+                self.inputs.oracle.best_points(&sample)?,
+            )
         {
             let [got, best] = [got, best].map(|score| format_number(score, 6));
             result.verdict = Verdict::Wa;

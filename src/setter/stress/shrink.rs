@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
-use super::inputs::patience;
+use super::oracle::patience;
 use super::{Counterexample, Sample, Stresser};
 use crate::base::digest::Digest;
 use crate::base::interrupt;
@@ -83,10 +83,11 @@ impl Stresser<'_> {
                 return Ok(false);
             }
             let group = best.group.as_deref();
-            let failure = match self.inputs.answered(input.to_vec(), &best.settings, group, time)? {
-                Ok(sample) => self.fails_with(verdict, program, sample)?,
-                Err(_) => None,
-            };
+            let failure =
+                match self.inputs.oracle.answered(input.to_vec(), &best.settings, group, time)? {
+                    Ok(sample) => self.fails_with(verdict, program, sample)?,
+                    Err(_) => None,
+                };
             let fails = failure.filter(wanted).map(|smaller| best = smaller).is_some();
             if !fails {
                 rejected.insert(Digest::of_bytes(input));
