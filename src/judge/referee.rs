@@ -73,7 +73,7 @@ impl<'a> Judge<'a> {
         referee: &BuiltReferee,
         trial: &Trial,
     ) -> Result<(Cell<'a>, Command)> {
-        let mut cell = self.tool_cell(&referee.program)?;
+        let mut cell = self.tool_cell(&referee.program, &[])?;
         let opener = self.opener(trial);
         self.input_opener(trial).save(trial.input, &cell.preload().join("case.in"))?;
         opener.save(trial.answer.unwrap_or(Data::Bytes(b"")), &cell.preload().join("case.ans"))?;

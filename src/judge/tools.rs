@@ -49,10 +49,16 @@ impl<'a> Judge<'a> {
         built.clone().map_err(|why| Error::msg(why.trim_end().to_owned()))
     }
 
-    pub(super) fn tool_cell(&self, tool: &Program) -> Result<Cell<'a>> {
+    /// A cell with the `copied` files in it, and links to the tool's own under the other names.
+    pub(super) fn tool_cell(
+        &self,
+        tool: &Program,
+        copied: &[(PathBuf, PathBuf)],
+    ) -> Result<Cell<'a>> {
         let own = tool.read.iter().chain(&self.problem.allow_read);
         let read = own.chain([&self.problem.root]).cloned().collect();
         let mut cell = self.runner.cell(&Access { read, hide: Vec::new(), scratch: SCRATCH })?;
+        workspace::copy_all(&mut cell, &workspace::list(copied)?)?;
         workspace::link(&mut cell, &tool.links)?;
         Ok(cell)
     }
@@ -67,10 +73,8 @@ impl<'a> Judge<'a> {
     ) -> Result<Outcome> {
         let (input, settings) = case.unwrap_or((Data::Bytes(&[]), &self.problem.settings));
         let mut input = self.input_opener(&Trial::new(settings, input, None)).input(input)?;
-        let mut cell = self.tool_cell(tool)?;
-        if case.is_some() {
-            workspace::copy_all(&mut cell, &workspace::list(&settings.invocation.files)?)?;
-        }
+        let copied = if case.is_some() { settings.invocation.files.as_slice() } else { &[] };
+        let mut cell = self.tool_cell(tool, copied)?;
         let entries =
             self.problem.root.read_dir().into_iter().flatten().flatten().take(MOST_LINKED);
         let links: Vec<(PathBuf, PathBuf)> =

@@ -184,7 +184,7 @@ impl Judge<'_> {
     ) -> Result<()> {
         let (program, mut fault) = (self.tool(generator)?, String::new());
         for args in tries {
-            let mut cell = self.tool_cell(&program)?;
+            let mut cell = self.tool_cell(&program, &[])?;
             let mut command = program.command(TOOL_LIMITS.memory);
             command.args.extend(args.iter().map(Into::into));
             let nothing = Input::CopyOf(&mut io::empty());

@@ -46,6 +46,10 @@ impl<'a> Judge<'a> {
             }
         };
         copy_all(&mut cell, &copies)?;
+        // A link in the place of the input's folder would lead the input into the user's files.
+        if let Some(folder) = invocation.input_file.as_deref().and_then(Path::parent) {
+            files::create_folder(&cell.preload().join(folder))?;
+        }
         link(&mut cell, &program.links)?;
         Ok((cell, command))
     }
@@ -174,6 +178,7 @@ pub fn list(named: &[(PathBuf, PathBuf)]) -> Result<Vec<(PathBuf, PathBuf)>> {
     Ok(all)
 }
 
+/// Call it before [`link`], since a copy would be written through a link.
 pub fn copy_all(cell: &mut Cell, copies: &[(PathBuf, PathBuf)]) -> Result<()> {
     copies.iter().try_for_each(|(source, name)| {
         copy(source, &cell.preload().join(name))

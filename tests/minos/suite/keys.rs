@@ -123,6 +123,20 @@ fn files_are_given_and_judged_by_name() {
 }
 
 #[test]
+fn a_cases_file_is_never_written_through_a_link_to_what_a_command_names() {
+    let folder = Folder::new();
+    folder.case("1", "moo\n", "moo\n").write("data/in.txt", "mine\n");
+    folder.write("judge.toml", "format = 1\ninput_file = 'data/in.txt'");
+    folder.minos(&["judge", "--", "sh", "-c", "cat $0/in.txt", "data"]).exits(0);
+    assert_eq!(folder.read("data/in.txt"), "mine\n");
+
+    let validator = r#"validator = "sh -c 'grep -q mine data/in.txt'""#;
+    folder.write("judge.toml", format!("format = 1\nfiles = ['data/in.txt']\n{validator}"));
+    folder.minos(&["verify"]);
+    assert_eq!(folder.read("data/in.txt"), "mine\n");
+}
+
+#[test]
 fn skipped_cases_and_expected_failures_pass_until_the_failure_is_mended() {
     let cases = [("bug", "echo 2", "1\n"), ("fine", "echo 1", "1\n"), ("slow", "sleep 60", "1\n")];
     let folder = scripts("", "", &cases);
