@@ -11,7 +11,7 @@ use super::stored::Stored;
 use crate::base::order::Order;
 use crate::base::text::natural_order;
 use crate::base::units::format_number;
-use crate::judge::{Judge, Trial};
+use crate::judge::Judge;
 use crate::problem::Case;
 use crate::program::{Built, Program};
 use crate::result::Verdict;
@@ -148,7 +148,7 @@ impl Baseline {
     ) -> Result<()> {
         let new = cases.iter().zip(results).filter(|(_, now)| self.is_new_failure(now));
         for (case, now) in new.take(EXPLAINED).filter(|(_, now)| now.detail.is_none()) {
-            let again = judge.trial(program, &Trial::from(case), None)?;
+            let again = judge.run_again(program, case)?;
             if again.verdict == now.verdict {
                 *now = again;
             }

@@ -11,7 +11,7 @@ use anyhow::Result;
 use crate::base::interrupt;
 use crate::base::order::Order;
 use crate::base::units::{KIB, format_millis, format_size, millis};
-use crate::judge::{Judge, Trial};
+use crate::judge::Judge;
 use crate::problem::Case;
 use crate::program::Program;
 use crate::result::Verdict;
@@ -67,7 +67,7 @@ impl<'a> Watchdog<'a> {
                 break;
             }
             interrupt::check()?;
-            let again = self.judge.trial(self.program, &Trial::from(case), None)?;
+            let again = self.judge.run_again(self.program, case)?;
             // A run that failed stopped early or late, so its figures prove nothing.
             if again.verdict == Verdict::Ac {
                 now.cpu_ms = now.cpu_ms.min(again.cpu_ms);

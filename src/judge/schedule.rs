@@ -76,6 +76,13 @@ impl Judge<'_> {
         Ok(judgement)
     }
 
+    /// One more run of a case, or of its unit test.
+    pub fn run_again(&self, program: &Program, case: &Case) -> Result<CaseResult> {
+        let tests = unit::Batches::of(std::slice::from_ref(case));
+        let test = tests.observe(self, program, case, false);
+        Ok(test.unwrap_or_else(|| self.observe(program, &Trial::from(case), false))?.0)
+    }
+
     /// The judgement of a program that never ran: `CE`, or `JE` where minos is at fault.
     pub fn not_run(
         &self,

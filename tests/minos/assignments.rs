@@ -296,6 +296,19 @@ fn cutting_a_hidden_test_does_not_change_the_framework() {
 }
 
 #[test]
+fn a_test_that_got_slower_fails_against_a_baseline() {
+    if !have("python3") {
+        return;
+    }
+    let folder = problem(ONE_GROUP);
+    let slow = "import time\ndef f(n):\n    end = time.process_time() + 0.08 * (n == 1)\n    \
+                while time.process_time() < end: pass\n    return n\n";
+    folder.write("right.py", RIGHT).write("test_it.py", UNITTEST).write("s.py", slow);
+    folder.minos(&["judge", "--report", "json=base.json"]).exits(0);
+    folder.minos(&["judge", "s.py", "--baseline", "base.json"]).exits(1).says("slower");
+}
+
+#[test]
 fn an_exercises_folder_is_not_taken_for_the_module_in_it() {
     if !have("python3") {
         return;

@@ -61,7 +61,9 @@ pub fn name(judge: &Judge, cases: &[Case], judgement: &Judgement) -> Result<Opti
     if !matches!(judgement.verdict, Verdict::Wa | Verdict::Re | Verdict::Tle) {
         return Ok(None);
     }
-    let by_id: HashMap<_, _> = cases.iter().map(|case| (&case.id, case)).collect();
+    // A unit test has no input on which another program could be tried.
+    let plain = cases.iter().filter(|case| case.test.is_none());
+    let by_id: HashMap<_, _> = plain.map(|case| (&case.id, case)).collect();
     let seen = judgement
         .cases
         .iter()
