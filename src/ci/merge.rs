@@ -55,6 +55,9 @@ fn merge_problem(mut named: Vec<(String, Run)>) -> Result<Run> {
     if let Some(verdict) = unbuilt {
         whole.judgement.verdict = Verdict::of_run([verdict, whole.judgement.verdict]);
     }
+    if unbuilt == Some(Verdict::Je) {
+        whole.judgement.withhold_scores();
+    }
     Ok(whole)
 }
 

@@ -92,12 +92,12 @@ impl Judge<'_> {
         reason: &str,
     ) -> Result<Judgement> {
         let mut judgement = self.scored(cases.iter().map(|case| skipped(case, 1.0)).collect());
+        judgement.score = Some(0.0);
         if verdict == Verdict::Je {
-            judgement.groups.iter_mut().for_each(|group| group.score = None);
+            judgement.withhold_scores();
         }
         Ok(Judgement {
             verdict,
-            score: (verdict != Verdict::Je).then_some(0.0),
             program: name.to_owned(),
             reason: Some(reason.to_owned()),
             ..judgement

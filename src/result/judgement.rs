@@ -85,6 +85,12 @@ impl Judgement {
         redacted
     }
 
+    /// Leaves no score, as after a judge error that kept the program from running.
+    pub fn withhold_scores(&mut self) {
+        self.score = None;
+        self.groups.iter_mut().for_each(|group| group.score = None);
+    }
+
     /// Works out the groups, but for their points, where a saved result has none.
     pub fn fill_groups(&mut self) {
         if !self.groups.is_empty() {

@@ -81,6 +81,18 @@ fn a_judge_error_in_one_shard_withholds_the_score() {
 }
 
 #[test]
+fn shards_that_could_not_start_the_program_give_no_score() {
+    let folder = problem();
+    for k in 1..=2 {
+        minos(&folder, &format!("judge --shard {k}/2 --report json={k}.json -- no-such-tool"))
+            .exits(2);
+    }
+    let merged = minos(&folder, "report 1.json 2.json --report json").exits(2).json();
+    assert_eq!((&merged["verdict"], &merged["score"]), (&json!("JE"), &Value::Null));
+    assert!(merged["groups"][0]["score"].is_null(), "{merged}");
+}
+
+#[test]
 fn cases_are_dealt_in_turn() {
     let result = judge(&problem(), "--shard 2/3 --report json").json();
     assert_eq!(pairs(&result["cases"], "id", "verdict"), ["a/2=AC", "b/2=RE"]);
