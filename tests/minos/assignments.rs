@@ -431,3 +431,26 @@ fn junit_4_and_5_go_on_after_a_test_that_exits() {
         assert_eq!(verdicts, ["u/t1 RE", "u/t2 TLE", "u/t3 WA", "u/t4 AC"]);
     }
 }
+
+#[test]
+fn a_compile_error_never_quotes_a_hidden_test_that_could_not_be_cut() {
+    let is_there = std::path::Path::new("/usr/share/java/junit4.jar").exists();
+    if !(have("javac") && (is_there || skip("JUnit is not installed"))) {
+        return;
+    }
+    let folder = problem(
+        "reference = 'Right.java'\nfiles = ['Base.java']\n\
+         [[group]]\nname = 'u'\ntests = 'CalcTest.java'\n\
+         [[group]]\nname = 'secret'\nhidden = true\ncases = ['u/t2']",
+    );
+    let class = |head: &str, test: &str| {
+        format!("import org.junit.*;\npublic {head} {{\n@Test public void {test}\n}}")
+    };
+    folder
+        .write("Base.java", class("abstract class Base", "t2() { Calc.g(); } // SECRET"))
+        .write("CalcTest.java", class("class CalcTest extends Base", "t1() { Calc.f(); }"))
+        .write("Right.java", "class Calc { static void f() {} static void g() {} }")
+        .write("s.java", "class Calc { static void f() {} }");
+    let ran = folder.minos(&["judge", "s.java", "--filter", "u/t1", "--report", "json"]);
+    ran.exits(1).says("does not compile").never_says("SECRET");
+}

@@ -118,6 +118,10 @@ impl Builder<'_> {
                 let given = given.into_keys().collect();
                 Ok(Staged { program, targets, holds_secrets, files, given, renamed })
             }
+            // A compiler quotes the lines that it refuses.
+            Built::Failed(failure) if holds_secrets => {
+                Err(BuildFailure { output: String::new(), ..failure })
+            }
             Built::Failed(failure) => Err(failure),
         })
     }

@@ -103,7 +103,11 @@ impl Batch<'_> {
                 let is_shared = |name: &&str| self.waiting.iter().any(|it| it.1.function == *name);
                 let (shared, own): (Vec<_>, Vec<_>) = secrets.into_iter().partition(is_shared);
                 let mut stage = judge.builder.stage(program, tests, &own)?;
-                stage.iter_mut().for_each(|staged| staged.holds_secrets |= !shared.is_empty());
+                match &mut stage {
+                    _ if shared.is_empty() => {}
+                    Ok(staged) => staged.holds_secrets = true,
+                    Err(failure) => failure.output.clear(),
+                }
                 empty.insert(stage)
             }
         };
