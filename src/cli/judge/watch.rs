@@ -11,6 +11,7 @@ use crate::ci::watch::Watch;
 use crate::cli::stale::Retracted;
 use crate::cli::{Exit, Terminal, terminal};
 use crate::problem::Problems;
+use crate::program::Source;
 use crate::result::{Run, Set, Verdict};
 use crate::runner::Runner;
 
@@ -27,9 +28,10 @@ pub fn run(
     outputs.extend(args.keep_output.iter().flat_map(std::path::absolute));
     let mut failed = First::new();
     let mut loaded = Ok(());
+    // Kept from the last load, so that a program which is removed is watched until it is back.
+    let mut sources = sources_of(args, &problems)?;
     loop {
-        let sources = problems.members.iter().flat_map(|member| args.source(&member.problem));
-        let watch = Watch::start(&problems, sources.collect(), &outputs);
+        let watch = Watch::start(&problems, sources.clone(), &outputs);
         let retracted = Retracted::now();
         let judged = loaded.and_then(|()| {
             let runs = round::judge(args, &problems, terminal, runner, &failed)?;
@@ -48,10 +50,15 @@ pub fn run(
         }
         loaded = args.load().and_then(|mut reloaded| {
             round::prepare(args, &mut reloaded, terminal, runner)?;
+            sources = sources_of(args, &reloaded)?;
             problems = reloaded;
             Ok(())
         });
     }
+}
+
+fn sources_of(args: &Args, problems: &Problems) -> Result<Vec<Source>> {
+    problems.members.iter().map(|member| args.source(&member.problem)).collect()
 }
 
 /// A case that did not run this time, as after a compile error, keeps its place.

@@ -92,6 +92,17 @@ fn the_last_failures_run_first() {
 }
 
 #[test]
+fn a_program_that_was_removed_is_judged_when_it_is_back() {
+    let folder = scripted(&[("1", "echo ok")]);
+    let watching = Watching::start(&folder, "run.sh");
+    watching.says("1 of 1");
+    fs::remove_file(folder.path("run.sh")).unwrap();
+    watching.says("cannot read run.sh");
+    save_by_rename(&folder, "run.sh", "echo no");
+    watching.says("0 of 1");
+}
+
+#[test]
 fn a_new_judge_toml_is_noticed() {
     let folder = scripted(&[("1", "echo OK")]);
     let watching = Watching::start(&folder, "run.sh");
