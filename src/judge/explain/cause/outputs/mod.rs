@@ -32,6 +32,9 @@ const AFTER_FIRST: &str = "the first answer is right and the later ones are wron
 
 const MARKS: &str = ",.:;!?'\"()[]{}=>";
 
+/// A longer run of letters is data, and the distance between two takes quadratic time.
+const LONGEST_WORD: usize = 40;
+
 /// Words that turn a statement into its opposite. `t` ends `isn't`.
 const DENIALS: [&str; 7] = ["not", "no", "Not", "No", "NOT", "NO", "t"];
 
@@ -148,7 +151,7 @@ fn writing(wanted: &Parts, given: &Parts) -> Option<Pattern> {
 
 fn is_misspelling(word: &str, other: &str) -> bool {
     [word, other].iter().all(|it| it.ends_with(|c: char| c.is_lowercase()))
-        && word.len().max(other.len()) > 1
+        && (2..=LONGEST_WORD).contains(&word.len().max(other.len()))
         && strsim::osa_distance(word, other) == 1
 }
 

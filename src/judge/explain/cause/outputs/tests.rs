@@ -52,3 +52,10 @@ fn a_chance_likeness_is_no_pattern() {
         assert_eq!(words(answer, output), "", "{output:?}");
     }
 }
+
+#[test]
+fn a_long_string_is_no_misspelled_word() {
+    let [answer, output] =
+        ["a", "b"].map(|end| format!("the best one is {}{end}\n", "x".repeat(999)));
+    assert_eq!(words(&answer, &output), "");
+}
