@@ -400,6 +400,21 @@ fn a_command_that_writes_junit_xml_gives_a_case_for_each_test() {
 }
 
 #[test]
+fn every_report_in_a_folder_is_read() {
+    if !have("python3") {
+        return;
+    }
+    let folder = problem(
+        "reference = 'right.py'\n[[group]]\nname = 'unit'\n\
+         tests = { run = 'sh each.sh', report = 'reports' }",
+    );
+    let each = "mkdir reports\n\
+                for n in $(seq 250); do echo \"<testcase name='t$n'/>\" > reports/$n.xml; done";
+    folder.write("right.py", RIGHT).write("each.sh", each);
+    folder.minos(&["judge"]).exits(0).says("250 of 250");
+}
+
+#[test]
 fn junit_4_and_5_go_on_after_a_test_that_exits() {
     for (jar, package, assertions) in [
         ("junit4", "org.junit", "Assert"),

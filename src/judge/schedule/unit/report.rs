@@ -12,22 +12,23 @@ use crate::judge::workspace;
 use crate::result::Verdict;
 use crate::runner::Cell;
 
+/// Of all the files together.
 const LARGEST: u64 = 32 * MIB;
 const LONGEST_TEXT: usize = 4000;
-const MOST_FILES: usize = 200;
 
-/// `report` is a file or a folder of them. One that is missing or damaged passes no test.
+/// `report` is a file or a folder of `.xml` files. One that is missing or damaged passes no test.
 pub fn read(cell: &Cell, report: &Path, pass: &mut Pass) {
     let inside = cell.dir().join(report).read_dir().into_iter().flatten().flatten();
-    let mut names: Vec<PathBuf> =
-        inside.take(MOST_FILES).map(|item| report.join(item.file_name())).collect();
+    let mut names: Vec<PathBuf> = inside.map(|item| report.join(item.file_name())).collect();
+    names.retain(|name| name.extension().is_some_and(|it| it.eq_ignore_ascii_case("xml")));
     names.sort();
-    let mut seen = HashMap::new();
+    let (mut seen, mut room) = (HashMap::new(), LARGEST);
     for name in names.iter().map(PathBuf::as_path).chain([report]) {
         let mut bytes = Vec::new();
-        if let Ok(mut file) = workspace::written(cell, name, LARGEST)
+        if let Ok(mut file) = workspace::written(cell, name, room)
             && file.read_to_end(&mut bytes).is_ok()
         {
+            room = room.saturating_sub(bytes.len() as u64);
             add(&text::decode(&bytes), &mut seen, pass);
         }
     }
