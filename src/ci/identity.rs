@@ -57,7 +57,9 @@ pub fn of_problem(problem: &Problem, cases: &[Case]) -> Result<Identity> {
 pub fn of_program(source: &Source, languages: &Languages, role: Role) -> Result<Digest> {
     let mut hasher = Hasher::default();
     match source {
-        Source::Path { build, .. } => hasher.value((&build.language, &build.entry, &build.flags)),
+        Source::Path { build, .. } => {
+            hasher.value((&build.language, &build.entry, &build.flags, build.debug))
+        }
         Source::Command(words) => {
             hasher.value(Vec::from_iter(words.iter().filter(|word| !Path::new(word).exists())))
         }

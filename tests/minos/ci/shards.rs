@@ -146,6 +146,7 @@ fn a_missing_or_repeated_shard_is_refused() {
 fn a_shard_of_another_run_is_refused() {
     for (file, text, flags, said) in [
         ("run.sh", "echo ok".to_owned(), "", "another program"),
+        ("notes.txt", String::new(), "--debug", "another program"),
         ("cases/a/1.ans", "other".to_owned(), "", "another set of cases"),
         ("notes.txt", String::new(), "--filter b", "another set of cases"),
         ("cases/a/1.toml", "exit = 1".to_owned(), "", "another set of cases"),
