@@ -12,7 +12,11 @@ fn every_format_has_the_cause_and_its_line() {
     }
     ran("html").never_says("<b>%d");
     ran("github").says("::error file=work/src/a.c,line=6,");
-    folder.minos(&["judge", "work"]).says("cause: it divides by zero").says("at a.c:6 │ printf(");
+    let shown = folder.minos(&["judge", "work"]);
+    shown
+        .says("cause: it divides by zero")
+        .says("at a.c:6 │ printf(")
+        .never_says("(division by zero)");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! A cause before it is known whether its case is hidden.
 
+use super::words::DIVISION;
 use crate::base::text::shorten;
 use crate::program::Place;
 use crate::result::Cause;
@@ -22,6 +23,10 @@ impl<'a> Finding<'a> {
     }
 
     pub fn quoting(self, particulars: &str) -> Self {
+        // Such a message has no value or name to add.
+        if self.words == DIVISION && ["by zero", "by 0"].iter().any(|it| particulars.contains(it)) {
+            return self;
+        }
         Self { particulars: shorten(particulars.trim(), LONGEST_PARTICULARS), ..self }
     }
 

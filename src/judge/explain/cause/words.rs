@@ -4,6 +4,7 @@
 pub const OUT_OF_BOUNDS: &str =
     "an index is out of bounds: the array, list or string has no such position";
 pub const RECURSION: &str = "the recursion is endless or too deep";
+pub const DIVISION: &str = "it divides by zero";
 pub const NULL: &str = "it uses a null pointer or reference, which leads to nothing";
 pub const OVERFLOW: &str = "an integer overflows: the result is too large for its type";
 pub const UNSET: &str = "it uses an uninitialized variable, one that has not been given a value";
@@ -76,7 +77,7 @@ const FAULTS: &[(&[&str], &str)] = &[
     ),
     (
         &["ZeroDivisionError", "by zero", "divisor of zero", "Sanitizer: FPE", "Runtime error 200"],
-        "it divides by zero",
+        DIVISION,
     ),
     (
         &["integer overflow", "with overflow", "negation of", "cannot be represented in type"],
