@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::problem_flags::{ProblemFlags, settle_time_limit};
+use super::problem_flags::{ProblemFlags, list_tests, settle_time_limit, show_warnings};
 use super::run_flags::RunFlags;
 use super::{Exit, Terminal};
 use crate::base::files::{self, shown};
@@ -68,13 +68,10 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
 fn as_on_disk(args: &Args, terminal: &Terminal) -> Result<Problems> {
     let mut problems = args.problem.read_all(None)?;
     for member in problems.members.iter_mut().filter(|it| it.problem.has_unlisted_tests()) {
-        let runner = super::run_flags::RunFlags::default().runner()?;
-        super::problem_flags::list_tests(&mut member.problem, &runner, None)?;
+        let runner = RunFlags::default().runner()?;
+        list_tests(&mut member.problem, &runner, None)?;
     }
-    problems.warnings.iter().for_each(|warning| terminal.warn(warning));
-    for member in &problems.members {
-        member.problem.warnings.iter().for_each(|warning| terminal.warn(&member.about(warning)));
-    }
+    show_warnings(&problems, terminal);
     ensure!(args.format.is_none(), "--format is for `minos export kattis`; drop it");
     let takes_cases = matches!(args.system, System::Gradescope)
         && problems.members[0].problem.config_file.is_none();

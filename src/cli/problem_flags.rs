@@ -55,30 +55,17 @@ impl ProblemFlags {
     /// The problem as [`load`](Self::load) gives it, with a package's time limit derived, and a new
     /// runner that starts meanwhile.
     pub fn ready_to_run(&self, terminal: &Terminal, run: &RunFlags) -> Result<(Problem, Runner)> {
-        let (runner, problem) =
+        let (runner, mut problem) =
             Runner::new_during(run.jobs(), run.sandbox, || self.load(terminal))?;
-        Ok((Self::with_time_limit(problem, terminal, &runner)?, runner))
+        settle_time_limit(&mut problem, terminal, &runner)?;
+        Ok((problem, runner))
     }
 
-    pub fn with_time_limit(
-        mut problem: Problem,
-        terminal: &Terminal,
-        runner: &Runner,
-    ) -> Result<Problem> {
-        settle_time_limit(&mut problem, terminal, runner)?;
-        Ok(problem)
-    }
-
-    /// The problem as [`read`](Self::read) gives it, with its warnings printed.
+    /// Reads the problem with the flags laid over it, and prints its warnings.
     pub fn load(&self, terminal: &Terminal) -> Result<Problem> {
-        let problem = self.read()?;
+        let problem = problem::load(self.problem.as_deref(), &self.overrides(None)?)?;
         problem.warnings.iter().for_each(|warning| terminal.warn(warning));
         Ok(problem)
-    }
-
-    /// Reads the problem with the flags laid over it.
-    pub fn read(&self) -> Result<Problem> {
-        problem::load(self.problem.as_deref(), &self.overrides(None)?)
     }
 
     /// The problem, or all those of a set. `program` is the one to be judged, beside which samples
@@ -115,6 +102,14 @@ impl ProblemFlags {
             allow_read: self.allow_read.iter().map(readable).collect::<Result<_>>()?,
             program: program.map(std::path::absolute).transpose()?,
         })
+    }
+}
+
+/// Prints what reading the set and each of its problems gave warning of.
+pub fn show_warnings(problems: &Problems, terminal: &Terminal) {
+    problems.warnings.iter().for_each(|warning| terminal.warn(warning));
+    for member in &problems.members {
+        member.problem.warnings.iter().for_each(|warning| terminal.warn(&member.about(warning)));
     }
 }
 

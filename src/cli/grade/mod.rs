@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::problem_flags::{ProblemFlags, list_tests, settle_time_limit};
+use super::problem_flags::{ProblemFlags, list_tests, settle_time_limit, show_warnings};
 use super::progress::Progress;
 use super::report_flags::ReportFlags;
 use super::run_flags::RunFlags;
@@ -154,9 +154,8 @@ fn ready(args: &Args, terminal: &Terminal, runner: &Runner) -> Result<Problems> 
         "--entry names one file, and a set has one for each problem; put `entry` under \
          [submission] in each problem's judge.toml"
     );
-    problems.warnings.iter().for_each(|warning| terminal.warn(warning));
+    show_warnings(&problems, terminal);
     for member in &mut problems.members {
-        member.problem.warnings.iter().for_each(|warning| terminal.warn(&member.about(warning)));
         member.problem.entry = args.entry.clone().or(member.problem.entry.take());
         list_tests(&mut member.problem, runner, None).map_err(|it| member.blame(it))?;
         settle_time_limit(&mut member.problem, terminal, runner)?;

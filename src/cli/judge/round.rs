@@ -11,7 +11,7 @@ use crate::base::files::shown;
 use crate::ci::baseline::Baselines;
 use crate::ci::stored::Stored;
 use crate::ci::{inputs, merge};
-use crate::cli::problem_flags::{list_tests, settle_time_limit};
+use crate::cli::problem_flags::{list_tests, settle_time_limit, show_warnings};
 use crate::cli::{Exit, Terminal};
 use crate::problem::{self, Problems};
 use crate::result::{Run, Set};
@@ -27,9 +27,8 @@ pub fn prepare(
     terminal: &Terminal,
     runner: &Runner,
 ) -> Result<()> {
-    problems.warnings.iter().for_each(|warning| terminal.warn(warning));
+    show_warnings(problems, terminal);
     for member in &mut problems.members {
-        member.problem.warnings.iter().for_each(|warning| terminal.warn(&member.about(warning)));
         let source = args.source(&member.problem).map_err(|error| member.blame(error))?;
         inputs::protect(&args.reports.guard(), &member.problem, [&source])?;
         list_tests(&mut member.problem, runner, Some(&source)).map_err(|it| member.blame(it))?;
