@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use super::problem_flags::ProblemFlags;
+use super::problem_flags::{ProblemFlags, show_warnings};
 use super::run_flags::RunFlags;
 use super::{Exit, Terminal};
 use crate::program::{self, Builder};
@@ -25,7 +25,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 #[group(skip)]
 pub struct Args {
-    /// A judge.toml, its folder, or a Kattis package [default: the nearest, from here upward]
+    /// A judge.toml, its folder, a Kattis or Polygon package, or a set [default: the nearest, from here upward]
     #[arg(short, long, value_name = "PATH")]
     problem: Option<PathBuf>,
     #[command(flatten)]
@@ -33,8 +33,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
-    let problem =
-        ProblemFlags { problem: args.problem, ..ProblemFlags::default() }.load(terminal)?;
+    let flags = ProblemFlags { problem: args.problem, ..ProblemFlags::default() };
+    let problems = flags.read_all(None)?;
+    show_warnings(&problems, terminal);
+    // Each problem of a set has the set's languages.
+    let problem = &problems.members.first().context("the set has no problems")?.problem;
     // Even where `strict` is not met, the point is to say why.
     let is_strict = args.run.sandbox == SandboxMode::Strict;
     let runner =

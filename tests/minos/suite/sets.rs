@@ -168,3 +168,12 @@ fn a_typo_in_the_sets_file_stops_a_problem_that_is_judged_alone() {
     folder.write("judge.toml", "format = 1\nlimits.time = 7s");
     judge(&folder, "right.sh -p ex1").exits(0);
 }
+
+#[test]
+fn the_doctor_works_in_the_folder_of_a_set() {
+    let folder = set();
+    let mut command = folder.command(&["doctor"]);
+    // With no toolchain to try, it is quick.
+    command.env("PATH", folder.path("nothing"));
+    Ran::of(command).exits(0);
+}
