@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -97,7 +97,7 @@ impl Judge<'_> {
             let none = Ending::new(Verdict::Re, "no test was found, or all were skipped");
             return Err(fault(name, pass.rest.as_ref().filter(|_| is_command).unwrap_or(&none)));
         }
-        keep(&record, &serde_json::to_vec(&listed)?);
+        files::write_in_cache(&record, serde_json::to_vec(&listed)?);
         Ok(listed)
     }
 
@@ -150,19 +150,13 @@ impl Judge<'_> {
         let failed =
             failed.map(|case| format!("{} on {}: {}", case.verdict, case.id, case.message));
         ensure!(failed.is_none(), "{cure}: {}", failed.unwrap_or_default());
-        keep(&record, b"");
+        files::write_in_cache(&record, "");
         Ok(())
     }
 }
 
 fn record(key: impl std::hash::Hash) -> PathBuf {
     program::cache_dir().join("references").join(Digest::of(key).to_string())
-}
-
-/// Without a cache the only loss is time.
-fn keep(record: &Path, bytes: &[u8]) {
-    let _ = files::create_folder(record.parent().unwrap_or(record));
-    let _ = files::write(record, bytes);
 }
 
 /// The tests that were not skipped. What could not be loaded counts as one, and so does nothing.
