@@ -94,15 +94,9 @@ fn check(named: &[(String, Run)]) -> Result<&Part> {
         })?;
         parts.push((file.as_str(), part, run.judgement.cases.len()));
     }
-    let &(first_file, first, _) = parts.first().context("give at least one result")?;
-    for &(file, part, _) in &parts {
-        if let Some(name) = identity::difference(&first.identity, &part.identity) {
-            bail!(
-                "{file} is foreign to {first_file}: it ran with another {name}; give the shards of one run"
-            );
-        }
-    }
-    Shard::require_all(&Vec::from_iter(parts.iter().map(|&(file, part, _)| (file, part.shard))))?;
+    let &(_, first, _) = parts.first().context("give at least one result")?;
+    let shards = parts.iter().map(|&(file, part, _)| (file, &part.identity, part.shard));
+    identity::require_one_run(&Vec::from_iter(shards))?;
     for &(file, part, held) in &parts {
         let Shard { index, count } = part.shard;
         let due = first.total.saturating_sub(index - 1).div_ceil(count);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::identity::{self, Identity};
 use crate::base::digest::Digest;
@@ -67,15 +67,9 @@ pub fn merge(mut files: Vec<(String, Set<Verification>)>) -> Result<Set<Verifica
         })?;
         deals.push((file.as_str(), deal, set));
     }
-    let &(first_file, first, first_set) = deals.first().context("give at least one result")?;
-    for &(file, deal, _) in &deals {
-        if let Some(name) = identity::difference(&first.identity, &deal.identity) {
-            bail!(
-                "{file} is foreign to {first_file}: it ran with another {name}; give the shards of one run"
-            );
-        }
-    }
-    Shard::require_all(&Vec::from_iter(deals.iter().map(|&(file, deal, _)| (file, deal.shard))))?;
+    let &(_, first, first_set) = deals.first().context("give at least one result")?;
+    let shards = deals.iter().map(|&(file, deal, _)| (file, &deal.identity, deal.shard));
+    identity::require_one_run(&Vec::from_iter(shards))?;
     let mut results = HashMap::new();
     for &(file, deal, set) in &deals {
         let due = first.problems.iter().enumerate().filter(|&(at, _)| deal.shard.holds(at));
