@@ -6,6 +6,7 @@ use std::mem::take;
 use std::path::Path;
 
 use super::attempt::Attempt;
+use super::output::kept_stderr;
 use super::{Judge, Trial, crash};
 use crate::base::units::MIB;
 use crate::input::builtin;
@@ -50,7 +51,7 @@ impl Judge<'_> {
         let stderr = program.without_cache_paths(&telling_part(outcome));
         let input = self.input_opener(trial).head(trial.input, INPUT_SHOWN).unwrap_or_default();
         let mut evidence = Evidence {
-            stderr: program.without_cache_paths(&both_ends(outcome)),
+            stderr: program.without_cache_paths(&kept_stderr(outcome)),
             status: match outcome.exit {
                 Exit::Code(code) if outcome.stopped.is_none() => Some(code),
                 _ => None,
@@ -114,11 +115,6 @@ fn is_cases_file(Settings { invocation, expected, .. }: &Settings, name: &str) -
     let given = invocation.files.iter().map(|(_, name)| name).chain(&invocation.input_file);
     let mut known = given.chain(&expected.output_file).chain(&expected.outputs);
     known.any(|known| Path::new(name).starts_with(known))
-}
-
-fn both_ends(Outcome { stderr_head: head, stderr_tail: tail, .. }: &Outcome) -> String {
-    let rest = if head.ends_with(tail) { &[][..] } else { tail };
-    String::from_utf8_lossy(&[head, rest].join(&b'\n')).into_owned()
 }
 
 /// The end of standard error. A sanitizer ends with a legend, so of its report the start is kept.

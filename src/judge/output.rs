@@ -5,6 +5,7 @@ use std::io::{self, Read, Seek, Write};
 use tempfile::SpooledTempFile;
 
 use crate::problem::Channel;
+use crate::runner::Outcome;
 
 /// How much of an output stays in memory.
 const HEAD: usize = 1 << 20;
@@ -55,4 +56,11 @@ impl<R: Read> Read for Tap<'_, R> {
         self.kept.keep(&buffer[..length])?;
         Ok(length)
     }
+}
+
+/// All that was kept of standard error: its start, and its end where that is not in the start.
+pub fn kept_stderr(outcome: &Outcome) -> String {
+    let (head, tail) = (&outcome.stderr_head[..], &outcome.stderr_tail[..]);
+    let kept = if head.ends_with(tail) { head.to_vec() } else { [head, tail].join(&b'\n') };
+    String::from_utf8_lossy(&kept).into_owned()
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::classify::Ruling;
-use super::output::Output;
+use super::output::{Output, kept_stderr};
 use super::passes::NextPass;
 use super::protocol::{TESTLIB_FAILURES, kattis, one_line, testlib};
 use super::{Data, Judge, TOOL_LIMITS, Trial};
@@ -151,9 +151,7 @@ impl BuiltReferee {
 
     /// What the referee decided. `folder` is its working folder.
     pub fn ruling(&self, outcome: &Outcome, folder: &Path) -> Ruling {
-        let (head, tail) = (&outcome.stderr_head[..], &outcome.stderr_tail[..]);
-        let kept = if head.ends_with(tail) { head.to_vec() } else { [head, tail].join(&b'\n') };
-        let stderr = String::from_utf8_lossy(&kept);
+        let stderr = kept_stderr(outcome);
         let decided = match (outcome.stopped, outcome.exit, self.protocol) {
             (None, Exit::Code(code), Protocol::Kattis) => {
                 let feedback = folder.join("feedback");
