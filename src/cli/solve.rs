@@ -59,7 +59,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
 
 /// Ends early once nobody takes the mazes.
 fn read(
-    mut source: impl Read,
+    source: &mut dyn Read,
     pace: Pace,
     batches: &SyncSender<Vec<Maze>>,
     name: &str,
@@ -101,18 +101,22 @@ struct Solver<'a> {
 impl Solver<'_> {
     fn solve_file(&mut self, path: &Path) -> Result<Audience> {
         if path != Path::new("-") {
-            return self.solve(Cleaned::new(files::open(path)?), &files::shown(path), STREAMED);
+            return self.solve(
+                &mut Cleaned::new(files::open(path)?),
+                &files::shown(path),
+                STREAMED,
+            );
         }
-        let stdin = io::stdin().lock();
+        let mut stdin = io::stdin().lock();
         if stdin.is_terminal() {
             self.terminal.note("reading mazes from the keyboard; end with Ctrl-D");
-            return self.solve(stdin, "standard input", TYPED);
+            return self.solve(&mut stdin, "standard input", TYPED);
         }
-        self.solve(Cleaned::new(stdin), "standard input", STREAMED)
+        self.solve(&mut Cleaned::new(stdin), "standard input", STREAMED)
     }
 
     /// Reading and searching take about as long as each other, so each gets a thread.
-    fn solve(&mut self, source: impl Read, name: &str, pace: Pace) -> Result<Audience> {
+    fn solve(&mut self, source: &mut dyn Read, name: &str, pace: Pace) -> Result<Audience> {
         let (sender, batches) = mpsc::sync_channel::<Vec<Maze>>(BATCHES_QUEUED);
         self.solved = 0;
         let answer_all = || {
