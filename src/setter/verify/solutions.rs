@@ -6,7 +6,7 @@ use super::runs::{self, Entrant};
 use super::{Findings, Subject, tools};
 use crate::base::units::format_number;
 use crate::base::{parallel, text};
-use crate::problem::{self, Case, Expectation, Problem, Scope, Scoring, Solution};
+use crate::problem::{Case, Expectation, Problem, Scope, Scoring, Solution};
 use crate::program::{Built, Role, Source};
 use crate::result::Verdict;
 use crate::result::verification::{GroupVerdict, Severity, SolutionResult};
@@ -22,10 +22,8 @@ pub struct Run {
 
 pub fn check(subject: &Subject, findings: &mut Findings) -> Result<Vec<Run>> {
     let judge = subject.judge;
-    let can_be_judged = |case: &&Case| {
-        subject.part.has_case(&case.id)
-            && (case.answer.is_some() || case.test.is_some() || case.settings.interactor.is_some())
-    };
+    let can_be_judged =
+        |case: &&Case| subject.part.has_case(&case.id) && case.missing_answer().is_none();
     let cases: Vec<Case> = judge.problem.cases()?.iter().filter(can_be_judged).cloned().collect();
     let mut solutions = with_reference(judge.problem);
     if !solutions.iter().any(Solution::is_right) {
@@ -36,7 +34,6 @@ pub fn check(subject: &Subject, findings: &mut Findings) -> Result<Vec<Run>> {
     if cases.is_empty() {
         return Ok(Vec::new());
     }
-    problem::require_answers(&cases)?;
     solutions.retain(|solution| subject.part.has_solution(&solution.name));
     let has_right = solutions.iter().any(Solution::is_right);
     let builds = parallel::map(subject.jobs(), &solutions, |_, solution| {

@@ -163,3 +163,11 @@ fn a_score_that_belies_the_verdict_is_pointed_out() {
     folder.write("check.sh", r#"cmp -s - "$2" || exit 43; echo 0.5 > "$3/score.txt"; exit 42"#);
     assert_findings(&folder, &[("warning", "right.sh is right, yet scores only 50 of 100")]);
 }
+
+#[test]
+fn cases_that_need_no_answer_file_are_judged_too() {
+    let folder = Folder::new();
+    folder.write("judge.toml", "format = 1\nreference = 'fails.sh'\nchecker.kind = 'any'");
+    folder.write("cases/1.in", "1\n").write("fails.sh", "exit 3");
+    folder.minos(&["verify"]).exits(1).says("the reference gets RE on 1");
+}
