@@ -74,7 +74,7 @@ impl Tar {
             let fact = match entry.header().entry_type() {
                 EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => {
                     let executable = entry.header().mode().is_ok_and(|mode| mode & 0o100 != 0);
-                    let size = io::copy(&mut entry, &mut store).context(DAMAGED)?;
+                    let size = io::copy(&mut entry, &mut store).map_err(blame)?;
                     ensure!(size == entry.size(), DAMAGED);
                     (Kind::File { executable }, start, size)
                 }
@@ -103,4 +103,10 @@ impl Tar {
         self.store.read_exact(&mut bytes)?;
         Ok(bytes)
     }
+}
+
+/// An error of the system, such as a full disk, is no fault of the archive.
+fn blame(error: io::Error) -> anyhow::Error {
+    let what = if error.raw_os_error().is_some() { "it cannot be unpacked" } else { DAMAGED };
+    anyhow::Error::new(error).context(what)
 }

@@ -1,6 +1,7 @@
 //! Reads one student's files into memory, opening the archives among them, within limits.
 
 use std::collections::HashSet;
+use std::io;
 
 use super::claims::Claims;
 use super::contents::{Trouble, Unpacked, Upload};
@@ -137,6 +138,9 @@ impl Reader<'_> {
         };
         let listing = match Listing::of_bytes(zip.bytes, ARCHIVE_ROOM) {
             Ok(listing) => listing,
+            Err(error) if error.downcast_ref().and_then(io::Error::raw_os_error).is_some() => {
+                return Err(Trouble::Unreadable(format!("cannot open {path}: {error:#}")));
+            }
             Err(error) if has_source() => {
                 contents.note_choice(format!("ignored {path}, which cannot be opened: {error:#}"));
                 return Ok(());

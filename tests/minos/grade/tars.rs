@@ -73,3 +73,17 @@ fn a_bad_tar_file_costs_only_its_student() {
     }
     assert_eq!(rows["good"]["score"], "100");
 }
+
+#[test]
+fn a_machine_that_cannot_unpack_costs_no_student_the_grade() {
+    // It is too large to be unpacked in memory, and may not be written to a file.
+    let large = tar(&[("a.sh", GOOD), ("film.mp4", &vec![0; 130 << 20])]);
+    let folder = problem();
+    folder.write("class/a.tar.gz", gzip(&large)).write("class/b.sh", RIGHT);
+    let mut command = std::process::Command::new("bash");
+    let limited = "trap '' XFSZ; ulimit -S -f 100000; exec \"$0\" grade class --out out";
+    command.args(["-c", limited, crate::support::MINOS]).current_dir(folder.root());
+    command.env("MINOS_CACHE_DIR", folder.path("cache"));
+    crate::support::Ran::of(command).exits(2);
+    assert_eq!(verdicts(&folder), "a=JE b=AC");
+}
