@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 
+use super::{common_error, wording};
 use crate::base::order::Order;
 use crate::base::text::natural_order;
 use crate::ci::identity;
@@ -30,5 +31,7 @@ pub fn merge(results: Vec<(String, Class)>) -> Result<Class> {
     merged.find_clusters();
     merged.warnings.sort();
     merged.warnings.dedup();
+    wording::warn(&mut merged);
+    common_error::warn_first(&mut merged);
     Ok(merged)
 }

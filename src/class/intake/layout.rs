@@ -79,10 +79,20 @@ pub fn students(
     name_blackboard_authors(&mut labels, &tops, listing);
     // Blackboard holds whole attempts, of which the last counts. So does Brightspace.
     let mut attempts: HashMap<String, BTreeSet<u64>> = HashMap::new();
-    for label in labels.iter().flatten() {
-        if matches!(label.system, System::Blackboard | System::Brightspace) {
+    let mut undated = Vec::new();
+    for (top, label) in tops.keys().zip(&labels) {
+        if let Some(label @ Label { system: System::Blackboard | System::Brightspace, .. }) = label
+        {
             attempts.entry(label.id.clone()).or_default().insert(label.sequence);
+            undated.extend((label.sequence == 0).then_some(top));
         }
+    }
+    if !undated.is_empty() {
+        warnings.push(format!(
+            "the time in {} cannot be read, so a student's attempts are not told apart; download \
+             the class with the site's language set to English",
+            text::some_of(&undated)
+        ));
     }
     let plain_ids = plain_ids(&tops, listing, languages);
 

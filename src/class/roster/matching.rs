@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::columns::{Columns, Headers};
 use super::sheet::Sheet;
-use super::words::{contains, words};
+use super::words::{contains, is_one_of, words};
 use crate::result::class::{Attendance, Person, System, Unmatched};
 
 /// Longer names are matched only in the order written.
@@ -12,6 +12,8 @@ const MOST_NAME_PARTS: usize = 8;
 
 /// What stands in the id column of a row that is nobody's.
 const NOT_IDS: [&str; 4] = ["", "total", "average", "mean"];
+/// What stands in the team column of someone who works alone.
+const NO_TEAM: &str = "none na noteam nogroup unassigned individual solo";
 
 pub type Rows = BTreeSet<usize>;
 
@@ -51,7 +53,8 @@ pub fn loose(id: &str) -> String {
 
 /// Empty where the row has none.
 fn team_in(sheet: &Sheet, columns: &Columns, row: usize) -> String {
-    columns.team.map_or(String::new(), |team| words(sheet.cell(row, team)).join(" "))
+    let team = columns.team.map(|team| sheet.cell(row, team));
+    team.filter(|team| !is_one_of(NO_TEAM, team)).map_or(String::new(), |it| words(it).join(" "))
 }
 
 impl Directory {

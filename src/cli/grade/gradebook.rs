@@ -1,6 +1,7 @@
 //! Writing a class's `--out` folder, for `minos grade` and for `minos report`.
 
 use std::fs;
+use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -94,7 +95,9 @@ impl Gradebook {
         terminal: &Terminal,
     ) -> Result<Exit> {
         self.roster.iter().for_each(|roster| roster.inform(&mut class));
-        if let Some(adjustments) = self.adjustments {
+        // A saved result brings its own.
+        let saved = Some(take(&mut class.adjustments)).filter(|saved| !saved.is_empty());
+        if let Some(adjustments) = self.adjustments.or(saved) {
             self.folder.keep_adjustments(&adjustments)?;
             class.adjustments = adjustments;
         }

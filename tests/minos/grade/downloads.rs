@@ -105,3 +105,9 @@ fn sections_of_loose_files_are_graded_by_student_or_the_cure_is_named() {
     let folder = class(&["am/a.sh", "am/b.sh", "pm/c.sh", "pm/d.sh"].map(|name| (name, RIGHT)));
     grade(&folder, &[]).exits(0).says("put `section` in their names");
 }
+
+#[test]
+fn a_time_in_another_language_is_a_warning() {
+    let folder = class(&[("201-9 - Ann Lee - 20 août 2024 2135/a.sh", RIGHT)]);
+    grade(&folder, &[]).exits(0).says("attempts are not told apart");
+}

@@ -109,6 +109,8 @@ fn marks_and_comments_by_hand_survive_a_regrade() {
     assert!(!folder.read("out/feedback/s2.html").contains("Copied"));
     grade(&folder, &["--force"]).exits(0).says("kept the last run's adjustments for 3 students");
     assert_eq!(column(&folder, "score"), scores);
+    folder.minos(&["report", "out/results.json", "--out", "copy"]).exits(0);
+    folder.minos(&["grade", "class", "--out", "copy"]).exits(0).says("kept the last run's");
     adjust(&folder, "id,points\n").exits(0);
     grade(&folder, &[]).exits(0);
     assert_eq!(column(&folder, "score"), "s1=100 s2=66.67 s3=0");
@@ -169,4 +171,12 @@ fn the_last_column_says_why_a_grade_is_zero() {
     assert_eq!([&rows["s1"]["why"], &rows["s2"]["why"], &rows["s3"]["reason"]], [""; 3]);
     assert!(rows["s3"]["why"].starts_with("wrong answer in a/1: "), "{rows:?}");
     assert!(!rows["s4"]["why"].is_empty() && rows["s4"]["why"] == rows["s4"]["reason"]);
+}
+
+#[test]
+fn those_without_a_team_share_no_grade() {
+    let folder = problem();
+    folder.write("class/s1.sh", RIGHT).write("list.csv", "id,team\ns1,N/A\ns2,n/a\n");
+    grade(&folder, &["--roster", "list.csv", "--team-column", "team"]).exits(0);
+    assert!(folder.read("out/list.csv").ends_with("s1,N/A,100\ns2,n/a,\n"));
 }

@@ -52,3 +52,11 @@ fn a_missing_repeated_or_foreign_shard_is_an_error() {
         .exits(2)
         .says("cases");
 }
+
+#[test]
+fn merged_shards_show_what_the_whole_class_shares() {
+    let folder = problem();
+    folder.write("class/s1.sh", "if").write("class/s2.sh", "if");
+    let shards = [1, 2].map(|at| grade_shard(&folder, &format!("{at}/2"), &format!("part{at}")));
+    folder.minos(&["report", &shards[0], &shards[1]]).says("2 of 2 students get the same CE");
+}
