@@ -25,13 +25,16 @@ pub fn add_files(run: &mut Run, source: &Source, cases: &[Case]) {
         .map(|case| (case.id.clone(), name(case.main_file())))
         .collect();
     run.context.input_files = input_files;
-    if let Source::Path { path, .. } = source {
+    if let Source::Path { path, build } = source {
         let Ok(path) = path.canonicalize() else { return };
         run.context.program_file = Some(name(&path));
         let causes = run.judgement.cases.iter().filter_map(|case| case.cause());
         let files = causes.chain(run.judgement.cause.as_deref()).flat_map(|cause| &cause.file);
         for file in files.collect::<HashSet<_>>() {
-            run.context.source_files.extend(find(&path, file).map(|it| (file.clone(), name(&it))));
+            let mut own = build.files.iter().flat_map(|files| files.keys());
+            let own = own.find(|own| Path::new(own).ends_with(file));
+            let found = own.map(|own| path.join(own)).or_else(|| find(&path, file));
+            run.context.source_files.extend(found.map(|it| (file.clone(), name(&it))));
         }
     }
 }

@@ -143,6 +143,13 @@ fn prefixed(name: &str, mut run: Run) -> Run {
     judgement.reason.iter_mut().for_each(|reason| reason.insert_str(0, &format!("{name}: ")));
     let files = std::mem::take(&mut context.input_files).into_iter();
     context.input_files = files.map(|(id, file)| (format!("{name}/{id}"), file)).collect();
+    // Two problems' programs may have files of the same name.
+    let causes = judgement.cases.iter_mut().map(|case| &mut case.cause);
+    for file in causes.chain([&mut judgement.cause]).flatten().flat_map(|cause| &mut cause.file) {
+        context.source_files.get(file).into_iter().for_each(|path| file.clone_from(path));
+    }
+    let paths = std::mem::take(&mut context.source_files).into_values();
+    context.source_files = paths.map(|path| (path.clone(), path)).collect();
     let changes = context.baseline.iter_mut().flat_map(|baseline| &mut baseline.changes);
     let varying = context.repeat.iter_mut().flat_map(|repeat| &mut repeat.varying);
     changes.map(|it| &mut it.id).chain(varying.map(|it| &mut it.id)).for_each(prefix);

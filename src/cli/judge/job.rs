@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 
 use super::args::Args;
 use super::debug::ErrorStreams;
-use super::rerun;
+use super::{exercise, rerun};
 use crate::base::units::count;
 use crate::base::{files, interrupt};
 use crate::ci::baseline::Baseline;
@@ -16,6 +16,7 @@ use crate::ci::keep::KeptOutputs;
 use crate::ci::repeat::Repeater;
 use crate::ci::split::Whole;
 use crate::ci::{locate, unanswered};
+use crate::class::intake::Claims;
 use crate::cli::Terminal;
 use crate::cli::progress::Progress;
 use crate::judge::{Judge, Observe, Plan, Trial, mistake};
@@ -85,14 +86,26 @@ impl<'a> Job<'a> {
     }
 
     /// `first` holds the ids of the cases to start with.
-    pub fn run(mut self, runner: &Runner, first: HashSet<String>) -> Result<Run> {
+    pub fn run(mut self, runner: &Runner, first: HashSet<String>, claims: &Claims) -> Result<Run> {
         let judge = Judge::new(&self.member.problem, runner, &[])?;
-        let judged = match judge.build(&self.source) {
-            Ok(built) => {
+        let is_divided = !self.member.name.is_empty()
+            && self.args.program.is_some()
+            && self.args.entry.is_none();
+        let own = match is_divided {
+            true => exercise::own_part(&self.source, self.member, claims, &judge.builder),
+            false => Ok(self.source.clone()),
+        };
+        let built = own.map(|own| {
+            self.source = own;
+            judge.build(&self.source)
+        });
+        let judged = match built {
+            Ok(Ok(built)) => {
                 let judgement = self.judge(&judge, &built, first)?;
                 judge.check_commands([&judgement]).map(|()| judgement)
             }
-            Err(error) => Err(error),
+            Ok(Err(error)) => Err(error),
+            Err(missing) => judge.not_run(&self.source.name(), &self.cases, Verdict::Ce, &missing),
         };
         // Such as a missing compiler. The reports say so, in place of an earlier run's.
         let mut judgement = judged.or_else(|error| {

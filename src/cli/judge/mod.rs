@@ -2,6 +2,7 @@
 
 mod args;
 mod debug;
+mod exercise;
 mod job;
 mod present;
 mod rerun;

@@ -11,6 +11,7 @@ use crate::base::files::shown;
 use crate::ci::baseline::Baselines;
 use crate::ci::stored::Stored;
 use crate::ci::{inputs, merge};
+use crate::class::intake::Claims;
 use crate::cli::problem_flags::{list_tests, settle_time_limit, show_warnings};
 use crate::cli::{Exit, Terminal};
 use crate::problem::{self, Problems};
@@ -56,9 +57,10 @@ pub fn judge(
             Job::new(args, terminal, member, cases, baseline).map_err(|it| member.blame(it))?,
         );
     }
+    let claims = Claims::of(&problems.members);
     let run = |job: Job| {
         let name = job.member.name.clone();
-        let run = job.run(runner, first.get(&name).cloned().unwrap_or_default())?;
+        let run = job.run(runner, first.get(&name).cloned().unwrap_or_default(), &claims)?;
         Ok((name, run))
     };
     Ok(Set::new(problems.name.clone(), jobs.into_iter().map(run).collect::<Result<Vec<_>>>()?))

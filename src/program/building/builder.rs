@@ -17,6 +17,7 @@ use super::refusal::Refusal;
 use crate::base::digest::{Digest, Hasher};
 use crate::program::files::reach::Reach;
 use crate::program::files::reader::Reader;
+use crate::program::files::tree::Tree;
 use crate::program::files::tree::{self, Unusable};
 use crate::program::languages::flags::Choice;
 use crate::program::languages::language::Language;
@@ -107,6 +108,11 @@ impl<'a> Builder<'a> {
             Prepared::ToBuild(job) => job.fingerprint().to_string(),
         };
         Ok(Digest::of((own, self.reach.digest())).to_string())
+    }
+
+    /// The files that a build of this submission would start from.
+    pub fn read_folder(&self, folder: &Path) -> Result<Tree> {
+        Reader::new(&self.languages).folder(folder, Role::Submission, &self.reach.hide)
     }
 
     /// Why a setter's program cannot be tried here: its language is unknown or not installed.

@@ -177,3 +177,31 @@ fn the_doctor_works_in_the_folder_of_a_set() {
     command.env("PATH", folder.path("nothing"));
     Ran::of(command).exits(0);
 }
+
+#[test]
+fn an_annotation_is_on_the_file_of_its_own_problem() {
+    if !crate::support::have("python3") {
+        return;
+    }
+    let folder = Folder::new();
+    folder.write("judge.toml", "format = 1\nproblems = ['a', 'b']");
+    for name in ["a", "b"] {
+        folder.write(&format!("{name}/cases/1.in"), "").write(&format!("{name}/cases/1.ans"), "");
+        folder.write(&format!("work/{name}/main.py"), "1 / 0\n");
+    }
+    let ran = judge(&folder, "work --report github");
+    ran.exits(1).says("file=work/a/main.py").says("file=work/b/main.py");
+}
+
+#[test]
+fn a_folder_of_exercises_is_divided_as_for_a_grade() {
+    let folder = Folder::new();
+    folder.write("judge.toml", "format = 1\nproblems = ['a', 'b', 'c']");
+    for name in ["a", "b", "c"] {
+        folder.write(&format!("{name}/cases/1.in"), "").write(&format!("{name}/cases/1.ans"), name);
+    }
+    folder.write("work/a/main.sh", "echo a").write("work/b.sh", "echo b");
+    judge(&folder, "work").exits(1).says("2 of 3 problems passed").says("called c");
+    folder.write("tool/a.sh", "echo c");
+    assert_eq!(verdicts(&judge(&folder, "tool --report json")), "a/1=WA b/1=WA c/1=AC");
+}
