@@ -136,6 +136,20 @@ fn a_mended_run_command_is_not_met_with_the_old_compile_error() {
 }
 
 #[test]
+fn braces_in_a_run_command_stay() {
+    let folder = problem("[submission]\nrun = \"awk '{print}' a.txt\"");
+    folder.case("1", "", "8\n").write("s/a.txt", "8\n").minos(&["judge", "s"]).exits(0);
+}
+
+#[test]
+fn forbid_follows_an_include_of_any_file() {
+    let folder = problem("[submission]\nforbid = ['qsort']");
+    folder.case("1", "", "").write("s/a.c", "#include \"impl.txt\"\nint main(void) {}\n");
+    folder.write("s/impl.txt", "#include \"deep/more.inc\"\n").write("s/deep/more.inc", "qsort");
+    folder.minos(&["judge", "s"]).exits(1).says("deep/more.inc:1: this problem forbids `qsort`");
+}
+
+#[test]
 fn languages_and_forbid_also_bind_a_notebook() {
     if !have("python3") {
         return;

@@ -1,10 +1,12 @@
 //! Finds what a problem forbids in a submission's code.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
+use crate::program::code::includes::included;
 use crate::program::code::lexer::{self, Kind, Syntax};
 use crate::program::code::pattern::regex;
-use crate::program::files::paths::extension_of;
+use crate::program::files::paths::{extension_of, folder_of, normal};
 use crate::program::files::tree::{Tree, Unusable};
 
 regex!(PYTHON_FIELD = r"\{\{|\{([^{}]*)\}");
@@ -13,10 +15,13 @@ regex!(TEMPLATE_FIELD = r"\$\{([^{}]*)\}");
 /// Refuses the first of `files` that has one of the `forbidden` sequences of tokens.
 pub fn check<'a>(
     forbidden: &[String],
-    tree: &Tree,
+    tree: &'a Tree,
     files: impl IntoIterator<Item = &'a str>,
 ) -> Result<(), Unusable> {
-    for name in BTreeSet::from_iter(files).into_iter().filter(|_| !forbidden.is_empty()) {
+    if forbidden.is_empty() {
+        return Ok(());
+    }
+    for name in with_included(tree, files) {
         let text = tree.get(name).map_or("", |file| file.text());
         let is_script = extension_of(name).is_empty() && text.starts_with("#!");
         let syntax = if is_script { Syntax::Script } else { Syntax::of_file(name) };
@@ -36,6 +41,24 @@ pub fn check<'a>(
         }
     }
     Ok(())
+}
+
+/// `#include` makes code of a file with any extension.
+fn with_included<'a>(
+    tree: &'a Tree,
+    files: impl IntoIterator<Item = &'a str>,
+) -> BTreeSet<&'a str> {
+    let mut all = BTreeSet::from_iter(files);
+    let mut unread = Vec::from_iter(all.clone());
+    while let Some(name) = unread.pop() {
+        let paths = tree.get(name).map(|file| included(file.text(), false)).unwrap_or_default();
+        for path in paths {
+            let path = normal(&Path::new(folder_of(name)).join(path));
+            let found = tree.get_key_value(&*path.to_string_lossy()).map(|(name, _)| name.as_str());
+            unread.extend(found.filter(|name| all.insert(name)));
+        }
+    }
+    all
 }
 
 /// The tokens with their offsets. What an f-string or a template literal computes is code too.

@@ -10,13 +10,21 @@ const OF_RUN: [&str; 3] = ["memory_mib", "heap_mib", "stack_kib"];
 pub type Values = Vec<(&'static str, Vec<OsString>)>;
 
 /// Splits a word at its first placeholder into what is before, its name, and what is after.
-fn split(word: &str) -> Option<(&str, &str, &str)> {
+fn split(word: &str, is_name: impl Fn(&str) -> bool) -> Option<(&str, &str, &str)> {
     word.match_indices('{').find_map(|(open, _)| {
         let (name, after) = word[open + 1..].split_once('}')?;
-        let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_lowercase() || c == '_');
         // `${name}` belongs to a shell that the command starts.
-        (is_name && !word[..open].ends_with('$')).then_some((&word[..open], name, after))
+        (is_name(name) && !word[..open].ends_with('$')).then_some((&word[..open], name, after))
     })
+}
+
+fn could_be_meant(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_ascii_lowercase() || c == '_')
+}
+
+/// Any other word in braces stays, as in `awk '{print}'`.
+fn split_at_value<'a>(word: &'a str, values: &Values) -> Option<(&'a str, &'a str, &'a str)> {
+    split(word, |name| values.iter().any(|(known, _)| *known == name))
 }
 
 /// Refuses a placeholder that the command `key` does not have.
@@ -24,7 +32,7 @@ pub fn check(key: &str, words: &[String]) -> Result<(), String> {
     let known = [&OF_BOTH[..], if key == "run" { &OF_RUN } else { &OF_COMPILE }].concat();
     for word in words {
         let mut rest = word.as_str();
-        while let Some((_, name, after)) = split(rest) {
+        while let Some((_, name, after)) = split(rest, could_be_meant) {
             if !known.contains(&name) {
                 let known = known.join("}, {");
                 return Err(format!("`{key}` has no placeholder {{{name}}}; it has {{{known}}}"));
@@ -37,7 +45,7 @@ pub fn check(key: &str, words: &[String]) -> Result<(), String> {
 
 /// A word that is one placeholder becomes any number of words. Any other stays one word.
 pub fn fill(words: &[String], values: &Values) -> Vec<OsString> {
-    let fill_one = |word: &String| match split(word) {
+    let fill_one = |word: &String| match split_at_value(word, values) {
         Some(("", name, "")) => value(name, values).to_vec(),
         _ => vec![fill_word(word, values)],
     };
@@ -46,7 +54,7 @@ pub fn fill(words: &[String], values: &Values) -> Vec<OsString> {
 
 pub fn fill_word(mut word: &str, values: &Values) -> OsString {
     let mut filled = OsString::new();
-    while let Some((before, name, after)) = split(word) {
+    while let Some((before, name, after)) = split_at_value(word, values) {
         filled.push(before);
         filled.push(value(name, values).join(" ".as_ref()));
         word = after;
