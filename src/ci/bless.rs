@@ -46,6 +46,11 @@ pub fn check(problem: &Problem, cases: &[Case]) -> Result<()> {
             "cannot bless {}: an interactive case has no output to keep; leave it out with --filter",
             case.id
         );
+        ensure!(
+            case.settings.referees().all(|referee| referee.passes <= 1),
+            "cannot bless {}: a case in several passes has no one output; leave it out with --filter",
+            case.id
+        );
     }
     Ok(())
 }

@@ -22,6 +22,7 @@ fn a_referee_asks_for_another_pass_and_the_program_remembers_nothing() {
         folder.write("cheat.sh", "read step n; [ -e f ] || echo $n | sed s/^0/x/ > f; [ $step = encode ] && echo 0 || cat f");
         folder.write("judge.toml", format!("format = 1\n{table}\npasses = 2"));
         judge(&folder, "right.sh").exits(0);
+        judge(&folder, "right.sh --bless").exits(2).says("cannot bless 1");
         judge(&folder, "cheat.sh").exits(1).says("WA 1: pass 2: ");
         folder.write("referee.sh", REFEREE.replace("decode $said", "encode $said"));
         judge(&folder, "right.sh").exits(2).says("asked for more than 2 passes");
