@@ -83,11 +83,13 @@ impl Stresser<'_> {
                 return Ok(false);
             }
             let group = best.group.as_deref();
-            let failure =
-                match self.inputs.oracle.answered(input.to_vec(), &best.settings, group, time)? {
-                    Ok(sample) => self.fails_with(verdict, program, sample)?,
-                    Err(_) => None,
-                };
+            // A validator that breaks on a candidate must not cost the counterexample.
+            let answered = self.inputs.oracle.answered(input.to_vec(), &best.settings, group, time);
+            interrupt::check()?;
+            let failure = match answered {
+                Ok(Ok(sample)) => self.fails_with(verdict, program, sample)?,
+                _ => None,
+            };
             let fails = failure.filter(wanted).map(|smaller| best = smaller).is_some();
             if !fails {
                 rejected.insert(Digest::of_bytes(input));

@@ -149,3 +149,12 @@ fn a_pass_says_what_was_not_compared() {
     let ran = folder.minos(&["stress", "loud.sh", "--generator", "gen.sh {seed}", "--tries", "2"]);
     ran.exits(0).says("compared only the main output");
 }
+
+#[test]
+fn a_validator_that_breaks_while_shrinking_leaves_the_counterexample() {
+    let folder = programs();
+    let greedy = "    if (scanf(\"%d\", &count) != 1 || count < 60) for (;;) puts(\"more\");\n";
+    let (head, _) = VALIDATOR.split_once("    if").unwrap();
+    folder.write("judge.toml", CONFIG).write("validate.c", format!("{head}{greedy}}}"));
+    folder.minos(&["stress", "student.c", "--tries", "50", "--time", "2s"]).exits(1);
+}
