@@ -143,7 +143,7 @@ impl<'a> Maker<'a> {
 
     /// `None` where the answer is none of the plan's business.
     fn answer(&self, case: &Case, input: &Input) -> Attempt<Option<PlannedFile>> {
-        if !gets_answer(self.tools.judge.problem, case) {
+        if !gets_answer(self.tools.judge.problem, case) || case.settings.skip.is_some() {
             return Ok(Ok(None));
         }
         let stored = self.inspect(case, &case.answer_path())?;

@@ -18,15 +18,21 @@ pub fn narrow(format: &mut Format, spans: &[Span], name: &str, text: &str) -> Re
         }
     };
     let bare = |name: &str| name.replace(' ', "");
-    if let Some(index) = format.sums.iter().position(|sum| bare(&sum.name) == bare(name)) {
+    let sums = (0..format.sums.len()).filter(|&index| bare(&format.sums[index].name) == bare(name));
+    let sums = Vec::from_iter(sums);
+    let highest = sums.iter().map(|&index| format.sums[index].limit).max();
+    for &index in &sums {
         let ends = ends(format, 0, format.sums[index].places).map_err(|error| error.message)?;
         let sum = &mut format.sums[index];
         let limit = ends.hi.expr.constant().map_or(-1, saturate);
-        if !(0..=sum.limit).contains(&limit) {
-            let most = decimal(sum.limit.into(), sum.places);
+        let highest = highest.unwrap_or(sum.limit);
+        if !(0..=highest).contains(&limit) {
+            let most = decimal(highest.into(), sum.places);
             return Err(format!("a group can only lower this sum; give a limit from 0 to {most}"));
         }
-        sum.limit = limit;
+        sum.limit = sum.limit.min(limit);
+    }
+    if !sums.is_empty() {
         return Ok(());
     }
     let has_bounds =

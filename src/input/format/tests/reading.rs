@@ -177,3 +177,14 @@ fn a_group_only_narrows_and_coverage_follows_it() {
         assert!(message.contains(expected), "{message}");
     }
 }
+
+#[test]
+fn a_group_lowers_every_sum_of_that_name() {
+    let mut declared = Declared::parse(
+        "repeat 1; n in 1..9; end; sum n <= 9; repeat 1; n in 1..9; end; sum n <= 8",
+    )
+    .unwrap();
+    declared.narrow("small", &[("sum n", "3".to_owned())]).unwrap();
+    assert!(validate(declared.of("small"), b"1\n2\n").is_ok());
+    assert!(validate(declared.of("small"), b"1\n4\n").is_err());
+}

@@ -1,6 +1,7 @@
 //! The cases that `generators.yaml` lists, under the names that BAPCtools gives them.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 use serde_json::{Map, Value, json};
@@ -27,7 +28,8 @@ pub struct Listing {
 #[derive(Clone, Default)]
 pub struct Listed {
     pub id: String,
-    pub keys: Keys,
+    /// Shared by the cases of one `count`, since it may hold a whole input.
+    pub keys: Arc<Keys>,
     /// What `{count}` stands for.
     pub count: Option<i64>,
     pub solution: Option<String>,
@@ -47,6 +49,7 @@ struct Walk {
 
 impl Listing {
     pub fn read(keys: &Keys) -> Result<Self> {
+        let keys = &Arc::new(keys.clone());
         let outermost = Listed { tries: 1, ..Listed::default() };
         // The width of the numbers is known only once they have been counted.
         let mut first = Walk::default();
@@ -58,11 +61,11 @@ impl Listing {
 }
 
 impl Listed {
-    fn inherit(&self, id: String, keys: &Keys) -> Result<Self> {
+    fn inherit(&self, id: String, keys: &Arc<Keys>) -> Result<Self> {
         let tries = keys.positive("retries")?.map(|tries| tries.clamp(1.0, MOST_TRIES) as u32);
         Ok(Self {
             id,
-            keys: keys.clone(),
+            keys: Arc::clone(keys),
             count: None,
             solution: keys.text("solution")?.or_else(|| self.solution.clone()),
             salt: keys.text("random_salt")?.unwrap_or_else(|| self.salt.clone()),
@@ -73,8 +76,8 @@ impl Listed {
 
 impl Walk {
     /// Returns the originals of all cases in the folder.
-    fn folder(&mut self, keys: &Keys, outer: &Listed) -> Result<Vec<String>> {
-        let own = Listed { keys: Keys::default(), ..outer.inherit(outer.id.clone(), keys)? };
+    fn folder(&mut self, keys: &Arc<Keys>, outer: &Listed) -> Result<Vec<String>> {
+        let own = Listed { keys: Arc::default(), ..outer.inherit(outer.id.clone(), keys)? };
         let below = |name: &str| format!("{}/{name}", own.id).trim_start_matches('/').to_owned();
         for name in ["test_group.yaml", "testdata.yaml"] {
             self.listing.groups.extend(keys.get(name).map(|value| (below(name), value.clone())));
@@ -106,7 +109,7 @@ impl Walk {
                 "" => below(&format!("{number:0width$}")),
                 _ => below(&format!("{number:0width$}-{key}")),
             };
-            let inner = keys.nested(key, as_map(value));
+            let inner = Arc::new(keys.nested(key, as_map(value)));
             let mut ids = Vec::new();
             if is_folder(value) {
                 folder_number += 1;
