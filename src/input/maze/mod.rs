@@ -66,6 +66,7 @@ impl fmt::Debug for Maze {
 }
 
 /// The line that a right program prints for a maze with these steps.
+#[inline]
 pub(crate) fn push_answer(output: &mut Vec<u8>, steps: Option<u32>) {
     // Every answer has two digits: see `generate::SHORTEST` and `generate::LONGEST`.
     output.extend_from_slice(&match steps {

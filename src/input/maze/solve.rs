@@ -14,8 +14,8 @@ impl Maze {
         let mut before = [Cells::ENTRY.odd & odd, Cells::EXIT.odd & odd];
         let mut steps = 0;
         loop {
-            let between = before.map(|wave| even_neighbours(wave) & even);
-            let after = between.map(|wave| odd_neighbours(wave) & odd);
+            let between = [even_neighbours(before[0]) & even, even_neighbours(before[1]) & even];
+            let after = [odd_neighbours(between[0]) & odd, odd_neighbours(between[1]) & odd];
             steps += 4;
             if after[0] & after[1] != 0 {
                 return Some(steps - 2 * u32::from(between[0] & between[1] != 0));
