@@ -22,6 +22,10 @@ cp -r minos problemtools && cp -r minos bapctools && rm bapctools/problems.yaml
 for file in bapctools/*/problem.yaml; do
     (cd "$(dirname "$file")" && "$PEERS/bin/bt" upgrade -B) >>upgrade.log 2>&1 || true
 done
+# The upgrade leaves a checker in a folder of its own, where BAPCtools does not find it.
+for folder in bapctools/*/output_validator/*/; do
+    [ ! -d "$folder" ] || { mv "$folder"* "$folder.." && rm -r "$folder"; }
+done
 "#;
 
 const MINOS: &str =
@@ -37,6 +41,8 @@ const PEERS: [(&str, &str); 2] = [
         "cd bapctools/$NAME; bt validate -B -j$JOBS --input; bt run -B -j$JOBS -G -t $LIMIT; cd ../..",
     ),
 ];
+/// What a peer prints when it gives up on a problem.
+const REFUSALS: [&str; 4] = ["Failed to load problem", "FATAL", "Traceback", "is not a file"];
 
 pub fn contest(bench: &Bench) {
     let Some(folder) = std::env::var_os(VARIABLE) else {
@@ -76,9 +82,7 @@ pub fn contest(bench: &Bench) {
         let time = seconds(name, &problems.iter().filter_map(of_problem).collect::<String>());
         let log =
             String::from_utf8_lossy(&fs::read(format!("{logs}/{name}")).unwrap()).into_owned();
-        let has_refused =
-            ["Failed to load problem", "FATAL", "Traceback"].iter().any(|it| log.contains(it));
-        if has_refused {
+        if REFUSALS.iter().any(|it| log.contains(it)) {
             println!(
                 "{name} may have stopped short, which makes its time too low; see {logs}/{name}"
             );
