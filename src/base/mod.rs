@@ -4,6 +4,7 @@ pub mod archive;
 pub mod digest;
 pub mod files;
 pub mod guard;
+pub mod head;
 pub mod interrupt;
 pub mod order;
 pub mod parallel;

@@ -10,6 +10,7 @@ use anyhow::{Error, Result, bail};
 
 use super::data::Opener;
 use super::{Data, Judge, Trial, workspace};
+use crate::base::head::Head;
 use crate::base::text;
 use crate::base::units::{GIB, Limits};
 use crate::input::format::{self, Format, Reached};
@@ -180,7 +181,7 @@ impl<'a> Judge<'a> {
     ) -> Result<Option<String>> {
         let validator = self.tool(source)?;
         let args = settings.validator_args.of(source, group);
-        let mut said = Head(Vec::new());
+        let mut said = Head::new(4 * LONGEST_COMPLAINT);
         let outcome = self.run_tool(&validator, &args, Some((input, settings)), &mut said)?;
         let ending = outcome.describe(&TOOL_LIMITS);
         if outcome.stopped.is_some() || matches!(outcome.exit, Exit::NotStarted(_)) {
@@ -188,23 +189,8 @@ impl<'a> Judge<'a> {
         }
         let is_valid = outcome.exit == Exit::Code(42)
             || outcome.exit == Exit::Code(0) && self.problem.policy.zero_is_valid;
-        let complaint = || last_line(&outcome.stderr_tail).or_else(|| last_line(&said.0));
+        let complaint = || last_line(&outcome.stderr_tail).or_else(|| last_line(&said.bytes));
         Ok((!is_valid).then(|| format!("{}: {}", validator.name, complaint().unwrap_or(ending))))
-    }
-}
-
-/// Keeps the start of what is written to it.
-struct Head(Vec<u8>);
-
-impl Write for Head {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let room = (4 * LONGEST_COMPLAINT).saturating_sub(self.0.len());
-        self.0.extend_from_slice(&bytes[..bytes.len().min(room)]);
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }
 

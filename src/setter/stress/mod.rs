@@ -13,11 +13,11 @@ mod shrink;
 mod summary;
 mod together;
 
-use std::io::{self, Write};
 use std::sync::Arc;
 
 use anyhow::Result;
 
+use crate::base::head::Head;
 use crate::base::units::format_number;
 use crate::judge::mistake::Seen;
 use crate::judge::{Data, Judge, Trial};
@@ -136,7 +136,7 @@ impl<'a> Stresser<'a> {
 
     /// A run with any verdict. A lower score than the reference's makes it a wrong answer.
     fn run(&self, program: &Program, sample: Sample) -> Result<Counterexample> {
-        let mut output = Start(Vec::new());
+        let mut output = Head::new(KEPT_OUTPUT);
         let mut result = self.judge.trial(program, &sample.trial(), Some(&mut output))?;
         if result.verdict == Verdict::Ac
             && result.points.is_some_and(|points| points != Points::Share(1.0))
@@ -151,7 +151,7 @@ impl<'a> Stresser<'a> {
             result.message = format!("scores {got}, where the reference scores {best}");
         }
         let Sample { input, answer, settings, group } = sample;
-        let output = output.0;
+        let output = output.bytes;
         Ok(Counterexample {
             input,
             answer,
@@ -162,19 +162,5 @@ impl<'a> Stresser<'a> {
             settings,
             group,
         })
-    }
-}
-
-/// Keeps the start of what is written to it.
-struct Start(Vec<u8>);
-
-impl Write for Start {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.extend(&bytes[..bytes.len().min(KEPT_OUTPUT - self.0.len())]);
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }
