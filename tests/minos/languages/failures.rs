@@ -28,6 +28,7 @@ fn usual_causes_are_named() {
         ("a.c", "#include <iostream>\n".to_owned(), "CE", "rename it to .cpp"),
         ("a.c", "int main() { puts(“hi”); }".to_owned(), "CE", "typographic quotes"),
         ("a.c", String::new(), "CE", "no main function"),
+        ("a.c", format!("char huge[600000000] = {{1}};\n{C}"), "CE", "program is too large"),
         ("a.py", "print \"hello\"\n".to_owned(), "CE", "Python 2"),
         ("a.py", "print(raw_input())\n".to_owned(), "RE", "Python 2"),
         ("a.py", "def f(): f()\nf()\n".to_owned(), "RE", "setrecursionlimit"),
