@@ -42,6 +42,20 @@ fn a_checkers_points_are_a_score_or_a_percentage() {
 }
 
 #[test]
+fn other_cases_take_a_checkers_points_only_where_no_test_has_a_worth() {
+    let on_other_cases = |edits: &[(&str, &str)]| {
+        let folder = package(edits);
+        folder.write("files/check.sh", "echo points 4 >&2; exit 7 # quitp(\n");
+        for name in ["more/1.in", "more/1.ans", "more/deep/2.in", "more/deep/2.ans"] {
+            folder.write(name, "1\n");
+        }
+        folder.minos(&["judge", "--cases", "more", "--report", "json"])
+    };
+    assert_eq!(on_other_cases(&[("points=", "unused=")]).exits(0).json()["score"], 8.0);
+    on_other_cases(&[]).exits(2).says("leave out --cases");
+}
+
+#[test]
 fn with_no_points_the_score_is_the_share_of_tests() {
     let folder = package(&[("points=", "unused="), ("group=\"0\" ", "")]);
     assert_eq!(judge(&folder, ".", &wrong_on("2"))["score"], 80.0);

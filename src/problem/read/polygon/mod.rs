@@ -135,9 +135,19 @@ impl<'a> Descriptor<'a> {
         problem.policy = self.package_policy(meaning);
         if let Some(other) = overrides.cases.as_ref().filter(|it| !it.is_folder(&problem.cases_dir))
         {
+            if gives_points && meaning == CheckerPoints::Absolute {
+                bail!(self.fault(
+                    judging,
+                    "the checker gives points out of what each test is worth, which is not known \
+                     of other cases; leave out --cases, or add them to the package"
+                ));
+            }
             (problem.unmade, problem.samples) = (None, Vec::new());
             problem.groups.iter_mut().for_each(|group| group.points = None);
             super::cases::read_other(problem, other, &mut resolver);
+            if meaning == CheckerPoints::Unbounded {
+                problem.scoring = groups::scoring(&[], &problem.groups, meaning);
+            }
         }
         Ok(())
     }
