@@ -153,8 +153,9 @@ fn a_pass_says_what_was_not_compared() {
 #[test]
 fn a_validator_that_breaks_while_shrinking_leaves_the_counterexample() {
     let folder = programs();
-    let greedy = "    if (scanf(\"%d\", &count) != 1 || count < 60) for (;;) puts(\"more\");\n";
-    let (head, _) = VALIDATOR.split_once("    if").unwrap();
-    folder.write("judge.toml", CONFIG).write("validate.c", format!("{head}{greedy}}}"));
+    let flood =
+        "count == 1) for (char more[1 << 16] = {0};;) fwrite(more, sizeof more, 1, stdout);";
+    let validator = VALIDATOR.replace("count < 1) return 1;", flood);
+    folder.write("judge.toml", CONFIG).write("validate.c", validator);
     folder.minos(&["stress", "student.c", "--tries", "50", "--time", "2s"]).exits(1);
 }
