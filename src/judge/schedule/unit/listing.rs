@@ -88,7 +88,7 @@ impl Judge<'_> {
             )
         };
         let fails = |ending: &Ending| ending.verdict != Verdict::Ac && !ending.was_skipped;
-        if let Some((name, ending)) = pass.endings.iter().find(|(_, ending)| fails(ending)) {
+        if let Some((name, ending)) = pass.endings().iter().find(|(_, ending)| fails(ending)) {
             return Err(fault(name, ending));
         }
         let listed = list(&pass);
@@ -123,7 +123,9 @@ impl Judge<'_> {
             },
         };
         let ending = Ending { trace: failure.output, ..Ending::new(Verdict::Ce, &failure.reason) };
-        Ok(Pass { endings: vec![(String::new(), ending)], ..Pass::default() })
+        let mut pass = Pass::default();
+        pass.end(String::new(), ending);
+        Ok(pass)
     }
 
     /// Fails unless the reference passes `cases` under the problem's driver, commands and tests.
@@ -166,7 +168,7 @@ fn list(pass: &Pass) -> Listed {
     listed.retain(|(name, _)| {
         seen.insert(name.clone()) && !pass.ending_of(name).is_some_and(|it| it.was_skipped)
     });
-    for (name, _) in pass.endings.iter().filter(|(_, ending)| !ending.was_skipped) {
+    for (name, _) in pass.endings().iter().filter(|(_, ending)| !ending.was_skipped) {
         if !seen.contains(name) && !listed.iter().any(|(test, _)| test.starts_with(name)) {
             listed.push((name.clone(), name.clone()));
         }

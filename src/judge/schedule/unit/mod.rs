@@ -149,7 +149,7 @@ impl Batch<'_> {
         let again = again.transpose()?;
         let done = &mut self.done;
         self.waiting.retain(|&(case, test)| {
-            let last = again.as_ref().filter(|_| slow.contains(&&*test.name)).unwrap_or(&pass);
+            let last = again.as_ref().filter(|_| is_slow(&&*test.name)).unwrap_or(&pass);
             let Some(ending) = last.ending_of(&test.name).or(pass.ending_of(&test.name)) else {
                 return true;
             };

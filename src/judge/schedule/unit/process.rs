@@ -61,8 +61,7 @@ impl Judge<'_> {
         }
         let said = String::from_utf8_lossy(&said);
         let said = said.replace(&format!("{}/", cell.inner_dir().display()), "");
-        let mut pass =
-            Pass { memory: outcome.memory, was_alone: cell.was_alone(), ..Pass::default() };
+        let mut pass = Pass::new(outcome.memory, cell.was_alone());
         let death = death(&outcome, &bounds, limit);
         match &tests.framework {
             Framework::Command { report, .. } => {
@@ -117,14 +116,14 @@ fn follow(
             _ => Ending::new(Verdict::Re, &message),
         };
         let cpu = Duration::try_from_secs_f64(cpu.parse().unwrap_or(0.0)).unwrap_or_default();
-        pass.endings.push((name, Ending { cpu, trace, printed, ..ending }));
+        pass.end(name, Ending { cpu, trace, printed, ..ending });
     }
     match open {
         // The tests before it have used some of what the process was allowed.
-        Some(_) if outcome.stopped.is_some() && !pass.endings.is_empty() => {}
-        Some(name) => pass.endings.push((name, death)),
+        Some(_) if outcome.stopped.is_some() && !pass.endings().is_empty() => {}
+        Some(name) => pass.end(name, death),
         None if is_done => pass.rest = Some(Ending::new(Verdict::Re, "the test did not run")),
-        None if pass.endings.is_empty() && !was_cut_short => pass.rest = Some(death),
+        None if pass.endings().is_empty() && !was_cut_short => pass.rest = Some(death),
         None => {}
     }
     Ok(())

@@ -59,6 +59,6 @@ fn add(xml: &str, seen: &mut HashMap<String, usize>, pass: &mut Pass) {
         };
         let cpu = Duration::try_from_secs_f64(attribute("time").parse().unwrap_or(0.0));
         pass.found.push((name.clone(), label));
-        pass.endings.push((name, Ending { cpu: cpu.unwrap_or_default(), ..ending }));
+        pass.end(name, Ending { cpu: cpu.unwrap_or_default(), ..ending });
     }
 }
