@@ -27,7 +27,7 @@ Examples:
 const SHOWN_FAILURES: usize = 3;
 const SHOWN_DIFFERENCES: usize = 40;
 
-/// Make cases with known answers, from the plan in judge.toml or as mazes from flags
+/// Make the cases that judge.toml plans, and their answers
 ///
 /// Only what changed is made again. A file that a person wrote or edited is never replaced or
 /// removed.
@@ -163,6 +163,13 @@ fn follow_plans(args: &Args, terminal: &Terminal) -> Result<Exit> {
         if let Err(why) = has_plan(member) {
             terminal.note(&member.about(&why.to_string()));
             continue;
+        }
+        let plans_none = problem.groups.iter().all(|group| group.generate.is_empty());
+        if plans_none && problem.roles.format.is_some() {
+            terminal.note(&member.about(
+                "to draw cases from the input format, give a [[group]] the key \
+                 `generate = [{ count = 10 }]`",
+            ));
         }
         let update = |options: &Options| {
             generate::update_locked(&Judge::new(problem, &runner, &[])?, options, &lock, renews)

@@ -65,7 +65,7 @@ pub struct Args {
     /// How long to search [default: 10s, or no limit with --tries]
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     time: Option<Duration>,
-    /// Stop after so many mazes, or for any other problem so many inputs
+    /// Stop after this many inputs; for the built-in problem, this many mazes
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     tries: Option<u64>,
     /// The same seed finds the same counterexample [default: from judge.toml, else drawn]
@@ -130,6 +130,13 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
             Stresser::new(&judge, &overrides)?
         }
     };
+    if problem.config_file.is_none() && problem.roles.sampler.is_none() && stresser.unit() == "maze"
+    {
+        terminal.note(
+            "there is no judge.toml, so the inputs are mazes; for another problem, give \
+             --reference and --input-format",
+        );
+    }
     ensure!(
         !(args.save && stresser.lacks_answers()),
         "--save needs a reference to give the answer; --out FILE writes the input alone"

@@ -24,10 +24,10 @@ const MOST_SUGGESTED: usize = 50;
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 #[group(skip)]
 pub struct Filter {
-    /// Only the case with this id, or those in this group or whose id matches; repeatable
+    /// Use only these cases: an id, a group, a glob, or a part of an id; repeatable
     #[arg(long = "filter", value_name = "PATTERN")]
     pub include: Vec<String>,
-    /// Leave out the cases that this would choose as a filter; repeatable
+    /// Leave out these cases, which are named as for --filter; repeatable
     #[arg(long, value_name = "PATTERN")]
     pub exclude: Vec<String>,
 }
@@ -150,6 +150,10 @@ fn no_cases(problem: &Problem) -> String {
         && problem.groups.iter().any(|group| !group.generate.is_empty());
     let cure = match is_planned {
         true => "run `minos generate`",
+        false if problem.config_file.is_none() => {
+            "save each as NAME.in and NAME.ans, or name another folder with --cases; if the \
+             problem is elsewhere, go to its folder or name that with --problem"
+        }
         false => "save each as NAME.in and NAME.ans, or name another folder with --cases",
     };
     format!("{fact}; {cure}")

@@ -196,6 +196,14 @@ impl CaseKeys<'_> {
 /// A command that runs as if it were typed after `--` in the file's folder.
 fn command(text: &str, document: &Document) -> Result<CommandLine, &'static str> {
     let mut words = shlex::split(text).ok_or("this has a quote that is never closed")?;
+    // The program would get an operator as an argument, and the rest of the line would never run.
+    let is_operator = |word: &str| {
+        ["|", "||", "&&"].contains(&word) || word.starts_with(['<', '>']) || word == "2>&1"
+    };
+    if text.split_whitespace().any(|word| is_operator(word) && words.iter().any(|it| it == word)) {
+        return Err("no shell runs this command; for a pipe, a redirection or `&&`, write \
+                    sh -c '…', and to pass such a word to the program, put it in quotes");
+    }
     let first = words.first_mut().ok_or("name a program")?;
     // A test that is itself the program is known only case by case, so `env` starts it.
     if placeholders_in(first).next().is_some() {

@@ -93,7 +93,8 @@ impl<'a> Document<'a> {
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.text).map_err(|error| {
             let span = error.span().unwrap_or(0..0);
-            let mut message = reword(error.message());
+            let mut message =
+                misplaced_key::<T>(error.message()).unwrap_or_else(|| reword(error.message()));
             if self
                 .text
                 .get(span.start..)
@@ -153,14 +154,41 @@ impl<'a> Document<'a> {
     }
 }
 
+/// The name that serde's `message` calls an unknown `kind`, and the names that it expected.
+fn unknown<'a>(kind: &str, message: &'a str) -> Option<(&'a str, Vec<&'a str>)> {
+    let rest = message.strip_prefix(&format!("unknown {kind} `"))?;
+    let (word, known) = rest.rsplit_once("`, expected")?;
+    Some((word, known.split('`').skip(1).step_by(2).collect()))
+}
+
+/// The message for a key that `T` has in another table. A line that is added at the end of a TOML
+/// file falls into the last table, so this slip is more common than a misspelling.
+fn misplaced_key<T: DeserializeOwned>(message: &str) -> Option<String> {
+    let (key, known) = unknown("field", message)?;
+    // serde lists a table's keys only when it refuses one.
+    let has = |table: &str, key: &str| {
+        let refusal = toml::from_str::<T>(&format!("{table}'?' = 0")).err();
+        refusal
+            .is_some_and(|it| unknown("field", it.message()).is_some_and(|it| it.1.contains(&key)))
+    };
+    if has("", key) {
+        return Some(format!(
+            "unknown key `{key}` in this table; to set it for the whole problem, move it above \
+             the first line in [brackets], or else use one of `{}`",
+            known.join("`, `")
+        ));
+    }
+    let inner = if key == "timeout" { "time" } else { key.trim_end_matches("_limit") };
+    let table = ["limits", "checker", "submission", "late"]
+        .into_iter()
+        .find(|table| known.contains(table) && has(&format!("{table}."), inner))?;
+    Some(format!("unknown key `{key}`; did you mean `{table}.{inner}`?"))
+}
+
 /// Puts serde's messages in the words of someone who writes TOML.
 fn reword(message: &str) -> String {
-    let unknown = [("unknown field `", "key"), ("unknown variant `", "value")];
-    for (start, what) in unknown {
-        if let Some((word, known)) =
-            message.strip_prefix(start).and_then(|rest| rest.rsplit_once("`, expected"))
-        {
-            let known: Vec<&str> = known.split('`').skip(1).step_by(2).collect();
+    for (kind, what) in [("field", "key"), ("variant", "value")] {
+        if let Some((word, known)) = unknown(kind, message) {
             return unknown_name(what, word, &known);
         }
     }

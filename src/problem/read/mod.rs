@@ -62,7 +62,7 @@ pub fn load(path: Option<&Path>, overrides: &Overrides) -> Result<Problem> {
 
 /// As [`load`], with what the problem still lacks.
 pub fn load_one(path: Option<&Path>, overrides: &Overrides) -> Result<Spec> {
-    read_alone(&locate(path)?, overrides)
+    read_alone(&locate(path)?, path.is_some(), overrides)
 }
 
 /// As [`load_one`], where a set gives all its problems.
@@ -75,7 +75,7 @@ pub fn load_all(path: Option<&Path>, overrides: &Overrides) -> Result<Spec> {
 pub fn load_each(path: Option<&Path>, overrides: &Overrides) -> Result<(Spec, Vec<Unread>)> {
     let definition = locate(path)?;
     let Definition::Set { root, config_file } = &definition else {
-        return Ok((read_alone(&definition, overrides)?, Vec::new()));
+        return Ok((read_alone(&definition, path.is_some(), overrides)?, Vec::new()));
     };
     ensure!(
         overrides.cases.is_none(),
@@ -96,7 +96,7 @@ pub fn load_each(path: Option<&Path>, overrides: &Overrides) -> Result<(Spec, Ve
     Ok((spec, unread))
 }
 
-fn read_alone(definition: &Definition, overrides: &Overrides) -> Result<Spec> {
+fn read_alone(definition: &Definition, is_named: bool, overrides: &Overrides) -> Result<Spec> {
     let folder = match definition {
         Definition::Config(file) | Definition::Zip(file) => file.parent().unwrap_or(file),
         Definition::Package(folder)
@@ -106,9 +106,31 @@ fn read_alone(definition: &Definition, overrides: &Overrides) -> Result<Spec> {
         Definition::Classroom(file) => classroom::root_of(file),
         Definition::Set { root, .. } => root,
     };
+    let (problem, missing) = read(definition, set_file_above(folder).as_deref(), overrides)?;
+    if !is_named && overrides.cases.is_none() {
+        refuse_nearer_cases(folder, &problem)?;
+    }
     let mut spec = Spec::new(String::new(), Vec::new());
-    spec.add(String::new(), read(definition, set_file_above(folder).as_deref(), overrides)?);
+    spec.add(String::new(), (problem, missing));
     Ok(spec)
+}
+
+/// Fails if the current folder has cases of its own, and `problem` was found in `root` above it.
+/// Either may be meant, and a verdict on the other one would look like a right one.
+fn refuse_nearer_cases(root: &Path, problem: &Problem) -> Result<()> {
+    let here = std::env::current_dir()?;
+    let own = here.join("cases");
+    let used = problem.cases_dir.canonicalize().unwrap_or_else(|_| problem.cases_dir.clone());
+    if here == root || !own.is_dir() || own.starts_with(&used) || used.starts_with(&here) {
+        return Ok(());
+    }
+    let above = root.display();
+    ensure!(
+        bare::read(&here, &Overrides::default())?.cases().is_ok_and(<[_]>::is_empty),
+        "this folder has its own cases, and lies in the problem {above}; give `--problem .` for \
+         these cases, or `--problem {above}` for that problem's"
+    );
+    Ok(())
 }
 
 fn read(

@@ -6,6 +6,14 @@ fn a_fault_shows_its_line_and_the_cure() {
     let faults = [
         ("nmae = 'x'", 2, "did you mean `name`?"),
         ("[limits]\ntime_limit = '1s'", 3, "did you mean `time`?"),
+        ("time_limit = 1", 2, "did you mean `limits.time`?"),
+        ("tolerance = 1e-6", 2, "did you mean `checker.tolerance`?"),
+        ("[[group]]\nname = 'a'\ntimeout = 5", 4, "did you mean `limits.time`?"),
+        ("[[group]]\nname = 'a'\nseed = 1", 4, "move it above the first line in [brackets]"),
+        ("[cases]\nworkdir = '.'", 3, "move it above the first line in [brackets]"),
+        ("command = 'cat {input} | sort'", 2, "no shell runs this command"),
+        ("command = 'cat <{input}'", 2, "no shell runs this command"),
+        ("command = 'true && false'", 2, "no shell runs this command"),
         ("[limits]\nmemory = 256", 3, "write it with a unit"),
         ("[limits]\ntime = 'soon'", 3, "is not a time"),
         ("[checker]\nkind = 'token'", 3, "did you mean `tokens`?"),
@@ -103,4 +111,44 @@ fn the_nearest_problem_is_found_from_below_or_named() {
     }
     judge(&elsewhere, &["-p", "."]).exits(2).says("no judge.toml");
     judge(&elsewhere, &["-p", "gone"]).exits(2).says("gone");
+}
+
+#[test]
+fn a_folder_with_its_own_cases_inside_a_problem_must_say_which_is_meant() {
+    let folder = with_cases("outer");
+    configure(&folder, "");
+    folder.write("mine/cases/inner.in", "1\n").write("mine/cases/inner.ans", "1\n");
+    folder.write("notes/cases/README.md", "");
+    let judge_in = |below: &str, flags: &[&str]| {
+        let mut command = crate::support::minos_in(&folder.path(below));
+        command.args(["judge", "--report", "json"]).args(flags).args(["--", "cat"]);
+        crate::support::Ran::of(command)
+    };
+    judge_in("mine", &[]).exits(2).says("has its own cases").says("--problem .");
+    assert_eq!(super::ids(&judge_in("mine", &["-p", "."]).exits(0).json()), ["inner"]);
+    assert_eq!(super::ids(&judge_in("mine", &["-p", ".."]).exits(0).json()), ["outer"]);
+    assert_eq!(super::ids(&judge_in("notes", &[]).exits(0).json()), ["outer"]);
+    configure(&folder, "cases.dir = 'mine/cases'");
+    assert_eq!(super::ids(&judge_in("mine", &[]).exits(0).json()), ["inner"]);
+}
+
+#[test]
+fn a_quoted_operator_in_a_command_is_an_argument() {
+    let folder = Folder::new();
+    folder.case("1", "", "| >\n");
+    for command in [r#""echo '|' '>'""#, r#"'sh -c "echo \| \> | cat"'"#] {
+        configure(&folder, &format!("command = {command}"));
+        folder.minos(&["judge"]).exits(0);
+    }
+}
+
+#[test]
+fn a_command_that_finds_less_than_it_needs_says_how_to_go_on() {
+    let folder = Folder::new();
+    folder.write("a.sh", "echo 1\n");
+    folder.minos(&["judge", "a.sh"]).exits(2).says("name that with --problem");
+    folder.minos(&["stress", "a.sh", "--tries", "1"]).exits(1).says("so the inputs are mazes");
+    folder.case("1", "1\n", "1\n");
+    configure(&folder, "reference = 'a.sh'\ninput_format = 'n in 1..9'");
+    folder.minos(&["generate"]).exits(0).says("`generate = [{ count = 10 }]`");
 }
