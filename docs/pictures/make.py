@@ -13,7 +13,7 @@ from pathlib import Path
 PICTURES = Path(__file__).resolve().parent
 DOCS = PICTURES.parent
 CLASS = DOCS.parent / "examples/class/submissions"
-# The page opens at the first student who is unmarked, so those before this one get full marks.
+# The page opens at the first student who is unmarked, so those before this one get full points.
 SHOWN = 11
 MARKED = "[rubrics.style]\nitems = []\n"
 COMMENTED = """[[comments]]

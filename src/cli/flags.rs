@@ -28,13 +28,13 @@ pub struct ProblemFlags {
     /// With a glob, the path of each input's answer, like '{stem}.out'
     #[arg(long, value_name = "PATTERN", requires = "cases")]
     pub answer: Option<String>,
-    /// CPU time of the whole process tree, like 1.5s [default: 2s]
+    /// The CPU time that a run may take, like 1.5s [default: 2s]
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     pub time_limit: Option<Duration>,
-    /// Resident memory [default: 256MiB]
+    /// The memory that a run may use [default: 256MiB]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     pub memory_limit: Option<u64>,
-    /// Standard output [default: 64MiB]
+    /// How much a run may print [default: 64MiB]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     pub output_limit: Option<u64>,
     /// The input arrives as this file in the working folder [default: standard input]

@@ -28,7 +28,7 @@ To grade the two submissions:
   minos grade submissions --out results --roster roster.csv --adjust adjust.csv
 ";
 
-/// Start a problem that generates, verifies and judges as it stands
+/// Start a problem, an assignment or a test suite from a template
 ///
 /// Writes a template's files and generates its cases. Never overwrites a file.
 #[derive(clap::Args)]

@@ -22,7 +22,7 @@ Examples:
   minos report shard-*.json --report junit=junit.xml    Merge shards, and exit as one run would
   minos report part-*/results.json --out results        Merge the shards of a class";
 
-/// Merges saved results and renders them in any format
+/// Show a saved result in any format, or merge the results of shards
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[group(skip)]

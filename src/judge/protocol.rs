@@ -126,9 +126,9 @@ pub fn kattis(
     }
 }
 
-/// The first line of standard output is the score out of `full_marks`, and the first line of
+/// The first line of standard output is the score out of `full_points`, and the first line of
 /// standard error is the message. Later lines that start with `ADMIN_MESSAGE:` are for the setter.
-pub fn cms(reply: &Reply, full_marks: f64) -> Result<Ruling, String> {
+pub fn cms(reply: &Reply, full_points: f64) -> Result<Ruling, String> {
     let Reply { code, stdout, stderr } = *reply;
     if code != 0 {
         return Err(format!("exited with status {code}, where the CMS protocol has only 0"));
@@ -137,7 +137,7 @@ pub fn cms(reply: &Reply, full_marks: f64) -> Result<Ruling, String> {
     let score = number(&printed).ok_or_else(|| {
         format!("printed {printed:?}, where the CMS protocol has a share from 0 to 1")
     })?;
-    let share = within(score, full_marks)? / full_marks;
+    let share = within(score, full_points)? / full_points;
     let said = first_line(stderr);
     let name = said.strip_prefix("translate:").map(str::trim);
     let stock = STOCK_MESSAGES.iter().find(|(known, _)| Some(*known) == name);
@@ -154,7 +154,7 @@ pub fn cms(reply: &Reply, full_marks: f64) -> Result<Ruling, String> {
 
 /// testlib's message follows whatever else the checker has printed, and may quote the output.
 /// The exported `adapter.sh` has the same rules.
-pub fn testlib(reply: &Reply, full_marks: f64) -> Result<Ruling, String> {
+pub fn testlib(reply: &Reply, full_points: f64) -> Result<Ruling, String> {
     let Reply { code, stderr, .. } = *reply;
     let partial = |share: f64, message: &str| {
         let verdict = if share >= 1.0 { Verdict::Ac } else { Verdict::Wa };
@@ -186,11 +186,11 @@ pub fn testlib(reply: &Reply, full_marks: f64) -> Result<Ruling, String> {
         1 | 2 | 4 | 8 => Ok(Ruling::new(Verdict::Wa, after("wrong answer "))),
         3 => Err("reported a failure of its own".to_owned()),
         // With no scale, the points are the score itself.
-        7 if full_marks == 0.0 => Ok(Ruling {
+        7 if full_points == 0.0 => Ok(Ruling {
             points: Some(Points::Score(points(&after("points "), f64::INFINITY)?)),
             ..Ruling::new(Verdict::Ac, one_line(message))
         }),
-        7 => partial(points(&after("points "), full_marks)? / full_marks, message),
+        7 => partial(points(&after("points "), full_points)? / full_points, message),
         _ => Err(format!("exited with status {code}, which the testlib protocol does not have")),
     }
 }
@@ -206,11 +206,11 @@ fn percent(code: i32, stderr: &str) -> Option<(usize, f64)> {
 }
 
 /// The number given to `quitp`, or to `quitpi` as its text.
-fn points(message: &str, full_marks: f64) -> Result<f64, String> {
+fn points(message: &str, full_points: f64) -> Result<f64, String> {
     let word = message.split(' ').next().unwrap_or_default();
     let info = word.strip_prefix("points_info=");
     match number(info.unwrap_or(word)) {
-        Some(points) => within(points, full_marks),
+        Some(points) => within(points, full_points),
         None if info.is_some() => {
             Err("gave `quitpi` no number; call `quitp` with the points".to_owned())
         }
@@ -218,10 +218,10 @@ fn points(message: &str, full_marks: f64) -> Result<f64, String> {
     }
 }
 
-fn within(points: f64, full_marks: f64) -> Result<f64, String> {
-    (0.0..=full_marks).contains(&points).then_some(points).ok_or_else(|| {
+fn within(points: f64, full_points: f64) -> Result<f64, String> {
+    (0.0..=full_points).contains(&points).then_some(points).ok_or_else(|| {
         format!(
-            "gave {points} points, where full marks are {full_marks}; set `max_score` under [checker] to its scale"
+            "gave {points} points, where full points are {full_points}; set `max_score` under [checker] to its scale"
         )
     })
 }

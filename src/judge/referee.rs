@@ -30,8 +30,8 @@ pub struct BuiltReferee {
     pub bounds: Bounds,
     args: Vec<String>,
     passes: usize,
-    /// The points with which a testlib or CMS referee means full marks.
-    full_marks: f64,
+    /// The points with which a testlib or CMS referee means full points.
+    full_points: f64,
     /// What the known solutions expect in `judgemessage.txt`.
     expected_messages: Vec<String>,
 }
@@ -54,7 +54,7 @@ impl<'a> Judge<'a> {
             bounds,
             args: referee.args.clone(),
             passes: referee.passes,
-            full_marks: settings.max_score.unwrap_or(1.0),
+            full_points: settings.max_score.unwrap_or(1.0),
         })
     }
 
@@ -160,8 +160,8 @@ impl BuiltReferee {
                 kattis(reply.code, &feedback, reply.stderr, &self.expected_messages)
                     .and_then(|ruling| self.with_next_pass(ruling, &feedback))
             }
-            Protocol::Testlib => testlib(reply, self.full_marks),
-            Protocol::Cms => cms(reply, self.full_marks),
+            Protocol::Testlib => testlib(reply, self.full_points),
+            Protocol::Cms => cms(reply, self.full_points),
         };
         decided.map_err(|fault| match reply.apparent_protocol() {
             Some(other) if other != self.protocol => {

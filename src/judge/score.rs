@@ -115,11 +115,11 @@ impl Scheme {
 
 fn uncounted(failure: &CaseResult) -> String {
     match failure.group.as_str() {
-        "" => "a failing case still leaves full marks, since it is in no group; move it to one \
+        "" => "a failing case still leaves full points, since it is in no group; move it to one \
                that has points"
             .to_owned(),
         group => format!(
-            "a failing case still leaves full marks, since the group `{group}` has no points; give \
+            "a failing case still leaves full points, since the group `{group}` has no points; give \
              it some, or have another group require it"
         ),
     }
@@ -156,7 +156,7 @@ impl Mark {
         (self.most - self.score).abs() <= self.most.abs() * NOISE
     }
 
-    /// The score and its maximum. Full marks are exact, and nothing less is rounded up to them.
+    /// The score and its maximum. Full points are exact, and nothing less is rounded up to them.
     pub fn rounded(&self) -> (f64, f64) {
         let round = |value: f64, scale: f64| (value * scale).round() / scale + 0.0;
         let most = round(self.most, 1e6);
@@ -336,7 +336,7 @@ fn checker_score(part: &Part, points: Points, worth: Option<f64>) -> Result<f64,
             Err(format!("the score {score}, which is not a number of 0 or more"))
         }
         (Points::Score(score), CheckerScores::OutOf(full), _) if score > full => Err(format!(
-            "the score {score}, where full marks are {full}; set `max_score` under [checker] to its scale"
+            "the score {score}, where full points are {full}; set `max_score` under [checker] to its scale"
         )),
         (Points::Score(score), CheckerScores::OutOf(full), Some(worth)) => Ok(score / full * worth),
         (Points::Score(score), _, Some(worth)) if score > worth * (1.0 + PRINTING) => Err(format!(
@@ -567,7 +567,7 @@ mod tests {
     }
 
     #[test]
-    fn full_marks_beside_a_failure_are_explained() {
+    fn full_points_beside_a_failure_are_explained() {
         let scored = subtasks().score(&results("a/1 b/1 c/1 stress/1!"));
         assert_eq!((scored.verdict, scored.score), (Verdict::Wa, Some(100.0)));
         assert!(scored.warnings[0].contains("`stress` has no points"));

@@ -65,7 +65,7 @@ pub struct Expectation {
 pub enum ExpectedScore {
     /// The range includes both ends.
     Between(f64, f64),
-    /// The score is less than full marks.
+    /// The score is less than full points.
     Partial,
 }
 
@@ -205,7 +205,7 @@ impl fmt::Display for ExpectedScore {
         match *self {
             Self::Between(low, high) if low == high => write!(f, "a score of {low}"),
             Self::Between(low, high) => write!(f, "a score from {low} to {high}"),
-            Self::Partial => f.write_str("less than full marks"),
+            Self::Partial => f.write_str("less than full points"),
         }
     }
 }

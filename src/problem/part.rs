@@ -77,7 +77,7 @@ pub enum CheckerScores {
     /// Nothing.
     #[default]
     Ignored,
-    /// A share of the case's worth, where this score is full marks.
+    /// A share of the case's worth, where this score is full points.
     OutOf(f64),
     /// The case's score, which must not exceed its worth.
     Bounded,

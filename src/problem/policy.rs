@@ -25,7 +25,7 @@ pub struct Policy {
     pub judges_lazily: bool,
     /// Whether each answer is a right output, and not merely a note for the checker.
     pub answers_are_outputs: bool,
-    /// Whether a right solution must earn full marks, and a wrong one less.
+    /// Whether a right solution must earn full points, and a wrong one less.
     pub verdicts_imply_scores: bool,
     /// Whether an input with no answer is run to show its output, in place of stopping the run.
     pub runs_unanswered: bool,

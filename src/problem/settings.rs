@@ -31,7 +31,7 @@ pub struct Settings {
     pub expected: Expected,
     pub checker: Checker,
     pub interactor: Option<Referee>,
-    /// The score with which a checker or interactor means full marks, if it is not 1.
+    /// The score with which a checker or interactor means full points, if it is not 1.
     pub max_score: Option<f64>,
     pub rewrite: Rewrite,
     /// Only its matches are compared.

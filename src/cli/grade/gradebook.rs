@@ -24,7 +24,7 @@ use crate::result::class::{Class, FEEDBACK, Student};
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct RosterFlags {
-    /// A gradebook's export, or any CSV with an id column; a copy in DIR gets the grades, in later runs too
+    /// A gradebook's export, or any CSV or .xlsx with a column of ids; a copy in DIR gets the grades, in later runs too
     #[arg(long, value_name = "FILE", requires = "out")]
     roster: Option<PathBuf>,
     /// The roster's column for the grades [default: the one named like the problem, or a new one]
@@ -36,7 +36,7 @@ pub struct RosterFlags {
     /// The roster's column of teams, whose members all get the team's grade [default: Group, for Moodle]
     #[arg(long, value_name = "HEADER", requires = "out")]
     team_column: Option<String>,
-    /// A CSV with id and any of points (added), score (replaces), extension (days), comment and the name of a [[rubric]]
+    /// A CSV or .xlsx with the column id, and any of points (added), score (replaces), extension (days), comment and a rubric's name
     #[arg(long, value_name = "FILE", requires = "out")]
     adjust: Option<PathBuf>,
     /// The problem's `encoding`, which holds for these files too.

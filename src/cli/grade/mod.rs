@@ -55,7 +55,7 @@ pub struct Args {
     /// The folder for grades.csv, index.html, feedback/ and results.json
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Whose download it is; `plain` has a file or folder for each student, `sections` has folders of those, and `top` is never unwrapped [default: as in the last run in DIR, or by its names]
+    /// How the students are told apart; `plain` has a file or folder for each, `sections` has folders of those, and under `top` even a lone folder is a student [default: as in the last run in DIR, or by its names]
     #[arg(long)]
     layout: Option<Layout>,
     /// The file to start at, of several: a name, or a glob such as 'ex01.*' [default: as in the last run in DIR]

@@ -26,7 +26,7 @@ Examples:
 const EXPLAINING: &str = "Explaining";
 const GATE: &str = "Testing in CI";
 
-/// Runs one program on every case
+/// Run one program on every case, and say what went wrong
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, override_usage = USAGE)]
 #[group(skip)]

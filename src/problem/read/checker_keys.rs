@@ -44,7 +44,7 @@ pub struct CheckerKeys {
     /// How many runs of the program the checker may ask for, by writing `nextpass.in`.
     #[cfg_attr(test, schemars(with = "Option<u32>"))]
     passes: Option<Spanned<i64>>,
-    /// The score with which the checker or interactor means full marks for a case. By default 1.
+    /// The score with which the checker or interactor means full points for a case. By default 1.
     #[cfg_attr(test, schemars(with = "Option<f64>"))]
     max_score: Option<Spanned<f64>>,
 }

@@ -16,7 +16,7 @@ use crate::result::{GroupResult, Verdict};
 const MOST_GROUPS: usize = 40;
 const MOST_CASES: usize = 12;
 const MOST_PAIRS: usize = 200;
-/// Tenths of the maximum, and full marks.
+/// Tenths of the maximum, and full points.
 const BINS: usize = 11;
 /// The style sheet has this many colours for passages.
 const COLOURS: usize = 4;
@@ -105,7 +105,7 @@ impl Page<'_> {
         [summary::steps(self.class, student), student.notes.clone()].concat()
     }
 
-    fn full_marks(&self) -> usize {
+    fn full_points(&self) -> usize {
         let judgements = self.class.students.iter().map(|student| &student.judgement);
         judgements.filter(|judgement| judgement.score >= Some(judgement.max_score)).count()
     }

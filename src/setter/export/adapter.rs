@@ -59,7 +59,7 @@ pub fn script(
         (None, None) => {}
     }
     Ok(format!(
-        "judge() {{\n    {}\n}}\nfull_marks={} passes={} loses_scores={loses_scores} \
+        "judge() {{\n    {}\n}}\nfull_points={} passes={} loses_scores={loses_scores} \
          args_in_answer={args_in_answer}\n{ADAPTER}",
         steps.join("\n    "),
         settings.max_score.unwrap_or(1.0),

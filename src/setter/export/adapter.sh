@@ -1,5 +1,5 @@
 
-# Called as: run INPUT ANSWER FEEDBACK_DIR [SCORE_FILE WORTH [whole]] [full_marks=POINTS]
+# Called as: run INPUT ANSWER FEEDBACK_DIR [SCORE_FILE WORTH [whole]] [full_points=POINTS]
 # An accepted output's share of WORTH goes to SCORE_FILE. With `whole`, it earns all or nothing.
 # With `args_in_answer`, the arguments after FEEDBACK_DIR are the first line of ANSWER.
 if [ "$args_in_answer" = true ]; then
@@ -9,7 +9,7 @@ if [ "$args_in_answer" = true ]; then
 fi
 for word; do
     shift
-    case $word in full_marks=*) full_marks=${word#*=} ;; *) set -- "$@" "$word" ;; esac
+    case $word in full_points=*) full_points=${word#*=} ;; *) set -- "$@" "$word" ;; esac
 done
 input=$1 answer=$2 feedback=${3%/} score_file=${4-} worth=${5-} whole=${6-}
 output=$feedback/output printed=$feedback/printed
@@ -50,7 +50,7 @@ kattis() {
     # The next pass must find the feedback folder as this one left it.
     if [ "$passes" != 1 ] && [ -f "$feedback/nextpass.in" ]; then exit "$status"; fi
     if [ "$status" = 42 ] && [ -f "$feedback/score.txt" ]; then
-        share=$(share_of "$(tr -d ' \r\n' <"$feedback/score.txt")" "$full_marks") || status=1
+        share=$(share_of "$(tr -d ' \r\n' <"$feedback/score.txt")" "$full_points") || status=1
     elif [ "$status" = 42 ] && [ -f "$feedback/score_multiplier.txt" ]; then
         share=$(share_of "$(tr -d ' \r\n' <"$feedback/score_multiplier.txt")" 1) || status=1
     fi
@@ -98,7 +98,7 @@ prints_verdict() {
 cms() {
     status=1
     "$1" "$input" "$answer" "$output" >"$printed" 2>"$feedback/judgemessage.txt" &&
-        share=$(share_of "$(first_word "$printed")" "$full_marks") && status=42
+        share=$(share_of "$(first_word "$printed")" "$full_points") && status=42
     settle_share
 }
 
@@ -113,7 +113,7 @@ testlib() {
     status=42
     case $code:$said in
         *:percent\ *) share=$(share_of "${said#* }" 100) || share=1 ;;
-        7:*) [ "$full_marks" = 0 ] || share=$(share_of "${said#* }" "$full_marks") || status=1 ;;
+        7:*) [ "$full_points" = 0 ] || share=$(share_of "${said#* }" "$full_points") || status=1 ;;
         0:) if prints_verdict; then fail "the $1 printed its verdict, and is not testlib's"; fi ;;
         [1248]:) status=43 ;;
         *) status=1 ;;

@@ -227,7 +227,7 @@ fn loosened(settings: &Settings) -> Option<Settings> {
     Some(Settings { checker: Checker::Compare(rules), ..settings.clone() })
 }
 
-/// Gives both scores if `got` is lower than `best`. `None` stands for full marks.
+/// Gives both scores if `got` is lower than `best`. `None` stands for full points.
 pub fn lower_score(
     problem: &Problem,
     got: Option<Points>,

@@ -302,7 +302,7 @@ impl<'a> Inputs<'a> {
         Ok(reason)
     }
 
-    /// The score that the checker gives the reference. `None` stands for full marks.
+    /// The score that the checker gives the reference. `None` stands for full points.
     pub fn best_points(&self, sample: &Sample) -> Result<Option<Points>> {
         let Some(reference) = &self.reference else { return Ok(None) };
         let settings = Settings { limits: TOOL_LIMITS, ..Settings::clone(&sample.settings) };

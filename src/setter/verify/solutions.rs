@@ -183,7 +183,7 @@ impl Run {
                 format_number(*max_score, 2)
             )),
             (false, true) if !self.solution.is_right() => Some(format!(
-                "{name} gets {verdict}, yet earns full marks; add a case that catches it to a group with points"
+                "{name} gets {verdict}, yet earns full points; add a case that catches it to a group with points"
             )),
             _ => None,
         }

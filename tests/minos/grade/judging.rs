@@ -10,7 +10,7 @@ use super::{RIGHT, TWO_THIRDS, WRONG, grade, grades, problem, student, verdicts}
 use crate::support::{Folder, MINOS, Ran};
 
 #[test]
-fn three_equal_groups_give_exactly_full_marks_and_two_give_two_thirds() {
+fn three_equal_groups_give_exactly_full_points_and_two_give_two_thirds() {
     let folder = problem();
     folder.write("class/all.sh", RIGHT).write("class/two.sh", TWO_THIRDS);
     grade(&folder, &[]).exits(0);

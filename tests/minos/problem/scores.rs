@@ -30,7 +30,7 @@ fn a_group_earns_all_or_each() {
 }
 
 #[test]
-fn full_marks_are_exact() {
+fn full_points_are_exact() {
     let groups =
         "group = [{ name = 'a', points = 0.1, scoring = 'each' }, { name = 'b', points = 0.2 }]";
     assert_eq!(score("a/1 a/2 a/3 b/1", groups, &[]), [0.3, 0.3]);

@@ -158,7 +158,7 @@ fn mutants_show_a_hole_in_the_data_and_saving_closes_it() {
 #[test]
 fn a_score_that_belies_the_verdict_is_pointed_out() {
     let folder = with_solution("a.sh", SMALL_ONLY, "'WA'\n[[group]]\nname = 'small'\npoints = 5");
-    folder.minos(&["verify"]).exits(0).says("a.sh gets WA, yet earns full marks");
+    folder.minos(&["verify"]).exits(0).says("a.sh gets WA, yet earns full points");
     let folder = doubling("[checker]\nprogram = 'check.sh'");
     folder.write("check.sh", r#"cmp -s - "$2" || exit 43; echo 0.5 > "$3/score.txt"; exit 42"#);
     assert_findings(&folder, &[("warning", "right.sh is right, yet scores only 50 of 100")]);

@@ -265,14 +265,14 @@ fn dependencies<'a>(group: Node<'a, 'a>) -> Vec<(&'a str, Node<'a, 'a>)> {
 pub enum CheckerPoints {
     /// A percentage of the test's points.
     Percent,
-    /// The score of the test, whose own points are full marks.
+    /// The score of the test, whose own points are full points.
     Absolute,
     /// The score of the test, in a package whose tests state no points.
     Unbounded,
 }
 
 impl CheckerPoints {
-    /// The points that mean full marks for `test`. With 0, any points are accepted.
+    /// The points that mean full points for `test`. With 0, any points are accepted.
     pub fn scale(self, test: &Test, groups: &[Group]) -> f64 {
         match groups.iter().find(|group| group.name == test.group) {
             _ if self == Self::Percent => 100.0,

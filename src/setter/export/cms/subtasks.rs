@@ -16,7 +16,7 @@ use crate::problem::{Aggregate, Case, CheckerScores, Part, Protocol, folders_of}
 use crate::result::{CaseResult, Points, Verdict};
 use crate::setter::export::adapter;
 
-/// minos rounds a score to two decimals, and never up to full marks.
+/// minos rounds a score to two decimals, and never up to full points.
 const SLACK: f64 = 0.011;
 /// CMS orders its tests by names of three digits, so it counts off more than this many wrongly.
 const MOST_COUNTED: usize = 1000;

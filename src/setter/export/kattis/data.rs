@@ -296,7 +296,7 @@ impl Draft<'_> {
     fn own_scale(&self, folder: &Folder) -> Option<String> {
         let scale = folder.cases.first()?.1.settings.max_score?;
         (self.partial_points && Some(scale) != self.problem.settings.max_score)
-            .then(|| format!("full_marks={scale}"))
+            .then(|| format!("full_points={scale}"))
     }
 
     fn inherits_shares(&self, folder: &Folder) -> bool {
