@@ -59,7 +59,7 @@ def statement(folder: Path) -> None:
 def marking(folder: Path) -> None:
     shutil.copytree(DOCS.parent / "cases", folder / "cases")
     shutil.copytree(DOCS.parent / "solutions", folder / "solutions")
-    rubric = dict(files_of("class.md"))["judge.toml"]
+    _, rubric = files_of("class.md")[0]
     (folder / "judge.toml").write_text(f"{(DOCS.parent / 'judge.toml').read_text()}\n{rubric}")
     minos(folder, "grade", str(CLASS), "--out", "results")
     marks = folder / "results/marks/students"
