@@ -2,7 +2,7 @@
 
 use super::declared::Declared;
 use super::expr::{Expr, Listed, Query, Relation};
-use super::model::{Format, Item, Kind, Repeat, Row, Rules, Test, Times};
+use super::model::{Condition, Format, Graph, Item, Kind, Repeat, Row, Rules, Test, Times};
 use super::read::MOST_EMPTY_ROUNDS;
 
 const RUNTIME: &str = include_str!("runtime.cpp");
@@ -61,7 +61,11 @@ impl Code<'_> {
     fn block(&mut self, items: &[Item]) {
         for item in items {
             match item {
-                Item::Repeat(repeat) => self.repeat(repeat),
+                Item::Repeat(repeat) => {
+                    self.repeat(repeat);
+                    self.line_end(repeat.ends_line);
+                    self.conditions(&repeat.conditions);
+                }
                 Item::Line(rows) => {
                     for (number, row) in rows.iter().enumerate() {
                         self.open_alternative(rows, number);
@@ -70,17 +74,23 @@ impl Code<'_> {
                     if rows.len() > 1 {
                         self.add("}");
                     }
-                    self.add("line_end();");
+                    self.line_end(rows[0].ends_line);
                 }
             }
         }
     }
 
+    fn line_end(&mut self, is_due: bool) {
+        if is_due {
+            self.add("line_end();");
+        }
+    }
+
     /// The last is taken where no other fits, and then checks its own first word.
     fn open_alternative(&mut self, rows: &[Row], number: usize) {
-        let choices = |row: &Row| self.format.fields[row.fields.start].choices();
+        let choices = |row: &Row| self.format.fields[row.fields.start].lead();
         let (all, count) = (texts(rows.iter().flat_map(choices)), rows.len());
-        let test = format!("longest({}) == longest({all})", texts(choices(&rows[number])));
+        let test = format!("leads({}, {all})", texts(choices(&rows[number])));
         match number {
             _ if count == 1 => {}
             0 => self.add(&format!("if ({test}) {{")),
@@ -105,10 +115,8 @@ impl Code<'_> {
             Times::UntilEof => "!at_end()".to_owned(),
             Times::UntilLine(last) => format!("!accept_line({})", quoted(last.as_bytes())),
         };
-        self.add(&format!(
-            "for (int f = {first}; f < {}; f++) lists[f].clear();",
-            repeat.fields.end
-        ));
+        let end = repeat.fields.end;
+        self.add(&format!("for (int f = {first}; f < {end}; f++) lists[f] = List();"));
         self.add(&format!("for (Big round = 0; {goes_on}; round++) {{"));
         if let Some(round) = repeat.round {
             self.add(&format!("v[{round}] = round + 1;"));
@@ -125,25 +133,12 @@ impl Code<'_> {
             self.add("if (at == before) break;");
         }
         self.add("}");
-        if let Some(graph) = &repeat.graph {
-            let Rules {
-                no_loops,
-                no_repeats,
-                connected,
-                directed,
-                acyclic,
-                forest,
-                rooted,
-                ascending,
-            } = graph.rules;
-            let rules =
-                [no_loops, no_repeats, connected, directed, acyclic, forest, rooted, ascending];
-            let rules = rules.map(|rule| rule.to_string()).join(", ");
-            self.add(&format!(
-                "graph({}, {}, edges, {{{rules}}});",
-                expression(&graph.vertices),
-                graph.first
-            ));
+        if let Some(Graph { vertices, first, rules }) = &repeat.graph {
+            let Rules { no_loops, no_repeats, connected, directed, acyclic, forest, .. } = *rules;
+            let flags = [no_loops, no_repeats, connected, directed, acyclic, forest];
+            let more = [rules.rooted, rules.ascending, rules.path, rules.reachable, rules.strong];
+            let flags = Vec::from_iter(flags.iter().chain(&more).map(bool::to_string)).join(", ");
+            self.add(&format!("graph({}, {first}, edges, {{{flags}}});", expression(vertices)));
         }
         let grid = self.format.grid(repeat);
         self.add(&format!("once({}, start);", quoted(grid.map_or(&[], |letters| &letters.once))));
@@ -155,18 +150,21 @@ impl Code<'_> {
             let field = &self.format.fields[index];
             let (own, name) = (format!("v[{index}]"), &field.name);
             self.add("{");
-            self.add("size_t from = at;");
+            if field.is_joined {
+                self.add("begun = false;");
+            }
+            self.add("size_t from = at + begun;");
             let [lo, hi] = [&field.range.lo, &field.range.hi].map(|end| expression(&end.expr));
             self.add(&format!("Big lo = {lo}, hi = {hi};"));
             if let Some(count) = &field.count {
                 let [fewest, most] = [&count.lo, &count.hi].map(|end| expression(&end.expr));
                 let next = self.format.fields[index + 1..row.fields.end].first();
-                let ends = texts(next.into_iter().flat_map(|next| next.choices()));
+                let ends = texts(next.into_iter().flat_map(|next| next.lead()));
                 self.add(&format!("Big fewest = {fewest}, most = {most};"));
                 self.require("most >= Max(fewest, 0)", "a count is negative");
                 self.add("std::set<Big> values;");
                 self.add("std::map<int, Big> earlier;");
-                self.add(&format!("lists[{index}].clear();"));
+                self.add(&format!("lists[{index}] = List();"));
                 self.add(&format!(
                     "for (Big i = 1; i <= most && (i <= fewest || !is_before({ends})); i++) {{"
                 ));
@@ -189,10 +187,14 @@ impl Code<'_> {
                 }
                 self.add("}");
             }
-            self.add(&format!("texts[{index}] = input.substr(from, at - from) + '\\n';"));
+            self.add(&format!("texts[{index}] = since(from) + '\\n';"));
             self.add("}");
         }
-        for condition in &row.conditions {
+        self.conditions(&row.conditions);
+    }
+
+    fn conditions(&mut self, conditions: &[Condition]) {
+        for condition in conditions {
             let test = match &condition.test {
                 Test::Holds(claim) => {
                     let times =
@@ -200,11 +202,9 @@ impl Code<'_> {
                     format!("holds({times}, {})", lambda(&claim.expr))
                 }
                 Test::Distinct(fields) => {
-                    let key = |&index: &usize| match &self.format.fields[index] {
-                        field if field.letters().is_some() || field.count.is_some() => {
-                            format!(" + texts[{index}]")
-                        }
-                        _ => format!(" + key(v[{index}])"),
+                    let key = |&index: &usize| match self.format.fields[index].is_single() {
+                        true => format!(" + key(v[{index}])"),
+                        false => format!(" + texts[{index}]"),
                     };
                     format!(
                         "seen.insert(key({}){}).second",
@@ -220,19 +220,27 @@ impl Code<'_> {
     fn value(&mut self, index: usize) {
         let (format, own) = (self.format, format!("v[{index}]"));
         let field = &format.fields[index];
+        let is_part = field.is_part;
         let read = match &field.kind {
-            Kind::Decimal { fewest, most } => format!("number({fewest}, {most})"),
+            Kind::Decimal { fewest, most } => format!("number({fewest}, {most}, 0, {is_part})"),
             Kind::Word(letters) => {
-                format!("word({})", quoted(&[&letters.free[..], &letters.once].concat()))
+                let letters = quoted(&[&letters.free[..], &letters.once].concat());
+                format!("word({letters}, hi, {is_part})")
             }
-            Kind::Choice(words) => format!("choice({})", texts(words)),
-            _ => "number(0, 0)".to_owned(),
+            Kind::Choice(words) => format!("choice({}, {is_part})", texts(words)),
+            Kind::Name(source) => {
+                format!("name(lists[{source}], {})", format.fields[*source].has_spaces())
+            }
+            _ => format!("number(0, 0, {}, {is_part})", field.width),
         };
         self.add(&format!("{own} = {read};"));
+        if field.is_named {
+            self.add(&format!("lists[{index}].places.emplace(token, ++lists[{index}].names);"));
+        }
         let (lo, hi) = (&field.range.lo, &field.range.hi);
         let most = if field.kind == Kind::Parents { "i" } else { "hi" };
         let fault = match field.kind {
-            Kind::Choice(_) => "this word is not allowed here".to_owned(),
+            Kind::Choice(_) | Kind::Name(_) => "this word is not allowed here".to_owned(),
             _ => format!("{} is not in {}..{}", field.subject(), lo.text, hi.text),
         };
         self.require(&format!("lo <= {own} && {own} <= {most}"), &fault);
@@ -269,6 +277,9 @@ fn listed(Listed { field, query, .. }: &Listed) -> String {
     let member = match query {
         Query::At(position) => format!("get({})", expression(position)),
         Query::Count(test) => format!("count({})", lambda(test)),
+        Query::Times(value) => format!("times({})", expression(value)),
+        Query::Different => "different()".to_owned(),
+        Query::Names => "names".to_owned(),
         Query::Length => "size()".to_owned(),
         Query::Sum => "sum".to_owned(),
         Query::Min => "min".to_owned(),

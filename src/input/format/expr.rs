@@ -1,7 +1,7 @@
 //! The expressions of a format, and their arithmetic on single values and on spans of them. A
 //! condition is an expression whose value is 1 where it holds, and else 0.
 
-use std::ops;
+use super::lists::Values;
 
 /// The most that a length, or a count of rounds or vertices, may be declared to reach.
 pub const MOST_COUNT: i128 = 100_000_000;
@@ -20,7 +20,13 @@ pub enum Expr {
     Listed(Box<Listed>),
 }
 
-/// A question about the [`List`] of a field.
+impl Default for Expr {
+    fn default() -> Self {
+        Self::Number(0)
+    }
+}
+
+/// A question about the list of a field.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Listed {
     pub field: usize,
@@ -39,87 +45,12 @@ pub enum Query {
     Max,
     /// At how many positions this condition holds.
     Count(Expr),
-}
-
-/// The elements of an array, the letters of a word, or a single number's values in the rounds of
-/// its `repeat` so far.
-#[derive(Clone, Default)]
-pub struct List {
-    items: Vec<i64>,
-    totals: Totals,
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Totals {
-    length: usize,
-    pub sum: i128,
-    pub min: i64,
-    pub max: i64,
-}
-
-impl List {
-    pub fn of(items: impl IntoIterator<Item = i64>) -> Self {
-        let mut list = Self::default();
-        items.into_iter().for_each(|item| list.push(item));
-        list
-    }
-
-    pub fn items(&self) -> &[i64] {
-        &self.items
-    }
-
-    /// The totals stay as they were, until the caller makes a new list of the items.
-    pub fn items_mut(&mut self) -> &mut [i64] {
-        &mut self.items
-    }
-
-    pub fn totals(&self) -> Totals {
-        self.totals
-    }
-
-    pub fn push(&mut self, item: i64) {
-        let Totals { length, sum, min, max } = self.totals;
-        let (min, max) = if length == 0 { (item, item) } else { (min.min(item), max.max(item)) };
-        self.totals = Totals { length: length + 1, sum: sum + i128::from(item), min, max };
-        self.items.push(item);
-    }
-
-    /// Takes back what was pushed since the list had these totals.
-    pub fn rewind(&mut self, totals: Totals) {
-        self.items.truncate(totals.length);
-        self.totals = totals;
-    }
-}
-
-/// What has been read of an input. Indexing gives the latest value of a field.
-pub struct Values {
-    latest: Vec<i64>,
-    /// The list of a field stays empty unless an expression asks about it.
-    pub lists: Vec<List>,
-}
-
-impl Values {
-    pub fn new(fields: usize, value: i64) -> Self {
-        Self { latest: vec![value; fields], lists: vec![List::default(); fields] }
-    }
-
-    pub fn clear_lists(&mut self, fields: ops::Range<usize>) {
-        self.lists[fields].iter_mut().for_each(|list| list.rewind(Totals::default()));
-    }
-}
-
-impl ops::Index<usize> for Values {
-    type Output = i64;
-
-    fn index(&self, field: usize) -> &i64 {
-        &self.latest[field]
-    }
-}
-
-impl ops::IndexMut<usize> for Values {
-    fn index_mut(&mut self, field: usize) -> &mut i64 {
-        &mut self.latest[field]
-    }
+    /// How often this value comes.
+    Times(Expr),
+    /// How many different values there are.
+    Different,
+    /// How many words the field has had.
+    Names,
 }
 
 /// Where an expression is worked out.
@@ -137,7 +68,8 @@ impl Place {
 
 impl Listed {
     fn value(&self, values: &Values, place: &mut Place) -> i128 {
-        let List { items, totals } = &values.lists[self.field];
+        let list = &values.lists[self.field];
+        let (items, totals) = (list.items(), list.totals());
         match &self.query {
             Query::At(position) => {
                 let at = usize::try_from(position.value_in(values, place) - 1).ok();
@@ -145,6 +77,12 @@ impl Listed {
                 place.has_missed |= item.is_none();
                 item.map_or(0, |&item| item.into())
             }
+            Query::Times(value) => {
+                let value = i64::try_from(value.value_in(values, place)).ok();
+                value.and_then(|it| list.times().get(&it).copied()).unwrap_or(0) as i128
+            }
+            Query::Different => list.times().len() as i128,
+            Query::Names => values.names[self.field].count() as i128,
             Query::Length => items.len() as i128,
             Query::Sum => totals.sum,
             Query::Min => totals.min.into(),
@@ -278,7 +216,7 @@ impl Expr {
             match term {
                 Self::Binary(_, sides) | Self::Compare(_, sides) => terms.extend(sides.iter()),
                 Self::Listed(listed) => match &listed.query {
-                    Query::At(inner) => terms.push(inner),
+                    Query::At(inner) | Query::Times(inner) => terms.push(inner),
                     Query::Count(inner) if enters_counts => terms.push(inner),
                     _ => {}
                 },

@@ -1,6 +1,6 @@
 //! Holds the edges of a tree or a graph to its rules.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::model::Graph;
 
@@ -40,6 +40,17 @@ pub fn check_graph(
             format!("the graph is not connected: {vertices} vertices have {edges} edges"),
         ));
     }
+    let last = first + vertices - 1;
+    let walks =
+        [(rules.path, last, false), (rules.reachable, first, false), (rules.strong, first, true)];
+    for (_, lowest, is_back) in walks.into_iter().filter(|walk| walk.0 && vertices > 0) {
+        let is_one_way = rules.directed || rules.acyclic;
+        let reached = reached(edges, first, [!is_back, is_back || !is_one_way]);
+        if let Some(apart) = (lowest..=last).find(|vertex| !reached.contains(vertex)) {
+            let [from, to] = if is_back { [apart, first] } else { [first, apart] };
+            return Err((0, format!("no path leads from {from} to {to}")));
+        }
+    }
     if !(rules.forest || rules.connected || rules.acyclic) {
         return Ok(());
     }
@@ -61,6 +72,19 @@ pub fn check_graph(
         return Err((0, "the graph has a cycle, but must be acyclic".to_owned()));
     }
     Ok(())
+}
+
+/// The vertices that `start` leads to. `ways` says whether an edge may be left from each of its ends.
+fn reached(edges: &[[i64; 2]], start: i64, ways: [bool; 2]) -> HashSet<i64> {
+    let mut leaving = HashMap::<i64, Vec<i64>>::new();
+    for end in (0..2).filter(|&end| ways[end]) {
+        edges.iter().for_each(|edge| leaving.entry(edge[end]).or_default().push(edge[1 - end]));
+    }
+    let (mut reached, mut open) = (HashSet::from([start]), vec![start]);
+    while let Some(vertex) = open.pop() {
+        open.extend(leaving.remove(&vertex).into_iter().flatten().filter(|&it| reached.insert(it)));
+    }
+    reached
 }
 
 /// Numbers the vertices from 0. Where most have no edge they are left out, so that time and memory

@@ -3,9 +3,12 @@
 use std::io::Write;
 use std::ops;
 
-use super::expr::{Expr, List, Op, Values};
+use super::expr::{Expr, Op};
+use super::lists::{List, Values};
 
 pub const MOST_SUMS: usize = 7;
+/// The largest size that is generated for a format that [is quadratic](Format::is_quadratic).
+pub const MOST_COMPARED: i64 = 2000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Format {
@@ -13,6 +16,8 @@ pub struct Format {
     pub(super) fields: Vec<Field>,
     pub(super) body: Vec<Item>,
     pub(super) sums: Vec<Sum>,
+    /// Whether a condition compares so many rounds with a list that generated sizes must stay low.
+    pub(super) is_quadratic: bool,
 }
 
 /// Why a format cannot be used, with the cure.
@@ -22,7 +27,7 @@ pub struct Error {
     pub message: String,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Field {
     /// Empty for fixed text.
     pub name: String,
@@ -38,8 +43,15 @@ pub struct Field {
     /// Whether a sorted field falls.
     pub is_descending: bool,
     pub is_prime: bool,
+    /// The number of digits of an integer that is padded with zeros, or else 0.
+    pub width: usize,
+    /// Whether it is one of the parts of a token, and whether it follows another part.
+    pub is_part: bool,
+    pub is_joined: bool,
     /// Whether an expression asks about its [`List`].
     pub is_listed: bool,
+    /// Whether a later field is one of its words.
+    pub is_named: bool,
     /// The index of the first field that cannot use this one.
     pub visible_until: usize,
     /// The same for a single number's values over the rounds, which outlast their `repeat`.
@@ -49,8 +61,9 @@ pub struct Field {
     pub most_rounds: i128,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Kind {
+    #[default]
     Integer,
     /// The field's value is the number times ten to the `most`.
     Decimal {
@@ -65,6 +78,8 @@ pub enum Kind {
     Round,
     Word(Letters),
     Choice(Vec<String>),
+    /// One of the words that the field with this index has had. The value is its place among them.
+    Name(usize),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -79,13 +94,13 @@ pub struct Letters {
     pub text: String,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Range {
     pub lo: Bound,
     pub hi: Bound,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Bound {
     pub expr: Expr,
     pub text: String,
@@ -93,7 +108,7 @@ pub struct Bound {
 
 #[derive(Clone, Debug)]
 pub enum Item {
-    /// Of several rows, each starts with its own fixed text.
+    /// Of several rows, each but the last starts with its own fixed text.
     Line(Vec<Row>),
     Repeat(Box<Repeat>),
 }
@@ -102,6 +117,7 @@ pub enum Item {
 pub struct Row {
     pub fields: ops::Range<usize>,
     pub conditions: Vec<Condition>,
+    pub ends_line: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -141,6 +157,10 @@ pub struct Repeat {
     pub fields: ops::Range<usize>,
     /// Present where each round is an edge, whose ends are the first two fields.
     pub graph: Option<Graph>,
+    /// Whether a line ends after the rounds, which are then all on it.
+    pub ends_line: bool,
+    /// What must hold after the last round.
+    pub conditions: Vec<Condition>,
 }
 
 #[derive(Clone, Debug)]
@@ -172,6 +192,12 @@ pub struct Rules {
     pub rooted: bool,
     /// Every edge has its lower end first.
     pub ascending: bool,
+    /// A path leads from the first vertex to the last.
+    pub path: bool,
+    /// A path leads from the first vertex to every other.
+    pub reachable: bool,
+    /// A path leads from every vertex to the first.
+    pub strong: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -253,12 +279,21 @@ impl Field {
         if let Kind::Choice(words) = &self.kind { words } else { &[] }
     }
 
+    /// The texts by which a reader knows that this field comes next.
+    pub fn lead(&self) -> &[String] {
+        if self.count.is_none() && !self.is_part { self.choices() } else { &[] }
+    }
+
     pub fn places(&self) -> u32 {
         if let Kind::Decimal { most, .. } = self.kind { most } else { 0 }
     }
 
     pub fn letters(&self) -> Option<&Letters> {
         if let Kind::Word(letters) = &self.kind { Some(letters) } else { None }
+    }
+
+    pub fn has_spaces(&self) -> bool {
+        self.letters().is_some_and(|letters| letters.allowed[usize::from(b' ')])
     }
 
     pub fn may_follow(&self, before: i64, value: i64) -> bool {
@@ -274,19 +309,20 @@ impl Field {
     }
 
     /// Appends a value of any field but a word.
-    pub fn write(&self, value: i64, out: &mut Vec<u8>) {
+    pub fn write(&self, value: i64, values: &Values, out: &mut Vec<u8>) {
         match &self.kind {
+            Kind::Name(source) => out.extend_from_slice(values.names[*source].at(value)),
             Kind::Choice(words) => out.extend_from_slice(words[value as usize].as_bytes()),
             Kind::Decimal { most, .. } => drop(write!(out, "{}", decimal(value.into(), *most))),
-            _ => write_integer(value, out),
+            _ => write_integer(value, self.width, out),
         }
     }
 }
 
 /// Several times as fast as `write!`, which would be most of a generator's time.
-fn write_integer(value: i64, out: &mut Vec<u8>) {
+fn write_integer(value: i64, width: usize, out: &mut Vec<u8>) {
     let (mut digits, mut start, mut rest) = ([b'-'; 20], 20, value.unsigned_abs());
-    while start == 20 || rest > 0 {
+    while 20 - start < width.max(1) || rest > 0 {
         start -= 1;
         (digits[start], rest) = (b'0' + (rest % 10) as u8, rest / 10);
     }
@@ -324,7 +360,12 @@ impl Rules {
             _ if self.has_both_ways() => pairs,
             _ => pairs / 2,
         };
-        (if self.connected { tree } else { 0 }, most)
+        let fewest = match self {
+            Self { strong: true, .. } => tree + tree.min(1),
+            Self { connected: true, .. } => tree,
+            _ => tree.min(self.path.into()),
+        };
+        (fewest, most)
     }
 
     /// Whether an edge and its reverse are two edges that may both be there.
@@ -343,6 +384,9 @@ impl Format {
     pub(super) fn record(&self, values: &mut Values, index: usize, value: i64, text: &[u8]) {
         let field = &self.fields[index];
         values[index] = value;
+        if field.is_named {
+            values.names[index].push(text);
+        }
         match field.letters() {
             _ if !field.is_listed => {}
             Some(_) if field.count.is_none() => {

@@ -4,9 +4,11 @@
 use std::collections::{HashMap, HashSet};
 use std::ops;
 
-use super::expr::Values;
 use super::graph::check_graph;
-use super::model::{Field, Format, Item, Kind, Letters, Repeat, Row, Test, Times, decimal};
+use super::lists::Values;
+use super::model::{
+    Condition, Field, Format, Item, Kind, Letters, Repeat, Row, Test, Times, decimal,
+};
 use super::properties::{is_prime, unbalanced};
 
 /// An input as a tree. A block is a list of its items, a `repeat` a list of blocks, and a line a
@@ -49,8 +51,7 @@ struct Reader<'a> {
 #[derive(Default)]
 struct Rounds {
     are_begun: HashSet<usize>,
-    /// The line that had some values, by the place of a `distinct` and those values.
-    seen: HashMap<(usize, Vec<u8>), usize>,
+    seen: Seen,
 }
 
 /// The error names the line, the field and the bound.
@@ -111,7 +112,14 @@ impl Reader<'_> {
     fn block(&mut self, items: &[Item], rounds: &mut Rounds) -> Read {
         items.iter().try_for_each(|item| match item {
             Item::Line(rows) => self.line(rows, rounds),
-            Item::Repeat(repeat) => self.repeat(repeat),
+            Item::Repeat(repeat) => {
+                self.repeat(repeat)?;
+                let checked = self.check(&repeat.conditions, rounds);
+                // The fault is in the lines that were read, and not in the next.
+                let is_past = checked.is_err() && !self.cursor.is_begun && self.cursor.line > 1;
+                self.cursor.line -= usize::from(is_past);
+                checked
+            }
         })
     }
 
@@ -159,33 +167,38 @@ impl Reader<'_> {
             }
             _ => None,
         };
-        fault.map_or(Ok(()), |(round, fault)| {
-            self.cursor.line = first_line + round;
-            Err(fault)
-        })
+        if let Some((round, fault)) = fault {
+            self.cursor.line = self.cursor.line.min(first_line + round);
+            return Err(fault);
+        }
+        self.cursor.line_end(repeat.ends_line, &self.format.fields[repeat.fields.end - 1])
     }
 
     fn line(&mut self, rows: &[Row], rounds: &mut Rounds) -> Read {
         let (mark, fields) = (self.mark(), &self.format.fields);
-        let words = |row: &Row| fields[row.fields.start].choices();
+        let words = |row: &Row| fields[row.fields.start].lead();
         let mut chosen = 0;
         if rows.len() > 1 {
-            let length = |row: &Row| self.cursor.choice(words(row)).map(|at| words(row)[at].len());
+            let next = self.cursor.next();
+            let length = |row: &Row| match words(row) {
+                [] => Some(0),
+                words => next.choice(words, false).map(|at| words[at].len()),
+            };
             let found = (0..rows.len()).max_by_key(|&at| length(&rows[at]));
             let found = found.filter(|&at| length(&rows[at]).is_some());
-            chosen = found.ok_or_else(|| {
-                self.cursor.none_of(&rows.iter().flat_map(words).collect::<Vec<_>>())
-            })?;
+            chosen = found
+                .ok_or_else(|| next.none_of(&rows.iter().flat_map(words).collect::<Vec<_>>()))?;
         }
         self.parts.iter_mut().for_each(|parts| parts.push(Part::Number(chosen as i64)));
         let row = &rows[chosen];
         for index in row.fields.clone() {
-            let (field, start, before) = (&fields[index], self.cursor.at, self.values[index]);
+            let (field, before) = (&fields[index], self.values[index]);
+            let start = self.cursor.at + usize::from(self.cursor.is_begun && !field.is_joined);
             let (lo, hi) = field.range.ends(&self.values);
             match &field.count {
                 Some(_) => {
                     let next = fields[index + 1..row.fields.end].first();
-                    self.array(index, (lo, hi), next.map_or(&[], Field::choices))?;
+                    self.array(index, (lo, hi), next.map_or(&[], Field::lead))?;
                 }
                 None => {
                     let value = self.value(index, None, lo, hi)?;
@@ -197,32 +210,16 @@ impl Reader<'_> {
                     }
                 }
             }
-            self.texts[index] = start..self.cursor.at;
+            self.texts[index] = start.min(self.cursor.at)..self.cursor.at;
         }
-        self.check_conditions(row, rounds)?;
+        self.check(&row.conditions, rounds)?;
         self.gather(mark);
-        self.cursor.line_end(&fields[row.fields.end - 1])
+        self.cursor.line_end(row.ends_line, &fields[row.fields.end - 1])
     }
 
-    fn check_conditions(&self, row: &Row, rounds: &mut Rounds) -> Read {
-        for condition in &row.conditions {
-            let text = &condition.text;
-            match &condition.test {
-                Test::Holds(claim) => match claim.breach(&self.values) {
-                    Some(0) => return Err(format!("`{text}` does not hold")),
-                    Some(at) => return Err(format!("`{text}` does not hold for i = {at}")),
-                    None => {}
-                },
-                Test::Distinct(fields) => {
-                    let key =
-                        key(self.format, fields, &self.values, self.cursor.input, &self.texts);
-                    if let Some(line) = rounds.seen.insert((condition.at, key), self.cursor.line) {
-                        return Err(format!("`{text}` does not hold: line {line} has the same"));
-                    }
-                }
-            }
-        }
-        Ok(())
+    fn check(&self, conditions: &[Condition], rounds: &mut Rounds) -> Read {
+        let Self { format, values, texts, cursor, .. } = self;
+        rounds.seen.check(format, conditions, values, (cursor.input, texts), cursor.line)
     }
 
     /// An array of open length ends with its line, or before one of the texts in `ends`.
@@ -249,7 +246,9 @@ impl Reader<'_> {
         }
         all.sort_unstable();
         if let Some(&[(value, one), (_, other)]) = all.windows(2).find(|two| two[0].0 == two[1].0) {
-            let value = decimal(value.into(), field.places());
+            let mut text = Vec::new();
+            field.write(value, &self.values, &mut text);
+            let value = shown(&text);
             return Err(format!(
                 "{name}[{one}] and {name}[{other}] are both {value}, but must be distinct"
             ));
@@ -263,7 +262,7 @@ impl Reader<'_> {
     /// `position` is that in an array, from 1.
     fn value(&mut self, index: usize, position: Option<i64>, lo: i64, hi: i64) -> Read<i64> {
         let field = &self.format.fields[index];
-        let (value, text) = self.cursor.value(field, position)?;
+        let (value, text) = self.cursor.value(self.format, index, position, hi, &self.values)?;
         if value < lo.into() || value > hi.into() {
             return Err(out_of_bounds(field, position, value, text, (lo, hi)));
         }
@@ -297,23 +296,43 @@ impl Reader<'_> {
     }
 }
 
-/// The key is the same for two rounds just if they agree in `fields`, whose `texts` are in `input`.
-pub fn key(
-    format: &Format,
-    fields: &[usize],
-    values: &Values,
-    input: &[u8],
-    texts: &[ops::Range<usize>],
-) -> Vec<u8> {
-    let mut key = Vec::new();
-    for &index in fields {
-        let field = &format.fields[index];
-        match field.letters().is_some() || field.count.is_some() {
-            true => key.extend(input[texts[index].clone()].iter().chain(b"\n")),
-            false => key.extend(values[index].to_le_bytes()),
+/// For the place of each `distinct` and the values that it has had, the line that had them.
+#[derive(Default)]
+pub struct Seen(HashMap<(usize, Vec<u8>), usize>);
+
+impl Seen {
+    /// Says which condition does not hold for a line. `texts` are where the fields are in `input`.
+    pub fn check(
+        &mut self,
+        format: &Format,
+        conditions: &[Condition],
+        values: &Values,
+        (input, texts): (&[u8], &[ops::Range<usize>]),
+        line: usize,
+    ) -> Read {
+        // A line that breaks another condition is not remembered, since a generator makes it again.
+        for Condition { text, test, .. } in conditions {
+            match if let Test::Holds(claim) = test { claim.breach(values) } else { None } {
+                Some(0) => return Err(format!("`{text}` does not hold")),
+                Some(at) => return Err(format!("`{text}` does not hold for i = {at}")),
+                None => {}
+            }
         }
+        for Condition { at, text, test } in conditions {
+            let Test::Distinct(fields) = test else { continue };
+            let mut key = Vec::new();
+            for &index in fields {
+                match format.fields[index].is_single() {
+                    true => key.extend(values[index].to_le_bytes()),
+                    false => key.extend(input[texts[index].clone()].iter().chain(b"\n")),
+                }
+            }
+            if let Some(line) = self.0.insert((*at, key), line) {
+                return Err(format!("`{text}` does not hold: line {line} has the same"));
+            }
+        }
+        Ok(())
     }
-    key
 }
 
 const LONGEST_SHOWN: usize = 40;
@@ -339,18 +358,22 @@ impl<'a> Cursor<'a> {
         self.at == self.input.len()
     }
 
-    /// Whether the line ends here, or its next value is one of `texts`.
-    fn is_before(&self, texts: &[String]) -> bool {
-        let next = Self { at: self.at + usize::from(self.is_begun), ..*self };
-        matches!(self.input.get(self.at), None | Some(b'\n' | b'\r'))
-            || next.choice(texts).is_some()
+    /// The cursor where the next value starts.
+    fn next(&self) -> Self {
+        Self { at: self.input.len().min(self.at + usize::from(self.is_begun)), ..*self }
     }
 
-    /// The index of the longest of `texts` that comes next, up to white space.
-    fn choice(&self, texts: &[String]) -> Option<usize> {
+    /// Whether the line ends here, or its next value is one of `texts`.
+    fn is_before(&self, texts: &[String]) -> bool {
+        matches!(self.input.get(self.at), None | Some(b'\n' | b'\r'))
+            || self.next().choice(texts, false).is_some()
+    }
+
+    /// The index of the longest of `texts` that comes next, up to white space unless it `is_part`.
+    fn choice(&self, texts: &[String], is_part: bool) -> Option<usize> {
         let is_next = |&at: &usize| {
             let rest = self.input[self.at..].strip_prefix(texts[at].as_bytes());
-            rest.is_some_and(|rest| rest.first().is_none_or(|&byte| byte <= b' '))
+            rest.is_some_and(|rest| is_part || rest.first().is_none_or(|&byte| byte <= b' '))
         };
         (0..texts.len()).filter(is_next).max_by_key(|&at| texts[at].len())
     }
@@ -365,23 +388,37 @@ impl<'a> Cursor<'a> {
         self.peek_until(b'!')
     }
 
-    /// The value and its text. One that is too large for any field is only roughly right.
+    /// The value and its text. One that is too large for any field is only roughly right. A word that
+    /// is a part of a token ends after `hi` letters.
     #[inline]
     pub fn value(
         &mut self,
-        field: &Field,
+        format: &Format,
+        index: usize,
         position: Option<i64>,
+        hi: i64,
+        values: &Values,
     ) -> Result<(i128, &'a [u8]), String> {
-        if self.is_begun {
+        let field = &format.fields[index];
+        if self.is_begun && !field.is_joined {
             if self.input.get(self.at) != Some(&b' ') {
                 return Err(self.expected(&format!("a space and then {}", name(field, position))));
             }
             self.at += 1;
         }
-        self.is_begun = true;
-        let has_spaces = field.letters().is_some_and(|it| it.allowed[usize::from(b' ')]);
-        let mut text = self.peek_until(if has_spaces { b' ' } else { b'!' });
+        self.is_begun = false;
+        let spelt =
+            if let Kind::Name(source) = field.kind { &format.fields[source] } else { field };
+        let mut text = match field.is_part {
+            true => part(field, &self.input[self.at..], hi),
+            false => self.peek_until(if spelt.has_spaces() { b' ' } else { b'!' }),
+        };
         let value = match &field.kind {
+            Kind::Name(source) => {
+                let (name, word, list) = (|| name(field, position), || shown(text), &spelt.name);
+                let fault = || format!("{} is `{}`, which is not one of {list}", name(), word());
+                Some(values.names[*source].place(text).ok_or_else(fault)? as i128)
+            }
             Kind::Word(letters) if !self.is_at_end() => {
                 match text.iter().position(|&byte| !letters.allowed[usize::from(byte)]) {
                     None => Some(text.len() as i128),
@@ -396,16 +433,20 @@ impl<'a> Cursor<'a> {
             }
             Kind::Word(_) => None,
             Kind::Choice(words) => {
-                let index =
-                    self.choice(words).ok_or_else(|| self.none_of(&Vec::from_iter(words)))?;
+                let index = self.choice(words, field.is_part);
+                let index = index.ok_or_else(|| self.none_of(&Vec::from_iter(words)))?;
                 text = &self.input[self.at..self.at + words[index].len()];
                 Some(index as i128)
             }
             Kind::Decimal { fewest, most } => number(text, *fewest, *most),
+            _ if field.width > 0 => {
+                let is_plain = text.len() == field.width && text.iter().all(u8::is_ascii_digit);
+                is_plain.then(|| text.iter().fold(0, |all, it| 10 * all + i128::from(it - b'0')))
+            }
             _ => number(text, 0, 0),
         };
         let Some(value) = value else { return Err(self.not_a_value(field, position, text)) };
-        self.at += text.len();
+        (self.at, self.is_begun) = (self.at + text.len(), true);
         Ok((value, text))
     }
 
@@ -416,6 +457,9 @@ impl<'a> Cursor<'a> {
             _ if text.is_empty() => return self.expected(&name),
             Kind::Decimal { fewest, most } => {
                 format!("a number with {fewest} to {most} digits after the point")
+            }
+            _ if field.width > 0 => {
+                return format!("{name} is `{}`, but must be {} digits", shown(text), field.width);
             }
             _ => "an integer".to_owned(),
         };
@@ -430,7 +474,11 @@ impl<'a> Cursor<'a> {
         self.expected(&words.join(" or "))
     }
 
-    pub fn line_end(&mut self, last: &Field) -> Result<(), String> {
+    /// Reads the end of the line, if that `is_due`.
+    pub fn line_end(&mut self, is_due: bool, last: &Field) -> Result<(), String> {
+        if !is_due {
+            return Ok(());
+        }
         if self.input.get(self.at) != Some(&b'\n') {
             return Err(self.expected(&format!("the end of the line after {}", name(last, None))));
         }
@@ -482,6 +530,18 @@ impl<'a> Cursor<'a> {
         };
         format!("expected {what}, found {found}")
     }
+}
+
+/// As much of `rest` as can belong to a number or a word that is a part of a token.
+fn part<'a>(field: &Field, rest: &'a [u8], hi: i64) -> &'a [u8] {
+    let belongs = |&(at, &byte): &(usize, &u8)| match field.letters() {
+        Some(letters) => (at as i64) < hi && letters.allowed[usize::from(byte)],
+        None if field.width > 0 => at < field.width && byte.is_ascii_digit(),
+        None => {
+            byte.is_ascii_digit() || (at, byte) == (0, b'-') || (byte == b'.' && field.places() > 0)
+        }
+    };
+    &rest[..rest.iter().enumerate().take_while(belongs).count()]
 }
 
 /// The number times ten to the `most`, if it is written plainly.

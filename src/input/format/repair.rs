@@ -5,7 +5,8 @@
 //! still validates.
 
 use super::dice::Dice;
-use super::expr::{List, Op, Query, Values, saturate};
+use super::expr::{Op, Query, saturate};
+use super::lists::{List, Values};
 use super::model::{Claim, Format, Row};
 use super::properties::prime_near;
 
@@ -33,16 +34,21 @@ impl<'a> Repair<'a> {
 
     /// The value to give a single number in place of `value`, which is not yet recorded.
     pub fn single(&self, value: i64, values: &mut Values, dice: &mut Dice) -> i64 {
-        self.improve(value, dice, &mut |value| {
+        self.improve(value, values, dice, &mut |values, value| {
             let before = values.lists[self.index].totals();
             self.format.record(values, self.index, value, &[]);
-            let widest = |claim: &&Claim| {
-                claim.positions(values).map(|at| claim.expr.gap(values, at)).max().unwrap_or(0)
-            };
-            let gap = total(self.claims.iter().map(widest));
+            let first = |it: &&Claim| it.breach(values).map_or(0, |at| it.expr.gap(values, at));
+            let gap = total(self.claims.iter().map(first));
             values.lists[self.index].rewind(before);
             gap
         })
+    }
+
+    /// How many elements of other lists one try may look at.
+    pub fn breadth(&self, values: &Values) -> usize {
+        let lengths =
+            self.claims.iter().filter_map(|claim| Some(values.lists[claim.each?].items()));
+        lengths.map(<[i64]>::len).sum()
     }
 
     /// Repairs the letters of a word that is recorded.
@@ -50,6 +56,11 @@ impl<'a> Repair<'a> {
         if self.format.fields[self.index].is_listed && self.list(values, dice) {
             let items = values.lists[self.index].items();
             word.iter_mut().zip(items).for_each(|(letter, &item)| *letter = item as u8);
+            let names = &mut values.names[self.index];
+            if let Some(earlier) = names.count().checked_sub(1) {
+                names.truncate(earlier);
+                names.push(word);
+            }
         }
     }
 
@@ -123,19 +134,19 @@ impl<'a> Repair<'a> {
             if self.format.fields[self.index].is_distinct {
                 for _ in 0..MOST_TRIES {
                     let other = dice.below(length);
-                    values.lists[self.index].items_mut().swap(at, other);
+                    values.lists[self.index].swap(at, other);
                     let mut passed = (other..other + 3).filter(|&it| it < position);
                     if gap_at(values, position) == 0 && passed.all(|it| gap_at(values, it) == 0) {
                         break;
                     }
-                    values.lists[self.index].items_mut().swap(at, other);
+                    values.lists[self.index].swap(at, other);
                 }
             } else {
-                let new = self.improve(old, dice, &mut |value| {
-                    values.lists[self.index].items_mut()[at] = value;
+                let new = self.improve(old, values, dice, &mut |values, value| {
+                    values.lists[self.index].set(at, value);
                     gap_at(values, position)
                 });
-                values.lists[self.index].items_mut()[at] = new;
+                values.lists[self.index].set(at, new);
             }
             if gap_at(values, position) > 0 {
                 return;
@@ -153,19 +164,36 @@ impl<'a> Repair<'a> {
         places.filter(|&at| at < values.lists[self.index].items().len()).collect()
     }
 
-    fn improve(&self, value: i64, dice: &mut Dice, gap_of: &mut dyn FnMut(i64) -> i128) -> i64 {
-        let (mut best, mut gap, first) = (value, gap_of(value), dice.below(2));
+    fn improve(
+        &self,
+        value: i64,
+        values: &mut Values,
+        dice: &mut Dice,
+        gap_of: &mut dyn FnMut(&mut Values, i64) -> i128,
+    ) -> i64 {
+        let (mut best, mut gap, first) = (value, gap_of(values, value), dice.below(2));
         for turn in 0..MOST_TRIES {
             if gap == 0 {
                 break;
             }
-            let other = self.candidate(best, gap, turn ^ first, dice);
-            let new = gap_of(other);
+            let listed = (turn % 3 == 2).then(|| self.listed(values, dice)).flatten();
+            let other = listed.unwrap_or_else(|| self.candidate(best, gap, turn ^ first, dice));
+            let new = gap_of(values, other);
             if new < gap {
                 (best, gap) = (other, new);
             }
         }
         best
+    }
+
+    /// A number from a list that a condition names, since the condition may ask for one of those.
+    fn listed(&self, values: &Values, dice: &mut Dice) -> Option<i64> {
+        let lists = Vec::from_iter(self.claims.iter().flat_map(|claim| claim.expr.lists(true)));
+        let list = &values.lists[dice.choose(&lists)?.field];
+        let is_number = self.format.fields[self.index].letters().is_none();
+        dice.choose(list.items())
+            .copied()
+            .filter(|it| is_number && (self.lo..=self.hi).contains(it))
     }
 
     /// Another value for one that is `gap` away from meeting a condition. `way` says how it is chosen.

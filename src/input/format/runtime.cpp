@@ -61,10 +61,17 @@ bool missed;
 // The elements of an array, the letters of a word, or the values of a number over the rounds.
 struct List {
     std::vector<long long> items;
-    Big sum = 0, min = 0, max = 0;
+    Big sum = 0, min = 0, max = 0, counted = 0, names = 0;
+    // How often each of the items that are `counted` comes, and the first place of each name.
+    std::map<Big, Big> tally;
+    std::map<std::string, Big> places;
 
     Big size() const { return items.size(); }
-    void clear() { items.clear(), sum = min = max = 0; }
+    Big different() {
+        while (counted < size()) tally[items[counted++]]++;
+        return tally.size();
+    }
+    Big times(Big item) { return different() && tally.count(item) ? tally[item] : 0; }
     void push(Big item) {
         min = size() ? Min(min, item) : item;
         max = size() ? Max(max, item) : item;
@@ -72,7 +79,7 @@ struct List {
         items.push_back(item);
     }
     void spell(const std::string &word) {
-        clear();
+        items.clear(), tally.clear(), counted = 0;
         for (char letter : word) push(letter);
     }
     Big get(Big position) const {
@@ -136,18 +143,26 @@ bool is_balanced(const std::string &word) {
 
 bool at_end() { return at == input.size(); }
 
-// The longest of the texts that starts at `from` and ends at white space, or else nothing.
-std::string longest(Texts texts, size_t from = at) {
+// The longest of the texts that starts at `from` and, unless it is a part of a token, ends at white space.
+std::string longest(Texts texts, size_t from = at, bool is_part = false) {
     std::string found;
     for (const char *text : texts) {
         size_t size = std::strlen(text);
-        if (size > found.size() && input.compare(from, size, text) == 0 &&
-            static_cast<unsigned char>(input[from + size]) <= ' ') {
+        if (size > found.size() && from < input.size() && input.compare(from, size, text) == 0 &&
+            (is_part || static_cast<unsigned char>(input[from + size]) <= ' ')) {
             found = text;
         }
     }
     return found;
 }
+
+// Whether the next value is one of `own`, and no longer one of `all`.
+bool leads(Texts own, Texts all) {
+    std::string found = longest(own, at + begun);
+    return !found.empty() && found == longest(all, at + begun);
+}
+
+std::string since(size_t from) { return from < at ? input.substr(from, at - from) : ""; }
 
 // Whether the line ends here, or its next value is one of the texts.
 bool is_before(Texts texts) {
@@ -184,9 +199,24 @@ void next_token(char lowest = '!') {
     at += token.size();
 }
 
-// The number times ten to the `most`.
-Big number(size_t fewest, size_t most) {
-    next_token();
+// Reads a part of a token: at most so many of these letters, of which the first may be `sign`.
+void next_part(const std::string &letters, Big longest, char sign) {
+    separator();
+    size_t start = at;
+    if (sign && input[at] == sign) at++;
+    while (!at_end() && at - start < longest && letters.find(input[at]) != letters.npos) at++;
+    token = since(start);
+}
+
+// The number times ten to the `most`. It is padded with zeros if it has a `width`.
+Big number(size_t fewest, size_t most, size_t width, bool is_part) {
+    const std::string digits = most ? "0123456789." : "0123456789";
+    is_part ? next_part(digits, width ? width : MOST, width ? 0 : '-') : next_token();
+    if (width) {
+        require(token.size() == width && token.find_first_not_of(digits) == token.npos,
+                "expected a padded number");
+        return big(token.c_str());
+    }
     size_t start = token[0] == '-', point = std::min(token.find('.'), token.size());
     size_t places = point == token.size() ? 0 : token.size() - point - 1;
     require(point > start && (token[start] != '0' || point == start + 1) && token.size() < 40 &&
@@ -204,15 +234,21 @@ Big number(size_t fewest, size_t most) {
 }
 
 // Gives the length.
-Big word(const std::string &letters) {
-    next_token(letters.find(' ') == std::string::npos ? '!' : ' ');
+Big word(const std::string &letters, Big longest, bool is_part) {
+    is_part ? next_part(letters, longest, 0) : next_token(letters.find(' ') == letters.npos ? '!' : ' ');
     require(token.find_first_not_of(letters) == std::string::npos, "a letter is not allowed");
     return token.size();
 }
 
-Big choice(Texts texts) {
+// Gives the word's place among the names of the list, or 0.
+Big name(List &list, bool has_spaces) {
+    next_token(has_spaces ? ' ' : '!');
+    return list.places[token];
+}
+
+Big choice(Texts texts, bool is_part) {
     separator();
-    token = longest(texts);
+    token = longest(texts, at, is_part);
     at += token.size();
     return std::find(texts.begin(), texts.end(), token) - texts.begin();
 }
@@ -228,10 +264,36 @@ std::string key(Big value) { return std::to_string(static_cast<long long>(value)
 
 struct Rules {
     bool no_loops, no_repeats, connected, directed, acyclic, forest, rooted, ascending;
+    bool path, reachable, strong;
 };
+
+std::set<long long> reached(const Edges &edges, long long start, bool forth, bool back) {
+    std::map<long long, std::vector<long long>> leaving;
+    for (auto edge : edges) {
+        if (forth) leaving[edge.first].push_back(edge.second);
+        if (back) leaving[edge.second].push_back(edge.first);
+    }
+    std::set<long long> found{start};
+    std::vector<long long> open{start};
+    for (size_t i = 0; i < open.size(); i++) {
+        for (long long next : leaving[open[i]]) {
+            if (found.insert(next).second) open.push_back(next);
+        }
+    }
+    return found;
+}
 
 void graph(Big vertices, long long first, const Edges &edges, Rules rules) {
     require(vertices >= 0, "the number of vertices is negative");
+    if (vertices > 0) {
+        bool back = !rules.directed && !rules.acyclic;
+        require(!rules.path || reached(edges, first, true, back).count(first + vertices - 1),
+                "no path leads to the last vertex");
+        require(!rules.reachable || reached(edges, first, true, false).size() == vertices,
+                "a vertex cannot be reached");
+        require(!rules.strong || reached(edges, first, false, true).size() == vertices,
+                "the graph is not strongly connected");
+    }
     std::map<long long, size_t> numbers;
     for (auto edge : edges) {
         for (long long end : {edge.first, edge.second}) numbers.insert({end, numbers.size()});

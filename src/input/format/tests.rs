@@ -7,7 +7,7 @@ use super::{Declared, Format, shrink, validate};
 use crate::base::rng::Rng;
 
 /// Between them, these use all of the language.
-const FORMATS: [&str; 26] = [
+const FORMATS: [&str; 30] = [
     "t in 1..10; repeat t; n in 2..300, k in 0..n-1; a[n] in -1e9..1e9; tree n, w in 1..1e9; end; sum n <= 300",
     "n in 1..40, m in 0..500; graph n m simple connected, w in -5..5",
     "n in 1..30, m in 0..900; graph n m simple directed from 0; graph n m acyclic; graph n m",
@@ -34,6 +34,10 @@ const FORMATS: [&str; 26] = [
     "p in 2..1e18 prime, q in 1..p prime where q % 4 != 3; n in 1..25; a[n] in 1..100 prime distinct",
     "n in 1..50; repeat n as k; x in 0..99 where x != x[k-1] where k < n or sum(x) % 2 == 0; end; y in 0..x[n]",
     "s[2..40] of \"0-9\" where s[1] != \"0\" where count(s[i] == \"7\") <= 2; a in -9..9, b in 1..9 where gcd(a, b) == 1 and abs(a) > 1; sum b >= 2",
+    "n in 1..40; repeat n on the same line; h in 0..23 width 2 & ':' & c one of 'C' 'C#' & x in -9..9; end; ''",
+    "n in 2..40; repeat n; s[1..9] of 'a-z' distinct; end; repeat n; 'all' | to[2] one of s distinct; end",
+    "n in 2..40, k in 1..3; repeat n as r; x in 1..999 where i == r or abs(x[i] - x) > k; end; where different(x) > 1",
+    "n in 2..30, m in 1..99; graph n m acyclic path; graph n m reachable; graph n m simple strong",
 ];
 
 fn format(text: &str) -> Format {
@@ -89,7 +93,7 @@ fn a_fault_in_a_format_has_its_place_and_its_cure() {
         ("a in 1..9 where a > 1 and a < 3 or a > 7", "1:27 `and` beside `or` is ambiguous"),
         ("a in 1..9 where (a > 1 and a < 3 or a > 7)", "1:18 `and` beside `or` is ambiguous"),
         ("a in 1..9 where a != i", "1:17 `i` is used before it is read"),
-        ("a[3] in 1..9; repeat 3; x in 1..9 where a[i] < x; end", "1:41 `i` runs only through"),
+        ("a[1e5] in 1..9; repeat 1e4; x in 1..9 where a[i] < x; end", "1:45 `i` runs only through"),
         ("a[3] in 1..9 where a[i] < count(a[i] > 1)", "1:20 a condition on each element cannot"),
         ("a[3] in 1..9 where count(a[i]) > 1", "1:26 this is no condition on each element"),
         ("n in 1..9, k in 1..max(n)", "1:24 `n` is one number"),

@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::dice::Dice;
-use super::expr::{Expr, Values};
+use super::expr::Expr;
 use super::graph::Sets;
+use super::lists::Values;
 use super::model::{Field, Format, Graph, Item, Kind, Repeat, Row, Times};
 use super::outlook::{MOST_VALUES, Usage};
 use super::properties::{balance, prime_near};
@@ -100,16 +101,57 @@ pub fn change(format: &Format, tree: &mut Part, new: &mut dyn FnMut(Atom) -> i64
 /// count, and each repaired to meet its conditions. It may still be invalid.
 pub fn write(format: &Format, tree: &Part) -> Option<Vec<u8>> {
     let (values, dice) = (format.no_values(), Dice::new(0));
-    let mut writer = Writer { format, values, dice, out: Vec::new(), room: 2 * MOST_VALUES };
+    let mut writer = Writer { format, values, dice, out: Page::default(), room: 2 * MOST_VALUES };
     writer.block(&format.body, tree)?;
-    Some(writer.out)
+    Some(writer.out.text)
+}
+
+/// An input that is being written.
+#[derive(Default)]
+pub struct Page {
+    pub text: Vec<u8>,
+    /// Whether the line has had a value.
+    is_begun: bool,
+}
+
+impl Page {
+    /// Writes what comes before a value, and gives the place where that starts.
+    pub fn begin(&mut self, field: &Field) -> usize {
+        if std::mem::replace(&mut self.is_begun, true) && !field.is_joined {
+            self.text.push(b' ');
+        }
+        self.text.len()
+    }
+
+    /// Ends the line, if that `is_due`.
+    pub fn end_line(&mut self, is_due: bool) {
+        self.text.extend(is_due.then_some(b'\n'));
+        self.is_begun &= !is_due;
+    }
+
+    /// Writes what follows the rounds of a `repeat`.
+    pub fn end_rounds(&mut self, repeat: &Repeat) {
+        if let Times::UntilLine(last) = &repeat.times {
+            self.text.extend(last.bytes().chain([b'\n']));
+        }
+        self.end_line(repeat.ends_line);
+    }
+
+    pub fn mark(&self) -> (usize, bool) {
+        (self.text.len(), self.is_begun)
+    }
+
+    pub fn rewind(&mut self, (length, is_begun): (usize, bool)) {
+        self.text.truncate(length);
+        self.is_begun = is_begun;
+    }
 }
 
 struct Writer<'a> {
     format: &'a Format,
     values: Values,
     dice: Dice,
-    out: Vec<u8>,
+    out: Page,
     /// How many more things may be written.
     room: i64,
 }
@@ -130,14 +172,12 @@ impl Writer<'_> {
         for (item, part) in items.iter().zip(block.list()) {
             match item {
                 Item::Line(rows) => {
-                    let ((row, parts), start) = (part.list().split_first()?, self.out.len());
+                    let (row, parts) = part.list().split_first()?;
                     let row = &rows[row.number() as usize];
                     for (index, part) in row.fields.clone().zip(parts) {
                         self.field(row, index, part)?;
                     }
-                    // The space after the last value.
-                    self.out.truncate(start.max(self.out.len().saturating_sub(1)));
-                    self.out.push(b'\n');
+                    self.out.end_line(row.ends_line);
                 }
                 Item::Repeat(repeat) => {
                     let count = repeat.count().map(|count| count.narrow_value(&self.values));
@@ -149,9 +189,7 @@ impl Writer<'_> {
                         }
                         self.block(&repeat.body, round)?;
                     }
-                    if let Times::UntilLine(last) = &repeat.times {
-                        self.out.extend(last.bytes().chain([b'\n']));
-                    }
+                    self.out.end_rounds(repeat);
                 }
             }
         }
@@ -159,7 +197,7 @@ impl Writer<'_> {
     }
 
     fn field(&mut self, row: &Row, index: usize, part: &Part) -> Option<()> {
-        let (format, begin) = (self.format, self.out.len());
+        let (format, begin) = (self.format, self.out.mark());
         let field = &format.fields[index];
         let (lo, hi) = field.range.ends(&self.values);
         let repair = Repair::new(format, row, index, (lo, hi));
@@ -171,11 +209,11 @@ impl Writer<'_> {
             None => (std::slice::from_ref(part), (1, 1), repair.as_ref()),
         };
         for (part, position) in self.fitted(parts, ends)?.zip(1..) {
-            let start = self.out.len();
+            let start = self.out.begin(field);
             if let Part::Word(word) = part {
                 let letters = self.fitted(word, (lo, hi))?;
-                self.out.extend(letters);
-                let word = &mut self.out[start..];
+                self.out.text.extend(letters);
+                let word = &mut self.out.text[start..];
                 if let Some(letters) = field.letters().filter(|letters| letters.is_balanced) {
                     balance(word, &letters.free);
                 }
@@ -193,17 +231,16 @@ impl Writer<'_> {
                     value = repair.single(value, &mut self.values, &mut self.dice);
                 }
                 format.record(&mut self.values, index, value, &[]);
-                field.write(value, &mut self.out);
+                field.write(value, &self.values, &mut self.out.text);
             }
-            self.out.push(b' ');
         }
         if field.count.is_some()
             && repair.is_some_and(|it| it.list(&mut self.values, &mut self.dice))
         {
-            self.out.truncate(begin);
+            self.out.rewind(begin);
             for &value in self.values.lists[index].items() {
-                field.write(value, &mut self.out);
-                self.out.push(b' ');
+                self.out.begin(field);
+                field.write(value, &self.values, &mut self.out.text);
             }
         }
         Some(())

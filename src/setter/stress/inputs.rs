@@ -401,19 +401,24 @@ impl Stream<'_> {
 
     fn drawn(&self, drawing: &Drawing, round: u64) -> Result<Dealt> {
         let Some(steering) = &self.steering else { return Ok(Dealt::Spent) };
-        let Some(proposal) = steering.proposal(round)? else { return Ok(Dealt::Spent) };
-        match self.study(drawing, steering, &proposal) {
-            Ok(Ok((sample, lesson))) => {
-                steering.report(round, proposal, Ok(lesson));
-                Ok(Dealt::Fresh(sample))
-            }
-            Ok(Err(why)) => {
-                steering.report(round, proposal, Err(why));
-                Ok(Dealt::Void)
-            }
-            Err(fault) => {
-                steering.report(round, proposal, Ok(Lesson::default()));
-                Err(fault)
+        let Some((number, proposal)) = steering.proposal(round)? else { return Ok(Dealt::Spent) };
+        let (dealt, outcome) = match self.study(drawing, steering, &proposal, number.is_some()) {
+            Ok(Ok((sample, lesson))) => (Ok(Dealt::Fresh(sample)), Ok(lesson)),
+            Ok(Err(why)) => (Ok(Dealt::Void), Err(why)),
+            Err(fault) => (Err(fault), Ok(Lesson::default())),
+        };
+        if let Some(number) = number {
+            steering.report(number, proposal, outcome);
+        }
+        dealt
+    }
+
+    /// Notes how long a round took, so that large inputs leave time for the small ones.
+    pub fn charge(&self, round: u64, time: Duration) {
+        if let (Some(steering), Feed::Format(_, recipes)) = (&self.steering, &self.inputs.feed) {
+            let turns = if recipes.is_empty() { 1 } else { 2 };
+            if round.is_multiple_of(turns) {
+                steering.charge(round / turns, time);
             }
         }
     }
@@ -424,6 +429,7 @@ impl Stream<'_> {
         Drawing { format, hints, .. }: &Drawing,
         steering: &Steering,
         proposal: &Proposal,
+        teaches: bool,
     ) -> Result<Result<(Sample, Lesson), String>> {
         let (inputs, settings) = (self.inputs, &self.inputs.judge.problem.settings);
         let answered = |input: &[u8], source| {
@@ -447,8 +453,8 @@ impl Stream<'_> {
         };
         let mut ask =
             |input: &[u8]| Ok(answered(input, generate::Source::Step(0))?.ok().map(|it| it.answer));
-        let lesson = proposal.study(format, hints, &sample.answer, &mut ask)?;
-        Ok(Ok((sample, lesson)))
+        let lesson = teaches.then(|| proposal.study(format, hints, &sample.answer, &mut ask));
+        Ok(Ok((sample, lesson.transpose()?.unwrap_or_default())))
     }
 
     /// Notes what limited the search, in which so many inputs were `tried`.

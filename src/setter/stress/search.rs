@@ -107,6 +107,7 @@ impl<'a> Stresser<'a> {
         let ended = parallel::map(budget.jobs, &vec![(); budget.jobs], |_, ()| {
             while let Some(round) = next_round() {
                 interrupt::check()?;
+                let begun = Instant::now();
                 let played = match stream.deal(round.number, round.size) {
                     Ok(Dealt::Fresh(sample)) => self.play(program, sample, budget.seed, round),
                     Ok(Dealt::Repeated) => Ok(None),
@@ -118,6 +119,10 @@ impl<'a> Stresser<'a> {
                     }
                     Err(fault) => Err(fault),
                 };
+                // A search for a number of tries has the same inputs on every machine.
+                if budget.tries.is_none() {
+                    stream.charge(round.number, begun.elapsed());
+                }
                 let Some(ending) = played.transpose() else {
                     lock().passed += round.size;
                     progress(round.size);

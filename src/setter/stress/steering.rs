@@ -1,10 +1,11 @@
 //! Shares an explorer among the threads of a search, so that its inputs do not depend on how many
 //! there are or on how fast they run.
 //!
-//! The input of a round is proposed after just the lessons of the rounds that lie some way before it,
-//! in their order. The rounds between can run side by side.
+//! A small input is proposed after just the lessons of those that lie some way before it, in their
+//! order. The rounds between can run side by side. Large inputs teach nothing, and only their place
+//! among the small ones can depend on time.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -16,10 +17,13 @@ use crate::input::format::generate::{Explorer, Lesson, Proposal, Source};
 /// How often a thread that waits looks for an interruption, after which no lesson may come.
 const GLANCE: Duration = Duration::from_millis(50);
 
-/// How many lessons the proposal of a round rests on. The gap is narrow while each lesson tells much,
+/// In a search that is bounded by time alone, large inputs may take so much longer than the small ones.
+const LARGE_LEAD: Duration = Duration::from_secs(2);
+
+/// How many lessons the small input with this number rests on. The gap is narrow while each lesson tells much,
 /// and then grows to keep many cores busy.
-fn lessons_before(round: u64) -> u64 {
-    round.saturating_sub((round / 4).clamp(6, 256))
+fn lessons_before(number: u64) -> u64 {
+    number.saturating_sub((number / 4).clamp(6, 256))
 }
 
 pub struct Steering {
@@ -29,26 +33,58 @@ pub struct Steering {
 
 struct State {
     explorer: Explorer,
+    /// How many rounds have an input, how many of those are small, and how many of these are learnt from.
+    dealt: u64,
     proposed: u64,
     learnt: u64,
     /// The proposals that their rounds have yet to take, and the outcomes that are yet to be learnt.
-    ready: HashMap<u64, Proposal>,
+    ready: HashMap<u64, (Option<u64>, Proposal)>,
     outcomes: HashMap<u64, (Proposal, Result<Lesson, String>)>,
+    large_rounds: HashSet<u64>,
+    /// The time that rounds have taken with small inputs, and with large ones.
+    times: [Duration; 2],
     has_shunned: bool,
+}
+
+impl State {
+    /// Gives the next round its input, unless the explorer turns out to be spent.
+    fn deal(&mut self) {
+        let [small, large] = self.times;
+        let due = (large <= small + LARGE_LEAD).then(|| self.explorer.propose_large()).flatten();
+        let number = due.is_none().then_some(self.proposed);
+        let Some(proposal) = due.or_else(|| self.explorer.propose()) else { return };
+        match number {
+            Some(_) => self.proposed += 1,
+            None => _ = self.large_rounds.insert(self.dealt),
+        }
+        self.ready.insert(self.dealt, (number, proposal));
+        self.dealt += 1;
+    }
 }
 
 impl Steering {
     pub fn new(explorer: Explorer) -> Self {
-        let (ready, outcomes) = Default::default();
-        let state = State { explorer, proposed: 0, learnt: 0, ready, outcomes, has_shunned: false };
+        let (dealt, proposed, learnt, ready, outcomes, large_rounds, times, has_shunned) =
+            Default::default();
+        let state = State {
+            explorer,
+            dealt,
+            proposed,
+            learnt,
+            ready,
+            outcomes,
+            large_rounds,
+            times,
+            has_shunned,
+        };
         Self { state: Mutex::new(state), reported: Condvar::new() }
     }
 
-    /// The caller must [`report`](Self::report) on it. Gives `None` once the explorer is spent, and an
-    /// error if it was spent before any input was valid.
-    pub fn proposal(&self, round: u64) -> Result<Option<Proposal>> {
+    /// A small input comes with the number under which the caller must [`report`](Self::report) on it.
+    /// Gives `None` once the explorer is spent, and an error if that was before any input was valid.
+    pub fn proposal(&self, round: u64) -> Result<Option<(Option<u64>, Proposal)>> {
         let mut state = sync::lock(&self.state);
-        while state.proposed <= round {
+        while state.dealt <= round {
             let (next, learnt, is_spent) =
                 (state.proposed, state.learnt, state.explorer.is_spent());
             if learnt < if is_spent { next } else { lessons_before(next) } {
@@ -63,17 +99,23 @@ impl Steering {
             } else if is_spent {
                 let Some(why) = state.explorer.failure() else { break };
                 bail!(why);
-            } else if let Some(proposal) = state.explorer.propose() {
-                state.ready.insert(next, proposal);
-                state.proposed += 1;
+            } else {
+                state.deal();
             }
         }
         Ok(state.ready.remove(&round))
     }
 
-    pub fn report(&self, round: u64, proposal: Proposal, outcome: Result<Lesson, String>) {
-        sync::lock(&self.state).outcomes.insert(round, (proposal, outcome));
+    pub fn report(&self, number: u64, proposal: Proposal, outcome: Result<Lesson, String>) {
+        sync::lock(&self.state).outcomes.insert(number, (proposal, outcome));
         self.reported.notify_all();
+    }
+
+    /// Notes how long a round took, by which large inputs are put off.
+    pub fn charge(&self, round: u64, time: Duration) {
+        let mut state = sync::lock(&self.state);
+        let is_large = state.large_rounds.remove(&round);
+        state.times[usize::from(is_large)] += time;
     }
 
     /// This acts at once and not in its turn, since each further input that is too slow costs seconds.

@@ -44,6 +44,31 @@ name = "all"
 generate = [{ count = 12 }]
 "#;
 
+const WITH_PARTS: &str = r#"format = 1
+seed = 1
+reference = "lines.sh"
+input_format = '''
+n in 2..4, h in 0..23 width 2 & m in 0..40 width 2 & "." & x in -3..3 digits 1 & s[0..2] of "12"
+repeat n on one line; name[1..2] of "1-3" distinct; end
+repeat 2 on the same line; "4", a one of name | b in 0..30 & c one of "." "S" "S."; end
+""
+pair[2] one of name distinct, v[n] in 1..4 where count(v, v[i]) <= 2 and different(v) > 1
+repeat 3 as k; y in 1..6 where i == k or y[i] != y + 1; end
+where count(v, y[3]) > 0
+graph n n directed path
+graph n n+1 reachable
+graph n n+2 strong
+'''
+[[group]]
+name = "all"
+generate = [{ count = 12 }]
+"#;
+
+#[test]
+fn the_exported_validator_agrees_on_parts_names_shared_lines_and_paths() {
+    agrees_on_damaged_inputs(WITH_PARTS);
+}
+
 #[test]
 fn the_exported_validator_agrees_with_minos_on_damaged_inputs() {
     agrees_on_damaged_inputs(CONFIG);

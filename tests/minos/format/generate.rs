@@ -188,3 +188,19 @@ fn cases_from_an_earlier_generator_stay_until_they_are_renewed() {
     assert_ne!(folder.read("cases/all/03.in"), stored);
     folder.minos(&["generate", "--check"]).exits(0);
 }
+
+#[test]
+fn thirty_cases_take_few_runs_of_the_reference_and_fewer_on_heavy_inputs() {
+    let folder = Folder::new();
+    let config = "format = 1\nseed = 1\nreference = 'log.sh'\ninput_format = 'n in 1..40; a[n] in 1..1e9'\n\
+                  [[group]]\nname = 'all'\ngenerate = [{ count = 30 }]";
+    let log = format!(
+        "read n; read a b; echo $n >>'{}'; echo $((a / 7654321))",
+        folder.path("log").display()
+    );
+    folder.write("judge.toml", config).write("log.sh", log);
+    folder.minos(&["generate", "--sandbox", "off"]).exits(0);
+    let sizes = Vec::from_iter(folder.read("log").lines().map(|it| it.parse::<u32>().unwrap()));
+    assert!((200..=330).contains(&sizes.len()), "{}", sizes.len());
+    assert!((5..=60).contains(&sizes.iter().filter(|&&n| n > 20).count()), "{sizes:?}");
+}

@@ -3,6 +3,7 @@
 mod export;
 mod feedback;
 mod generate;
+mod language;
 mod stress;
 
 use crate::support::Folder;

@@ -12,6 +12,7 @@ use crate::input::format::expr::Span;
 use crate::input::format::model::Format;
 use crate::input::format::outlook::{Cost, MOST_VALUES, Outlook, Usage};
 use crate::input::format::read;
+use crate::input::format::tree::Page;
 
 /// Each method gives a valid input, or `None` where this draw led to none.
 pub struct Generator<'a> {
@@ -74,12 +75,11 @@ impl<'a> Generator<'a> {
             waste: 0,
             looks: 0,
             before: 0,
-            is_line_begun: false,
-            out: Vec::new(),
+            out: Page::default(),
         };
         writer.outlook.roomy_lengths = Some(vec![0; fields]);
         writer.restyle(0..fields);
         writer.block(&format.body, &mut Rounds::new(1, 0))?;
-        read::validate(format, &writer.out).is_ok().then_some(writer.out)
+        Some(writer.out.text).filter(|input| read::validate(format, input).is_ok())
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! The samples come first. Then about half are drawn afresh, small ones first, and the rest are varied
 //! from earlier inputs whose answers are rare. Some are bisected to find where the answer steps.
-//! What is proposed follows from the seed and from the lessons so far, and from nothing else.
+//! What is proposed follows from the seed and from the lessons so far, and from nothing else. Large
+//! inputs are a series of their own, so that a search can put them off and still get the same small ones.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
@@ -21,9 +22,11 @@ use crate::input::format::read;
 
 /// A failure on a small input is quick to find and to shrink.
 const FIRST_LEVELS: [u8; 16] = [0, 0, 0, 1, 0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 3, 2];
-const LATER_LEVELS: [u8; 13] = [1, 2, 3, 0, 2, 1, 3, 2, 1, 4, 2, 3, 1];
+const LATER_LEVELS: [u8; 12] = [1, 2, 3, 0, 2, 1, 3, 2, 1, 2, 3, 1];
 const FIRST_VARIED: u64 = 10;
 const FIRST_LARGE: u64 = 24;
+/// Of the candidates for cases, one in so many may be [heavy](Generator::is_heavy).
+const ONE_HEAVY_IN: u64 = 5;
 /// The first large inputs are the planned cases of a group, which come at shorter intervals.
 const PLANNED_LARGE: usize = 12;
 /// A larger input is not varied or bisected, and one that is larger still teaches nothing.
@@ -63,6 +66,8 @@ pub struct Proposal {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Lesson {
     pub(super) kind: Mark,
+    /// The same for equal answers.
+    pub(super) answer: Mark,
     pub(super) of_answer: Vec<Mark>,
     pub(super) traits: Vec<Mark>,
     step: Option<[Vec<u8>; 2]>,
@@ -99,7 +104,7 @@ impl Proposal {
             None => None,
         };
         let traits = generator.traits(input, &gist).into_iter().collect();
-        Ok(Lesson { kind: gist.kind, of_answer, traits, step, runs })
+        Ok(Lesson { kind: gist.kind, answer: gist.whole, of_answer, traits, step, runs })
     }
 }
 
@@ -139,13 +144,17 @@ pub struct Explorer {
     format: Arc<Format>,
     hints: Arc<Hints>,
     dice: Dice,
+    large_dice: Dice,
     /// No input is drawn above this level.
     ceiling: u8,
     may_vary: bool,
-    /// How many inputs have been proposed, how many were drawn, and how many of those were large.
+    /// How many small inputs have been proposed, and how many of those were drawn afresh.
     proposed: u64,
     drawn: usize,
+    /// How many of them were heavy, if those are rationed.
+    heavy: Option<u64>,
     large: usize,
+    /// The next large input is due after so many small ones.
     next_large: u64,
     seen: HashSet<blake3::Hash>,
     waiting: VecDeque<(Vec<u8>, Source)>,
@@ -168,10 +177,12 @@ impl Explorer {
             format,
             hints,
             dice: Dice::new(seed),
+            large_dice: Dice::new(!seed),
             ceiling,
             may_vary: true,
             proposed: 0,
             drawn: 0,
+            heavy: None,
             large: 0,
             next_large: FIRST_LARGE,
             seen: HashSet::new(),
@@ -186,6 +197,37 @@ impl Explorer {
         }
     }
 
+    /// Keeps most inputs light, which bounds the reference's work without measuring its time.
+    pub(super) fn frugal(self) -> Self {
+        Self { heavy: Some(0), ..self }
+    }
+
+    /// A large input that has not been proposed before, if one is due. It needs no lesson.
+    pub fn propose_large(&mut self) -> Option<Proposal> {
+        if self.ceiling < TOP_LEVEL - 1 || self.proposed < self.next_large || self.is_spent {
+            return None;
+        }
+        self.large += 1;
+        let generator = Generator::with_hints(&self.format, &self.hints);
+        let (is_planned, dice) = (self.large <= PLANNED_LARGE, &mut self.large_dice);
+        let is_top = self.ceiling == TOP_LEVEL && (is_planned || self.large.is_multiple_of(3));
+        let (level, seed) = (TOP_LEVEL - u8::from(!is_top), dice.0.bits());
+        let parent = self.by_answer.pick(dice).filter(|_| !is_planned && dice.one_in(3));
+        let stretched = parent.and_then(|(input, _)| generator.stretch(input, is_top));
+        let input = stretched.or_else(|| {
+            (0..4).find_map(|attempt| match is_top {
+                true => generator.case(self.large, attempt, seed ^ attempt as u64),
+                false => generator.sample(level, seed ^ attempt as u64),
+            })
+        });
+        // The bytes that go to large inputs stay in proportion to the number of small ones.
+        let (bytes, fewest) = if is_planned { (100_000, 8) } else { (20_000, 12) };
+        let length = input.as_ref().map_or(0, Vec::len) as u64;
+        self.next_large = self.proposed + fewest.max(length / bytes);
+        let input = input.filter(|input| self.seen.insert(blake3::hash(input)))?;
+        Some(Proposal { input, source: Source::Drawn(level), bisection: None })
+    }
+
     /// An input that meets the format and has not been proposed before, while any can be found.
     pub fn propose(&mut self) -> Option<Proposal> {
         let (format, hints) = (Arc::clone(&self.format), Arc::clone(&self.hints));
@@ -196,13 +238,21 @@ impl Explorer {
             if self.is_spent {
                 break;
             }
-            match self.attempt(&generator, attempt, repeated) {
-                None => failed += usize::from(repeated == 0 || attempt % 8 == 0),
-                Some((input, _)) if !self.seen.insert(blake3::hash(&input)) => {
-                    repeated += 1 + input.len() / 1000;
-                }
-                Some((input, source)) => return Some(self.proposal(input, source)),
+            let Some((input, source)) = self.attempt(&generator, attempt, repeated) else {
+                failed += usize::from(repeated == 0 || attempt % 8 == 0);
+                continue;
+            };
+            let heavy = self.heavy.filter(|_| generator.is_heavy(&input));
+            // The ration gives way where light inputs are hard to find.
+            let may_wait = attempt < 50 && matches!(source, Source::Drawn(_) | Source::Varied(_));
+            if may_wait && heavy.is_some_and(|count| count * ONE_HEAVY_IN > self.proposed) {
+                continue;
             }
+            if self.seen.insert(blake3::hash(&input)) {
+                self.heavy = heavy.map(|count| count + 1).or(self.heavy);
+                return Some(self.proposal(input, source, heavy.is_none()));
+            }
+            repeated += 1 + input.len() / 1000;
         }
         None
     }
@@ -217,16 +267,6 @@ impl Explorer {
             return Some(waiting);
         }
         let seed = self.dice.0.bits();
-        if self.ceiling == TOP_LEVEL && self.proposed >= self.next_large {
-            self.large += 1;
-            let input = (0..4).find_map(|it| generator.case(self.large, it, seed ^ it as u64));
-            // The time that goes to large inputs stays in proportion to that for small ones.
-            let (bytes, fewest) =
-                if self.large < PLANNED_LARGE { (100_000, 8) } else { (20_000, 20) };
-            self.next_large =
-                self.proposed + fewest.max(input.as_ref().map_or(0, Vec::len) as u64 / bytes);
-            return Some((input?, Source::Drawn(TOP_LEVEL)));
-        }
         // A small change to a valid input is likelier to be valid than a fresh draw is.
         let is_hard = self.refused > 2 || attempt > 2;
         if self.may_vary
@@ -248,12 +288,14 @@ impl Explorer {
         Some((generator.sample(level, seed)?, Source::Drawn(level)))
     }
 
-    fn proposal(&mut self, input: Vec<u8>, source: Source) -> Proposal {
+    fn proposal(&mut self, input: Vec<u8>, source: Source, is_light: bool) -> Proposal {
         self.proposed += 1;
-        self.drawn += usize::from(matches!(source, Source::Drawn(..TOP_LEVEL)));
+        self.drawn += usize::from(matches!(source, Source::Drawn(_)));
         self.credit += 1;
-        let may_start =
-            self.may_vary && input.len() <= LARGEST_PARENT && !matches!(source, Source::Step(_));
+        let may_start = self.may_vary
+            && is_light
+            && input.len() <= LARGEST_PARENT
+            && !matches!(source, Source::Step(_));
         let bisection = (may_start && self.credit > 0 && self.dice.one_in(2)).then(|| {
             self.credit -= GUESSED_RUNS * INPUTS_FOR_A_RUN;
             self.dice.0.bits()

@@ -1,14 +1,13 @@
 //! Makes the lines, the arrays and the rounds of an input, and makes a round again where it fails.
 
-use std::collections::HashSet;
-
-use super::shapes::{Plan, Sizes};
+use super::shapes::{Mesh, Plan, Sizes};
 use super::values::{self, Slot};
 use super::writer::{Rest, Writer};
 use crate::input::format::expr::{Span, saturate};
-use crate::input::format::model::{Item, Kind, Range, Repeat, Row, Test, Times};
+use crate::input::format::lists::Values;
+use crate::input::format::model::{Condition, Item, Kind, Range, Repeat, Row, Times};
 use crate::input::format::outlook::{Cost, Counted, has_sizes};
-use crate::input::format::read;
+use crate::input::format::read::Seen;
 use crate::input::format::repair::Repair;
 
 /// A `repeat until` declares no count, so it gets at most this many rounds.
@@ -22,13 +21,12 @@ pub struct Rounds {
     count: i64,
     /// The index of its first field.
     first: usize,
-    /// The values that each `distinct` has had, with its place.
-    seen: HashSet<(usize, Vec<u8>)>,
+    seen: Seen,
 }
 
 impl Rounds {
     pub fn new(count: i64, first: usize) -> Self {
-        Self { number: 0, count, first, seen: HashSet::new() }
+        Self { number: 0, count, first, seen: Seen::default() }
     }
 }
 
@@ -36,31 +34,34 @@ impl<'a> Writer<'a> {
     pub fn block(&mut self, items: &'a [Item], rounds: &mut Rounds) -> Option<()> {
         items.iter().enumerate().try_for_each(|(at, item)| match item {
             Item::Line(rows) => self.line(rows, &items[at + 1..], rounds),
-            Item::Repeat(repeat) => self.repeat(repeat, &items[at + 1..]),
+            Item::Repeat(repeat) => {
+                self.repeat(repeat, &items[at + 1..])?;
+                self.check(&repeat.conditions, rounds)
+            }
         })
     }
 
     fn line(&mut self, rows: &'a [Row], items: &'a [Item], rounds: &mut Rounds) -> Option<()> {
         let row = &rows[if rows.len() > 1 { self.alternative(rows, rounds) } else { 0 }];
-        self.is_line_begun = false;
         for index in row.fields.clone() {
-            let (start, rest) = (self.out.len(), Rest { row, items });
-            match &self.format.fields[index].count {
+            let (field, rest) = (&self.format.fields[index], Rest { row, items });
+            let (length, is_begun) = self.out.mark();
+            match &field.count {
                 Some(count) => self.array(index, count, rest)?,
                 None => self.single(index, rounds, rest)?,
             }
-            self.texts[index] = start..self.out.len();
-        }
-        row.claims().all(|claim| claim.breach(&self.values).is_none()).then_some(())?;
-        for condition in &row.conditions {
-            if let Test::Distinct(fields) = &condition.test {
-                let key = read::key(self.format, fields, &self.values, &self.out, &self.texts);
-                rounds.seen.insert((condition.at, key)).then_some(())?;
-            }
+            let (start, end) =
+                (length + usize::from(is_begun && !field.is_joined), self.out.text.len());
+            self.texts[index] = start.min(end)..end;
         }
         self.room.0[0] -= 1;
-        self.out.push(b'\n');
-        Some(())
+        self.out.end_line(row.ends_line);
+        self.check(&row.conditions, rounds)
+    }
+
+    fn check(&self, conditions: &[Condition], rounds: &mut Rounds) -> Option<()> {
+        let texts = (&self.out.text[..], &self.texts[..]);
+        rounds.seen.check(self.format, conditions, &self.values, texts, 0).ok()
     }
 
     /// Mostly at random. Else each kind comes in one stretch, or one kind is most of the lines.
@@ -99,20 +100,25 @@ impl<'a> Writer<'a> {
         let repair = Repair::new(self.format, rest.row, index, (slot.lo, slot.hi));
         if let Some(repair) = repair.as_ref().filter(|_| field.is_single()) {
             value = repair.single(value, &mut self.values, &mut self.dice);
+            self.looks += repair.breadth(&self.values);
         }
         if let Some(kept) = self.columns[index].get_mut(number) {
             *kept = value;
         }
         self.write(index, value, slot)?;
         if let Some(repair) = repair.filter(|_| !field.is_single()) {
-            repair.word(&mut self.out[self.last_word.clone()], &mut self.values, &mut self.dice);
+            repair.word(
+                &mut self.out.text[self.last_word.clone()],
+                &mut self.values,
+                &mut self.dice,
+            );
         }
         Some(())
     }
 
     fn array(&mut self, index: usize, range: &Range, rest: Rest<'a>) -> Option<()> {
         let (whole, is_listed) = (self.slot(index, 0, 0), self.format.fields[index].is_listed);
-        let before = (self.out.len(), self.room, self.is_line_begun);
+        let before = (self.out.mark(), self.room);
         // A later bound such as `max(a)..9` may hold only if every element is low.
         let is_lowered = is_listed && rest.row.claims().all(|claim| claim.last != Some(index));
         let hi = is_lowered.then(|| self.extreme(index, (whole.lo, whole.hi), true, rest));
@@ -121,8 +127,8 @@ impl<'a> Writer<'a> {
         let repair = Repair::new(self.format, rest.row, index, (whole.lo, whole.hi));
         if repair.is_some_and(|repair| repair.list(&mut self.values, &mut self.dice)) {
             let list = std::mem::take(&mut self.values.lists[index]);
-            self.out.truncate(before.0);
-            (self.room, self.is_line_begun) = (before.1, before.2);
+            self.out.rewind(before.0);
+            self.room = before.1;
             list.items().iter().try_for_each(|&value| self.write(index, value, whole))?;
         }
         if is_listed {
@@ -225,7 +231,7 @@ impl<'a> Writer<'a> {
         self.values.clear_lists(repeat.fields.clone());
         pool.0[0] -= self.draw_edges(repeat, count, pool.0[0])?;
 
-        let (outer, retries, start) = (self.plan, self.retries, self.out.len());
+        let (outer, retries, start) = (self.plan, self.retries, self.out.text.len());
         let large = match outer.sizes {
             Sizes::OneLarge => 0,
             Sizes::Skewed => self.dice.pick(&[0, count / 2, count - 1]),
@@ -248,11 +254,9 @@ impl<'a> Writer<'a> {
         }
         (self.plan, self.retries, self.room) = (outer, retries, pool.plus(after));
         if let Some(letters) = self.format.grid(repeat) {
-            values::place_once(&letters.once, &mut self.out[start..], &mut self.dice)?;
+            values::place_once(&letters.once, &mut self.out.text[start..], &mut self.dice)?;
         }
-        if let Times::UntilLine(last) = &repeat.times {
-            self.out.extend(last.bytes().chain([b'\n']));
-        }
+        self.out.end_rounds(repeat);
         Some(())
     }
 
@@ -268,26 +272,29 @@ impl<'a> Writer<'a> {
 
     /// Makes the round again until it can be completed, or too much work is lost.
     fn round(&mut self, repeat: &'a Repeat, rounds: &mut Rounds, share: Cost) -> Option<()> {
-        let (start, plan, first_looks) = (self.out.len(), self.plan, self.looks);
+        let (mark @ (start, _), plan, first_looks) = (self.out.mark(), self.plan, self.looks);
         if let Some(field) = repeat.round {
             self.values[field] = rounds.number + 1;
             self.outlook.spans[field] = Span::point(self.values[field].into());
         }
-        let listed = repeat.fields.clone().filter(|&index| self.format.fields[index].is_listed);
-        let columns =
-            Vec::from_iter(listed.map(|index| (index, self.values.lists[index].totals())));
+        let (fields, Values { lists, names, .. }) = (&self.format.fields, &self.values);
+        let kept = repeat.fields.clone().filter(|&it| fields[it].is_listed || fields[it].is_named);
+        let columns = Vec::from_iter(kept.map(|it| (it, lists[it].totals(), names[it].count())));
         for retries in 0.. {
             (self.retries, self.room, self.plan) = (retries, share, plan);
             let looks = self.looks;
             let is_whole = self.block(&repeat.body, rounds).is_some();
-            let first_line = || self.out[start..].split(|&byte| byte == b'\n').next();
+            let first_line = || self.out.text[start..].split(|&byte| byte == b'\n').next();
             let ends_early = matches!(&repeat.times, Times::UntilLine(last) if first_line() == Some(last.as_bytes()));
             if is_whole && !ends_early {
                 break;
             }
-            self.waste += 1 + (self.out.len() - start + self.looks - looks) / 16;
-            self.out.truncate(start);
-            columns.iter().for_each(|&(index, totals)| self.values.lists[index].rewind(totals));
+            self.waste += 1 + (self.out.text.len() - start + self.looks - looks) / 16;
+            self.out.rewind(mark);
+            for &(index, totals, names) in &columns {
+                self.values.lists[index].rewind(totals);
+                self.values.names[index].truncate(names);
+            }
             self.phrase = None;
             if self.waste > 300 + 4 * start || self.looks - first_looks > MOST_LOOKS {
                 return None;
@@ -302,7 +309,13 @@ impl<'a> Writer<'a> {
         let (vertices, first) = (graph.vertices.narrow_value(&self.values), repeat.fields.start);
         let (fewest, most) = graph.rules.edges(vertices.into());
         ((0..=room).contains(&vertices) && (fewest..=most).contains(&count.into())).then_some(())?;
-        let theme = self.styles[first].theme;
+        let mut theme = self.styles[first].theme;
+        // Other meshes seldom have the paths that these rules ask for.
+        if graph.rules.strong && !self.dice.one_in(4) {
+            theme.mesh = Mesh::Ring;
+        } else if graph.rules.path && !self.dice.one_in(4) {
+            theme.mesh = self.dice.pick(&[Mesh::Random, Mesh::Local, Mesh::Messy]);
+        }
         let edges =
             values::edges(vertices as usize, count as usize, graph.rules, &theme, &mut self.dice);
         for end in 0..2 {

@@ -12,6 +12,9 @@ const MOST_TOKENS: usize = 1000;
 /// A longer word in an answer is probably made up by the program, and not one of a fixed few.
 const LONGEST_VERDICT: usize = 16;
 
+/// A field with no more values than this is taken to add little to the reference's work.
+const NARROWEST_HEAVY: i128 = 12;
+
 /// A hash that is the same on every machine.
 pub type Mark = u64;
 
@@ -91,6 +94,23 @@ impl Gist {
 }
 
 impl Generator<'_> {
+    /// Whether the reference may need nearly as long as for the largest input. That is so where a size
+    /// is in the upper half of its range, or any number is if the format has no sizes.
+    pub(super) fn is_heavy(&self, input: &[u8]) -> bool {
+        let Ok(mut tree) = read::tree(self.format, input) else { return false };
+        let (has_sizes, mut is_heavy) = (self.usage.iter().any(|it| it.counts.is_some()), false);
+        walk(&self.format.body, &mut tree, &mut |site, part| {
+            if let (Site::Field(field), &mut Part::Number(value)) = (site, part)
+                && (self.usage[field].counts.is_some() || !has_sizes)
+            {
+                let span = self.spans[field];
+                is_heavy |=
+                    span.size() > NARROWEST_HEAVY && span.lo + span.hi < 2 * i128::from(value);
+            }
+        });
+        is_heavy
+    }
+
     /// Each trait of the input's fields, paired with how its answer starts.
     pub(super) fn traits(&self, input: &[u8], gist: &Gist) -> BTreeSet<Mark> {
         let Ok(mut tree) = read::tree(self.format, input) else { return BTreeSet::new() };

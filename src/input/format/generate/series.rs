@@ -17,7 +17,9 @@ use crate::input::format::model::Format;
 
 /// Candidates are studied so many at a time, whatever the number of jobs.
 const BATCH: usize = 8;
-/// Each chosen case among the first so many adds three batches, and each later one a single batch.
+/// The first chosen cases add five batches each, until there are so many. Those serve the first
+/// [`WELL_CHOSEN`] cases, and each later one adds a single batch.
+const FIRST_BATCHES: usize = 25;
 const WELL_CHOSEN: usize = 30;
 /// Later cases are drawn and not chosen, so that a large `count` stays quick.
 const MOST_CHOSEN: usize = 100;
@@ -49,7 +51,7 @@ pub trait Guide {
 enum Turn {
     /// It is the planned case with this index.
     Planned(usize),
-    /// It is a candidate. A typical one is of some size and was drawn afresh, if there is such a one.
+    /// It is a candidate. A typical one is of some size, has a rare answer and was drawn afresh, if it can be.
     Chosen { is_typical: bool },
 }
 
@@ -93,6 +95,9 @@ struct Made {
     candidates: VecDeque<(Proposal, Lesson)>,
     /// How many of the chosen cases have each mark.
     covered: HashMap<Mark, u64>,
+    /// How many candidates had each answer.
+    answers: HashMap<Mark, u64>,
+    batches: usize,
 }
 
 impl Series {
@@ -143,10 +148,13 @@ impl Made {
             cases: Vec::new(),
             digests: HashSet::new(),
             failure: None,
-            explorer: Explorer::new(Arc::clone(format), Arc::clone(&hints), CANDIDATE_LEVEL, own),
+            explorer: Explorer::new(Arc::clone(format), Arc::clone(&hints), CANDIDATE_LEVEL, own)
+                .frugal(),
             hints,
             candidates: VecDeque::new(),
             covered: HashMap::new(),
+            answers: HashMap::new(),
+            batches: 0,
         }
     }
 
@@ -202,13 +210,17 @@ impl Made {
         guide: &dyn Guide,
         is_typical: bool,
     ) -> Result<Option<(Kept, Vec<u8>)>> {
-        let batches = if self.cases.len() < WELL_CHOSEN { 3 } else { 1 };
+        let batches = match self.cases.len() {
+            ..WELL_CHOSEN => FIRST_BATCHES.saturating_sub(self.batches).min(5),
+            _ => 1,
+        };
         let digests = &self.digests;
         self.candidates.retain(|(it, _)| !digests.contains(&blake3::hash(&it.input)));
         for done in 0.. {
             if self.explorer.is_spent() || (done >= batches && !self.candidates.is_empty()) {
                 break;
             }
+            self.batches += 1;
             let batch = Vec::from_iter(std::iter::from_fn(|| self.explorer.propose()).take(BATCH));
             match guide.study(format, &self.hints, &batch)? {
                 Ok(outcomes) => batch
@@ -223,7 +235,9 @@ impl Made {
         }
         let rank = |&at: &usize| {
             let (Proposal { input, source, .. }, lesson) = &self.candidates[at];
-            let typical = (input.len() >= ROOMY, matches!(source, Source::Drawn(2..)));
+            // An answer that many inputs share, such as 0, is one that wrong programs get right too.
+            let is_telling = self.answers[&lesson.answer] <= 2;
+            let typical = (input.len() >= ROOMY, is_telling, matches!(source, Source::Drawn(2..)));
             (is_typical.then_some(typical), self.novelty(lesson))
         };
         let best = (0..self.candidates.len()).max_by_key(rank);
@@ -239,6 +253,7 @@ impl Made {
 
     fn learn(&mut self, proposal: Proposal, outcome: Result<Lesson, String>) {
         self.explorer.learn(&proposal, &outcome);
+        outcome.iter().for_each(|lesson| *self.answers.entry(lesson.answer).or_default() += 1);
         let is_new = proposal.source != Source::Sample
             && !self.digests.contains(&blake3::hash(&proposal.input));
         self.candidates.extend(outcome.ok().filter(|_| is_new).map(|it| (proposal, it)));

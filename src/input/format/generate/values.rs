@@ -315,10 +315,11 @@ pub fn edges(
     let mut edges = spanning(vertices, count, rules, theme, dice);
     fill(&mut edges, vertices, count, rules, theme.mesh, dice);
     let mut labels: Vec<usize> = (0..vertices).collect();
-    let keeps_labels = rules.ascending && rules.rooted;
+    let has_source = rules.rooted || rules.reachable || rules.path;
+    let keeps_labels = rules.ascending && has_source;
     if !keeps_labels && vertices > 1 && !dice.one_in(3) {
         // The first and the last vertex are often a problem's source and target.
-        let ends = usize::from(rules.rooted || dice.one_in(2));
+        let ends = usize::from(has_source || dice.one_in(2));
         dice.0.shuffle(&mut labels[ends..vertices - ends * usize::from(!rules.forest)]);
     }
     let may_turn = !(rules.directed || rules.acyclic || rules.rooted || dice.one_in(3));

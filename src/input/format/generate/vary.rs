@@ -10,11 +10,15 @@ use super::values::{Slot, special};
 use crate::input::format::dice::Dice;
 use crate::input::format::expr::saturate;
 use crate::input::format::model::Kind;
+use crate::input::format::outlook::{Counted, MOST_VALUES};
 use crate::input::format::read::{self, Part};
 use crate::input::format::tree::{self, Atom, Site, Way, change, walk};
 
 /// In a narrower range, small changes soon find every step.
 const NARROWEST_HALVED: u64 = 32;
+
+/// The sizes of an input that is stretched, but not as far as it can be.
+const MIDDLE_SIZE: i64 = 1000;
 
 /// Gives the reference's answer to an input, unless a validator objects to that.
 pub type Ask<'a> = &'a mut dyn FnMut(&[u8]) -> Result<Option<Vec<u8>>>;
@@ -27,11 +31,12 @@ impl Generator<'_> {
         let mut done = 0;
         for _ in 0..4 * changes {
             let mut changed = tree.clone();
-            let is_changed = match dice.below(12) {
+            let is_changed = match dice.below(14) {
                 0..4 => self.vary_number(&mut changed, dice),
                 4 => self.scale(&mut changed, dice),
                 5..8 => self.vary_word(&mut changed, dice),
                 8..10 => self.rearrange(&mut changed, dice),
+                10..12 => self.redraw(&mut changed, dice),
                 _ => self.cut(&mut changed, dice),
             };
             if let Some(text) = is_changed.and_then(|()| tree::write(self.format, &changed))
@@ -44,6 +49,47 @@ impl Generator<'_> {
             }
         }
         varied
+    }
+
+    /// A large input that repeats a small one, and so may keep what made that one's answer rare.
+    pub(super) fn stretch(&self, input: &[u8], is_whole: bool) -> Option<Vec<u8>> {
+        let mut tree = read::tree(self.format, input).ok().filter(|_| !self.format.is_quadratic)?;
+        let most = if is_whole { MOST_VALUES } else { MIDDLE_SIZE };
+        let longest = |field: usize| saturate(self.spans[field].hi).min(most);
+        let fields = &self.format.fields;
+        change(self.format, &mut tree, &mut |Atom { field, value, .. }| {
+            let is_size = self.usage[field].counts == Some(Counted::Items);
+            if is_size && fields[field].is_single() { value.max(longest(field)) } else { value }
+        });
+        each_word(self, &mut tree, &mut |field, word| {
+            if fields[field].depth == 0 && fields[field].count.is_none() {
+                *word = word.iter().copied().cycle().take(longest(field) as usize).collect();
+            }
+        });
+        let is_valid = |text: &Vec<u8>| text != input && read::validate(self.format, text).is_ok();
+        tree::write(self.format, &tree).filter(is_valid)
+    }
+
+    /// Gives all of one field's numbers or letters new values, and keeps the structure around them.
+    fn redraw(&self, tree: &mut Part, dice: &mut Dice) -> Option<()> {
+        let mut atoms = Vec::new();
+        change(self.format, tree, &mut |atom| {
+            let field = &self.format.fields[atom.field];
+            let is_size = field.is_single() && self.usage[atom.field].counts.is_some();
+            atoms.extend((!is_size && field.kind != Kind::Vertex).then_some(atom));
+            atom.value
+        });
+        let field = dice.choose(&atoms)?.field;
+        let old = Vec::from_iter(atoms.iter().filter(|it| it.field == field).map(|it| it.value));
+        let (lo, hi) = (*old.iter().min()?, *old.iter().max()?);
+        let (way, spread) = (dice.below(3), dice.magnitude(1, 100));
+        change(self.format, tree, &mut |atom| match way {
+            _ if atom.field != field => atom.value,
+            0 => dice.pick(&old),
+            1 => dice.between(lo, hi),
+            _ => lo.saturating_add(dice.between(0, spread)),
+        });
+        Some(())
     }
 
     /// The numbers and choices that their field leaves any freedom.

@@ -6,10 +6,12 @@ use super::hints::{self, Hints};
 use super::shapes::{Plan, Sizes, Text};
 use super::values::{self, Slot, Style, near_zero};
 use crate::input::format::dice::Dice;
-use crate::input::format::expr::{Expr, Span, Values, saturate};
-use crate::input::format::model::{Format, Item, Kind, Letters, Row};
+use crate::input::format::expr::{Expr, Span, saturate};
+use crate::input::format::lists::Values;
+use crate::input::format::model::{Format, Item, Kind, Letters, MOST_COMPARED, Row};
 use crate::input::format::outlook::{Cost, Counted, Found, Outlook, Usage, search};
 use crate::input::format::properties::{balance, filler, prime_near};
+use crate::input::format::tree::Page;
 
 /// Where a plan asks for many small tests.
 const MOST_TESTS: i64 = 2000;
@@ -44,8 +46,7 @@ pub struct Writer<'a> {
     /// How often it has looked ahead, which is most of the work under a hard condition.
     pub looks: usize,
     pub before: i64,
-    pub is_line_begun: bool,
-    pub out: Vec<u8>,
+    pub out: Page,
 }
 
 /// What follows a field within its round.
@@ -205,10 +206,10 @@ impl<'a> Writer<'a> {
     fn draw_phrase(&mut self, index: usize) -> Option<Vec<u8>> {
         let style = Some(&self.styles[index]).filter(|style| style.theme.text == Text::Known)?;
         let letters = &self.format.fields[index].letters()?.free;
-        let before = self
-            .out
-            .get(self.last_word.clone())
-            .filter(|word| !word.is_empty() && word.iter().all(|letter| letters.contains(letter)));
+        let before =
+            self.out.text.get(self.last_word.clone()).filter(|word| {
+                !word.is_empty() && word.iter().all(|letter| letters.contains(letter))
+            });
         let known = match &self.literals[index][..] {
             [] => &[before?],
             literals => literals,
@@ -217,6 +218,7 @@ impl<'a> Writer<'a> {
     }
 
     pub fn size(&mut self, counted: Counted, lo: i64, hi: i64) -> i64 {
+        let hi = if self.format.is_quadratic { hi.min(lo.max(MOST_COMPARED)) } else { hi };
         let dice = &mut self.dice;
         let size = match (self.plan.sizes, counted) {
             (Sizes::Least, _)
@@ -259,9 +261,7 @@ impl<'a> Writer<'a> {
 
     pub fn write(&mut self, index: usize, value: i64, slot: Slot) -> Option<()> {
         let field = &self.format.fields[index];
-        if std::mem::replace(&mut self.is_line_begun, true) {
-            self.out.push(b' ');
-        }
+        let start = self.out.begin(field);
         self.outlook.spans[index] = Span::point(value.into());
         match self.usage[index].steers || field.letters().is_some() {
             true => self.room = self.room.minus(self.outlook.value(index)),
@@ -270,29 +270,28 @@ impl<'a> Writer<'a> {
         if self.room.0[0] < 0 {
             return None;
         }
-        let start = self.out.len();
         match &field.kind {
             Kind::Word(letters) => self.word(index, letters, value as usize, slot)?,
             _ => {
                 self.before = value;
-                field.write(value, &mut self.out);
+                field.write(value, &self.values, &mut self.out.text);
             }
         }
-        self.format.record(&mut self.values, index, value, &self.out[start..]);
+        self.format.record(&mut self.values, index, value, &self.out.text[start..]);
         Some(())
     }
 
     fn word(&mut self, index: usize, letters: &Letters, length: usize, slot: Slot) -> Option<()> {
-        let (start, mut style) = (self.out.len(), self.styles[index].clone());
+        let (start, mut style) = (self.out.text.len(), self.styles[index].clone());
         let mut phrase = self.phrase.take().or_else(|| self.draw_phrase(index));
         if self.retries > 0 {
             (style.theme.text, style.theme.window) = (Text::Uniform, 1 << self.retries.min(8));
             phrase = None;
         }
         let place = (slot.position as usize, slot.count as usize);
-        values::word(&letters.free, length, place, &style, &mut self.dice, &mut self.out);
-        self.last_word = start..self.out.len();
-        let word = &mut self.out[start..];
+        values::word(&letters.free, length, place, &style, &mut self.dice, &mut self.out.text);
+        self.last_word = start..self.out.text.len();
+        let word = &mut self.out.text[start..];
         if let Some(phrase) = phrase {
             hints::embed(&phrase, word, &mut self.dice);
         }

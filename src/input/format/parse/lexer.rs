@@ -4,9 +4,9 @@ use crate::input::format::expr::HUGE;
 use crate::input::format::model::Error;
 
 /// Longer signs come before those that they start with.
-const SIGNS: [&str; 20] = [
+const SIGNS: [&str; 21] = [
     "..", "<=", ">=", "==", "!=", "<", ">", "+", "-", "*", "/", "%", "^", "(", ")", "[", "]", ",",
-    "|", "=",
+    "|", "=", "&",
 ];
 pub const MOST_PLACES: u32 = 18;
 

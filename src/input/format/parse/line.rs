@@ -11,6 +11,11 @@ use crate::input::format::properties::{BRACKETS, filler};
 
 impl Parser<'_> {
     pub fn line(&mut self) -> Parsed<Item> {
+        if self.peek().kind == lexer::Kind::Quoted(String::new()) {
+            let (at, (kind, range)) = (self.take().at, choice(vec![String::new()]));
+            let field = self.add("", at, kind, range)?;
+            return Ok(Item::Line(vec![self.row(field, false)?]));
+        }
         let mut rows = vec![self.row(self.owner, true)?];
         while self.accept("|") {
             self.hide(rows[0].fields.start);
@@ -32,32 +37,32 @@ impl Parser<'_> {
 
     fn check_alternatives(&self, rows: &[Row]) -> Parsed<()> {
         let mut seen = Vec::new();
-        for row in rows {
-            let fields = &self.format.fields[row.fields.clone()];
-            match &fields[0].kind {
-                Kind::Choice(words)
-                    if fields[0].count.is_none() && !words.iter().any(|it| seen.contains(&it)) =>
-                {
-                    seen.extend(words);
-                }
-                _ => {
-                    let message = "each alternative starts with fixed text of its own; write them \
-                                   like \"1\", x in 1..n | \"2\"";
-                    return Err(Error::new(fields[0].at, message));
-                }
+        for (row, number) in rows.iter().zip(1..) {
+            let first = &self.format.fields[row.fields.start];
+            let lead = first.lead();
+            if (lead.is_empty() && number < rows.len()) || lead.iter().any(|it| seen.contains(&it))
+            {
+                let message = "each alternative starts with fixed text of its own, but the last \
+                               need not; write them like \"1\", x in 1..n | \"2\"";
+                return Err(Error::new(first.at, message));
             }
+            seen.extend(lead);
         }
         Ok(())
     }
 
     /// The row has the fields from `first` on, of which `has_more` are still to be read.
     pub fn row(&mut self, first: usize, mut has_more: bool) -> Parsed<Row> {
-        let mut conditions = Vec::new();
+        let (mut conditions, mut is_joined) = (Vec::new(), false);
         while has_more {
             let index = self.field()?;
-            has_more = self.accept(",");
-            let field = &self.format.fields[index];
-            check_place(field, has_more, matches!(self.peek().kind, lexer::Kind::Quoted(_)))?;
+            let joins_next = self.accept("&");
+            has_more = joins_next || self.accept(",");
+            let is_text_next = matches!(self.peek().kind, lexer::Kind::Quoted(_));
+            let field = &mut self.format.fields[index];
+            (field.is_joined, field.is_part) = (is_joined, is_joined || joins_next);
+            is_joined = joins_next;
+            check_place(field, has_more, is_text_next)?;
             conditions.extend(even_length(field, index));
             if field.is_distinct && field.count.is_none() {
                 let text = format!("{} distinct", field.name);
@@ -68,7 +73,13 @@ impl Parser<'_> {
                 });
             }
         }
-        let mut is_joined = false;
+        conditions.extend(self.conditions()?);
+        Ok(Row { fields: first..self.owner, conditions, ends_line: !self.is_inline })
+    }
+
+    /// Parses each `where` that comes next.
+    pub fn conditions(&mut self) -> Parsed<Vec<Condition>> {
+        let (mut conditions, mut is_joined) = (Vec::new(), false);
         while is_joined || self.accept("where") {
             let (at, was_joined) = (self.peek().at, is_joined);
             let (test, has_or) = self.test()?;
@@ -79,7 +90,7 @@ impl Parser<'_> {
                 return Err(Error::new(at, format!("`and` beside `or` is ambiguous; {cure}")));
             }
         }
-        Ok(Row { fields: first..self.owner, conditions })
+        Ok(conditions)
     }
 
     /// Also gives whether it has an `or` outside parentheses.
@@ -131,9 +142,13 @@ fn even_length(field: &Field, index: usize) -> Option<Condition> {
 /// The end of the line must show where a field of open length ends. For an array, fixed text does too.
 fn check_place(field: &Field, has_more: bool, is_text_next: bool) -> Parsed<()> {
     let name = &field.name;
-    let has_spaces = field.letters().is_some_and(|it| it.allowed[usize::from(b' ')]);
+    let has_spaces = field.has_spaces();
     let has_once = field.letters().is_some_and(|it| !it.once.is_empty());
     let fault = match &field.count {
+        count if field.is_part && (count.is_some() || matches!(field.kind, Kind::Name(_))) => {
+            let cure = "join single numbers, words and texts, inside `repeat n on one line`";
+            format!("`{name}` cannot be a part of a token; {cure}")
+        }
         Some(_) if has_spaces || has_once => {
             format!("the words of `{name}` cannot have spaces or `once`; put one on each line")
         }
@@ -142,7 +157,9 @@ fn check_place(field: &Field, has_more: bool, is_text_next: bool) -> Parsed<()> 
                 "`{name}` has no fixed length, so only fixed text can follow; read its length first"
             )
         }
-        _ if has_more && has_spaces => format!("`{name}` may hold spaces; put it last on its line"),
+        _ if has_more && has_spaces && !field.is_part => {
+            format!("`{name}` may hold spaces; put it last on its line")
+        }
         _ => return Ok(()),
     };
     Err(Error::new(field.at, fault))
@@ -164,16 +181,11 @@ impl Parser<'_> {
             at,
             kind,
             range,
-            count: None,
-            is_sorted: false,
-            is_distinct: false,
-            is_descending: false,
-            is_prime: false,
-            is_listed: false,
             visible_until: usize::MAX,
             column_until: usize::MAX,
             depth: self.open.len(),
             most_rounds: self.open.last().copied().unwrap_or(1),
+            ..Field::default()
         });
         self.owner = fields.len();
         Ok(fields.len() - 1)
@@ -232,6 +244,9 @@ impl Parser<'_> {
         }
         if self.accept("one") {
             self.expect("of", "w one of \"yes\" \"no\"")?;
+            if self.peek().is_name() {
+                return self.earlier_word();
+            }
             let mut words = vec![self.fixed_word()?];
             while matches!(self.peek().kind, lexer::Kind::Quoted(_)) {
                 let word = self.fixed_word()?;
@@ -259,6 +274,26 @@ impl Parser<'_> {
         }
         let first = self.first_number()?;
         Ok((Kind::Integer, numbered(first, hi)))
+    }
+
+    /// Parses the name after `one of`.
+    fn earlier_word(&mut self) -> Parsed<(Kind, Range)> {
+        let name = self.take();
+        let source = self.find(&name, Names::All)?;
+        let field = &self.format.fields[source];
+        if field.letters().is_none_or(|it| it.is_grid && !it.once.is_empty()) {
+            let cure = format!("for a number, write it like where count({}, x) > 0", name.text);
+            return Err(Error::new(
+                name.at,
+                format!("`{}` is no list of words; {cure}", name.text),
+            ));
+        }
+        if field.count.is_some() || field.column_until <= self.owner {
+            self.find(&name, Names::Visible)?;
+        }
+        self.format.fields[source].is_named = true;
+        let hi = Bound { expr: self.listed(source, Query::Names), text: name.text.to_owned() };
+        Ok((Kind::Name(source), numbered(1, hi)))
     }
 
     /// 1, unless `from 0` follows.
@@ -357,8 +392,19 @@ impl Parser<'_> {
     }
 
     fn modifiers(&mut self, index: usize) -> Parsed<()> {
-        while let modifier @ ("distinct" | "sorted" | "prime") = self.peek().text {
+        while let modifier @ ("distinct" | "sorted" | "prime" | "width") = self.peek().text {
             let at = self.take().at;
+            if modifier == "width" {
+                let (width, span) = (self.whole()?.expr.constant(), self.spans()[index]);
+                let field = &mut self.format.fields[index];
+                let fits = |it: &i128| (1..=18).contains(it) && span.hi < 10_i128.pow(*it as u32);
+                let Some(width) = width.filter(fits).filter(|_| field.kind == Kind::Integer) else {
+                    let cure = "give 1 to 18 digits that hold it, like h in 0..23 width 2";
+                    return Err(Error::new(at, format!("`width` is for an integer; {cure}")));
+                };
+                field.width = width as usize;
+                continue;
+            }
             if modifier == "prime" {
                 if self.format.fields[index].kind != Kind::Integer {
                     return Err(Error::new(at, "`prime` is for integers `in` a range; remove it"));
@@ -368,13 +414,15 @@ impl Parser<'_> {
             }
             let is_descending = modifier == "sorted" && self.accept("descending");
             let field = &mut self.format.fields[index];
-            let is_number = matches!(field.kind, Kind::Integer | Kind::Decimal { .. });
+            let is_number =
+                matches!(field.kind, Kind::Integer | Kind::Decimal { .. } | Kind::Name(_));
             if field.count.is_none() && self.open.is_empty() {
                 let cure = "make it an array, or put its line in a `repeat`";
                 return Err(Error::new(at, format!("one value alone is not `{modifier}`; {cure}")));
             }
             if !is_number && (modifier == "sorted" || field.count.is_some()) {
-                let message = format!("`{modifier}` here is for numbers `in` a range; remove it");
+                let cure = "remove it, or read distinct words in `repeat n on one line`";
+                let message = format!("`{modifier}` here is for numbers `in` a range; {cure}");
                 return Err(Error::new(at, message));
             }
             field.is_sorted |= modifier == "sorted";

@@ -44,11 +44,21 @@ impl Parser<'_> {
             match keyword {
                 _ if keyword == "end" || self.peek().kind == lexer::Kind::End => return Ok(items),
                 "sum" => self.sum()?,
+                "where" => {
+                    let Some(Item::Repeat(last)) = items.last_mut() else {
+                        let message = "this `where` follows no `end`; put it on the line above";
+                        return Err(Error::new(at, message));
+                    };
+                    last.conditions.extend(self.conditions()?);
+                }
                 _ if is_after_eof => {
                     let message = "nothing can follow `repeat until eof`; move this line before it";
                     return Err(Error::new(at, message));
                 }
-                "repeat" => items.push(self.repeat()?),
+                "repeat" => {
+                    let repeat = self.repeat(items.last_mut())?;
+                    items.push(repeat);
+                }
                 "tree" | "graph" => items.push(self.graph()?),
                 _ => items.push(self.line()?),
             }
@@ -64,7 +74,7 @@ impl Parser<'_> {
         }
     }
 
-    fn repeat(&mut self) -> Parsed<Item> {
+    fn repeat(&mut self, before: Option<&mut Item>) -> Parsed<Item> {
         let at = self.take().at;
         let times = match self.accept("until") {
             false => Times::Count(self.whole()?),
@@ -76,6 +86,11 @@ impl Parser<'_> {
             _ => Bound::constant(MOST_COUNT),
         };
         let name = self.accept("as").then(|| self.new_name("repeat n as k")).transpose()?;
+        let was_inline = self.is_inline;
+        self.is_inline |= self.shares_line(before)?;
+        if self.is_inline && !matches!(times, Times::Count(_)) {
+            return Err(Error::new(at, "rounds that share a line need a count; give one"));
+        }
         self.line_end("repeat n, with what it repeats on the lines below")?;
         if self.open.len() == DEEPEST {
             return Err(Error::new(
@@ -103,9 +118,30 @@ impl Parser<'_> {
         if let ([Item::Line(_)], [only]) = (&body[..], &mut self.format.fields[first..])
             && let Kind::Word(letters) = &mut only.kind
         {
-            letters.is_grid = true;
+            letters.is_grid = !self.is_inline;
         }
-        self.close(Repeat { at, round, times, body, fields: first..self.owner, graph: None })
+        let ends_line = std::mem::replace(&mut self.is_inline, was_inline) && !was_inline;
+        let (fields, conditions) = (first..self.owner, Vec::new());
+        self.close(Repeat { at, round, times, body, fields, graph: None, ends_line, conditions })
+    }
+
+    /// Parses `on one line` or `on the same line`, under which the line `before` goes on.
+    fn shares_line(&mut self, before: Option<&mut Item>) -> Parsed<bool> {
+        let at = self.peek().at;
+        if !self.accept("on") {
+            return Ok(false);
+        }
+        let goes_on = !self.accept("one");
+        for word in &["the", "same", "line"][if goes_on { 0 } else { 2 }..] {
+            self.expect(word, "repeat n on one line, or repeat n on the same line")?;
+        }
+        match before {
+            _ if !goes_on || self.is_inline => {}
+            Some(Item::Line(rows)) => rows.iter_mut().for_each(|row| row.ends_line = false),
+            Some(Item::Repeat(repeat)) if repeat.ends_line => repeat.ends_line = false,
+            _ => return Err(Error::new(at, "no line comes just before; write `on one line`")),
+        }
+        Ok(true)
     }
 
     fn enter(&mut self, rounds: &Bound) {
@@ -152,8 +188,18 @@ impl Parser<'_> {
         let has_more = self.accept(",");
         let body = vec![Item::Line(vec![self.row(first_field, has_more)?])];
         let graph = Some(Graph { vertices: vertices.expr, first, rules });
-        let fields = first_field..self.owner;
-        self.close(Repeat { at, round: None, times: Times::Count(edges), body, fields, graph })
+        let (fields, times, conditions) =
+            (first_field..self.owner, Times::Count(edges), Vec::new());
+        self.close(Repeat {
+            at,
+            round: None,
+            times,
+            body,
+            fields,
+            graph,
+            ends_line: false,
+            conditions,
+        })
     }
 
     /// Parses a graph's rules, and the number of its first vertex.
@@ -177,15 +223,21 @@ impl Parser<'_> {
                 "directed" => &mut rules.directed,
                 "acyclic" => &mut rules.acyclic,
                 "forest" => &mut rules.forest,
+                "path" => &mut rules.path,
+                "reachable" => &mut rules.reachable,
+                "strong" => &mut rules.strong,
                 _ => {
-                    let known = "simple, loopless, connected, directed, acyclic, forest, ascending \
-                                 or from 0";
+                    let known = "simple, loopless, connected, directed, acyclic, forest, path, \
+                                 reachable, strong, ascending or from 0";
                     return Err(self.expected(known, "graph n m simple, w in 1..9"));
                 }
             };
             *rule = true;
             self.take();
         }
+        rules.reachable |= rules.strong;
+        rules.directed |= rules.reachable;
+        rules.connected |= rules.reachable;
         rules.no_repeats |= rules.forest;
         rules.no_loops |= rules.no_repeats || rules.acyclic || rules.ascending;
         Ok((rules, first))

@@ -2,7 +2,7 @@
 
 use super::lexer::{self, MOST_PLACES, Token};
 use crate::input::format::expr::{Expr, Listed, MOST_COUNT, Op, Query, Relation, Span};
-use crate::input::format::model::{Bound, Error, Format, Kind, Range};
+use crate::input::format::model::{Bound, Error, Format, Kind, MOST_COMPARED, Range};
 
 pub type Parsed<T> = Result<T, Error>;
 
@@ -16,6 +16,8 @@ pub struct Parser<'a> {
     pub owner: usize,
     /// The most rounds of each `repeat` that is open.
     pub open: Vec<i128>,
+    /// Whether the rounds of an open `repeat` share a line.
+    pub is_inline: bool,
     /// Whether `i` may stand for a position here.
     pub has_position: bool,
     /// How many terms the current line has had.
@@ -33,6 +35,7 @@ impl<'a> Parser<'a> {
             format,
             owner: 0,
             open: Vec::new(),
+            is_inline: false,
             has_position: false,
             terms: 0,
             nesting: 0,
@@ -96,6 +99,8 @@ impl<'a> Parser<'a> {
 /// These two limits bound the depth of recursion.
 const MOST_TERMS: usize = 200;
 const MOST_NESTED: usize = 40;
+/// A condition on each element of an earlier list is worked out at most so often for that list.
+const MOST_PAIRS: i128 = 100_000_000;
 const LEVELS: [&[(&str, Op)]; 2] =
     [&[("+", Op::Add), ("-", Op::Sub)], &[("*", Op::Mul), ("/", Op::Div), ("%", Op::Rem)]];
 
@@ -242,6 +247,12 @@ impl Parser<'_> {
         let has_one_name = self.peek().is_name() && self.ahead(1).text == ")";
         let (op, query) = match function.text {
             "len" => return self.length(names),
+            "different" => {
+                let name = self.take();
+                let field = self.find_list(&name, names)?;
+                return Ok((self.listed(field, Query::Different), 0));
+            }
+            "count" if self.ahead(1).text == "," => return Ok((self.times(names)?, 0)),
             "count" => return Ok((self.count(names)?, 0)),
             "abs" => {
                 let Scaled { expr, places, .. } = self.expression(names)?;
@@ -252,7 +263,8 @@ impl Parser<'_> {
             "max" => (Op::Max, has_one_name.then_some(Query::Max)),
             "gcd" => (Op::Gcd, None),
             other => {
-                let cure = "use min, max, sum, count, len, abs or gcd, or write a product with *";
+                let cure = "use min, max, sum, count, different, len, abs or gcd, or write a \
+                            product with *";
                 let message = format!("there is no function `{other}`; {cure}");
                 return Err(Error::new(function.at, message));
             }
@@ -286,6 +298,18 @@ impl Parser<'_> {
         }
     }
 
+    /// Parses the arguments of `count(a, 5)`.
+    fn times(&mut self, names: Names) -> Parsed<Expr> {
+        let (name, _) = (self.take(), self.take());
+        let field = self.find_list(&name, names)?;
+        if let [first, ..] = self.format.fields[field].choices() {
+            let cure = format!("write it like count({}[i] == {first:?})", name.text);
+            return Err(Error::new(name.at, format!("`{}` is text; {cure}", name.text)));
+        }
+        let value = self.expression(names)?.bound(self.format.fields[field].places())?;
+        Ok(self.listed(field, Query::Times(value.expr)))
+    }
+
     fn count(&mut self, names: Names) -> Parsed<Expr> {
         let outer = std::mem::replace(&mut self.has_position, true);
         let (test, _) = self.joined(names, &["and", "or"])?;
@@ -301,9 +325,8 @@ impl Parser<'_> {
         }
     }
 
-    /// The field through whose list the `i` of a condition runs, if it has one. A list is run
-    /// through once for each time that it is read, so that reading takes linear time.
-    pub fn runs_through(&self, test: &Scaled, names: Names) -> Parsed<Option<usize>> {
+    /// The field through whose list the `i` of a condition runs, if it has one.
+    pub fn runs_through(&mut self, test: &Scaled, names: Names) -> Parsed<Option<usize>> {
         let has_i = |expr: &Expr| expr.terms(false).contains(&&Expr::Position);
         if !has_i(&test.expr) {
             return Ok(None);
@@ -320,8 +343,15 @@ impl Parser<'_> {
                 if names == Names::All || depth == self.open.len() {
                     return Ok(Some(index));
                 }
-                "`i` runs only through a list that this round has read whole; name one element, \
-                 or number the rounds like repeat n as k"
+                let length = self.listed(index, Query::Length).span(&self.spans()).hi;
+                let rounds = self.open.iter().skip(depth);
+                let pairs = rounds.fold(length, |pairs, &rounds| Op::Mul.apply(pairs, rounds));
+                if pairs <= MOST_PAIRS {
+                    self.format.is_quadratic |= pairs > i128::from(MOST_COMPARED).pow(2);
+                    return Ok(Some(index));
+                }
+                "`i` runs only through 100,000,000 elements in all the rounds; use distinct(x, y) \
+                 or count(a, x), or name a `validator`"
             }
             None => {
                 "`i` is used before it is read; declare it earlier, or write a[i] for each element"
@@ -330,7 +360,7 @@ impl Parser<'_> {
         Err(Error::new(test.at, fault))
     }
 
-    fn listed(&self, index: usize, query: Query) -> Expr {
+    pub fn listed(&self, index: usize, query: Query) -> Expr {
         let (field, number) = (&self.format.fields[index], Expr::Number);
         let [fewest, most] = match (&field.count, field.letters()) {
             (Some(Range { lo, hi }), _) => {
@@ -340,7 +370,7 @@ impl Parser<'_> {
                     _ => [number(0), number(hi.expr.span(&self.spans()).hi.min(MOST_COUNT))],
                 }
             }
-            (_, Some(_)) => [Expr::Field(index), Expr::Field(index)],
+            (_, Some(_)) if query != Query::Names => [Expr::Field(index), Expr::Field(index)],
             _ => [number(0), number(field.most_rounds)],
         };
         let [lo, hi] = match (&field.count, field.letters()) {
@@ -356,8 +386,8 @@ impl Parser<'_> {
         let within = match &query {
             Query::At(_) if field.count.is_some() => [number(0), hi],
             Query::At(_) => [lo, hi],
-            Query::Length => [fewest, most],
-            Query::Count(_) => [number(0), most],
+            Query::Length | Query::Names => [fewest, most],
+            Query::Count(_) | Query::Times(_) | Query::Different => [number(0), most],
             Query::Sum if field.count.is_some() => [times(fewest, lo), times(most, hi)],
             Query::Sum => [times(most.clone(), lo), times(most, hi)],
             Query::Min | Query::Max if field.count.is_some() => {
