@@ -6,7 +6,8 @@ number=0 is_solution=
 compile() { eval "$MINOS_COMPILER \"\$@\""; }
 
 if [ "$step" = prepare ]; then
-    compile -c -x c++-header framework.h -o framework.h.gch
+    precompile() { compile -c -x c++-header "$1" -o "$1.gch"; }
+    { [ -e lean.h ] && precompile lean.h 2>/dev/null; } || precompile framework.h
     for source; do
         number=$((number + 1))
         compile -c "./$source" -o ".build/$number.o"
@@ -28,6 +29,8 @@ for source; do
         *) compile "-Dmain=own_main_$number" -c "./$source" -o "$object" ;;
         esac
         ar rcs .build/solution.a "$object"
+    elif [ -e "$shared/lean.h.gch" ] && compile -include "$shared/lean.h" -c "./$source" -o "$object" 2>/dev/null; then
+        set -- "$@" "$object"
     elif grep 'define  *CATCH_CONFIG_' "./$source" | grep -qv CATCH_CONFIG_MAIN; then
         # The precompiled header would not have the options that this file sets.
         compile -c "./$source" -o "$object"

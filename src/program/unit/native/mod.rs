@@ -28,11 +28,19 @@ const CPP_HEADERS: [&str; 4] = ["h", "hpp", "hh", "hxx"];
 /// The sources of a framework that the teacher has copied into the assignment.
 const VENDORED: [&str; 4] =
     ["gtest-all.cc", "gmock-all.cc", "gtest_main.cc", "catch_amalgamated.cpp"];
+/// GCC instantiates a precompiled header's templates again in each build, and GoogleTest's matchers
+/// and death tests take a quarter of that build. A file that fails without them gets the whole header.
+const LEAN_GTEST: &str = "#define GOOGLETEST_INCLUDE_GTEST_GTEST_DEATH_TEST_H_
+#define GOOGLETEST_INCLUDE_GTEST_GTEST_MATCHERS_H_
+#include <atomic>
+namespace testing { namespace internal { class DefaultDeathTestFactory; } }
+";
 
 regex!(GO_TEST = r"(?m)^func (Test\w*\(\w+ \*testing\.T\b|Example\w*\(\)|Fuzz)");
 regex!(RUST_EQUALITY = r"\bimpl\b[^{;]*\bPartialEq\b([^{;]*)");
 regex!(CPP_EQUALITY = r"\boperator\s*==");
 regex!(CATCH2_2 = r#"#\s*include\s*["<][^">]*\bcatch\.hpp"#);
+regex!(GTEST_IN_FULL = r"DEATH|_EXIT|gmock|namespace\s+(::)?testing");
 regex!(CPP_MAIN = r"\b(int|void)\s+main\s*\(");
 regex!(
     CPP_FRAMEWORK =
@@ -60,12 +68,10 @@ impl Plan<'_> {
     }
 
     /// The text of the solution's and the teacher's files, without the framework's.
-    fn code(&self, extensions: &[&str]) -> Vec<&str> {
+    fn code(&self, is_code: impl Fn(&str) -> bool) -> Vec<&str> {
         let files = self.solution.iter().chain(&self.given);
-        let is_code = |name: &String| {
-            extensions.contains(&extension_of(name)) && !self.shared_files.contains_key(name)
-        };
-        files.filter(|(name, _)| is_code(name)).map(|(_, file)| file.text()).collect()
+        let own = files.filter(|(name, _)| is_code(name) && !self.shared_files.contains_key(*name));
+        own.map(|(_, file)| file.text()).collect()
     }
 
     /// Has one program run in each of `folders`.
@@ -153,7 +159,8 @@ pub(super) fn cargo(plan: &mut Plan) -> Result<()> {
         plan.framework.env.insert("MINOS_SOURCES".to_owned(), settings.to_string());
     }
     // A derived comparison is always true only of a type with one value, and so is left alone.
-    let headers = plan.code(&["rs"]).into_iter().flat_map(|code| RUST_EQUALITY.captures_iter(code));
+    let code = plan.code(|name| extension_of(name) == "rs");
+    let headers = code.into_iter().flat_map(|code| RUST_EQUALITY.captures_iter(code));
     let types = headers.filter_map(|found| found.get(1)).flat_map(|rest| words(rest.as_str()));
     let types = BTreeSet::from_iter(types.filter(|word| word.starts_with(char::is_uppercase)));
     let types = Vec::from_iter(types).join("|");
@@ -195,7 +202,7 @@ pub(super) fn go(plan: &mut Plan) -> Result<()> {
         !name.ends_with("_test.go") || named.contains(name) || !GO_TEST.is_match(file.text())
     });
     let is_needed = |name: &str| {
-        named.iter().any(|it| it == name)
+        name.ends_with("_test.go") && packages.contains(&folder_of(name))
             || ["go.mod", "go.sum"].contains(&file_of(name))
             || name.starts_with(&format!("{top}vendor/"))
     };
@@ -209,9 +216,9 @@ pub(super) fn go(plan: &mut Plan) -> Result<()> {
         _ => format!("./{package}"),
     };
     plan.targets = packages.iter().map(target).collect();
-    let below = packages.iter().map(|it| it.strip_prefix(&top).unwrap_or(it).to_owned());
-    let arguments = Vec::from_iter([top.clone()].into_iter().chain(below));
-    plan.build_with(include_str!("go.sh"), Some(&[top]), &arguments);
+    let below = packages.iter().map(|it| it.strip_prefix(&top).unwrap_or(it));
+    let arguments = Vec::from_iter([&*top].into_iter().chain(below).map(String::from));
+    plan.build_with(include_str!("go.sh"), Some(&arguments), &arguments);
     Ok(())
 }
 
@@ -265,11 +272,14 @@ pub(super) fn cpp(builder: &Builder, plan: &mut Plan) -> Result<()> {
     };
     (row.build, row.shared) =
         (with(format!("{compiler} {own}"), &row.build), with(compiler, &row.shared));
-    let code = plan.code(&[CPP_SOURCES, CPP_HEADERS].concat());
-    if code.iter().any(|code| CPP_EQUALITY.is_match(code)) {
+    if plan.code(is_cpp).iter().any(|code| CPP_EQUALITY.is_match(code)) {
         plan.try_equality("operator==");
     }
     Ok(())
+}
+
+fn is_cpp(name: &str) -> bool {
+    CPP_SOURCES.iter().chain(&CPP_HEADERS).any(|it| *it == extension_of(name))
 }
 
 /// Gives the shared build the teacher's copy of the framework, if there is one, and a header that
@@ -310,6 +320,12 @@ fn share_framework(plan: &mut Plan) -> (Vec<String>, &'static str) {
         let main = File::source(format!("#define CATCH_CONFIG_MAIN\n{include}"));
         shared.insert("framework.cpp".to_owned(), main);
         sources.push("framework.cpp".to_owned());
+    }
+    let needs_all = |(name, file): (&String, &File)| {
+        !shared.contains_key(name) && is_cpp(name) && GTEST_IN_FULL.is_match(file.text())
+    };
+    if is_gtest && !plan.given.iter().any(needs_all) {
+        shared.insert("lean.h".to_owned(), File::source(format!("{LEAN_GTEST}{include}")));
     }
     shared.insert("framework.h".to_owned(), File::source(include));
     plan.shared_files = shared;
