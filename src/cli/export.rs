@@ -10,9 +10,9 @@ use crate::base::files::{self, shown};
 use crate::base::text::{self, paths::has_extension};
 use crate::cli::prepare::Request;
 use crate::judge::Judge;
-use crate::problem::{Action, Problems};
+use crate::problem::{Action, Case, Problems};
 use crate::runner::Runner;
-use crate::setter::export::{cms, domjudge, gradescope, kattis, students};
+use crate::setter::export::{cms, domjudge, gradescope, kattis, require_planned, students};
 use crate::setter::statement::{self, Medium};
 
 const EXAMPLES: &str = "\
@@ -104,6 +104,11 @@ fn write_statement(args: &Args, terminal: &Terminal, runner: &Runner) -> Result<
         _ => bail!("a statement is one file; give --out a name that ends in .html or .pdf"),
     };
     let (problems, language) = (prepared(args, terminal, runner)?, args.lang.as_deref());
+    for member in &problems.members {
+        let is_sample =
+            |it: &Case| it.group.starts_with("sample") || member.problem.samples.contains(&it.id);
+        require_planned(&member.problem, is_sample).map_err(|error| member.blame(error))?;
+    }
     let rendered = match problems.is_set() {
         true => statement::render_booklet(&problems, runner, language, medium)?,
         false => {

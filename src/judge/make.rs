@@ -379,9 +379,11 @@ impl Judge<'_> {
         groups: &[&str],
     ) -> Result<Option<String>> {
         let by_group = settings.validator_args.name_the_group();
-        for source in &self.problem.validators {
+        for (place, source) in self.problem.validators.iter().enumerate() {
             for group in groups.iter().take(if by_group { usize::MAX } else { 1 }) {
-                if let Some(why) = self.ask_validator(source, input, settings, group)? {
+                if let Some(args) = settings.validator_args.in_group(place, source, group)
+                    && let Some(why) = self.ask_validator(source, input, settings, &args)?
+                {
                     let is_named = by_group && !group.is_empty();
                     return Ok(Some(if is_named {
                         format!("in the group {group}, {why}")
@@ -399,12 +401,11 @@ impl Judge<'_> {
         source: &Source,
         input: Data,
         settings: &Settings,
-        group: &str,
+        args: &[String],
     ) -> Result<Option<String>> {
         let validator = self.tool(source)?;
-        let args = settings.validator_args.of(source, group);
         let mut said = Head::new(4 * LONGEST_COMPLAINT);
-        let outcome = self.run_tool(&validator, &args, Some((input, settings)), &mut said)?;
+        let outcome = self.run_tool(&validator, args, Some((input, settings)), &mut said)?;
         let ending = outcome.describe(&TOOL_LIMITS);
         if outcome.stopped.is_some() || matches!(outcome.exit, Exit::NotStarted(_)) {
             bail!("the validator {} {ending}", validator.name);

@@ -77,7 +77,8 @@ impl Settings {
             hint,
         } = self;
         let mut hasher = Hasher::default();
-        hasher.value((limits, args, env, input_file, expected, validator_args, verbatim));
+        let ValidatorArgs { for_all, by_name, last, by_group } = &**validator_args;
+        hasher.value((limits, args, env, input_file, expected, (for_all, by_name, last), verbatim));
         hasher.value((max_score.map(f64::to_bits), extract, answer_lines, hidden, skip, xfail));
         hasher.value((Vec::from_iter(files.iter().map(|(_, name)| name)), interactor.is_some()));
         let written = [&patterns.workdir, &patterns.stdin].map(|it| it.as_ref().map(|it| &it.text));
@@ -87,6 +88,7 @@ impl Settings {
         if *memcheck || hint.is_some() {
             hasher.value((memcheck, hint));
         }
+        by_group.iter().for_each(|validator| _ = hasher.value(validator));
         if let Checker::Compare(rules) = checker {
             hasher.value(serde_json::to_string(rules).ok());
         }
@@ -320,11 +322,23 @@ pub struct ValidatorArgs {
     pub by_name: BTreeMap<String, Vec<String>>,
     /// They follow the others, for every validator.
     pub last: Vec<String>,
+    /// If there are any, a group has at most one validator, given here by its place among the
+    /// problem's and with its arguments. The empty name stands for all other groups.
+    pub by_group: BTreeMap<String, (Option<usize>, Vec<String>)>,
 }
 
 impl ValidatorArgs {
     pub fn name_the_group(&self) -> bool {
-        self.for_all.iter().any(|arg| arg.contains(GROUP_PLACEHOLDER))
+        !self.by_group.is_empty() || self.for_all.iter().any(|arg| arg.contains(GROUP_PLACEHOLDER))
+    }
+
+    /// The arguments of the problem's validator at `place`, unless it is not for this group.
+    pub fn in_group(&self, place: usize, validator: &Source, group: &str) -> Option<Vec<String>> {
+        let Some((own, args)) = self.by_group.get(group).or(self.by_group.get("")) else {
+            return Some(self.of(validator, group));
+        };
+        let args = args.iter().map(|arg| arg.replace(GROUP_PLACEHOLDER, group));
+        (*own == Some(place)).then(|| args.collect())
     }
 
     pub fn of(&self, validator: &Source, group: &str) -> Vec<String> {

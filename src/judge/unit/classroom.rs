@@ -1,17 +1,15 @@
 //! Runs the commands of an `autograding.json`. What they are to print never enters the sandbox.
 
-use std::io::Read;
-
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::pass::{Ending, Pass};
-use super::process::{Launch, death};
+use super::process::{self, Launch, death};
 use crate::base::text::shorten;
 use crate::judge::Judge;
 use crate::program::pattern::regex;
 use crate::program::unit::{Comparison, Step};
 use crate::result::Verdict;
-use crate::runner::{Bounds, Cell, Exit, Input, Request};
+use crate::runner::{Bounds, Cell, Exit, Request};
 
 regex!(
     NOT_FOUND =
@@ -49,16 +47,11 @@ fn run(step: &Step, cell: &mut Cell, memory: &mut u64) -> Result<Ending> {
         }
         cell.command.args = vec!["-c".into(), script.into()];
         cell.bounds = Bounds { cpu: left, wall: left, ..cell.bounds };
-        let (mut input, mut printed) = (input.as_bytes(), Vec::new());
-        let mut running = cell.start(Input::CopyOf(&mut input))?;
-        running.read_to_end(&mut printed)?;
-        let outcome = running.finish()?;
+        let (outcome, printed) = process::run(cell, input)?;
         let failed = death(&outcome, &cell.bounds, step.time);
         (left, *memory) = (left.saturating_sub(outcome.cpu), outcome.memory.max(*memory));
         (passed.cpu, passed.printed) = (step.time - left, String::from_utf8_lossy(&printed).into());
-        if matches!(outcome.exit, Exit::NotStarted(_)) {
-            bail!("the tests {}", outcome.describe_within(&cell.bounds));
-        } else if outcome.succeeded() {
+        if outcome.succeeded() {
             continue;
         }
         let absent = NOT_FOUND.captures(&failed.trace);

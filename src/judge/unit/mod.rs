@@ -38,11 +38,12 @@ pub struct Batches<'a> {
 }
 
 /// Tests that can share a process. A hidden test never shares one with a visible test.
+#[derive(Default)]
 struct Batch<'a> {
     all: Vec<(&'a Case, &'a UnitTest)>,
     /// Those that have not ended in this round. To ask for a test again starts another round.
     waiting: Vec<(&'a Case, &'a UnitTest)>,
-    /// By id, the result of each round with what the test printed.
+    /// This holds, by id, the result of each round with what the test printed.
     done: HashMap<&'a str, VecDeque<(CaseResult, String)>>,
     stage: Option<Stage>,
     /// The most tests to give the next process, after one that could not say which test had ended it.
@@ -64,16 +65,7 @@ impl<'a> Batches<'a> {
             all[index].push((case, test));
             by_id.insert(case.id.as_str(), index);
         }
-        let batch = |all| {
-            Mutex::new(Batch {
-                all,
-                waiting: Vec::new(),
-                done: HashMap::new(),
-                stage: None,
-                width: None,
-                together: None,
-            })
-        };
+        let batch = |all| Mutex::new(Batch { all, ..Batch::default() });
         Self { all: all.into_iter().map(batch).collect(), by_id }
     }
 

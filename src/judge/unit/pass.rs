@@ -9,6 +9,7 @@ use crate::program::unit::Test;
 use crate::result::Verdict;
 
 const LONGEST_MESSAGE: usize = 300;
+const LONGEST_TRACE: usize = 4000;
 
 #[derive(Clone)]
 pub struct Ending {
@@ -39,6 +40,17 @@ impl Ending {
             met_wildcard: false,
             share: None,
         }
+    }
+
+    pub fn failure(verdict: Verdict, message: &str, trace: &str) -> Self {
+        let message = if message.trim().is_empty() { "the test failed" } else { message };
+        Self { trace: shorten(trace.trim(), LONGEST_TRACE), ..Self::new(verdict, message) }
+    }
+
+    /// The same ending, after as many seconds as a report says.
+    pub fn timed(self, seconds: &str) -> Self {
+        let cpu = Duration::try_from_secs_f64(seconds.parse().unwrap_or(0.0));
+        Self { cpu: cpu.unwrap_or_default(), ..self }
     }
 
     pub fn skipped() -> Self {
@@ -80,7 +92,7 @@ pub struct Pass {
     pub has_lighter_runner: bool,
     /// Why the report cannot be read.
     pub damage: Option<String>,
-    /// For all other tests, unless another process could still run them.
+    /// The ending of all other tests, unless another process could still run them.
     pub rest: Option<Ending>,
     pub memory: u64,
     pub was_alone: bool,
@@ -92,7 +104,7 @@ pub struct Pass {
     found: Vec<Test>,
     /// Where each name is in `found`.
     found_at: HashMap<String, usize>,
-    /// By the name of a test, or of a file or class for all its tests that had not ended.
+    /// Each has the name of a test, or of a file or class for all its tests that had not ended.
     endings: Vec<(String, Ending)>,
     /// Where each name is in `endings`.
     places: HashMap<String, Vec<usize>>,
@@ -155,7 +167,7 @@ impl Pass {
         &self.endings
     }
 
-    /// The first that is the test's own, or a failure of something that holds it. A pass gives way
+    /// The first ending that is the test's own, or a failure of something that holds it. A pass gives way
     /// to any later failure of the test's own.
     pub fn ending_of(&self, test: &str) -> Option<&Ending> {
         let places = |name: &str| self.places.get(name).into_iter().flatten().copied();

@@ -12,9 +12,9 @@ use crate::judge::Judge;
 use crate::problem::Settings;
 use crate::program::unit::{Selects, Staged, Test, Tests, files_read};
 use crate::result::Verdict;
-use crate::runner::{Bounds, Exit, Input, Outcome, Request, Stop};
+use crate::runner::{Bounds, Cell, Exit, Input, Outcome, Request, Stop};
 
-/// For starting the framework and importing the solution, beyond one test's limit.
+/// A process may take this long beyond one test's limit, to start the framework and import the solution.
 pub const START: Duration = Duration::from_secs(4);
 
 #[derive(Clone, Copy)]
@@ -71,15 +71,7 @@ impl Judge<'_> {
         let mut cell = self.runner.cell(Request { command, bounds, access: access.into() })?;
         staged.write(cell.preload())?;
         cell.link(&self.secrets.links)?;
-        let input = reader.input(&orders);
-        let mut input = input.as_bytes();
-        let mut running = cell.start(Input::CopyOf(&mut input))?;
-        let mut stdout = Vec::new();
-        running.read_to_end(&mut stdout)?;
-        let outcome = running.finish()?;
-        if matches!(outcome.exit, Exit::NotStarted(_)) {
-            bail!("the tests {}", outcome.describe_within(&bounds));
-        }
+        let (outcome, stdout) = run(&mut cell, &reader.input(&orders))?;
 
         let folder = format!("{}/", cell.inner_dir().display());
         let stdout = String::from_utf8_lossy(&stdout).replace(&folder, "");
@@ -103,6 +95,18 @@ impl Judge<'_> {
         pass.stderr = outcome.stderr_whole;
         Ok(pass)
     }
+}
+
+/// Runs the cell's command on `input`, and returns how it ended and its standard output.
+pub(super) fn run(cell: &mut Cell, input: &str) -> Result<(Outcome, Vec<u8>)> {
+    let (mut input, mut stdout) = (input.as_bytes(), Vec::new());
+    let mut running = cell.start(Input::CopyOf(&mut input))?;
+    running.read_to_end(&mut stdout)?;
+    let outcome = running.finish()?;
+    if matches!(outcome.exit, Exit::NotStarted(_)) {
+        bail!("the tests {}", outcome.describe_within(&cell.bounds));
+    }
+    Ok((outcome, stdout))
 }
 
 fn reader_named(name: &str) -> Result<&'static dyn Reader> {

@@ -21,7 +21,7 @@ use crate::program::Program;
 use crate::program::unit::{Answer, Naming, Offer, Selects, Test, Tests};
 use crate::result::Verdict;
 
-/// For all of a group's tests on the reference.
+/// The reference may take this long on all of a group's tests.
 const GENEROUS: Duration = Duration::from_secs(120);
 /// The runs that may be spent on finding the files that the tests need and do not read.
 const MOST_PROBES: usize = 100;
@@ -111,15 +111,9 @@ impl Surveyor<'_> {
     pub fn by_stand_in(&self, program: &Program) -> Result<Survey> {
         let (best, _) = self.choose(program, false)?;
         let Attempt { tests, listed, given, .. } = best;
-        let (framework, naming) = (tests.framework().name.clone(), tests.naming);
-        Ok(Survey {
-            framework,
-            naming,
-            needed: given.into_iter().collect(),
-            listed,
-            exits_cleanly: false,
-            answer: tests.answer,
-        })
+        let (framework, needed) = (tests.framework().name.clone(), given.into_iter().collect());
+        let Tests { naming, answer, .. } = tests;
+        Ok(Survey { framework, naming, needed, listed, exits_cleanly: false, answer })
     }
 
     /// Fails unless the reference passes, both among all the files and as a submission will be run.
@@ -238,7 +232,12 @@ impl Surveyor<'_> {
             tests.answer = self.judge.builder.consult(program, &tests, is_reference)?;
         }
         let (mut pass, mut own, mut given) = (Pass::default(), Vec::new(), Vec::new());
-        match self.judge.builder.stage(program, &tests, true).map_err(Unavailable)? {
+        match self
+            .judge
+            .builder
+            .stage(program, &tests, true)
+            .map_err(|why| anyhow!(Unavailable(why)))?
+        {
             Err(failure) => {
                 let ending = Ending::new(Verdict::Ce, &failure.reason);
                 pass.end(String::new(), Ending { trace: failure.output, ..ending });
@@ -335,8 +334,6 @@ impl std::fmt::Display for Unavailable {
         write!(f, "{:#}", self.0)
     }
 }
-
-impl std::error::Error for Unavailable {}
 
 /// The fewest of `more` with which `known` works, where it does with all and does not with none.
 fn fewest(

@@ -1,5 +1,8 @@
 //! What a runner's own code is given to complete.
 
+use std::env;
+use std::path::PathBuf;
+
 use super::{Framework, Tests};
 use crate::base::text::paths::extension_of;
 use crate::program::runnable::Program;
@@ -58,4 +61,10 @@ impl Plan<'_> {
         };
         self.solution.iter().find(is_suspect).map(|(name, _)| name.clone())
     }
+}
+
+/// The folder that `variable` names, or else `usual` in the user's home.
+pub(super) fn tool_home(variable: &str, usual: &str) -> PathBuf {
+    let named = env::var_os(variable).filter(|path| !path.is_empty());
+    named.map_or_else(|| env::home_dir().unwrap_or_default().join(usual), PathBuf::from)
 }

@@ -1,4 +1,5 @@
-//! The shell script that makes a checker or interactor of any protocol speak that of Kattis.
+//! The code that an export adds to judge an output: the shell script that makes a checker or
+//! interactor of any protocol speak that of Kattis, and the built-in comparisons in C.
 
 use std::path::PathBuf;
 
@@ -7,6 +8,7 @@ use anyhow::Result;
 use super::parts;
 use crate::base::text;
 use crate::base::units::MIB;
+use crate::compare::{Mode, Rules};
 use crate::judge::Judge;
 use crate::problem::{Case, Checker, Protocol, Referee, Settings};
 
@@ -65,6 +67,30 @@ pub fn script(
         settings.max_score.unwrap_or(1.0),
         settings.passes(),
     ))
+}
+
+/// The source of a checker for Kattis, or else for CMS, that compares by `rules`.
+pub fn comparison(rules: &Rules, is_for_kattis: bool) -> String {
+    let switches = [
+        ("KATTIS", is_for_kattis),
+        ("TOKENS", rules.mode == Mode::Tokens),
+        ("ANY_SPACING", rules.ignore_spacing),
+        ("EXACT_SPACE", rules.mode == Mode::Exact || rules.space_sensitive),
+        ("IGNORE_CASE", rules.ignore_case),
+    ];
+    let mut code =
+        String::from_iter(switches.map(|(name, on)| format!("#define {name} {}\n", u8::from(on))));
+    code += "// A tolerance is a whole number, and the power of ten by which that is multiplied.\n";
+    for (name, tolerance) in
+        [("ABSOLUTE", rules.absolute_tolerance), ("RELATIVE", rules.relative_tolerance)]
+    {
+        // The shortest text of a float is the number that the user typed.
+        let typed = format!("{:e}", tolerance.map_or(-1.0, |it| it.min(f64::MAX)));
+        let (digits, power) = typed.split_once('e').unwrap_or_default();
+        let decimals = digits.split_once('.').map_or(0, |(_, after)| after.len());
+        code += &format!("#define {name} {}, {power} - {decimals}\n", digits.replace('.', ""));
+    }
+    code + include_str!("compare.c")
 }
 
 /// Whether a checker or interactor has a scale, always gives a share as in CMS, or names a way to give

@@ -4,18 +4,18 @@
 //! statement that is rendered already.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
 
 use super::kattis::{self, Dialect};
-use super::staging::{is_zip, short_names, write_whole};
+use super::staging::{Staging, for_each, is_zip, short_names, write_whole};
 use crate::base::archive::Writer;
-use crate::base::files::{self, TemporaryFolder};
+use crate::base::files::TemporaryFolder;
 use crate::base::text;
 use crate::judge::Judge;
-use crate::problem::{Action, Checker, Member, Problem, Problems};
+use crate::problem::{Action, Checker, Problem, Problems};
 use crate::runner::Runner;
 use crate::setter::statement::{self, Medium};
 
@@ -42,43 +42,41 @@ pub fn write(
     );
     let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
     let ids = short_names(problems, |name| name.replace(|letter| !is_plain(letter), "_"))?;
-    let mut entries = Vec::new();
-    for ((member, id), label) in problems.members.iter().zip(ids).zip(statement::labels(problems)) {
-        let entry = || {
-            refuse_what_it_lacks(&member.problem)?;
-            let judge = Judge::new(&member.problem, runner, &[])?;
-            Ok(Entry {
-                is_scoring: kattis::is_scoring(&judge)?,
-                judge,
-                id,
-                label,
-                is_in_set: member.is_in_set(),
-            })
-        };
-        entries.push(entry().map_err(|error| member.blame(error))?);
-    }
+    let (labels, mut entries) = (statement::labels(problems), Vec::new());
+    for_each(problems, |place, problem, _| {
+        refuse_what_it_lacks(problem)?;
+        let judge = Judge::new(problem, runner, &[])?;
+        let (id, label) = (ids[place].clone(), labels[place].clone());
+        let is_in_set = problems.members[place].is_in_set();
+        entries.push(Entry {
+            is_scoring: kattis::is_scoring(&judge)?,
+            judge,
+            id,
+            label,
+            is_in_set,
+        });
+        Ok(())
+    })?;
     // DOMjudge takes no contest with problems of both kinds.
     let is_scoring = entries.iter().any(|entry| entry.is_scoring);
     let mut warnings = Vec::from_iter(is_scoring.then(|| {
         "there are points, so this needs DOMjudge 10 or later, and a contest whose scoreboard type is `score`".to_owned()
     }));
-    let mut write_one = |member: &Member, entry: &Entry, zip: &Path| -> Result<()> {
-        let own = entry.write(is_scoring, language, zip).map_err(|error| member.blame(error))?;
-        warnings.extend(own.iter().map(|warning| member.about(warning)));
-        Ok(())
+    let write_each = |zip: &dyn Fn(&Entry) -> PathBuf| {
+        for_each(problems, |place, _, warnings| {
+            let entry = &entries[place];
+            entry.write(is_scoring, language, &zip(entry)).map(|own| *warnings = own)
+        })
     };
-    if is_zip(out) {
-        write_one(&problems.members[0], &entries[0], &std::path::absolute(out)?)?;
-        return Ok(warnings);
-    }
-    write_whole(out, |folder| {
-        for (member, entry) in problems.members.iter().zip(&entries) {
-            write_one(member, entry, &folder.join(format!("{}.zip", entry.id)))?;
-        }
-        let list = entries.iter().map(|entry| entry.listed(language));
-        let list = serde_saphyr::to_string(&list.collect::<Result<Vec<_>>>()?)?;
-        files::write(&folder.join("problems.yaml"), list)
-    })?;
+    let out = std::path::absolute(out)?;
+    warnings.extend(match is_zip(&out) {
+        true => write_each(&|_| out.clone())?,
+        false => write_whole(&out, |folder| {
+            let list = entries.iter().map(|entry| entry.listed(language));
+            Staging::new(folder).put_yaml("problems.yaml", &list.collect::<Result<Vec<_>>>()?)?;
+            write_each(&|entry| folder.join(format!("{}.zip", entry.id)))
+        })?,
+    });
     Ok(warnings)
 }
 
@@ -203,9 +201,7 @@ impl Entry<'_> {
             let label = if self.is_in_set { &self.label[..] } else { "" };
             let rendered = statement::render(&self.judge, label, Some(language), medium)?;
             warnings.extend(rendered.warnings);
-            let path = root.join(format!("{stem}.{extension}"));
-            files::create_folder(path.parent().unwrap_or(root))?;
-            fs::write(path, rendered.bytes)?;
+            Staging::new(root).put(&format!("{stem}.{extension}"), &rendered.bytes[..])?;
         }
         Ok(())
     }

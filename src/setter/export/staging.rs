@@ -1,4 +1,4 @@
-//! Writes an export whole or not at all, and names the problems of a set in it.
+//! Writes an export whole or not at all, and goes through the problems of a set.
 
 use std::fs;
 use std::io::{self, Read};
@@ -6,6 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use serde::Serialize;
 
 use super::parts::files_below;
 use crate::base::archive::{self, Writer};
@@ -13,7 +14,7 @@ use crate::base::files::{self, TemporaryFolder, shown};
 use crate::base::interrupt;
 use crate::base::text::Cleaned;
 use crate::base::text::paths::has_extension;
-use crate::problem::{Member, Problems};
+use crate::problem::{Case, Member, Problem, Problems};
 
 pub fn is_zip(out: &Path) -> bool {
     has_extension(out, &["zip", "kpp"])
@@ -48,6 +49,14 @@ impl Staging {
         self.0.join(name)
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.path(name).exists()
+    }
+
+    pub fn put_yaml(&self, name: &str, keys: &impl Serialize) -> Result<()> {
+        self.put(name, serde_saphyr::to_string(keys)?.as_bytes())
+    }
+
     pub fn put(&self, name: &str, content: impl Read) -> Result<()> {
         self.create(name, content, false)
     }
@@ -57,21 +66,51 @@ impl Staging {
         let path = self.path(name);
         files::create_folder(path.parent().unwrap_or(&path))?;
         io::copy(&mut content, &mut archive::create(&path, executable)?)
-            .with_context(|| format!("cannot write the package's {name}"))?;
+            .with_context(|| format!("cannot write the export's {name}"))?;
         Ok(())
     }
 
-    /// Copies a file or a folder. Unless `verbatim`, text saved on Windows comes out clean.
+    /// Copies a file or a folder, each file as [`open`] gives it.
     pub fn copy(&self, from: &Path, name: &str, verbatim: bool) -> Result<()> {
         for (path, below) in files_below(from)? {
-            let file = files::open(&path)?;
-            let executable = file.metadata()?.permissions().mode() & 0o100 != 0;
-            let content: Box<dyn Read> =
-                if verbatim { Box::new(file) } else { Box::new(Cleaned::new(file)) };
-            self.create(format!("{name}/{below}").trim_end_matches('/'), content, executable)?;
+            let executable = path.metadata()?.permissions().mode() & 0o100 != 0;
+            let name = format!("{name}/{below}");
+            self.create(name.trim_matches('/'), open(&path, verbatim)?, executable)?;
         }
         Ok(())
     }
+}
+
+/// Unless `verbatim`, text that was saved on Windows comes out clean.
+pub fn open(path: &Path, verbatim: bool) -> Result<Box<dyn Read>> {
+    let file = files::open(path)?;
+    Ok(if verbatim { Box::new(file) } else { Box::new(Cleaned::new(file)) })
+}
+
+/// Other systems pass files on byte for byte, so they get the input as minos would have passed it on.
+pub fn input_of(case: &Case) -> Result<Box<dyn Read>> {
+    open(case.input(), case.settings.has_verbatim_input())
+}
+
+/// The same for the answer, which is empty if the case has none.
+pub fn answer_of(case: &Case) -> Result<Box<dyn Read>> {
+    let verbatim = case.settings.has_verbatim_answer();
+    case.answer.as_ref().map_or(Ok(Box::new(io::empty())), |path| open(path, verbatim))
+}
+
+/// Calls `write` with each problem and its place in the set, and returns all the warnings that it
+/// adds. In a set, each warning and error names its problem.
+pub fn for_each<'a>(
+    problems: &'a Problems,
+    mut write: impl FnMut(usize, &'a Problem, &mut Vec<String>) -> Result<()>,
+) -> Result<Vec<String>> {
+    let mut warnings = Vec::new();
+    for (place, member) in problems.members.iter().enumerate() {
+        let mut own = Vec::new();
+        write(place, &member.problem, &mut own).map_err(|error| member.blame(error))?;
+        warnings.extend(own.iter().map(|warning| member.about(warning)));
+    }
+    Ok(warnings)
 }
 
 /// A name for each problem: that of its folder, or its whole path in the set where folders are named

@@ -10,13 +10,14 @@ use pulldown_cmark::{Event, Tag};
 use toml::{Table, Value};
 use walkdir::DirEntry;
 
+use super::checks::require_planned;
 use super::parts::{self, files_of};
-use super::staging::write_whole;
+use super::staging::{for_each, write_whole};
 use crate::base::files::{self, shown};
 use crate::base::text;
 use crate::base::units::MIB;
 use crate::judge::Judge;
-use crate::problem::{self, Case, Filter, IdPattern, Member, Problem, Problems};
+use crate::problem::{self, Case, Filter, IdPattern, Problem, Problems};
 use crate::runner::Runner;
 use crate::setter::statement::{Reachable, markdown};
 
@@ -36,19 +37,20 @@ const PRIVATE_KEYS: [&str; 10] = [
 
 /// Writes a folder, or a zip if `out` ends so, and returns warnings.
 pub fn write(problems: &Problems, runner: &Runner, out: &Path) -> Result<Vec<String>> {
-    let (root, mut warnings) = (parts::root_of(problems), Vec::new());
+    let root = parts::root_of(problems);
     let (mut paths, mut groups) = (BTreeSet::new(), BTreeMap::<_, HashSet<String>>::new());
     let (mut names, mut ids) = (Vec::new(), Vec::new());
-    for member @ Member { problem, .. } in &problems.members {
-        let open = visible(problem, &mut warnings).map_err(|error| member.blame(error))?;
-        paths.extend(open_files(&Judge::new(problem, runner, &[])?, &open, &root, &mut warnings)?);
+    let warnings = for_each(problems, |_, problem, warnings| {
+        let open = visible(problem, warnings)?;
+        paths.extend(open_files(&Judge::new(problem, runner, &[])?, &open, &root, warnings)?);
         for config in problem.config_file.iter().chain(&problem.set_file) {
             let shown = open.iter().flat_map(Case::groups).map(str::to_owned);
             groups.entry(config.as_path()).or_default().extend(shown);
         }
         names.push(parts::place(&problem.root, &root)?);
         ids.extend(open.into_iter().map(|case| case.id));
-    }
+        Ok(())
+    })?;
 
     write_whole(out, |staging| {
         let target = |path: &Path| -> Result<PathBuf> {
@@ -80,6 +82,7 @@ fn visible(problem: &Problem, warnings: &mut Vec<String>) -> Result<Vec<Case>> {
         "this export needs a judge.toml; of a package, hand out its statement and data/sample"
     );
     let mut cases = problem::select(problem, &Filter::default(), |it| warnings.push(it.into()))?;
+    require_planned(problem, |case| !case.settings.hidden)?;
     if cases.iter().all(|case| !case.settings.hidden) {
         warnings.push(format!(
             "no group of {} has `hidden = true`, so students get every case",

@@ -70,6 +70,62 @@ fn each_built_in_comparison_keeps_its_verdicts() {
 }
 
 #[test]
+fn the_checker_takes_just_the_numbers_that_minos_takes() {
+    if !have("gcc") {
+        return;
+    }
+    // Each answer comes with an output that is close enough, and with one that is not.
+    let rows = [
+        ["1e5000", "1.0e5000", "1.3e5000"],
+        ["-4e9000", "-5e9000", "-5.00000000000000000000001e9000"],
+        ["0", "1e-9999", "0x0"],
+        ["0.1", "+.35", "0.3500000000000000000000001"],
+        ["-7", "-52.5E-1", "7"],
+        ["400", "300", "299.999999999999999999999999999999999999999999"],
+        ["1", "1.", "1e"],
+        ["0", "-0e+2147483647", "0e2147483648"],
+        ["0", "00.0", "."],
+        ["inf", "inf", "+inf"],
+    ];
+    let folder = Folder::new();
+    folder.write("p/judge.toml", "format = 1\n[checker]\ntolerance = 0.25\n");
+    for (number, [answer, close, far]) in rows.iter().enumerate() {
+        folder.write(&format!("p/cases/{number}.in"), format!("{close} {far}\n"));
+        folder.write(&format!("p/cases/{number}.ans"), answer);
+    }
+    let program = |name| format!("read close far; echo ${name}\n");
+    assert_scores(&folder, &[(program("close"), "100"), (program("far"), "0")]);
+}
+
+#[test]
+fn known_solutions_keep_what_is_expected_of_them() {
+    if !have("gcc") {
+        return;
+    }
+    let groups = format!("{SUBTASKS}requires = ['a']\nscoring = 'each'\n");
+    // Each wish is met by a program that is wrong on the first inputs, and not on the second.
+    for (groups, wish, met, unmet) in [
+        ("", "expect = ['WA', 'TLE']", "2", "9"),
+        ("", "expect = { a = 'WA', b = 'AC' }", "2", "2|5"),
+        (&groups, "expect = { a = 'WA', b = 'AC' }", "3", "4"),
+        (&groups, "score = [50, 60]", "4", "4|5"),
+        (&groups, "score = { a = 30, b = 0 }", "4|5", "4"),
+        (&groups, "score.b = 45.5", "1", "5"),
+    ] {
+        let folder = problem(&format!("{groups}[[solution]]\npath = 'w.sh'\n{wish}\n"));
+        folder.write("p/w.sh", printing("0", met));
+        export(&folder, "task").exits(0);
+        let is_as_expected = || {
+            let ran = folder.minos(&["verify", "-p", "task"]);
+            !ran.says("sol/w.sh").stdout.contains(", but ")
+        };
+        assert!(is_as_expected(), "{wish}");
+        folder.write("task/sol/w.sh", printing("0", unmet));
+        assert!(!is_as_expected(), "{wish}");
+    }
+}
+
+#[test]
 fn subtasks_keep_their_names_their_requirements_and_their_shares() {
     if !have("gcc") {
         return;
@@ -192,6 +248,14 @@ fn what_cms_cannot_express_is_refused_and_nothing_is_written() {
         (format!("{SUBTASKS}args = [\"-x\"]\n"), "`args`"),
         (format!("{SUBTASKS}memcheck = true\n"), "`memcheck`"),
         ("[checker]\nkind = \"json\"\n".to_owned(), "a checker other than"),
+        ("[language.python]\ntime_factor = 2\n".to_owned(), "`time_factor`"),
+        ("[submission]\nlanguages = [\"c\"]\n".to_owned(), "`languages`"),
+        (
+            format!(
+                "{SUBTASKS}scoring = 'each'\n[[solution]]\npath = 'c.sh'\nscore.b = [20, 30]\n"
+            ),
+            "c.sh is to get a score from 20 to 30 on b",
+        ),
         ("[submission]\nforbid = [\"sort\"]\n".to_owned(), "`forbid`"),
         (
             format!("{partial}{SUBTASKS}requires = [\"a\"]\n"),

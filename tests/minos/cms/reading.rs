@@ -139,6 +139,29 @@ fn task_makers_lists_give_dependencies_and_its_checks_are_held() {
 }
 
 #[test]
+fn each_subtask_puts_all_its_tests_to_its_own_validator() {
+    let cases_gen = ": GEN g gen/generator.sh\n: VAL a gen/small.sh\n: VAL b gen/odd.sh $INPUT 1\n\
+        : SUBTASK 30 low\n@LOW\n: SUBTASK 70 high\n: VAL b\n: STDEP low\n@HIGH\n";
+    let gen_toml = "samples = 0\n[subtask.low]\nscore = 30\nvalidator = 'small'\ntestcases = ['@LOW']\n\
+        [subtask.high]\nscore = 70\nvalidator = 'odd'\nvalidator_args = '$FILENAME# 1'\n\
+        include = ['low']\ntestcases = ['@HIGH']\n";
+    for (name, list) in [("cases.gen", cases_gen), ("gen.toml", gen_toml)] {
+        let folder = task(STREAMS);
+        folder.write("t/gen/small.sh", "read n <\"$1\"; [ \"$n\" -lt 5 ] 2>/dev/null\n");
+        folder.write("t/gen/odd.sh", "read n <\"$1\"; [ $((n % 2)) = \"$2\" ]\n");
+        let verify = |low, high| {
+            folder
+                .write(&format!("t/gen/{name}"), list.replace("@LOW", low).replace("@HIGH", high));
+            folder.minos(&["verify", "-p", "t"])
+        };
+        verify("3", "7").exits(0);
+        verify("5", "7").exits(1).says("low/000 is invalid").says("small.sh");
+        verify("3", "8").exits(1).says("high/001 is invalid").says("odd.sh");
+        verify("2", "7").exits(1).says("low/000 is invalid").says("in the group high");
+    }
+}
+
+#[test]
 fn a_grader_calls_the_solution_and_eval_is_defined() {
     if !(have("gcc") && have("python3")) {
         return;

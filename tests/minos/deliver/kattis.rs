@@ -98,3 +98,35 @@ fn several_validators_share_a_folder_and_all_count() {
             .says("large/1.in is invalid");
     }
 }
+
+#[test]
+fn no_export_passes_over_a_planned_case_that_is_missing() {
+    let folder = Folder::new();
+    let group = |name| {
+        format!("[[group]]\nname = '{name}'\ngenerate = [{{ run = 'g.sh {{seed}}', count = 2 }}]\n")
+    };
+    let keys = format!(
+        "format = 1\nreference = 'r.sh'\n{}{}hidden = true\n",
+        group("sample"),
+        group("big")
+    );
+    folder.write("judge.toml", keys).write("g.sh", "echo $1\n").write("r.sh", "cat\n");
+    folder.write("statement.md", "# Echo\n").minos(&["generate"]).exits(0);
+    let export = |system: &str, out: &str| folder.minos(&["export", system, "--out", out]);
+    let remove = |id: &str| {
+        for end in ["in", "ans"] {
+            std::fs::remove_file(folder.path(&format!("cases/{id}.{end}"))).unwrap();
+        }
+    };
+    remove("big/02");
+    for system in ["kattis", "domjudge", "cms", "gradescope"] {
+        export(system, "out").exits(2).says("big/02").says("minos generate");
+    }
+    export("students", "handout").exits(0);
+    export("statement", "page.html").exits(0);
+    remove("sample/01");
+    for system in ["students", "statement"] {
+        export(system, "out.html").exits(2).says("sample/01").says("minos generate");
+    }
+    assert!(!folder.path("out").exists() && !folder.path("out.html").exists());
+}

@@ -58,8 +58,12 @@ fn what_a_package_cannot_hold_stops_the_export() {
     let keys = "language.python.time_factor = 3\ngroup = [{ name = 'b', limits.time = '5s' }]";
     let folder = problem(keys, "a/1 b/1");
     folder.minos(&export).exits(2).says("a/1 and b/1 differ in their limits");
-    let exported = folder.minos(&[&export[..], &["--time-limit", "5s"]].concat());
-    exported.exits(0).says("cannot hold [language.python]");
+    let with_limit = [&export[..], &["--time-limit", "5s"]].concat();
+    folder.minos(&with_limit).exits(2).says("the `time_factor` of [language.python]");
+    let folder = problem("language.python.flags = ['-O']", "a/1 b/1");
+    folder.minos(&export).exits(0).says("cannot hold [language.python]");
+    let keys = "submission.languages = ['shell']\nlanguage.python.time_factor = 3";
+    problem(keys, "a/1").minos(&[&export[..], &["--format", "2025-09"]].concat()).exits(0);
     problem("submission.forbid = ['sort']", "a/1")
         .minos(&export)
         .exits(2)

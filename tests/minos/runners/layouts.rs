@@ -199,3 +199,49 @@ fn cpp_tests_have_the_provided_code_and_a_library_that_the_flags_name() {
         assert_eq!(summary(&folder, "wrong"), "g/one WA");
     }
 }
+
+#[test]
+fn go_builds_and_vets_whatever_its_own_command_does() {
+    if !have("go") {
+        return;
+    }
+    let code = |imports, body| format!("package calc\n{imports}\nfunc N() int {{ {body} }}\n");
+    let folder = problem(
+        "'calc_test.go'",
+        &[
+            ("problem/go.mod", "module calc\ngo 1.18\n"),
+            (
+                "problem/calc_test.go",
+                "package calc_test\nimport (\"calc\"; \"testing\")
+            func TestOne(t *testing.T) { if calc.N() != 1 { t.Fail() } }",
+            ),
+            ("problem/right/calc.go", &code("", "return 1")),
+            ("rare/calc.go", &code("import \"encoding/hex\"", "return hex.DecodedLen(2)")),
+            ("unvetted/calc.go", &code("import \"fmt\"", "fmt.Printf(\"%d\", \"\"); return 1")),
+            ("internal/calc.go", &code("import _ \"internal/cpu\"", "return 1")),
+            ("elsewhere/calc.go", &code("var n = 1", "return n")),
+            ("elsewhere/b_plan9.go", "package calc\nfunc init() { n = 2 }\n"),
+            ("odd/calc.go", &code("var n = 0", "return n")),
+            ("odd/a b.go", "package calc\nfunc init() { n = 1 }\n"),
+            ("nested/calc.go", &code("import \"calc/one\"", "return one.One")),
+            ("nested/one/one.go", "package one\nconst One = 1\n"),
+        ],
+    );
+    let programs = ["rare", "unvetted", "internal", "elsewhere", "odd", "nested"];
+    let verdicts = programs.map(|it| summary(&folder, it).replace("g/TestOne ", ""));
+    assert_eq!(verdicts, ["AC", "CE", "CE", "AC", "AC", "AC"]);
+}
+
+#[test]
+fn googletest_has_its_matchers_also_where_nothing_announces_them() {
+    if have("g++") && have_file("/usr/include/gtest/gtest.h") {
+        let test = "#include <gtest/gtest.h>\nint f();
+            TEST(A, one) { EXPECT_TRUE(testing::Matcher<int>(1).Matches(f())); }";
+        let files = [
+            ("problem/a_test.cpp", test),
+            ("problem/right/f.cpp", "int f() { return 1; }"),
+            ("wrong.cpp", "int f() { return 2; }"),
+        ];
+        assert_eq!(summary(&problem("'a_test.cpp'", &files), "wrong.cpp"), "g/one WA");
+    }
+}

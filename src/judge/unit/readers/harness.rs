@@ -20,8 +20,6 @@
 //! | `plain`                    | A later runner in the table would run the same tests            |
 //! | `done`                     | The runner has come to its end                                  |
 
-use std::time::Duration;
-
 use anyhow::{Context, Result};
 
 use super::{Orders, Reader, Said};
@@ -84,13 +82,12 @@ impl Reader for Harness {
                     continue;
                 }
             };
-            let cpu = Duration::try_from_secs_f64(cpu.parse().unwrap_or(0.0)).unwrap_or_default();
             // A teardown may fail an earlier test once the next has begun.
             if pass.open.as_ref().is_some_and(|open| *open == name || !pass.has_found(open)) {
                 pass.open = None;
             }
             let share = more.parse().ok().filter(|share| (0.0..=1.0).contains(share));
-            pass.end(name, Ending { cpu, share, trace, printed, ..ending });
+            pass.end(name, Ending { share, trace, printed, ..ending }.timed(&cpu));
         }
         Ok(())
     }

@@ -4,19 +4,17 @@
 //! A submission shares standard output with its tests, so no pass counts on the word of that alone.
 
 use std::collections::{HashMap, HashSet};
-use std::time::Duration;
 
 use anyhow::Result;
-use roxmltree::{Document, Node};
+use roxmltree::Document;
 
+use super::xml::{attribute, below};
 use super::{Reader, Said};
-use crate::base::text::shorten;
+use crate::base::text::paths::stem_of;
 use crate::judge::unit::pass::{Ending, Pass};
 use crate::program::pattern::regex;
 use crate::program::unit::Test;
 use crate::result::Verdict;
-
-const LONGEST_TEXT: usize = 4000;
 
 regex!(CARGO_COUNT = r"running (\d+) tests?\n");
 regex!(CARGO_RECORD = r"(?m)^(ok|failed|ignored)[ :]");
@@ -69,7 +67,8 @@ impl Reader for Native {
             let target = targets.get(number).map_or("", String::as_str);
             match (kind, output) {
                 ("refused", _) => {
-                    let ending = failure(Verdict::Ce, "it does not compile with these tests", text);
+                    let ending =
+                        Ending::failure(Verdict::Ce, "it does not compile with these tests", text);
                     pass.end(target.to_owned(), ending);
                 }
                 ("output", _) => (output, report) = (Some(text), None),
@@ -109,16 +108,6 @@ impl Reader for Native {
     }
 }
 
-fn failure(verdict: Verdict, message: &str, trace: &str) -> Ending {
-    let message = if message.trim().is_empty() { "the test failed" } else { message };
-    Ending { trace: shorten(trace.trim(), LONGEST_TEXT), ..Ending::new(verdict, message) }
-}
-
-fn timed(ending: Ending, seconds: Option<&str>) -> Ending {
-    let cpu = seconds.and_then(|it| Duration::try_from_secs_f64(it.parse().ok()?).ok());
-    Ending { cpu: cpu.unwrap_or_default(), ..ending }
-}
-
 /// The log gets a record as each test ends: a status, any message, and the name.
 fn cargo(Run { target, output, report, .. }: &Run) -> Results {
     let told = output.split("\n---- ").skip(1).filter_map(|part| part.split_once(" stdout ----\n"));
@@ -135,12 +124,12 @@ fn cargo(Run { target, output, report, .. }: &Run) -> Results {
             ("ok", _) => Ending::new(Verdict::Ac, ""),
             ("ig", _) => Ending::skipped(),
             (_, Some(panic)) if panic[1].starts_with("src/") && !target.ends_with(&panic[1]) => {
-                failure(Verdict::Re, &format!("it panicked: {}", &panic[2]), said)
+                Ending::failure(Verdict::Re, &format!("it panicked: {}", &panic[2]), said)
             }
-            (_, Some(panic)) => failure(Verdict::Wa, &panic[2], said),
-            (_, None) => failure(Verdict::Wa, said, said),
+            (_, Some(panic)) => Ending::failure(Verdict::Wa, &panic[2], said),
+            (_, None) => Ending::failure(Verdict::Wa, said, said),
         };
-        let label = format!("{}::{name}", crate::base::text::paths::stem_of(target));
+        let label = format!("{}::{name}", stem_of(target));
         results.add([&format!("{target}:{name}"), &label, name, target], ending);
     }
     let count = CARGO_COUNT.captures(output).and_then(|found| found[1].parse().ok());
@@ -184,7 +173,7 @@ fn go(Run { target, output, listed, .. }: &Run) -> Results {
         let ending = match status {
             "PASS" => Ending::new(Verdict::Ac, ""),
             "SKIP" => Ending::skipped(),
-            _ => failure(Verdict::Wa, said, said),
+            _ => Ending::failure(Verdict::Wa, said, said),
         };
         let is_holder = parents.contains(name)
             || !known.contains(name)
@@ -204,20 +193,9 @@ fn go(Run { target, output, listed, .. }: &Run) -> Results {
         let label = format!("{}::{}", target.trim_matches(['.', '/']), name.replace('/', "::"));
         let file = if target.ends_with(".go") { target } else { "" };
         let selector = Vec::from_iter(parts).join("/");
-        results.add(
-            [&format!("{target}:{name}"), &label, &selector, file],
-            timed(ending, Some(seconds)),
-        );
+        results.add([&format!("{target}:{name}"), &label, &selector, file], ending.timed(seconds));
     }
     results
-}
-
-fn below<'a>(node: Node<'a, 'a>, tag: &'a str) -> impl Iterator<Item = Node<'a, 'a>> {
-    node.descendants().filter(move |node| node.has_tag_name(tag))
-}
-
-fn attribute<'a>(node: Node<'a, '_>, name: &str) -> &'a str {
-    node.attribute(name).unwrap_or_default()
 }
 
 /// A `testcase` with no name tells of a failure in the set-up or teardown of its suite, or of all.
@@ -231,7 +209,7 @@ fn gtest(Run { report, .. }: &Run) -> Results {
             Some(said) => {
                 let message = said.split_once('\n').map_or(said, |(_, message)| message);
                 let has_thrown = message.contains("exception") && message.contains("thrown in");
-                failure(if has_thrown { Verdict::Re } else { Verdict::Wa }, message, said)
+                Ending::failure(if has_thrown { Verdict::Re } else { Verdict::Wa }, message, said)
             }
             None if attribute(case, "status") == "run"
                 && attribute(case, "result") != "skipped" =>
@@ -250,7 +228,7 @@ fn gtest(Run { report, .. }: &Run) -> Results {
         let [id, label, selector] =
             [format!("{suite}:{name}"), format!("{suite}::{function}"), format!("{suite}.{name}")];
         let file = attribute(case, "file").trim_start_matches("./");
-        results.add([&id, &label, &selector, file], timed(ending, case.attribute("time")));
+        results.add([&id, &label, &selector, file], ending.timed(attribute(case, "time")));
     }
     results
 }
@@ -272,12 +250,12 @@ fn catch2(Run { report, .. }: &Run) -> Results {
                 None | Some("0") => Ending::new(Verdict::Ac, ""),
                 Some(_) => Ending::skipped(),
             },
-            Some(error) => failure(Verdict::Re, error, error),
+            Some(error) => Ending::failure(Verdict::Re, error, error),
             None => {
                 let sides = wrong.and_then(|it| text(it, "Original").zip(text(it, "Expanded")));
                 let told = sides.map(|(written, values)| format!("{written} fails as {values}"));
                 let message = told.as_deref().or(text(case, "Failure")).unwrap_or_default();
-                failure(Verdict::Wa, message, message)
+                Ending::failure(Verdict::Wa, message, message)
             }
         };
         let (name, file) =
@@ -291,7 +269,7 @@ fn catch2(Run { report, .. }: &Run) -> Results {
         let (id, label) = (format!("{}.", name.replace([':', '/'], "\t")), format!("::{name}"));
         results.add(
             [&id, &label, &selector, file],
-            timed(ending, overall.attribute("durationInSeconds")),
+            ending.timed(attribute(overall, "durationInSeconds")),
         );
     }
     results

@@ -3,11 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
-use std::time::Duration;
 
 use anyhow::Result;
-use regex_lite::{Captures, Regex};
+use regex_lite::Captures;
 use roxmltree::{Document, Node, ParsingOptions};
 
 use super::{Reader, Said};
@@ -15,19 +13,18 @@ use crate::base::text;
 use crate::base::units::MIB;
 use crate::judge::unit::pass::{Ending, Pass};
 use crate::judge::workspace;
+use crate::program::pattern::regex;
 use crate::program::unit::Test;
 use crate::result::Verdict;
 use crate::runner::Cell;
 
-/// Of all the files together.
+/// This limits all the files of a report together.
 const LARGEST: u64 = 32 * MIB;
-const LONGEST_TEXT: usize = 4000;
 /// What `status` or `result` says of a test that ran and has no fault.
 const PASSES: [&str; 7] = ["", "run", "pass", "passed", "completed", "success", "ok"];
 const FAILURES: [&str; 5] = ["fail", "failed", "failure", "error", "timeout"];
 
-static CHARACTER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new("&#(x?)([0-9a-fA-F]+);").expect("the pattern is valid"));
+regex!(CHARACTER = "&#(x?)([0-9a-fA-F]+);");
 
 pub struct JunitXml;
 
@@ -97,7 +94,7 @@ fn add(xml: &str, runs: &mut Vec<Run>) -> Result<(), String> {
     });
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
     let document = Document::parse_with_options(&xml, options).map_err(|why| why.to_string())?;
-    for case in document.descendants().filter(|node| node.has_tag_name("testcase")) {
+    for case in below(document.root(), "testcase") {
         let (name, class) = (attribute(case, "name"), attribute(case, "classname"));
         let function = name.split('[').next().unwrap_or_default();
         let suites = case.ancestors().filter(|node| node.has_tag_name("testsuite"));
@@ -117,7 +114,11 @@ fn add(xml: &str, runs: &mut Vec<Run>) -> Result<(), String> {
     Ok(())
 }
 
-fn attribute<'a>(node: Node<'a, '_>, name: &str) -> &'a str {
+pub fn below<'a>(node: Node<'a, 'a>, tag: &'a str) -> impl Iterator<Item = Node<'a, 'a>> {
+    node.descendants().filter(move |node| node.has_tag_name(tag))
+}
+
+pub fn attribute<'a>(node: Node<'a, '_>, name: &str) -> &'a str {
     node.attribute(name).unwrap_or_default()
 }
 
@@ -127,9 +128,8 @@ fn ending(case: Node) -> Ending {
     let faults = [("failure", Verdict::Wa), ("error", Verdict::Re)];
     let ending = match faults.iter().find_map(|&(tag, verdict)| Some((child(tag)?, verdict))) {
         Some((fault, verdict)) => {
-            let trace = text::shorten(fault.text().unwrap_or_default().trim(), LONGEST_TEXT);
-            let ending = Ending::new(verdict, fault.attribute("message").unwrap_or(&trace));
-            Ending { trace, ..ending }
+            let trace = fault.text().unwrap_or_default();
+            Ending::failure(verdict, fault.attribute("message").unwrap_or(trace), trace)
         }
         None if states.iter().any(|state| FAILURES.contains(&&**state)) => {
             Ending::new(Verdict::Wa, "the test failed")
@@ -139,8 +139,7 @@ fn ending(case: Node) -> Ending {
         }
         None => Ending::new(Verdict::Ac, ""),
     };
-    let cpu = Duration::try_from_secs_f64(attribute(case, "time").parse().unwrap_or(0.0));
-    Ending { cpu: cpu.unwrap_or_default(), ..ending }
+    ending.timed(attribute(case, "time"))
 }
 
 /// The identity of each run. The runs of one test go by their names where those are the reference's

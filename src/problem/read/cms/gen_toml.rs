@@ -132,12 +132,12 @@ impl Reader {
     }
 
     fn subtask(&self, name: &str, table: &Table, top: &Table) -> Result<Subtask> {
-        let included = |name: String| match name.as_str() {
-            "*" => self.groups.keys().cloned().collect(),
-            _ => self.groups.get(&name).map(|group| group.1.clone()).unwrap_or_default(),
+        let included = |name: &str| match name {
+            "*" => Vec::from_iter(self.groups.keys().map(String::as_str)),
+            _ => self.groups.get(name).into_iter().flat_map(|it| &it.1).map(|it| &**it).collect(),
         };
         let mut subtask = Subtask { name: Some(name.to_owned()), ..Subtask::default() };
-        for name in reachable(name.to_owned(), included).iter().filter(|name| *name != "*") {
+        for name in reachable([name], included).into_iter().filter(|name| *name != "*") {
             let unknown = || format!("`include` leads to `{name}`, which is no group");
             subtask.tests.extend(&self.groups.get(name).with_context(unknown)?.0);
         }

@@ -28,9 +28,11 @@ use crate::problem::{
     Unmade, UnmadeCase, UnmadeFiles, ValidatorArgs, Verbatim,
 };
 use crate::program::{Languages, Source};
+pub use plan::reachable;
 use plan::{Call, Plan, Test};
-pub use scoring::NAMES as SUBTASK_NAMES;
-use scoring::{Rule, codename};
+pub use programs::{EXPECTED, Wish};
+use scoring::Rule;
+pub use scoring::{NAMES as SUBTASK_NAMES, codename};
 pub use task::{CONTEST_FILE, TASK_FILES, contest_in};
 use task::{LARGEST_FILE, Task};
 
@@ -73,8 +75,7 @@ pub fn read(
     let (mut plan, place) = task.plan()?;
     let rule = scoring::settle(&task, &mut plan, &mut problem.warnings)?;
     let mut stated = task.settings(&mut problem)?;
-    stated.validator_args =
-        arguments(plan.subtasks.last().map_or(&plan.validator, |it| &it.validator));
+    stated.validator_args = Arc::new(task.read_validators(&mut problem, &plan)?);
     let mut resolver = Resolver::new(stated, &overrides.settings)?;
     problem.settings = resolver.resolved();
     problem.groups = groups(&plan, rule, &problem.settings);
@@ -83,7 +84,6 @@ pub fn read(
     problem.scoring = scoring::parts(rule, &plan.subtasks, shares);
     task.allow_shared_code(&mut problem);
     task.read_solutions(&mut problem)?;
-    task.read_validator(&mut problem, &plan)?;
     problem.policy = task.policy(&problem);
     let mut unmade = task.read_cases(&mut problem, &plan, place)?;
     if let Some(other) = overrides.cases.as_ref().filter(|it| !it.is_folder(&problem.cases_dir)) {
@@ -92,10 +92,6 @@ pub fn read(
         read_other(&mut problem, other, &mut resolver);
     }
     Ok((problem, unmade.map(Missing::Data)))
-}
-
-fn arguments(validator: &Call) -> Arc<ValidatorArgs> {
-    Arc::new(ValidatorArgs { for_all: validator.args.clone(), ..ValidatorArgs::default() })
 }
 
 /// A first subtask with no points holds the samples, and all others are hidden.
@@ -109,7 +105,6 @@ fn groups(plan: &Plan, rule: Rule, settings: &Settings) -> Vec<Group> {
         cases: Vec::new(),
         settings: Arc::new(Settings {
             hidden: index > 0 || subtask.points > 0.0,
-            validator_args: arguments(&subtask.validator),
             ..settings.clone()
         }),
         generate: Vec::new(),
@@ -229,26 +224,29 @@ impl Task {
             .map_or_else(|| self.tool(&[path], languages), |it| Ok(Some(programs::tool_at(it))))
     }
 
-    /// minos puts all tests to the same validator, so it can run only one that all subtasks share.
-    fn read_validator(&self, problem: &mut Problem, plan: &Plan) -> Result<()> {
-        let mut calls = plan.subtasks.iter().map(|subtask| &subtask.validator);
-        let first = calls.next().unwrap_or(&plan.validator);
-        let is_plain = |call: &Call| !call.args.iter().any(|arg| arg.starts_with('$'));
-        if !first.args.is_empty() && is_plain(first) {
-            problem.validators.extend(self.program(first, &VALIDATORS, &problem.languages)?);
+    /// Gives the problem the validators of all subtasks, and returns which of them each one has.
+    fn read_validators(&self, problem: &mut Problem, plan: &Plan) -> Result<ValidatorArgs> {
+        let own =
+            plan.subtasks.iter().map(|it| (it.name.clone().unwrap_or_default(), &it.validator));
+        let of_others = plan.subtasks.last().map_or(&plan.validator, |it| &it.validator);
+        let (mut args, mut places) = (ValidatorArgs::default(), HashMap::new());
+        for (name, call) in own.chain([(String::new(), of_others)]) {
+            let unknown = call.args.iter().find(|arg| arg.starts_with('$'));
+            if let Some(unknown) = unknown.filter(|_| !name.is_empty()) {
+                problem.cannot_check(format!(
+                    "the validator of {name} is not run, since it asks for {unknown}"
+                ));
+            }
+            let runs = unknown.is_none() && !call.args.is_empty();
+            if runs && !places.contains_key(&call.program) {
+                let found = self.program(call, &VALIDATORS, &problem.languages)?;
+                places.insert(&call.program, found.as_ref().map(|_| problem.validators.len()));
+                problem.validators.extend(found);
+            }
+            args.by_group
+                .insert(name, (runs.then(|| places[&call.program]).flatten(), call.args.clone()));
         }
-        let others = calls.filter(|call| call.program != first.program);
-        let mut unused = Vec::from_iter(
-            others
-                .chain([first].into_iter().filter(|it| !is_plain(it)))
-                .flat_map(|call| &call.program),
-        );
-        unused.dedup();
-        if !unused.is_empty() {
-            let names = text::some_of(&unused);
-            problem.cannot_check(format!("minos runs one validator on all subtasks, with no arguments of the generator's, and so not {names}"));
-        }
-        Ok(())
+        Ok(if problem.validators.is_empty() { ValidatorArgs::default() } else { args })
     }
 
     /// Gives the problem its cases, and returns those whose files are still to be made.

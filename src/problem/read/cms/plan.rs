@@ -100,6 +100,12 @@ fn read(text: &str, read_line: fn(&mut Reader, &str, &str) -> Result<()>) -> Res
     reader.finish()
 }
 
+/// The first generator or validator is the default, until one has that name.
+fn define<T: Clone>(all: &mut HashMap<String, T>, name: String, tool: T) {
+    all.entry("default".to_owned()).or_insert(tool.clone());
+    all.insert(name, tool);
+}
+
 impl Reader {
     fn gen_line(&mut self, code: &str, comment: &str) -> Result<()> {
         let (word, rest) = comment.split_once(':').unwrap_or_default();
@@ -135,14 +141,14 @@ impl Reader {
         let (path, args) = split(&rest);
         match command.as_str() {
             "GEN" if rest.is_empty() => self.generator = Some(first),
-            "GEN" => _ = self.generators.insert(first, path),
+            "GEN" => define(&mut self.generators, first, path),
             "VAL" if rest.is_empty() => {
                 let number = self.plan.subtasks.len().saturating_sub(1);
                 self.subtask()?.validator = self.validator(&first, number)?;
             }
             "VAL" => {
                 let args = words(if args.is_empty() { "$INPUT $ST_NUM" } else { &args });
-                self.validators.insert(first, Call { program: Some(path), args });
+                define(&mut self.validators, first, Call { program: Some(path), args });
             }
             "SUBTASK" => {
                 let number = self.plan.subtasks.len();
@@ -224,7 +230,7 @@ impl Reader {
         }
         let own = Vec::from_iter(subtasks.iter().map(|subtask| subtask.tests.clone()));
         for (start, subtask) in subtasks.iter_mut().enumerate() {
-            for other in reachable(start, |at| needs[at].iter().copied().collect()) {
+            for other in reachable([start], |at| needs[at].iter().copied()) {
                 subtask.tests.extend(&own[other]);
             }
         }
@@ -232,11 +238,14 @@ impl Reader {
     }
 }
 
-/// `start`, and all that `next` leads to from it.
-pub fn reachable<T: Ord + Clone>(start: T, next: impl Fn(T) -> Vec<T>) -> BTreeSet<T> {
-    let (mut seen, mut waiting) = (BTreeSet::new(), vec![start]);
+/// The `starts`, and all that `next` leads to from them.
+pub fn reachable<T: Ord + Copy, I: IntoIterator<Item = T>>(
+    starts: impl IntoIterator<Item = T>,
+    next: impl Fn(T) -> I,
+) -> BTreeSet<T> {
+    let (mut seen, mut waiting) = (BTreeSet::new(), Vec::from_iter(starts));
     while let Some(item) = waiting.pop() {
-        if seen.insert(item.clone()) {
+        if seen.insert(item) {
             waiting.extend(next(item));
         }
     }

@@ -1,14 +1,17 @@
 //! Finds a task's programs by their names: its tools, its graders and its solutions, with what
 //! task-maker's `@check` comments expect of those.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::task::{LARGEST_FILE, Task};
 use crate::base::files::{self, shown};
-use crate::base::text;
+use crate::base::text::{self, paths};
 use crate::problem::read::scratch;
 use crate::problem::{Expectation, ExpectedScore, Problem, Scope, Solution};
 use crate::program::pattern::regex;
@@ -19,6 +22,21 @@ const OFFICIAL: [&str; 2] = ["solution", "soluzione"];
 const GRADERS: [&str; 2] = ["grader", "stub"];
 /// CMS gives the compiler the files in `sol` whose names end in one of these.
 const HEADERS: [&str; 2] = [".h", "lib.pas"];
+
+/// CMS ignores this key. An export keeps in it the [`Wish`]es of each file in `sol`.
+pub const EXPECTED: &str = "expected_results";
+
+/// An [`Expectation`] as a task stores it.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Wish {
+    /// A glob for a subtask or for the ids of tests. It is empty for the whole task.
+    pub on: String,
+    pub permitted: BTreeSet<Verdict>,
+    pub required: BTreeSet<Verdict>,
+    pub first_failure_decides: bool,
+    pub score: Option<[f64; 2]>,
+}
 
 regex!(CHECK = r"@check-([a-z-]+):(.*)");
 regex!(PYTHON_2 = r"^#!.*\b(python2[.\d]*|pypy2?)\s");
@@ -130,7 +148,9 @@ impl Task {
                 continue;
             }
             let name = path.strip_prefix(&self.root)?.display().to_string();
-            let mut expectations = checks(&text_of(&path), problem).unwrap_or_else(|error| {
+            let stored = self.keys.get(EXPECTED).and_then(|all| all.get(paths::file_of(&name)));
+            let stated = stored.map_or_else(|| checks(&text_of(&path), problem), wishes);
+            let mut expectations = stated.unwrap_or_else(|error| {
                 problem.cannot_check(format!("{name}: {error}"));
                 Vec::new()
             });
@@ -161,6 +181,22 @@ impl Task {
 /// other order, but a pipe there has no direction, and tasks of both kinds exist.
 pub fn has_swapped_pipes(stubs: &[PathBuf]) -> bool {
     stubs.iter().any(|stub| WRITES_FIRST.is_match(&text_of(stub)))
+}
+
+fn wishes(stored: &Value) -> Result<Vec<Expectation>> {
+    let wishes = Vec::<Wish>::deserialize(stored);
+    let wishes = wishes.map_err(|why| anyhow!("`{EXPECTED}` cannot be read: {why}; mend it"))?;
+    let read = |Wish { on, permitted, required, first_failure_decides, score }| {
+        Ok(Expectation {
+            scope: Scope::pattern(&on)?,
+            score: score.map(|[low, high]| ExpectedScore::Between(low, high)),
+            permitted,
+            required,
+            first_failure_decides,
+            ..Expectation::default()
+        })
+    };
+    wishes.into_iter().map(read).collect()
 }
 
 /// What the `@check` comments in a solution expect.

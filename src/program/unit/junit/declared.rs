@@ -12,6 +12,7 @@ use crate::base::text;
 use crate::base::text::paths::{extension_of, file_of};
 use crate::program::pattern::regex;
 use crate::program::source::tree::Tree;
+use crate::program::unit::plan::tool_home;
 
 /// The system's JUnit stands in for these groups.
 const JUNIT_GROUPS: [&str; 4] = ["junit", "org.junit", "org.hamcrest", "org.opentest4j"];
@@ -55,8 +56,7 @@ pub fn maven_repository() -> PathBuf {
 }
 
 pub fn gradle_home() -> PathBuf {
-    let usual = || env::home_dir().unwrap_or_default().join(".gradle");
-    env::var_os("GRADLE_USER_HOME").map_or_else(usual, PathBuf::from)
+    tool_home("GRADLE_USER_HOME", ".gradle")
 }
 
 /// Names a setting of the project in `top` that may decide which tests run, or how.

@@ -10,7 +10,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use toml::{Table, Value};
 
-use super::plan::Plan;
+use super::plan::{Plan, tool_home};
 use crate::base::text::paths::{extension_of, file_of, folder_of, stem_of};
 use crate::base::text::{self, shell_line, shell_word};
 use crate::program::build::builder::Builder;
@@ -109,12 +109,6 @@ impl Plan<'_> {
     }
 }
 
-/// The folder that `variable` names, or else `usual` in the user's home.
-fn tool_home(variable: &str, usual: &str) -> PathBuf {
-    let named = env::var_os(variable).filter(|path| !path.is_empty());
-    named.map_or_else(|| env::home_dir().unwrap_or_default().join(usual), PathBuf::from)
-}
-
 pub(super) fn cargo(plan: &mut Plan) -> Result<()> {
     if plan.is_built_by_problem()? {
         return Ok(());
@@ -210,10 +204,9 @@ pub(super) fn go(plan: &mut Plan) -> Result<()> {
     plan.shared_files = needed.map(|(name, file)| (name.clone(), file.clone())).collect();
     plan.run_in(&packages);
     // Go does not say which of a package's files a test is in.
-    let target = |package: &&str| match named.iter().filter(|it| folder_of(it) == *package).count()
-    {
-        1 => named.iter().find(|it| folder_of(it) == *package).cloned().unwrap_or_default(),
-        _ => format!("./{package}"),
+    let target = |package: &&str| {
+        let own = Vec::from_iter(named.iter().filter(|it| folder_of(it) == *package));
+        if let [only] = own[..] { only.clone() } else { format!("./{package}") }
     };
     plan.targets = packages.iter().map(target).collect();
     let below = packages.iter().map(|it| it.strip_prefix(&top).unwrap_or(it));

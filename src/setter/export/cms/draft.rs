@@ -11,7 +11,7 @@ pub struct Draft<'a> {
     /// All cases are run and checked as these settings say.
     pub settings: &'a Settings,
     pub folder: Staging,
-    pub warnings: Vec<String>,
+    pub warnings: &'a mut Vec<String>,
 }
 
 /// CMS takes only letters, digits, `_` and `-` in the name of a task or contest.

@@ -8,20 +8,17 @@ mod referee;
 mod sources;
 mod subtasks;
 
-use std::io;
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use super::staging::{Staging, short_names, write_whole};
+use super::checks;
+use super::staging::{Staging, answer_of, for_each, input_of, short_names, write_whole};
 use crate::base::units::MIB;
-use crate::compare::Mode;
 use crate::judge::Judge;
-use crate::problem::cms::{CONTEST_FILE, SUBTASK_NAMES, statement_languages};
-use crate::problem::{
-    self, Case, Expected, Filter, Invocation, Problem, Problems, Protocol, Settings,
-};
+use crate::problem::cms::{CONTEST_FILE, EXPECTED, SUBTASK_NAMES, statement_languages};
+use crate::problem::{Case, Invocation, Problem, Problems, Protocol, Settings};
 use crate::runner::Runner;
 use crate::setter::statement::{self, Format, Medium};
 use draft::{Draft, plain_name};
@@ -41,30 +38,23 @@ pub fn write(
 ) -> Result<Vec<String>> {
     let mut names = short_names(problems, plain_name)?;
     write_whole(out, |root| {
-        let mut warnings = Vec::new();
-        for (place, member) in problems.members.iter().enumerate() {
-            let mut write = || {
-                let graders = Graders::of(&member.problem)?;
-                let name = graders.task_name.clone().unwrap_or_else(|| names[place].clone());
-                ensure!(
-                    names.iter().enumerate().all(|(at, other)| at == place || *other != name),
-                    "its driver needs a task called `{name}`, as another problem is; rename one"
-                );
-                let folder = if member.is_in_set() { root.join(&name) } else { root.to_owned() };
-                names[place] = name;
-                let is_alone = !member.is_in_set();
-                write_task(
-                    &member.problem,
-                    runner,
-                    &graders,
-                    (&names[place], &folder),
-                    language,
-                    is_alone,
-                )
-            };
-            let own = write().map_err(|error| member.blame(error))?;
-            warnings.extend(own.iter().map(|warning| member.about(warning)));
-        }
+        let warnings = for_each(problems, |place, problem, warnings| {
+            let graders = Graders::of(problem)?;
+            let name = graders.task_name.clone().unwrap_or_else(|| names[place].clone());
+            ensure!(
+                names.iter().enumerate().all(|(at, other)| at == place || *other != name),
+                "its driver needs a task called `{name}`, as another problem is; rename one"
+            );
+            let is_alone = !problems.members[place].is_in_set();
+            let folder = Staging::new(&root.join(if is_alone { "" } else { &name }));
+            let cases = &checks::cases(problem, warnings)?;
+            let settings = common_settings(problem, cases)?;
+            checks::languages(problem, "CMS", warnings)?;
+            let judge = &Judge::new(problem, runner, &[])?;
+            let mut draft = Draft { judge, cases, settings, folder, warnings };
+            names[place] = name;
+            draft.write(&names[place], &graders, language, is_alone)
+        })?;
         if problems.is_set() {
             let name = plain_name(&problems.name);
             let keys = json!({
@@ -87,72 +77,6 @@ fn yaml(keys: &Value) -> String {
     keys.as_object().into_iter().flatten().map(|(key, value)| format!("{key}: {value}\n")).collect()
 }
 
-fn write_task(
-    problem: &Problem,
-    runner: &Runner,
-    graders: &Graders,
-    (name, folder): (&str, &Path),
-    language: Option<&str>,
-    is_alone: bool,
-) -> Result<Vec<String>> {
-    let mut warnings = Vec::new();
-    let cases = problem::select(problem, &Filter::default(), |it| warnings.push(it.to_owned()))?;
-    problem::require_answers(&cases)?;
-    let settings = common_settings(problem, &cases)?;
-    let (judge, folder) = (&Judge::new(problem, runner, &[])?, Staging::new(folder));
-    let mut draft = Draft { judge, cases: &cases, settings, folder, warnings };
-
-    let scoring = draft.scoring()?;
-    draft.referee(scoring.takes_shares)?;
-    draft.tests()?;
-    draft.graders(graders)?;
-    draft.solutions()?;
-    let primary_language = draft.statements(language)?;
-    let file = |name: &Option<_>| {
-        name.as_deref().map_or(String::new(), |it: &Path| it.display().to_string())
-    };
-    let mut keys = json!({
-        "name": name,
-        "title": statement::title(problem, language)?,
-        "time_limit": settings.limits.time.as_secs_f64(),
-        "memory_limit": settings.limits.memory.div_ceil(MIB),
-        "infile": file(&settings.invocation.input_file),
-        "outfile": file(&settings.expected.output_file),
-        "n_input": cases.len(),
-        "score_type": scoring.kind,
-        "score_type_parameters": scoring.parameters,
-        "score_precision": DECIMALS,
-        "score_mode": scoring.mode,
-        "public_testcases": "all",
-        "token_mode": "disabled",
-        "primary_language": primary_language,
-    });
-    if !scoring.names.is_empty() {
-        keys[SUBTASK_NAMES] = json!(scoring.names);
-    }
-    if let Some(interactor) = &settings.interactor {
-        keys["user_io"] =
-            json!(if settings.invocation.args.is_empty() { "std_io" } else { "fifo_io" });
-        if is_alone && interactor.protocol != Protocol::Cms {
-            draft.warnings.push(
-                "the manager starts the interactor as a process, which CMS allows only in a contest \
-                 that has Java among its languages"
-                    .to_owned(),
-            );
-        }
-    }
-    draft.folder.put("task.yaml", yaml(&keys).as_bytes())?;
-    let mut stated = problem.languages.changed();
-    stated.extend(problem.assignment.languages.iter().map(String::as_str));
-    if !stated.is_empty() {
-        draft.warnings.push(
-            "a CMS task says nothing of languages, so the contest's own list and flags apply"
-                .to_owned(),
-        );
-    }
-    Ok(draft.warnings)
-}
-
 /// The settings that all cases share. Whatever CMS would judge differently is an error.
 fn common_settings<'a>(problem: &Problem, cases: &'a [Case]) -> Result<&'a Settings> {
     let assignment = &problem.assignment;
@@ -164,70 +88,91 @@ fn common_settings<'a>(problem: &Problem, cases: &'a [Case]) -> Result<&'a Setti
         problem.groups.iter().all(|group| group.tests.is_none()),
         "CMS runs no unit tests; use a `driver` with cases"
     );
+    ensure!(
+        assignment.languages.is_empty(),
+        "a CMS task cannot hold `languages`; remove it, and choose them in contest.yaml"
+    );
     let first = &*cases[0].settings;
     for case in cases {
         let own = &*case.settings;
-        let Invocation { input_file, args, .. } = own.invocation.clone();
         let has_manager = own.interactor.as_ref().is_some_and(|it| it.protocol == Protocol::Cms);
-        let args = if has_manager { args } else { Vec::new() };
-        let output_file = own.expected.output_file.clone();
+        let Invocation { args, files, .. } = &own.invocation;
         let [limits, first_limits] = [own, first].map(|it| (it.limits.time, it.limits.memory));
-        let lacking = [
+        let [named, first_named] =
+            [own, first].map(|it| (&it.invocation.input_file, &it.expected.output_file));
+        let lacks = [
             (
+                "other limits than the first, where a task has one time and one memory limit",
                 limits != first_limits,
-                "other limits than the first case, and a task has one time and one memory limit",
             ),
+            ("other named files than the first", named != first_named),
             (
-                (&input_file, &output_file)
-                    != (&first.invocation.input_file, &first.expected.output_file),
-                "other named files than the first case",
-            ),
-            (
-                own.checker != first.checker || own.interactor != first.interactor,
                 "a checker of its own",
+                own.checker != first.checker || own.interactor != first.interactor,
             ),
-            (
-                own.invocation != Invocation { input_file, args, ..Invocation::default() },
-                "`args`, `env`, `files`, `command`, `workdir` or `stdin`",
-            ),
-            (
-                own.expected != Expected { output_file, ..Expected::default() },
-                "`exit`, `stderr` or `outputs`",
-            ),
-            (!own.rewrite.is_empty(), "`replace` or `sort`"),
-            (own.extract.is_some() || own.answer_lines.is_some(), "`extract` or `answer_lines`"),
-            (
-                own.skip.is_some() || own.xfail.is_some() || own.memcheck,
-                "`skip`, `xfail` or `memcheck`",
-            ),
-            (own.passes() > 1, "`passes`"),
-            (
-                !matches!(own.mode(), None | Some(Mode::Lines | Mode::Exact | Mode::Tokens)),
-                "a checker other than `lines`, `exact`, `tokens` and a program",
-            ),
+            ("`args` or `files`", !args.is_empty() && !has_manager || !files.is_empty()),
+            ("`passes`", own.passes() > 1),
         ];
-        if let Some((_, what)) = lacking.iter().find(|(is_used, _)| *is_used) {
-            bail!("CMS cannot hold the case {}, which has {what}; change or remove it", case.id);
-        }
+        checks::case_keys(case, "CMS", &lacks)?;
     }
     Ok(first)
 }
 
 impl Draft<'_> {
-    /// CMS passes the files on byte for byte, so they get what minos would have passed on.
-    fn tests(&self) -> Result<()> {
-        for (number, Case { answer, settings, .. }) in self.cases.iter().enumerate() {
-            let (input, output) =
-                (format!("input/input{number}.txt"), format!("output/output{number}.txt"));
-            self.folder.copy(self.cases[number].input(), &input, settings.has_verbatim_input())?;
-            match answer {
-                Some(answer) => {
-                    self.folder.copy(answer, &output, settings.has_verbatim_answer())?
-                }
-                None => self.folder.put(&output, io::empty())?,
+    fn write(
+        &mut self,
+        name: &str,
+        graders: &Graders,
+        language: Option<&str>,
+        is_alone: bool,
+    ) -> Result<()> {
+        let (problem, settings) = (self.judge.problem, self.settings);
+        let scoring = self.scoring()?;
+        self.referee(scoring.takes_shares)?;
+        for (number, case) in self.cases.iter().enumerate() {
+            self.folder.put(&format!("input/input{number}.txt"), input_of(case)?)?;
+            self.folder.put(&format!("output/output{number}.txt"), answer_of(case)?)?;
+        }
+        self.graders(graders)?;
+        let expected = self.solutions(&scoring)?;
+        let primary_language = self.statements(language)?;
+        let file = |name: &Option<_>| {
+            name.as_deref().map_or(String::new(), |it: &Path| it.display().to_string())
+        };
+        let mut keys = json!({
+            "name": name,
+            "title": statement::title(problem, language)?,
+            "time_limit": settings.limits.time.as_secs_f64(),
+            "memory_limit": settings.limits.memory.div_ceil(MIB),
+            "infile": file(&settings.invocation.input_file),
+            "outfile": file(&settings.expected.output_file),
+            "n_input": self.cases.len(),
+            "score_type": scoring.kind,
+            "score_type_parameters": scoring.parameters,
+            "score_precision": DECIMALS,
+            "score_mode": scoring.mode,
+            "public_testcases": "all",
+            "token_mode": "disabled",
+            "primary_language": primary_language,
+        });
+        if !scoring.names.is_empty() {
+            keys[SUBTASK_NAMES] = json!(scoring.names);
+        }
+        if !expected.is_empty() {
+            keys[EXPECTED] = json!(expected);
+        }
+        if let Some(interactor) = &settings.interactor {
+            keys["user_io"] =
+                json!(if settings.invocation.args.is_empty() { "std_io" } else { "fifo_io" });
+            if is_alone && interactor.protocol != Protocol::Cms {
+                self.warnings.push(
+                "the manager starts the interactor as a process, which CMS allows only in a contest \
+                 that has Java among its languages"
+                    .to_owned(),
+            );
             }
         }
-        Ok(())
+        self.folder.put("task.yaml", yaml(&keys).as_bytes())
     }
 
     /// Writes a PDF in each language, and returns the code of the primary one.

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use base64::Engine;
@@ -13,15 +13,15 @@ use flate2::write::GzEncoder;
 use sha2::{Digest, Sha256};
 
 use super::draft::Draft;
-use crate::base::files::{self, shown};
-use crate::base::text::{Cleaned, shell_word};
+use crate::base::files;
+use crate::base::text::shell_word;
 use crate::base::units::{MIB, format_size};
-use crate::compare::{Mode, Rules};
+use crate::compare::Rules;
 use crate::problem::{Checker, Protocol, Referee};
 use crate::program::{Built, File, Program, Role, Source, Tree};
+use crate::setter::export::staging::{answer_of, input_of, open};
 use crate::setter::export::{adapter, parts};
 
-const COMPARE: &str = include_str!("compare.c");
 const WRAPPER: &str = include_str!("wrapper.sh");
 /// The script is read whole for each test, which bounds the files and answers that it can hold.
 const LARGEST_PACKED: u64 = 32 * MIB;
@@ -79,16 +79,7 @@ impl Draft<'_> {
         if *rules == (Rules { ignore_spacing: true, ..Rules::default() }) {
             return Ok(());
         }
-        let settings = [
-            ("TOKENS", f64::from(rules.mode == Mode::Tokens)),
-            ("ANY_SPACING", f64::from(rules.ignore_spacing)),
-            ("EXACT_SPACE", f64::from(rules.mode == Mode::Exact || rules.space_sensitive)),
-            ("IGNORE_CASE", f64::from(rules.ignore_case)),
-            ("ABSOLUTE", rules.absolute_tolerance.unwrap_or(-1.0)),
-            ("RELATIVE", rules.relative_tolerance.unwrap_or(-1.0)),
-        ];
-        let defined = settings.map(|(name, value)| format!("#define {name} ({value:e}L)\n"));
-        let code = format!("{}\n{COMPARE}", defined.concat());
+        let code = adapter::comparison(rules, false);
         self.folder.put("check/checker.c", code.as_bytes())?;
         let tree = Tree::from([("checker.c".to_owned(), File::source(code))]);
         let built = self.compiled(&Source::path("checker.c").with_files(tree))?;
@@ -171,7 +162,7 @@ impl Draft<'_> {
         };
         for (path, name) in own {
             let is_code = self.judge.problem.languages.is_source(&path);
-            let unpack = script.embed(&read(&path, !is_code)?, &format!("{role}/{name}"))?;
+            let unpack = script.embed(&read(open(&path, !is_code)?)?, &format!("{role}/{name}"))?;
             script.text += &unpack;
         }
         let args: String = referee.args.iter().map(|arg| format!(" {}", shell_word(arg))).collect();
@@ -185,10 +176,8 @@ impl Draft<'_> {
     /// CMS gives a manager no answer file, so the script finds the answer by the input's digest.
     fn pack_answers(&self, script: &mut Script) -> Result<()> {
         let mut answers = BTreeMap::new();
-        for case in self.cases {
-            let Some(answer) = &case.answer else { continue };
-            let answer = read(answer, case.settings.has_verbatim_answer())?;
-            let input = read(case.input(), case.settings.has_verbatim_input())?;
+        for case in self.cases.iter().filter(|case| case.answer.is_some()) {
+            let (input, answer) = (read(input_of(case)?)?, read(answer_of(case)?)?);
             let known =
                 answers.entry(format!("{:x}", Sha256::digest(input))).or_insert(answer.clone());
             ensure!(
@@ -211,14 +200,11 @@ impl Draft<'_> {
     }
 }
 
-/// Unless `verbatim`, text that was saved on Windows comes out clean.
-fn read(path: &Path, verbatim: bool) -> Result<Vec<u8>> {
-    let (raw, mut cleaned) = (files::read(path, 8 * LARGEST_PACKED)?, Vec::new());
-    if verbatim {
-        return Ok(raw);
-    }
-    Cleaned::new(&raw[..]).read_to_end(&mut cleaned).with_context(|| shown(path))?;
-    Ok(cleaned)
+fn read(file: impl Read) -> Result<Vec<u8>> {
+    let (mut bytes, most) = (Vec::new(), 8 * LARGEST_PACKED);
+    let length = file.take(most + 1).read_to_end(&mut bytes)? as u64;
+    ensure!(length <= most, "a referee's file passes {}; make it smaller", format_size(most));
+    Ok(bytes)
 }
 
 /// A shell script that unpacks its files into the folder `$here`.

@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use regex_lite::Regex;
 
 use super::draft::{Draft, plain_name};
+use super::subtasks::Scoring;
 use crate::base::text::paths::{extension_of, stem_of};
 use crate::problem::Problem;
+use crate::problem::cms::Wish;
 use crate::program::{Driver, Role, Source};
 
 /// The languages in which CMS can build a grader with a submission, each with its extension there.
@@ -97,8 +99,9 @@ impl Draft<'_> {
     }
 
     /// CMS imports none of these. They are there to be submitted, and for task-maker and minos.
-    pub(super) fn solutions(&mut self) -> Result<()> {
-        let problem = self.judge.problem;
+    /// Returns what is expected of them, by the names of their files.
+    pub(super) fn solutions(&mut self, scoring: &Scoring) -> Result<BTreeMap<String, Vec<Wish>>> {
+        let (problem, mut expected) = (self.judge.problem, BTreeMap::<_, Vec<_>>::new());
         let known = problem.solutions.iter().map(|solution| &solution.source);
         let known = known.filter(|source| Some(*source) != problem.reference.as_ref());
         let mut taken = BTreeSet::new();
@@ -128,7 +131,15 @@ impl Draft<'_> {
                 file.insert(0, '_');
             }
             self.folder.copy(path, &format!("sol/{file}"), false)?;
+            let own = problem.solutions.iter().filter(|it| !is_reference && it.source == *source);
+            for wish in own.flat_map(|solution| &solution.expectations) {
+                let wishes = scoring.wishes(wish).with_context(|| {
+                    let wish = wish.describe();
+                    format!("a CMS task cannot say that {name} is to get {wish}; state its verdicts, or its score on all cases")
+                })?;
+                expected.entry(file.clone()).or_default().extend(wishes);
+            }
         }
-        Ok(())
+        Ok(expected)
     }
 }

@@ -12,7 +12,10 @@ use serde_json::{Value, json};
 use super::draft::Draft;
 use crate::base::units::format_number;
 use crate::judge::score::Scheme;
-use crate::problem::{Aggregate, Case, CheckerScores, Part, Protocol, folders_of};
+use crate::problem::cms::{Wish, codename, reachable};
+use crate::problem::{
+    Aggregate, Case, CheckerScores, Expectation, ExpectedScore, Part, Protocol, folders_of,
+};
 use crate::result::{CaseResult, Points, Verdict};
 use crate::setter::export::adapter;
 
@@ -29,10 +32,15 @@ pub struct Scoring {
     pub names: Vec<String>,
     /// Whether a case that earns a share of its points is scored alike in CMS.
     pub takes_shares: bool,
+    /// The subtasks that `names` names, and a result for each test.
+    subtasks: Vec<Subtask>,
+    tests: Vec<CaseResult>,
 }
 
 struct Subtask {
     name: String,
+    /// The part of the problem's score that it stands for, alone or with others.
+    part: String,
     points: f64,
     tests: BTreeSet<usize>,
 }
@@ -69,14 +77,12 @@ fn subtasks(parts: &[Part], cases: &[Case]) -> Vec<Subtask> {
         };
         let above =
             folders_of(&part.name).chain([part.name.as_str()]).flat_map(|it| by_name.get(it));
-        let mut waiting = Vec::from_iter(above.clone().flat_map(|part| &part.requires));
-        let (mut seen, mut required) = (BTreeSet::new(), BTreeSet::new());
-        while let Some(name) = waiting.pop() {
-            if seen.insert(name) {
-                required.extend(below.get(name.as_str()).into_iter().flatten());
-                waiting.extend(by_name.get(name.as_str()).iter().flat_map(|part| &part.requires));
-            }
-        }
+        let next = |name: &String| {
+            by_name.get(name.as_str()).copied().into_iter().flat_map(|it| &it.requires)
+        };
+        let names = reachable(above.clone().flat_map(|part| &part.requires), next);
+        let required = names.iter().flat_map(|name| below.get(name.as_str()));
+        let required = BTreeSet::from_iter(required.flatten().copied());
         let is_ignored = above.clone().any(|part| part.ignored);
         let worth = |number: &usize| {
             let stated = part.worths.get(&cases[*number].id).copied().or(part.case_worth);
@@ -85,7 +91,8 @@ fn subtasks(parts: &[Part], cases: &[Case]) -> Vec<Subtask> {
         let name =
             if part.name.is_empty() { "cases" } else { part.name.trim_start_matches("secret/") };
         let mut add = |name: String, points, tests: &BTreeSet<usize>| {
-            all.push(Subtask { name: name.replace('/', "-"), points, tests: tests | &required });
+            let (name, part) = (name.replace('/', "-"), part.name.clone());
+            all.push(Subtask { name, part, points, tests: tests | &required });
         };
         let count = if part.aggregate == Aggregate::Average { own.len() as f64 } else { 1.0 };
         match part.aggregate {
@@ -109,8 +116,9 @@ impl Draft<'_> {
     pub(super) fn scoring(&self) -> Result<Scoring> {
         let (parts, count) = (&self.judge.problem.scoring, self.cases.len());
         let all = subtasks(parts, self.cases);
+        let mut tests = self.judge.not_run("", self.cases, Verdict::Ce, "")?.cases;
         let multiplies = parts.iter().any(|part| part.aggregate == Aggregate::Product);
-        if let Some(difference) = self.difference(&all, multiplies, 0.0)? {
+        if let Some(difference) = self.difference(&all, &mut tests, multiplies, 0.0) {
             bail!("CMS has no score type for how this problem is scored: {difference}");
         }
         let is_scaled = |part: &Part| {
@@ -118,7 +126,7 @@ impl Draft<'_> {
                 || part.transparent
                 || matches!(part.checker_scores, CheckerScores::OutOf(_))
         };
-        let mut difference = self.difference(&all, multiplies, 0.5)?;
+        let mut difference = self.difference(&all, &mut tests, multiplies, 0.5);
         if self.cases.iter().any(|case| case.settings.max_score != self.settings.max_score)
             || !parts.iter().all(is_scaled)
         {
@@ -139,7 +147,7 @@ impl Draft<'_> {
         let in_order =
             count <= MOST_COUNTED && all.iter().flat_map(|it| &it.tests).copied().eq(0..count);
         let parameters = |subtask: &Subtask| {
-            let names = Vec::from_iter(subtask.tests.iter().map(|number| format!("{number:03}")));
+            let names = Vec::from_iter(subtask.tests.iter().copied().map(codename));
             let tests = if in_order {
                 json!(names.len())
             } else {
@@ -164,13 +172,20 @@ impl Draft<'_> {
             mode: if has_groups { "max_subtask" } else { "max" },
             names: if is_sum { Vec::new() } else { distinct_names(&all) },
             takes_shares: difference.is_none(),
+            subtasks: all,
+            tests,
         })
     }
 
     /// Says how the two scores differ for a run in which a case or two earn only `share`, if they do.
-    fn difference(&self, all: &[Subtask], multiplies: bool, share: f64) -> Result<Option<String>> {
+    fn difference(
+        &self,
+        all: &[Subtask],
+        results: &mut [CaseResult],
+        multiplies: bool,
+        share: f64,
+    ) -> Option<String> {
         let scheme = Scheme::of(self.judge.problem);
-        let mut results = self.judge.not_run("", self.cases, Verdict::Ce, "")?.cases;
         let is_kattis = self.settings.referees().all(|it| it.protocol == Protocol::Kattis);
         let set = |result: &mut CaseResult, share: f64| {
             let is_accepted = share == 1.0 || share > 0.0 && is_kattis;
@@ -187,7 +202,7 @@ impl Draft<'_> {
         for lowered in [Vec::new(), Vec::from_iter(0..results.len())].into_iter().chain(tries) {
             let lowered = BTreeSet::from_iter(lowered);
             lowered.iter().for_each(|&number| set(&mut results[number], share));
-            let ours = scheme.score(&results).score;
+            let ours = scheme.score(results).score;
             lowered.iter().for_each(|&number| set(&mut results[number], 1.0));
             let earned = |subtask: &Subtask| {
                 let times = subtask.tests.intersection(&lowered).count();
@@ -206,12 +221,51 @@ impl Draft<'_> {
                 let ours =
                     ours.map_or("what the checker says".to_owned(), |it| format_number(it, 2));
                 let theirs = format_number(theirs, 2);
-                return Ok(Some(format!(
+                return Some(format!(
                     "a run that {run} scores {ours} here, and would score {theirs}"
-                )));
+                ));
             }
         }
-        Ok(None)
+        None
+    }
+}
+
+impl Scoring {
+    /// The same expectation in the task's own names for its subtasks and tests, if those can say it.
+    pub fn wishes(&self, wish: &Expectation) -> Option<Vec<Wish>> {
+        let named = || self.names.iter().map(|name| globset::escape(name)).zip(&self.subtasks);
+        let tests = (0..self.tests.len()).filter(|&at| wish.covers(&self.tests[at]));
+        let tests = BTreeSet::from_iter(tests);
+        let on = match named().find(|(_, subtask)| subtask.tests == tests) {
+            _ if tests.len() == self.tests.len() => String::new(),
+            Some((name, _)) => name,
+            None => format!("**/{{{}}}", Vec::from_iter(tests.into_iter().map(codename)).join(",")),
+        };
+        let Expectation { permitted, required, first_failure_decides, .. } = wish.clone();
+        let verdicts = Wish { on, permitted, required, first_failure_decides, score: None };
+        let has_verdicts = !verdicts.permitted.is_empty() || !verdicts.required.is_empty();
+        let mut all = Vec::from_iter(has_verdicts.then_some(verdicts));
+        let is_whole = ["", "secret"].contains(&wish.scope.name());
+        let own = Vec::from_iter(named().filter(|(_, it)| wish.scope.covers(&it.part)));
+        let scored = self.subtasks.iter().filter(|it| is_whole || wish.scope.covers(&it.part));
+        let most: f64 = scored.map(|subtask| subtask.points).sum();
+        let scores =
+            |on: &str, range| Wish { on: on.into(), score: Some(range), ..Wish::default() };
+        let range = wish.score.map(|score| match score {
+            ExpectedScore::Between(low, high) => [low, high],
+            ExpectedScore::Partial => [0.0, most - 0.01],
+        });
+        match (range, &own[..]) {
+            (None, _) => {}
+            (Some(range), _) if is_whole => all.push(scores("", range)),
+            (Some(range), [(name, _)]) => all.push(scores(name, range)),
+            // The score of several subtasks says what each earns only if it is none or all.
+            (Some([low, high]), [_, ..]) if high == 0.0 || low > most - SLACK => {
+                all.extend(own.iter().map(|(name, it)| scores(name, [it.points.min(high); 2])))
+            }
+            _ => return None,
+        }
+        wish.message.is_none().then_some(all)
     }
 }
 

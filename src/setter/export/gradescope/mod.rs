@@ -7,12 +7,14 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 
+use super::checks;
 use super::parts::{self, entries_of, files_of};
+use super::staging::for_each;
 use crate::base::archive::Writer;
 use crate::base::files::shown;
 use crate::base::text::{shell_word, some_of};
 use crate::judge::Judge;
-use crate::problem::{self, Case, Filter, Member, Problem, Problems};
+use crate::problem::{Case, Problem, Problems};
 use crate::program::Source;
 use crate::program::unit::Framework;
 use crate::runner::Runner;
@@ -25,28 +27,22 @@ pub fn write(problems: &Problems, runner: &Runner, out: &Path) -> Result<Vec<Str
         cfg!(all(target_os = "linux", target_arch = "x86_64")),
         "the autograder holds this minos, and Gradescope runs Linux on x86-64; export on such a machine"
     );
-    let (root, mut warnings) = (parts::root_of(problems), Vec::new());
-    let (mut needed, mut folders) = (BTreeMap::new(), Vec::new());
-    for member @ Member { problem, .. } in &problems.members {
-        let warn = |warning: &str| warnings.push(member.about(warning));
-        let files = problem::select(problem, &Filter::default(), warn).and_then(|cases| {
-            problem::require_answers(&cases)?;
-            if cases.iter().filter_map(Case::unit_test).any(|test| test.tests.answer.is_some()) {
-                warnings.push(member.about(
-                    "the autograder lacks Maven, Gradle and the build file's dependencies; have \
-                     setup.sh install your tool and run the tests once",
-                ));
-            }
-            needed_files(problem, runner, &cases, &root, out)
-        });
-        needed.extend(files.map_err(|error| member.blame(error))?);
+    let (root, mut needed, mut folders) = (parts::root_of(problems), BTreeMap::new(), Vec::new());
+    let mut warnings = for_each(problems, |_, problem, warnings| {
+        let cases = checks::cases(problem, warnings)?;
+        if cases.iter().filter_map(Case::unit_test).any(|test| test.tests.answer.is_some()) {
+            let lack = "the autograder lacks Maven, Gradle and the build file's dependencies";
+            warnings
+                .push(format!("{lack}; have setup.sh install your tool and run the tests once"));
+        }
+        needed.extend(needed_files(problem, runner, &cases, &root, out)?);
         folders.push(parts::place(&problem.root, &root)?);
-        let outside = problem.allow_read.iter().filter(|path| !path.starts_with(&root));
-        let absent = |path: &PathBuf| {
-            format!("{} is not in the autograder; have setup.sh install it", shown(path))
-        };
-        warnings.extend(outside.map(absent));
-    }
+        for path in problem.allow_read.iter().filter(|path| !path.starts_with(&root)) {
+            let path = shown(path);
+            warnings.push(format!("{path} is not in the autograder; have setup.sh install it"));
+        }
+        Ok(())
+    })?;
     if problems.members.iter().any(|member| member.problem.late.is_some()) {
         warnings.push("the autograder takes nothing off for [late]; set that in Gradescope".into());
     }

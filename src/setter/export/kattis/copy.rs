@@ -1,33 +1,30 @@
 //! A problem that is a Kattis package already is copied, so that it loses nothing that minos does not read.
 
-use std::fs;
-use std::path::Path;
+use anyhow::{Result, ensure};
 
-use anyhow::{Context, Result, ensure};
-
-use crate::base::files::{create_folder, shown};
-use crate::base::interrupt;
+use crate::base::files::shown;
 use crate::problem::Problem;
 use crate::setter::export::parts::files_below;
+use crate::setter::export::staging::Staging;
 
 /// Copies the whole package, with the cases that its generators have made.
-pub fn package(problem: &Problem, target: &Path) -> Result<()> {
-    folder(problem, "", target)?;
+pub fn package(problem: &Problem, out: &Staging) -> Result<()> {
+    folder(problem, "", out)?;
     for case in problem.cases()? {
         let files = [("in", Some(case.input())), ("ans", case.answer.as_deref())];
         for (end, file) in files.into_iter().filter_map(|(end, file)| Some((end, file?))) {
-            let copy = target.join(format!("data/{}.{end}", case.id));
-            if !copy.exists() {
-                copy_file(file, &copy)?;
+            let copy = format!("data/{}.{end}", case.id);
+            if !out.has(&copy) {
+                out.copy(file, &copy, true)?;
             }
         }
     }
     Ok(())
 }
 
-/// Copies one folder of the package to the same place below `target`. As in reading, only source code
+/// Copies one folder of the package to the same place in the export. As in reading, only source code
 /// may come through a link from outside.
-pub fn folder(problem: &Problem, name: &str, target: &Path) -> Result<()> {
+pub fn folder(problem: &Problem, name: &str, out: &Staging) -> Result<()> {
     let within = Vec::from_iter(
         problem.allow_read.iter().chain([&problem.root]).flat_map(|it| it.canonicalize()),
     );
@@ -40,13 +37,7 @@ pub fn folder(problem: &Problem, name: &str, target: &Path) -> Result<()> {
             shown(&file),
             shown(&real)
         );
-        copy_file(&file, &target.join(name).join(below))?;
+        out.copy(&file, &format!("{name}/{below}"), true)?;
     }
     Ok(())
-}
-
-fn copy_file(from: &Path, to: &Path) -> Result<()> {
-    interrupt::check()?;
-    create_folder(to.parent().unwrap_or(to))?;
-    fs::copy(from, to).map(drop).with_context(|| format!("cannot copy {}", shown(from)))
 }

@@ -3,22 +3,21 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{Read, Write};
 use std::os::unix::fs::symlink;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::layout::{Folder, plain_name};
-use super::{Draft, Version};
-use crate::base::files::{self, create_folder};
-use crate::base::text::Cleaned;
+use super::{Draft, PACKAGE, Version};
+use crate::base::files::create_folder;
 use crate::base::units::format_number;
-use crate::compare::Mode;
-use crate::problem::{
-    Case, CheckerScores, Expected, Invocation, Settings, Status, placeholders_in,
-};
+use crate::problem::cms::reachable;
+use crate::problem::{Case, CheckerScores, Invocation, placeholders_in};
+use crate::setter::export::checks;
 use crate::setter::export::parts::files_below;
+use crate::setter::export::staging::{answer_of, input_of};
 
 impl Draft<'_> {
     /// A legacy group holds the cases that it requires in folders. Its own cases get a folder too where
@@ -75,7 +74,7 @@ impl Draft<'_> {
 
     /// Both are paths below `data/`, without an extension.
     fn link_case(&self, target: &str, link: &str) -> Result<()> {
-        let (data, up) = (self.root.join("data"), "../".repeat(link.matches('/').count()));
+        let (data, up) = (self.out.path("data"), "../".repeat(link.matches('/').count()));
         create_folder(data.join(link).parent().unwrap_or(&data))?;
         let ends = ["in", "ans", "yaml", "files"].into_iter();
         ends.filter(|end| data.join(format!("{target}.{end}")).exists()).try_for_each(|end| {
@@ -85,57 +84,14 @@ impl Draft<'_> {
     }
 
     fn case(&self, case: &Case, base: &str) -> Result<()> {
-        // A package is judged byte for byte, so it gets what minos would have passed on.
-        let settings = &case.settings;
-        self.copy(case.input(), &format!("{base}.in"), settings.has_verbatim_input())?;
-        self.answer(case, base, "")?;
-        self.invocation(&case.id, settings, base)
-    }
-
-    fn answer(&self, case: &Case, base: &str, first_line: &str) -> Result<()> {
-        let answer: Box<dyn Read> = match case.answer.as_deref().map(files::open).transpose()? {
-            Some(file) if case.settings.has_verbatim_answer() => Box::new(file),
-            Some(file) => Box::new(Cleaned::new(file)),
-            None => Box::new(io::empty()),
-        };
-        self.put(&format!("{base}.ans"), first_line.as_bytes().chain(answer))
-    }
-
-    fn invocation(&self, id: &str, settings: &Settings, base: &str) -> Result<()> {
-        let Invocation { command, args, env, files, workdir, stdin, .. } = &settings.invocation;
-        ensure!(
-            env.is_empty() && settings.expected.status == Status::Is(0),
-            "the case {id} sets `env` or `exit`, which a package cannot hold; remove the key or the case"
-        );
-        let unsupported = [
-            (
-                "{input} or another placeholder",
-                args.iter().any(|arg| placeholders_in(arg).next().is_some()),
-            ),
-            (
-                "`command`, `workdir` or `stdin`",
-                command.is_some() || workdir.is_some() || stdin.is_some(),
-            ),
-            ("`replace` or `sort`", !settings.rewrite.is_empty()),
-            (
-                "`stderr` or `outputs`",
-                Expected { output_file: None, ..settings.expected.clone() } != Expected::default(),
-            ),
-            ("`memcheck`", settings.memcheck),
-            ("`skip` or `xfail`", settings.skip.is_some() || settings.xfail.is_some()),
-            (
-                "`extract` or `answer_lines`",
-                settings.extract.is_some() || settings.answer_lines.is_some(),
-            ),
+        let (id, settings) = (&case.id, &case.settings);
+        let Invocation { args, files, .. } = &settings.invocation;
+        let has_placeholder = args.iter().any(|arg| placeholders_in(arg).next().is_some());
+        let lacks = [
+            ("{input} or another placeholder", has_placeholder),
             ("a checker of its own", settings.checker != self.problem.settings.checker),
-            (
-                "a checker other than `lines`, `exact` and `tokens`",
-                !matches!(settings.mode(), None | Some(Mode::Lines | Mode::Exact | Mode::Tokens)),
-            ),
         ];
-        if let Some((what, _)) = unsupported.iter().find(|(_, is_used)| *is_used) {
-            bail!("the case {id} has {what}, which a package cannot hold; remove that or the case");
-        }
+        checks::case_keys(case, PACKAGE, &lacks)?;
         ensure!(
             self.version == Version::Stable || (args.is_empty() && files.is_empty()),
             "the case {id} has `args` or `files`, which a legacy package cannot hold; use --format 2025-09"
@@ -144,8 +100,10 @@ impl Draft<'_> {
             self.version == Version::Stable || self.is_for_domjudge() || settings.passes() == 1,
             "the case {id} has `passes`, which a legacy package cannot hold; use --format 2025-09"
         );
+        self.out.put(&format!("{base}.in"), input_of(case)?)?;
+        self.out.put(&format!("{base}.ans"), answer_of(case)?)?;
         if !args.is_empty() {
-            self.put_yaml(&format!("{base}.yaml"), &json!({ "args": args }))?;
+            self.out.put_yaml(&format!("{base}.yaml"), &json!({ "args": args }))?;
         }
         files.iter().try_for_each(|(from, name)| {
             let name = name.display().to_string();
@@ -157,7 +115,7 @@ impl Draft<'_> {
                     path.trim_end_matches('/')
                 );
             }
-            self.copy(from, &format!("{base}.files/{name}"), true)
+            self.out.copy(from, &format!("{base}.files/{name}"), true)
         })
     }
 }
@@ -187,7 +145,7 @@ impl Draft<'_> {
         let mut file = File::options()
             .create(true)
             .append(true)
-            .open(self.root.join("data").join(path).join(file))?;
+            .open(self.out.path("data").join(path).join(file))?;
         Ok(file.write_all(serde_saphyr::to_string(&keys)?.as_bytes())?)
     }
 
@@ -200,9 +158,9 @@ impl Draft<'_> {
         match self.version {
             Version::Legacy if self.scored => {
                 let whole = self.legacy_keys("sum ignore_sample", total, None, &[]);
-                self.put_yaml("data/testdata.yaml", &whole)?;
+                self.out.put_yaml("data/testdata.yaml", &whole)?;
                 let secret = self.legacy_keys(&format!("sum {KEEP_SCORE}"), total, None, &[]);
-                self.put_yaml("data/secret/testdata.yaml", &secret)?;
+                self.out.put_yaml("data/secret/testdata.yaml", &secret)?;
                 folders.iter().try_for_each(|folder| self.legacy_group(folder, folders))
             }
             Version::Legacy => Ok(()),
@@ -235,15 +193,17 @@ impl Draft<'_> {
                     flags.extend(self.own_scale(of));
                 }
                 let keys = |aggregate| self.legacy_keys(aggregate, points, Some(points), &flags);
-                self.put_yaml(&format!("data/{path}/testdata.yaml"), &keys(aggregate))?;
+                self.out.put_yaml(&format!("data/{path}/testdata.yaml"), &keys(aggregate))?;
                 for (name, case) in &of.cases {
                     if is_apart {
-                        self.put_yaml(&format!("data/{path}/{name}/testdata.yaml"), &keys("min"))?;
+                        self.out
+                            .put_yaml(&format!("data/{path}/{name}/testdata.yaml"), &keys("min"))?;
                     }
                     if self.has_arguments_in_answers() {
-                        let base = format!("data/{}", base_in(path, name, is_apart));
-                        fs::remove_file(self.root.join(format!("{base}.ans")))?;
-                        self.answer(case, &base, &format!("{}\n", flags.join(" ")))?;
+                        let answer = format!("data/{}.ans", base_in(path, name, is_apart));
+                        let first_line = flags.join(" ") + "\n";
+                        fs::remove_file(self.out.path(&answer))?;
+                        self.out.put(&answer, first_line.as_bytes().chain(answer_of(case)?))?;
                     }
                 }
                 Ok(())
@@ -257,7 +217,7 @@ impl Draft<'_> {
             if self.is_for_domjudge() {
                 keys["on_reject"] = json!("continue");
             }
-            self.put_yaml(&format!("data/{}/testdata.yaml", folder.path), &keys)?;
+            self.out.put_yaml(&format!("data/{}/testdata.yaml", folder.path), &keys)?;
         }
         for required in all_required(folder, folders) {
             let path = format!("{}/requires-{}", folder.path, required.path.replace('/', "-"));
@@ -373,7 +333,7 @@ impl Draft<'_> {
         if keys == json!({}) {
             Ok(())
         } else {
-            self.put_yaml(&format!("data/{path}/test_group.yaml"), &keys)
+            self.out.put_yaml(&format!("data/{path}/test_group.yaml"), &keys)
         }
     }
 }
@@ -382,16 +342,11 @@ fn base_in(folder: &str, name: &str, is_apart: bool) -> String {
     if is_apart { format!("{folder}/{name}/{name}") } else { format!("{folder}/{name}") }
 }
 
-/// Directly or through others. A group with no points has nothing to withhold.
+/// The groups that `folder` requires, directly or through others. One with no points has nothing to
+/// withhold.
 fn all_required<'a>(folder: &'a Folder, folders: &'a [Folder<'a>]) -> Vec<&'a Folder<'a>> {
-    let mut names: BTreeSet<&str> = BTreeSet::new();
-    let mut waiting: Vec<&String> =
-        folder.requires.iter().filter(|_| folder.points > 0.0).collect();
-    while let Some(name) = waiting.pop() {
-        if names.insert(name) {
-            waiting.extend(called(name, folders).flat_map(|required| required.requires));
-        }
-    }
+    let next = |name: &'a String| called(name, folders).flat_map(|it| it.requires);
+    let names = reachable(folder.requires.iter().filter(|_| folder.points > 0.0), next);
     names.into_iter().flat_map(|name| called(name, folders)).collect()
 }
 

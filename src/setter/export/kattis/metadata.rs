@@ -43,7 +43,7 @@ impl Draft<'_> {
             if self.scored {
                 keys["grading"] = json!({ "show_test_data_groups": true });
             }
-            self.put("domjudge-problem.ini", format!("timelimit='{seconds}'\n").as_bytes())?;
+            self.out.put("domjudge-problem.ini", format!("timelimit='{seconds}'\n").as_bytes())?;
         } else {
             kinds.extend(settings.interactor.as_ref().map(|_| "interactive"));
             kinds.extend((settings.passes() > 1).then_some("multi-pass"));
@@ -65,7 +65,7 @@ impl Draft<'_> {
                 keys["limits"]["time_resolution"] = json!(seconds);
             }
         }
-        self.put_yaml("problem.yaml", &keys)
+        self.out.put_yaml("problem.yaml", &keys)
     }
 
     /// The limits of every case, since a package has one set of them.

@@ -2,28 +2,30 @@
 
 mod copy;
 mod data;
+mod includes;
 mod layout;
 mod metadata;
 mod solutions;
 mod statement;
 mod validators;
 
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use super::adapter;
-use super::staging::{Staging, short_names, write_whole};
-use crate::base::{files, text};
+use super::staging::{Staging, for_each, short_names, write_whole};
+use super::{adapter, checks};
+use crate::base::text;
 use crate::judge::Judge;
-use crate::problem::{self, Action, Case, Filter, Member, Problem, Problems};
+use crate::problem::{Action, Case, Problem, Problems};
 use crate::program::Driver;
 use crate::runner::Runner;
-use crate::setter::statement::labels;
-use crate::setter::statement::{refuse_links, sample_cases};
+use crate::setter::statement::{labels, refuse_links, sample_cases};
 pub use layout::Version;
+
+/// What a message calls the export.
+const PACKAGE: &str = "a package";
 
 /// The system that a package is written for.
 #[derive(Clone, Copy)]
@@ -44,7 +46,7 @@ struct Draft<'a> {
     cases: &'a [Case],
     dialect: Dialect<'a>,
     version: Version,
-    root: PathBuf,
+    out: Staging,
     /// Whether the package is a scoring problem.
     scored: bool,
     /// Whether a checker may give a case a part of its points.
@@ -65,7 +67,7 @@ pub fn write(
 ) -> Result<Vec<String>> {
     let write_one = |problem: &Problem, folder: &Path| {
         if problem.policy.is_package && problems.is_set() {
-            return copy::package(problem, folder).map(|()| Vec::new());
+            return copy::package(problem, &Staging::new(folder)).map(|()| Vec::new());
         }
         problem.policy.allow(Action::Export)?;
         fill(&Judge::new(problem, runner, &[])?, Dialect::Kattis(version), folder)
@@ -74,23 +76,18 @@ pub fn write(
         return write_whole(out, |folder| write_one(&problems.members[0].problem, folder));
     }
     let spell = |name: &str| text::words(name).concat().replace(|it: char| !it.is_ascii(), "");
-    let names = short_names(problems, spell)?;
+    let (ids, labels, mut list) = (short_names(problems, spell)?, labels(problems), Vec::new());
     write_whole(out, |folder| {
-        let (mut warnings, mut list) = (Vec::new(), Vec::new());
-        for ((member @ Member { problem, .. }, id), label) in
-            problems.members.iter().zip(names).zip(labels(problems))
-        {
-            let own = write_one(problem, &folder.join(&id)).map_err(|error| member.blame(error))?;
-            warnings.extend(own.iter().map(|warning| member.about(warning)));
-            let mut keys = list_entry(problem, &id, &label, &problem.name);
+        let warnings = for_each(problems, |place, problem, warnings| {
+            let mut keys = list_entry(problem, &ids[place], &labels[place], &problem.name);
             // A copied package may have had its time limit from the contest's own list.
             if problem.policy.timing.as_ref().is_some_and(|timing| !timing.derived) {
                 keys["time_limit"] = json!(problem.settings.limits.time.as_secs_f64());
             }
             list.push(keys);
-        }
-        files::write(&folder.join("problems.yaml"), serde_saphyr::to_string(&list)?)?;
-        Ok(warnings)
+            write_one(problem, &folder.join(&ids[place])).map(|own| *warnings = own)
+        })?;
+        Staging::new(folder).put_yaml("problems.yaml", &list).map(|()| warnings)
     })
 }
 
@@ -106,11 +103,9 @@ pub(super) fn list_entry(problem: &Problem, id: &str, label: &str, name: &str) -
 /// Writes the package of the judge's problem into `folder`, and returns warnings.
 pub(super) fn fill(judge: &Judge, dialect: Dialect, folder: &Path) -> Result<Vec<String>> {
     let mut warnings = Vec::new();
-    let cases =
-        problem::select(judge.problem, &Filter::default(), |it| warnings.push(it.to_owned()))?;
-    problem::require_answers(&cases)?;
+    let cases = checks::cases(judge.problem, &mut warnings)?;
     let mut draft =
-        Draft { root: folder.to_owned(), warnings, ..Draft::new(judge, &cases, dialect)? };
+        Draft { out: Staging::new(folder), warnings, ..Draft::new(judge, &cases, dialect)? };
     draft.fill(&cases)?;
     Ok(draft.warnings)
 }
@@ -144,7 +139,7 @@ impl<'a> Draft<'a> {
             cases,
             dialect,
             version: if let Dialect::Kattis(version) = dialect { version } else { Version::Legacy },
-            root: PathBuf::new(),
+            out: Staging::new(Path::new("")),
             scored: cases.iter().any(has_points),
             partial_points: false,
             drivers: Vec::new(),
@@ -171,6 +166,7 @@ impl<'a> Draft<'a> {
             "a legacy package cannot hold `languages`; remove it, or use --format 2025-09"
         );
         self.limits()?;
+        checks::languages(self.problem, PACKAGE, &mut self.warnings)?;
         for sample in sample_cases(self.problem) {
             refuse_links(self.problem, sample)?;
         }
@@ -197,12 +193,7 @@ impl<'a> Draft<'a> {
         if !self.problem.policy.is_package {
             self.input_validators()?;
         } else if self.problem.root.join("attachments").is_dir() {
-            copy::folder(self.problem, "attachments", &self.root)?;
-        }
-        for language in self.problem.languages.changed() {
-            self.warn(format!(
-                "a package cannot hold [language.{language}], so the other system's own flags and time apply"
-            ));
+            copy::folder(self.problem, "attachments", &self.out)?;
         }
         let name = match self.dialect {
             Dialect::Domjudge { name, .. } => json!(name),
@@ -216,21 +207,5 @@ impl<'a> Draft<'a> {
 
     fn warn(&mut self, warning: impl Into<String>) {
         self.warnings.push(warning.into());
-    }
-
-    fn put(&self, name: &str, content: impl Read) -> Result<()> {
-        self.create(name, content, false)
-    }
-
-    fn put_yaml(&self, name: &str, keys: &Value) -> Result<()> {
-        self.put(name, serde_saphyr::to_string(keys)?.as_bytes())
-    }
-
-    fn create(&self, name: &str, content: impl Read, executable: bool) -> Result<()> {
-        Staging::new(&self.root).create(name, content, executable)
-    }
-
-    fn copy(&self, from: &Path, name: &str, verbatim: bool) -> Result<()> {
-        Staging::new(&self.root).copy(from, name, verbatim)
     }
 }

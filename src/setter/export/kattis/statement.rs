@@ -80,7 +80,7 @@ impl Draft<'_> {
             }
             self.put_beside(&statement.path, name, &picture.bytes)?;
         }
-        let has_samples = self.root.join("data/sample").exists();
+        let has_samples = self.out.has("data/sample");
         match is_legacy {
             true => {
                 self.put_statement(&format!("problem.{language}.tex"), to_latex(&text).as_bytes())?
@@ -102,7 +102,7 @@ impl Draft<'_> {
             "a package cannot hold {name} for {}; move it beside or below the statement",
             shown(statement)
         );
-        match std::fs::read(self.root.join(self.in_statement_folder(name))) {
+        match std::fs::read(self.out.path(&self.in_statement_folder(name))) {
             Ok(other) if other != bytes => bail!(
                 "two statements have different files called {name}, and a package has one folder for them; rename one"
             ),
@@ -112,7 +112,7 @@ impl Draft<'_> {
     }
 
     fn put_statement(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        self.put(&self.in_statement_folder(name), bytes)
+        self.out.put(&self.in_statement_folder(name), bytes)
     }
 
     fn in_statement_folder(&self, name: &str) -> String {
@@ -128,7 +128,7 @@ impl Draft<'_> {
         {
             match statement::interaction(self.judge, case) {
                 Ok(Some(lines)) => {
-                    self.put(&format!("data/sample/{name}.interaction"), lines.as_bytes())?
+                    self.out.put(&format!("data/sample/{name}.interaction"), lines.as_bytes())?
                 }
                 Ok(None) => {}
                 Err(error) => {

@@ -15,7 +15,6 @@ use crate::problem::{Checker, GROUP_PLACEHOLDER};
 use crate::program::Source;
 use crate::setter::export::{adapter, parts};
 
-const LINES: &str = include_str!("programs/lines.cpp");
 const VALIDATOR: &str = "validator";
 /// The script's arguments are the group's name. A validator of minos may accept with 0 too.
 const VALIDATE: &str = r#"group=$*
@@ -41,7 +40,7 @@ impl Draft<'_> {
         if sources.is_empty() {
             match own {
                 Some((name, code)) => {
-                    self.put(&format!("input_validators/{name}"), code.as_bytes())?
+                    self.out.put(&format!("input_validators/{name}"), code.as_bytes())?
                 }
                 None if self.is_for_domjudge() => {}
                 None => self
@@ -59,7 +58,7 @@ impl Draft<'_> {
             sources.iter().zip(&names).map(|(source, name)| self.tool(source, folder, name, args));
         let mut tools = tools.collect::<Result<Vec<_>>>()?;
         if let Some((name, code)) = own {
-            self.put(&format!("{folder}/{name}"), code.as_bytes())?;
+            self.out.put(&format!("{folder}/{name}"), code.as_bytes())?;
             let function = "declared() { \"$here\"/declared $group; }\n".to_owned();
             tools.push(Tool {
                 build: format!("c++ -O2 -std=gnu++17 -o declared {name}\n"),
@@ -82,13 +81,13 @@ impl Draft<'_> {
         }
     }
 
-    /// The output validator's arguments for a built-in comparison.
+    /// The default validator's arguments, for a comparison that it can make.
     pub(super) fn comparison_flags(&self) -> Vec<String> {
-        let Some(rules) = self.rules() else { return Vec::new() };
+        let Some(rules) = self.rules().filter(|it| it.mode != Mode::Lines) else {
+            return Vec::new();
+        };
         let switches = [
-            ("ignore_case", rules.mode == Mode::Lines && rules.ignore_case),
-            ("ignore_spacing", rules.ignore_spacing),
-            ("case_sensitive", rules.mode != Mode::Lines && !rules.ignore_case),
+            ("case_sensitive", !rules.ignore_case),
             ("space_change_sensitive", rules.mode == Mode::Exact || rules.space_sensitive),
         ];
         let mut flags: Vec<String> =
@@ -129,7 +128,8 @@ impl Draft<'_> {
         match self.rules() {
             // The default validator would accept the right tokens on the wrong lines.
             Some(rules) if rules.mode == Mode::Lines => {
-                self.put(&format!("{folder}/lines.cpp"), LINES.as_bytes())
+                let code = adapter::comparison(&rules, true);
+                self.out.put(&format!("{folder}/lines.c"), code.as_bytes())
             }
             Some(_) => Ok(()),
             None => self.adapter(folder),
@@ -154,8 +154,8 @@ impl Draft<'_> {
         let build = format!("#!/bin/sh\nset -e\ncd \"$(dirname \"$0\")\"\n{builds}");
         // An interactor must outlive a submission that stops reading, to give its verdict.
         let run = format!("#!/bin/sh\ntrap '' PIPE\nhere=$(dirname \"$0\")\n{functions}{body}");
-        self.create(&format!("{folder}/build"), build.as_bytes(), true)?;
-        self.create(&format!("{folder}/run"), run.as_bytes(), true)
+        self.out.create(&format!("{folder}/build"), build.as_bytes(), true)?;
+        self.out.create(&format!("{folder}/run"), run.as_bytes(), true)
     }
 }
 
@@ -201,9 +201,9 @@ impl Draft<'_> {
         let mut build = String::new();
         for (file, name) in parts::program_files(self.judge, source, self.cases)? {
             let flat = |copy: usize| plain_name(&format!("{role}{}-{name}", "_".repeat(copy)));
-            let is_free = |flat: &String| !self.root.join(folder).join(flat).exists();
+            let is_free = |flat: &String| !self.out.has(&format!("{folder}/{flat}"));
             let flat = (0..LONGEST_NAME).map(flat).find(is_free).context("too many like names")?;
-            self.copy(&file, &format!("{folder}/{flat}"), false)?;
+            self.out.copy(&file, &format!("{folder}/{flat}"), false)?;
             let place = format!("{role}/{name}");
             let above = place.rsplit_once('/').map_or(role, |(above, _)| above);
             build +=
@@ -240,8 +240,8 @@ impl Draft<'_> {
         let flat = |name: &str| format!("data-{}", name.replace('/', "-"));
         for name in names {
             let copy = format!("{folder}/{}", flat(&name));
-            if !self.root.join(&copy).exists() {
-                self.copy(&self.problem.root.join(name), &copy, true)?;
+            if !self.out.has(&copy) {
+                self.out.copy(&self.problem.root.join(name), &copy, true)?;
             }
         }
         Ok(format!("{}\"$here\"/{}", with_group(option), with_group(&flat(name))))
