@@ -3,8 +3,8 @@
 //! Results are made on different machines and in different folders, so only contents are digested:
 //! never a path, a time or a compiler.
 
-use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -15,6 +15,8 @@ use crate::problem::{Case, Problem};
 use crate::program::{Languages, Role, Source, code_in};
 
 const CASES: &str = "set of cases";
+/// This starts the name of the digest of a file that a shard's runs have read.
+pub const FILE: &str = "version of the file ";
 /// One shard may have left its reports in the program's folder before the next one starts.
 const REPORTS: [&str; 6] = ["json", "xml", "html", "md", "csv", "log"];
 
@@ -74,9 +76,21 @@ pub fn of_program(source: &Source, languages: &Languages, role: Role) -> Result<
     Ok(hasher.digest())
 }
 
+/// The files below `root` that the runs of one shard have read, each under its name from there.
+pub fn of_files(root: &Path, files: &BTreeSet<PathBuf>) -> Result<Identity> {
+    let named = |path: &PathBuf| {
+        let name = format!("{FILE}{}", path.strip_prefix(root)?.display());
+        Ok((name, Digest::of_file(path)?.to_string()))
+    };
+    files.iter().map(named).collect()
+}
+
 /// The name of a digest that two identities do not share. Other cases change several, so they
-/// are named first.
+/// are named first. A file counts only where both have read it.
 pub fn difference<'a>(a: &'a Identity, b: &'a Identity) -> Option<&'a String> {
-    let differing = a.keys().chain(b.keys()).filter(|&name| a.get(name) != b.get(name));
+    let differing = a.keys().chain(b.keys()).filter(|&name| match (a.get(name), b.get(name)) {
+        (Some(a), Some(b)) => a != b,
+        _ => !name.starts_with(FILE),
+    });
     differing.min_by_key(|&name| name != CASES)
 }

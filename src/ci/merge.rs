@@ -21,17 +21,18 @@ pub fn in_order<T>(
     if files.len() == 1 && describe(first).is_none() {
         return Ok(files);
     }
-    let mut shards = Vec::new();
+    let (mut shards, mut known) =
+        (Vec::new(), describe(first).map(|it| it.1.clone()).unwrap_or_default());
     for (file, result) in &files {
         let (shard, own) = describe(result).with_context(|| {
             format!("{file} is a whole run and not a shard; give it alone, or give only shards")
         })?;
-        if let Some(name) = describe(first).and_then(|(_, first)| identity::difference(first, own))
-        {
+        if let Some(name) = identity::difference(&known, own) {
             bail!(
                 "{file} is foreign to {first_file}: it ran with another {name}; give the shards of one run"
             );
         }
+        known.extend(own.clone());
         shards.push((file.as_str(), shard));
     }
     Shard::require_all(&shards)?;

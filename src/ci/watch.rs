@@ -4,10 +4,11 @@
 //! editor replaces by renaming, or a folder that is made anew, is still seen, and it works on
 //! container and network mounts, which send no events.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use anyhow::Result;
 use walkdir::{DirEntry, WalkDir};
@@ -30,25 +31,45 @@ pub struct Watch<'a> {
     files: Digest,
     /// Any file in a case folder may be a new case, or only a log.
     candidates: Digest,
+    since: SystemTime,
 }
 
 impl<'a> Watch<'a> {
     /// Changes count from now, so start it before a run and none is missed during one.
     pub fn start(problems: &'a Problems, sources: Vec<Source>, outputs: &'a [PathBuf]) -> Self {
-        let mut watch =
-            Self { problems, sources, outputs, files: Digest::of(()), candidates: Digest::of(()) };
+        let mut watch = Self {
+            problems,
+            sources,
+            outputs,
+            files: Digest::of(()),
+            candidates: Digest::of(()),
+            since: SystemTime::now(),
+        };
         (watch.files, watch.candidates) = watch.look();
         watch
     }
 
     /// Returns once something has changed and then stayed still, as after the last step of a save.
-    /// `reload` reads the problems again, to tell whether a new file makes a new case.
-    pub fn wait(mut self, reload: &dyn Fn() -> Result<Problems>) -> Result<()> {
+    /// `read` has the files that the last runs looked up. `reload` reads the problems again, to tell
+    /// whether a new file makes a new case.
+    pub fn wait(
+        mut self,
+        read: &BTreeSet<PathBuf>,
+        reload: &dyn Fn() -> Result<Problems>,
+    ) -> Result<()> {
         let mut last = (self.files, self.candidates);
         loop {
             let started = Instant::now();
             let now = self.look();
-            if now == last && now.0 != self.files {
+            let has_changed = |path: &PathBuf| {
+                let changed = path
+                    .metadata()
+                    .ok()
+                    .map(|it| Duration::new(it.ctime() as u64, it.ctime_nsec() as u32));
+                !self.outputs.contains(path)
+                    && changed.is_none_or(|it| UNIX_EPOCH + it > self.since)
+            };
+            if now == last && (now.0 != self.files || read.iter().any(has_changed)) {
                 return Ok(());
             }
             if now == last && now.1 != self.candidates {

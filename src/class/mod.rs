@@ -13,14 +13,14 @@ pub mod time;
 pub mod warnings;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use crate::base::digest::Digest;
 use crate::base::parallel;
 use crate::base::text::natural_order;
-use crate::ci::identity::Identity;
+use crate::ci::identity::{self, Identity};
 use crate::ci::merge::in_order;
 use crate::judge::Judge;
 use crate::result::Shard;
@@ -30,10 +30,11 @@ use crate::runner::Runner;
 use folder::{OutFolder, Scope};
 use intake::{Submission, Submissions};
 use markbook::MarksFolder;
-pub use similarity::Archive;
 use similarity::Handout;
-pub use student::Task;
 use student::{FindFailingInput, Grader, Judged};
+
+pub use similarity::Archive;
+pub use student::Task;
 
 const LONGEST_PAGE_NAME: usize = 50;
 
@@ -91,11 +92,20 @@ pub fn grade(
     let rubrics = &options.scope.rubrics;
     let is_marked = !rubrics.is_empty() || MarksFolder::of(&out.root).exists();
     let copies = is_marked.then_some(out.root.as_path());
-    let mut judged = parallel::map(runner.jobs(), &ours, |_, (submission, _)| {
-        let judged = Judged::of(&graders, submissions, submission, copies)?;
-        on_student(ours.len());
-        Ok(judged)
-    })?;
+    let judge_all = || {
+        parallel::map(runner.jobs(), &ours, |_, (submission, _)| {
+            let judged = Judged::of(&graders, submissions, submission, copies)?;
+            on_student(ours.len());
+            Ok(judged)
+        })
+    };
+    let problem = &tasks[0].member.problem;
+    let root = problem.set_file.as_deref().and_then(Path::parent).unwrap_or(&problem.root);
+    let (judged, read) = match options.shard {
+        Some(_) => runner.store.files_read(root, judge_all),
+        None => (judge_all(), BTreeSet::new()),
+    };
+    let mut judged = judged?;
     for (place, (judge, task)) in judges.iter().zip(tasks).enumerate() {
         let judgements = judged.iter().map(|judged| &judged.outcomes[place].judgement);
         judge.check_commands(judgements).map_err(|error| task.member.blame(error))?;
@@ -116,6 +126,7 @@ pub fn grade(
 
     let mut identity: Identity = graders.iter().flat_map(Grader::identity).collect();
     identity.insert("set of submissions or starter code".to_owned(), digest.to_string());
+    identity.extend(identity::of_files(root, &read)?);
     if !rubrics.is_empty() {
         let digest = Digest::of(serde_json::to_string(rubrics)?);
         identity.insert("[[rubric]]".to_owned(), digest.to_string());
@@ -174,6 +185,7 @@ pub fn merge(results: Vec<(String, Class)>) -> Result<Class> {
         merged.roster = merged.roster.or(class.roster);
     }
     merged.shard = None;
+    merged.identity.retain(|name, _| !name.starts_with(identity::FILE));
     merged.students.sort_by(|one, other| natural_order(&one.who.id, &other.who.id));
     merged.find_clusters();
     merged.warnings.sort();

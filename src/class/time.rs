@@ -6,9 +6,10 @@ use std::sync::LazyLock;
 
 use jiff::civil::{self, Date, DateTime};
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
-use regex_lite::Regex;
+use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::base::text::pattern::compiled;
 use crate::base::text::words;
 use crate::result::class::YEARS;
 
@@ -91,7 +92,7 @@ static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
         r"(?i)(?:^|\s|utc|gmt)([-+])(\d\d?)(?::?([0-5]\d))?\b",
         r"\d+|[^\d\s,./()\[\]@'-]+",
     ]
-    .map(|pattern| Regex::new(pattern).expect("a valid pattern"))
+    .map(compiled)
 });
 
 /// A time as it was written. Its `Display` is what results hold, and is read back the same.

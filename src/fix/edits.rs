@@ -7,8 +7,8 @@ use std::ops::Range;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::outline::{Edit, Form, Outline, Piece, Role, Statement};
+use crate::base::text::pattern::regex;
 use crate::program::lexer::Kind;
-use crate::program::pattern::regex;
 use crate::setter::mutate::changes;
 
 /// This is the cost of changing one token in a usual way. Other costs are relative to it.
@@ -388,7 +388,7 @@ impl<'a> Editor<'a> {
                 let arguments = outline.split(at..outline.skip(at - 1) - 1, &[","]);
                 let mut arguments = arguments.into_iter().skip(1);
                 let format =
-                    PLACEHOLDER.replace_all(outline.word(at), |found: &regex_lite::Captures| {
+                    PLACEHOLDER.replace_all(outline.word(at), |found: &regex::Captures| {
                         let mut words =
                             arguments.next().into_iter().flatten().map(|it| outline.word(it));
                         match found.get(1).filter(|_| words.any(|word| declared.contains(&word))) {
@@ -466,11 +466,9 @@ impl<'a> Editor<'a> {
             let precision = format!(".{}", alignment.decimals());
             for width in [&precision, "", "02"] {
                 let new =
-                    PLACEHOLDER.replace_all(inside, |found: &regex_lite::Captures| {
-                        match found.get(1) {
-                            Some(old) => format!("%{width}{}", &found[0][1 + old.len()..]),
-                            None => found[0].to_owned(),
-                        }
+                    PLACEHOLDER.replace_all(inside, |found: &regex::Captures| match found.get(1) {
+                        Some(old) => format!("%{width}{}", &found[0][1 + old.len()..]),
+                        None => found[0].to_owned(),
                     });
                 texts.push((new.into_owned(), USUAL + 2));
             }

@@ -6,13 +6,12 @@
 
 use std::ffi::OsString;
 use std::path::Path;
-use std::sync::LazyLock;
 
 use anyhow::Result;
-use regex_lite::Regex;
 use walkdir::WalkDir;
 
 use crate::base::files;
+use crate::base::text::pattern::regex;
 use crate::base::units::GIB;
 use crate::compare::Mismatch;
 use crate::problem::Status;
@@ -137,19 +136,18 @@ fn verdict(outcome: &Outcome, status: Status) -> Option<Verdict> {
     })
 }
 
-/// The first line of a sanitizer's report.
-static SANITIZER: LazyLock<Regex> = LazyLock::new(|| {
-    let signs = [
+regex! {
+    /// The first line of a sanitizer's report.
+    SANITIZER = [
         r"==\d+== ?(ERROR|WARNING): \w+Sanitizer",
         r"^(WARNING|SUMMARY): \w+Sanitizer",
         r"\.(c|cc|cpp|cxx|h|hh|hpp|tcc):\d+:\d+: runtime error: ",
-    ];
-    Regex::new(&signs.join("|")).expect("the pattern is valid")
-});
+    ].join("|")
+}
 
-/// A line with which a runtime reports an uncaught error, or that it could not start the program.
-static UNCAUGHT: LazyLock<Regex> = LazyLock::new(|| {
-    let signs = [
+regex! {
+    /// A line with which a runtime reports an uncaught error, or that it could not start the program.
+    UNCAUGHT = "(?m)".to_owned() + &[
         r"^Traceback \(most recent call last\)",
         r#"^  File ".*", line \d+\r?\n(.*\n){0,3}(Syntax|Indentation|Tab)Error: "#,
         r"^\S*(python|pypy)[\d.]*: (can't open file|No module named)",
@@ -162,10 +160,8 @@ static UNCAUGHT: LazyLock<Regex> = LazyLock::new(|| {
         r"^Runtime error \d+ at \$|^An unhandled exception occurred at \$",
         r"^\S+\.rb:\d+:in .*\(\w*(Error|Exception)\)$",
         r"^CallStack \(from HasCallStack\):",
-        r": error while loading shared libraries: ",
-    ];
-    Regex::new(&format!("(?m){}", signs.join("|"))).expect("the pattern is valid")
-});
+        r": error while loading shared libraries: "].join("|")
+}
 
 /// The signals that a program's own fault raises.
 const FAULTS: [i32; 6] =

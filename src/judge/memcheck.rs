@@ -6,11 +6,11 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use super::{Judge, Trial};
+use crate::base::text::pattern::regex;
 use crate::base::text::shorten;
 use crate::base::units::{Limits, MIB};
 use crate::problem::{Settings, Stderr};
 use crate::program::Program;
-use crate::program::pattern::regex;
 use crate::result::Verdict;
 
 /// Valgrind makes a program that is not optimised up to this many times slower.

@@ -9,14 +9,11 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::languages::Languages;
 use super::runnable::{Launch, Program};
-use super::source::naming;
 use super::toolchain::{self, Tool, Tools};
 use crate::base::digest::Digest;
-use crate::base::files;
+use crate::base::text::pattern::regex;
 use crate::base::text::{self, paths};
-use crate::base::units::MIB;
 use crate::program::executable::{self, Kind, is_executable};
-use crate::program::pattern::regex;
 use crate::program::source::spec::CommandLine;
 use crate::program::source::tree::Unusable;
 
@@ -40,7 +37,12 @@ struct Named<'a> {
     links: BTreeMap<PathBuf, PathBuf>,
 }
 
-pub fn program(name: String, words: &CommandLine, finder: &Tools) -> Result<Program> {
+pub fn program(
+    name: String,
+    words: &CommandLine,
+    finder: &Tools,
+    languages: &Languages,
+) -> Result<Program> {
     let (first, args) = words.split_first().context("the command after `--` is empty")?;
     let tool = find_executable(first, &words.folder, finder)?;
     let is_path = first.as_encoded_bytes().contains(&b'/');
@@ -65,10 +67,11 @@ pub fn program(name: String, words: &CommandLine, finder: &Tools) -> Result<Prog
     }
 
     // Whatever it starts by name must be the program that the caller's shell would start.
-    let scripts: Vec<String> =
-        named.own.iter().chain([&tool.path]).map(|path| script_text(path)).collect();
-    let in_scripts: BTreeSet<&str> = scripts.iter().flat_map(|text| naming::words(text)).collect();
-    named.tools.extend(finder.own_programs(|name| in_scripts.contains(name), true));
+    let has_script = named.own.iter().chain([&tool.path]).any(|path| is_script(path));
+    if has_script {
+        named.tools.extend(languages.tool_names().into_iter().flat_map(|name| finder.find(name)));
+    }
+    named.tools.extend(finder.own_programs(has_script));
     named.tools.insert(0, tool);
     launch.path = toolchain::path_variable(&named.tools[usize::from(is_path)..]);
 
@@ -92,16 +95,11 @@ pub fn program(name: String, words: &CommandLine, finder: &Tools) -> Result<Prog
     })
 }
 
-/// Empty for a file that is neither a shell script nor starts with `#!`.
-fn script_text(path: &Path) -> String {
-    let is_script = path.is_file()
-        && (path.extension().is_none_or(|extension| extension == "sh" || extension == "bash")
-            && !executable::head(path).contains(&0)
-            || executable::head(path).starts_with(b"#!"));
-    is_script
-        .then(|| files::read(path, MIB).ok())
-        .flatten()
-        .map_or_else(String::new, |bytes| text::decode(&bytes))
+/// Whether a file starts with `#!`, or may be a shell script that does not.
+fn is_script(path: &Path) -> bool {
+    let head = if path.is_file() { executable::head(path) } else { return false };
+    let is_shell = path.extension().is_none_or(|it| it == "sh" || it == "bash");
+    head.starts_with(b"#!") || is_shell && !head.contains(&0)
 }
 
 /// What a command names, but for the system's programs and the languages' own.

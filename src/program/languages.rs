@@ -9,11 +9,11 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::pattern::Pattern;
 use super::template;
 use crate::base::digest::Digest;
 use crate::base::text::Encoding;
 use crate::base::text::paths::{file_of, has_extension};
+use crate::base::text::pattern::Pattern;
 use crate::base::units::parse_time;
 
 static BUILT_IN: LazyLock<Arc<Vec<Language>>> = LazyLock::new(|| {

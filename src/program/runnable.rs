@@ -9,13 +9,13 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use serde::{Deserialize, Serialize};
 
 use super::executable;
-use super::pattern::{Pattern, regex};
 use super::source::lexer::{self, Syntax};
 use super::source::outline::EntryPoint;
 use super::source::spec::{Role, Source};
 use super::template::{self, Values};
 use crate::base::store::Folder;
 use crate::base::text;
+use crate::base::text::pattern::{Pattern, regex};
 use crate::base::units::{GIB, KIB, MIB};
 use crate::runner::{Command, Exit, Outcome, Probe};
 

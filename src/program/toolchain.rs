@@ -2,10 +2,9 @@
 //! nothing private. It sees through the shims of version managers, which are slow and need the
 //! user's home.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::time::Duration;
 use std::{env, fs};
 
@@ -13,7 +12,7 @@ use anyhow::{Result, ensure};
 
 use super::executable::{self, is_executable};
 use crate::base::digest::{Digest, Hasher};
-use crate::base::sync;
+use crate::base::sync::Memo;
 use crate::base::text::paths::{self, unversioned};
 use crate::base::units::{GIB, Limits, MIB};
 use crate::runner::{Access, Command, Request, Runner, SandboxMode};
@@ -30,14 +29,15 @@ pub struct Tool {
     pub read: Vec<PathBuf>,
     /// Changes when it is upgraded, or a header is installed for it.
     pub stamp: Digest,
+    /// The file that `path` leads to.
+    real: PathBuf,
 }
 
 impl Tool {
     /// Only a name such as `x86_64-linux-gnu-gcc-12` is sure, since a plain `gcc` may be Clang or a script.
     pub fn is_gcc(&self) -> bool {
-        let real = fs::canonicalize(&self.path).unwrap_or_default();
-        let is_native = real.to_string_lossy().contains("-linux-");
-        is_native && ["-gcc", "-g++"].iter().any(|name| family_of(&real).ends_with(name))
+        let is_native = self.real.to_string_lossy().contains("-linux-");
+        is_native && ["-gcc", "-g++"].iter().any(|name| family_of(&self.real).ends_with(name))
     }
 }
 
@@ -45,66 +45,60 @@ impl Tool {
 pub struct Tools {
     /// No folder that holds one of these is granted whole.
     private: Vec<PathBuf>,
-    found: Mutex<HashMap<String, Result<Tool, String>>>,
+    found: Memo<String, Result<Tool, String>>,
+    own: Memo<bool, Vec<Tool>>,
 }
 
 impl Tools {
     pub fn new(private: Vec<PathBuf>) -> Self {
-        Self { private, found: Mutex::default() }
+        Self { private, found: Memo::default(), own: Memo::default() }
     }
 
     /// Finds a name on the caller's `PATH`, or takes a path as it is.
     pub fn find(&self, name: &str) -> Result<Tool, String> {
-        let mut found = sync::lock(&self.found);
-        found.entry(name.to_owned()).or_insert_with(|| self.search(name)).clone()
+        self.found.get(name.to_owned(), || self.search(name))
     }
 
     /// Prefers the `name` that was installed with `other`, as a JDK's `java` with its `javac`.
     pub fn find_beside(&self, name: &str, other: &Tool) -> Result<Tool, String> {
-        let sibling = fs::canonicalize(&other.path).ok().map(|real| real.with_file_name(name));
-        match sibling.filter(|path| !name.contains('/') && is_executable(path)) {
-            Some(path) if !other.path.ends_with(name) && !in_system_path(&path) => {
-                Ok(self.at(path))
-            }
-            _ => self.find(name),
+        let sibling = other.real.with_file_name(name);
+        let is_other = !name.contains('/') && !other.path.ends_with(name);
+        if is_other && is_executable(&sibling) && !in_system_path(&sibling) {
+            Ok(self.at(sibling))
+        } else {
+            self.find(name)
         }
     }
 
     pub fn at(&self, path: PathBuf) -> Tool {
         let path = without_dots(&path).unwrap_or(path);
-        let mut hasher = Hasher::default();
-        hasher.value(fs::canonicalize(&path).ok()).stamp(&path);
+        let (real, mut hasher) = (fs::canonicalize(&path).unwrap_or_default(), Hasher::default());
+        hasher.value(&real).stamp(&path);
         for folder in header_folders(&path) {
             hasher.stamp(&folder);
         }
         let mut read = needed_by(&path, &self.private);
-        read.extend(system_packages(&path));
-        Tool { read, path, stamp: hasher.digest() }
+        read.extend(system_packages(&path, &real));
+        Tool { read, path, real, stamp: hasher.digest() }
     }
 
-    /// The user's own programs on the `PATH` that are `wanted`. With `every_shadow`, also each that
-    /// comes before a system program of its name, which would otherwise run in its place.
-    pub fn own_programs(&self, wanted: impl Fn(&str) -> bool, every_shadow: bool) -> Vec<Tool> {
-        let folders = caller_path(true);
-        let mut first = BTreeMap::new();
-        for (place, folder) in folders.iter().enumerate().filter(|(_, folder)| !is_system(folder)) {
-            for item in fs::read_dir(folder).into_iter().flatten().flatten() {
-                let name = item.file_name().to_string_lossy().into_owned();
-                let is_first =
-                    || !folders[..place].iter().any(|other| is_executable(&other.join(&name)));
-                if (wanted(&name) || (every_shadow && in_system(&name).is_some()))
-                    && is_executable(&item.path())
-                    && is_first()
-                {
-                    first.insert(name, item.path());
+    /// The user's own programs on the `PATH`: `all` of them, or else those that come before a system
+    /// program of their name, which would otherwise run in their place.
+    pub fn own_programs(&self, all: bool) -> Vec<Tool> {
+        self.own.get(all, || {
+            let (folders, mut tools) = (caller_path(true), Vec::new());
+            for (place, folder) in folders.iter().enumerate().filter(|(_, it)| !is_system(it)) {
+                for path in sorted_entries(folder.clone()) {
+                    let name = path.file_name().unwrap_or_default().to_string_lossy();
+                    let is_first =
+                        || !folders[..place].iter().any(|other| is_executable(&other.join(&*name)));
+                    if (all || in_system(&name).is_some()) && is_executable(&path) && is_first() {
+                        tools.push(self.at(path));
+                    }
                 }
             }
-        }
-        let tool = |(name, path): (String, PathBuf)| {
-            let resolved = wanted(&name).then(|| self.find(&path.to_string_lossy()).ok());
-            resolved.flatten().unwrap_or_else(|| self.at(path))
-        };
-        first.into_iter().map(tool).collect()
+            tools
+        })
     }
 
     fn search(&self, name: &str) -> Result<Tool, String> {
@@ -238,9 +232,9 @@ fn header_folders(executable: &Path) -> Vec<PathBuf> {
 
 /// The system's folders into which pip installs. Any program may read them, and naming them lets
 /// the store notice a change there.
-fn system_packages(executable: &Path) -> Vec<PathBuf> {
+fn system_packages(executable: &Path, real: &Path) -> Vec<PathBuf> {
     let is_python = ["python", "pypy"].contains(&family_of(executable));
-    let real = fs::canonicalize(executable).ok().filter(|real| is_python && is_system(real));
+    let real = Some(real).filter(|real| is_python && is_system(real));
     let libraries = real.iter().flat_map(|real| prefixes(real)).map(|prefix| prefix.join("lib"));
     let versions =
         libraries.flat_map(sorted_entries).filter(|folder| family_of(folder).starts_with("py"));

@@ -5,19 +5,20 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::ops::RangeInclusive;
-use std::sync::LazyLock;
 
 use jiff::tz::TimeZone;
-use regex_lite::Regex;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::rubric::{Comment, Markbook, Rubric, RubricMark};
 use super::{GroupResult, Judgement, Kind, Shard, Verdict};
 use crate::base::text::natural_order;
+use crate::base::text::pattern::regex;
 use crate::base::units::count;
 
 /// The folder of the students' pages, within the folder of results.
 pub const FEEDBACK: &str = "feedback";
+/// This stands before each of the teacher's comments.
+pub const FROM_TEACHER: &str = "From your teacher";
 /// This starts the reason of an exercise for which a student has no file.
 pub const NOT_SENT: &str = "not sent: ";
 /// This ends the reason of a submission that lies in an archive which minos does not open.
@@ -495,9 +496,10 @@ impl Adjustment {
     }
 }
 
-/// The names and numbers in a compiler's message, which differ between those who make one error.
-static NAMES: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"[‘'`]\w[^’'`]*[’'`]|\b\d+\b").expect("the pattern is valid"));
+regex! {
+    /// The names and numbers in a compiler's message, which differ between those who make one error.
+    NAMES = r"[‘'`]\w[^’'`]*[’'`]|\b\d+\b"
+}
 
 /// Students who fail in the same way.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -214,6 +214,18 @@ impl Store {
         (!inputs.is_doubtful).then_some(paths)
     }
 
+    /// Does `work`, and returns the files below `root` that its recorded runs looked up.
+    pub fn files_read<T>(&self, root: &Path, work: impl FnOnce() -> T) -> (T, BTreeSet<PathBuf>) {
+        let (value, inputs) = watch(work);
+        let lists = inputs.dependencies.iter().filter_map(|it| disk::read::<Vec<Input>>(it.list));
+        let recorded = lists.flatten().filter(|input| !matches!(input, Input::Tree { .. }));
+        let is_own = |path: &PathBuf| {
+            path.strip_prefix(root).is_ok_and(|below| !below.iter().any(super::text::is_junk))
+        };
+        let paths = recorded.flat_map(|input| input.path().canonicalize());
+        (value, paths.filter(|path| is_own(path) && path.is_file()).collect())
+    }
+
     fn hold(&self, folder: Folder, inputs: Inputs) -> Folder {
         lock(&self.folders).insert(folder.files.clone(), inputs);
         folder

@@ -2,6 +2,7 @@
 
 mod encoding;
 pub mod paths;
+pub mod pattern;
 
 use unicode_normalization::char::is_combining_mark;
 use unicode_width::UnicodeWidthChar;

@@ -62,7 +62,7 @@ impl Claims {
         self.0.iter().any(holds) && !self.0.iter().all(holds)
     }
 
-    /// A student's files without those of the other problems, unless this one's use them. So a
+    /// A student's files without those of the other problems, unless this one's import them. So a
     /// broken or changed exercise has no bearing on another. `None` where nothing is left.
     pub fn files_for(&self, member: &Member, files: &Tree) -> Option<Tree> {
         if member.name.is_empty() {
@@ -96,12 +96,10 @@ impl Claims {
         }
         let needed = outline.needed_by(mine.iter().copied());
         // A function of the same name in another exercise is no sign of use.
-        let is_used = |path: &str| {
-            let name = stem(file_of(path));
-            let names_it = |user: &&str| *user != path && files[*user].text().contains(name);
-            needed.contains(path) && needed.iter().any(names_it)
-        };
-        others.into_iter().filter(|path| !is_used(path)).for_each(|path| _ = kept.remove(path));
+        others
+            .into_iter()
+            .filter(|path| !outline.is_imported_by(&needed, path))
+            .for_each(|path| _ = kept.remove(path));
         Some(kept)
     }
 }

@@ -351,7 +351,10 @@ fn readings(file_name: &str, first: &Label) -> Vec<Label> {
 /// A class's zip inside a folder or another zip is read into memory.
 const LARGEST_WRAPPED_ZIP: u64 = GIB;
 const MOST_WRAPPERS: usize = 8;
-/// This many loose files may be one student's, whatever they are called.
+/// These systems put a list of the submissions beside them.
+const BRIGHTSPACE_INDEX: &str = "index.html";
+const GRADESCOPE_INDEX: &str = "submission_metadata.yml";
+/// A student's folder may hold this many files, whatever they are called.
 const FEW_FILES: usize = 3;
 /// A folder with more files and folders of source code than this is a class, not a program.
 const MOST_PARTS: usize = 20;
@@ -425,7 +428,10 @@ impl Folders<'_> {
         let programs = || items.iter().filter(|item| item.may_be_program(self.languages));
         if all.is_empty() || all.iter().any(|top| self.claims.is_exercise(top)) {
             return Ok(false);
-        } else if programs().any(Item::is_labelled) || all.len() == 1 && items[0].is_labelled() {
+        } else if all.contains(GRADESCOPE_INDEX)
+            || programs().any(Item::is_labelled)
+            || all.len() == 1 && items[0].is_labelled()
+        {
             return Ok(true);
         } else if all.len() == 1 {
             return self.is_class(folder, &below(items));
@@ -444,21 +450,12 @@ impl Folders<'_> {
         let is_packed = |item: &Item| !item.is_loose() || names::is_archive(item.name());
         let is_id = |it: &&str| it.contains(char::is_numeric) && !names::is_coursework(it);
         if others.len() < 2 {
-            self.warnings.push(format!(
-                "took {folder} for one student's program; \
-                 if it is a class, give the folder that holds the students' files"
-            ));
+            let cure = "if it is a class, give the folder that holds the students' files";
+            self.warnings.push(format!("took {folder} for one student's program; {cure}"));
             return Ok(false);
         }
         let are_students = others.iter().all(is_id)
             || tops(&mut programs().filter(|item| is_packed(item))).len() > 1;
-        if !are_students && !has_part && code.len() > FEW_FILES && self.layout.is_none() {
-            self.warnings.push(format!(
-                "took {folder} for a class, with a student for each file in it; \
-                 if it is one student's program, say --layout top"
-            ));
-            return Ok(true);
-        }
         ensure!(
             are_students && !has_part || self.layout.is_some(),
             "{folder} holds {}, which may be a class or one student's program; say --layout plain \
@@ -515,19 +512,14 @@ impl Folders<'_> {
             let may_be = are_called_so || have_own_names && (are_full || !has_loose);
             if sections.len() < 2 || !are_downloads && (is_asked || !may_be) {
                 return Ok(());
-            } else if has_loose && !are_downloads && !are_called_so {
-                bail!(
-                    "{} may be students, or sections in which {} is a student's; say --layout plain \
-                     if they are students, or --layout sections",
-                    some_of(&sections),
-                    inner().next().unwrap_or_default()
-                );
             }
-            self.warnings.push(format!(
-                "took {} for sections, with a student for each file or folder in them; \
-                 if they are students, say --layout plain",
-                some_of(&sections)
-            ));
+            ensure!(
+                are_downloads || are_called_so,
+                "{} may be students, or sections in which {} is a student's; say --layout plain \
+                 if they are students, or --layout sections",
+                some_of(&sections),
+                inner().next().unwrap_or_default()
+            );
         }
         repeated.retain(|_| !are_downloads);
         let is_inside =
@@ -550,8 +542,8 @@ impl Folders<'_> {
 
     /// Removes the files that are nobody's.
     fn drop_strays(&mut self, items: &mut Vec<Item>) {
-        // Brightspace adds `index.html`.
-        const NOTES: [&str; 4] = ["readme", "readme.md", "readme.txt", "index.html"];
+        const NOTES: [&str; 5] =
+            ["readme", "readme.md", "readme.txt", BRIGHTSPACE_INDEX, GRADESCOPE_INDEX];
         let is_stray = |item: &mut Item| {
             item.path.is_empty()
                 || item.path.len() == 1 && NOTES.contains(&item.name().to_lowercase().as_str())

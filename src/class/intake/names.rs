@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use crate::base::text::paths::extension_of;
+use crate::base::text::pattern::{compiled, regex};
 use crate::class::time::Time;
 use crate::program::Languages;
 use crate::result::class::System;
@@ -51,9 +52,7 @@ static PATTERNS: LazyLock<Vec<(System, Regex)>> = LazyLock::new(|| {
         (System::Canvas, format!(r"^(?<name>.*?)_(?<late>LATE_|late_)?(?<id>\d+)_{CANVAS_FILE}")),
         (System::Canvas, format!(r"^(?<late>LATE_)?anon_(?<id>[A-Za-z0-9]+)_{CANVAS_FILE}")),
     ];
-    let compile = |(system, pattern): (System, String)| {
-        (system, Regex::new(&pattern).expect("a valid pattern"))
-    };
+    let compile = |(system, pattern): (System, String)| (system, compiled(&pattern));
     patterns.into_iter().map(compile).collect()
 });
 
@@ -104,8 +103,7 @@ fn parse_among(file_name: &str, is_tried: impl Fn(System) -> bool) -> Option<Lab
 /// Reads `2024-09-20-21-35-00` or `Sep 20, 2024 935 PM`, whose clocks have lost their colons.
 pub fn time_in(name: &str) -> Option<Time> {
     static CLOCKS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-        [r"-(\d\d)-(\d\d)-(\d\d)$", r"(\d{4}\D+)(\d\d?)[_.h]?(\d\d)(\D*)$"]
-            .map(|pattern| Regex::new(pattern).expect("a valid pattern"))
+        [r"-(\d\d)-(\d\d)-(\d\d)$", r"(\d{4}\D+)(\d\d?)[_.h]?(\d\d)(\D*)$"].map(compiled)
     });
     let name = Some(name).filter(|name| !name.is_empty())?;
     Time::plain(&CLOCKS[1].replace(&CLOCKS[0].replace(name, " $1:$2:$3"), "${1}$2:${3}$4"))
@@ -131,9 +129,9 @@ pub fn common_prefix<'a>(names: &[&'a str], separators: &[char]) -> &'a str {
 /// Splits `Main-1.java` or `Main (1).java` into `Main.java` and the copy's number. A copy that has
 /// a UUID in place of a number, as Canvas gives from the eighth on, is later than those.
 pub fn without_copy_number(file_name: &str) -> Option<(String, u64)> {
-    static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(.+?)(?:-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|-(\d{1,2})| ?\((\d{1,2})\))+((?:\.tar)?\.[^.]+)$").expect("a valid pattern")
-    });
+    regex!(
+        NUMBERED = r"^(.+?)(?:-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|-(\d{1,2})| ?\((\d{1,2})\))+((?:\.tar)?\.[^.]+)$"
+    );
     let found = NUMBERED.captures(file_name)?;
     let number = found
         .get(2)

@@ -6,9 +6,10 @@ use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail, ensure};
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::sheet::{HEADER_WITHIN, Sheet, contains, is_ambiguous, is_one_of, number, words};
+use crate::base::text::pattern::compiled;
 use crate::base::text::{shorten, some_of};
 use crate::result::class::{Person, System};
 
@@ -287,7 +288,7 @@ static ASSIGNMENT_HEADERS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
         r"^(?<title>.*?) ?\[[^\[\]]*: \D*(?<maximum>\d[\d.,]*)[^\[\]]*\] ?\|\d+$",
         r"^(?<title>.*?)(?: Points Grade)? ?<[^<>]*MaxPoints: ?(?<maximum>\d[\d.,]*).*$",
     ]
-    .map(|pattern| Regex::new(pattern).expect("a valid pattern"))
+    .map(compiled)
 });
 
 /// Where the grades go.

@@ -19,12 +19,13 @@ use super::time::Time;
 use crate::base::files;
 use crate::base::text::{Encoding, escape_markup, inert_block, some_of};
 use crate::base::units::format_number;
-use crate::result::class::{Attendance, Class, Deadline, Person, System};
-pub use adjust::{Adjustments, read_adjustments, rematch};
+use crate::result::class::{Attendance, Class, Deadline, FROM_TEACHER, Person, System};
 use columns::{Columns, Headers, Target};
 use matching::Rows;
 use sheet::{LARGEST_SHEET, Sheet, is_one_of, number, words};
 use times::Times;
+
+pub use adjust::{Adjustments, read_adjustments, rematch};
 
 /// What a gradebook has in place of the grade of a student who needs none.
 const EXCUSED: [&str; 3] = ["EX", "excused", "exempt"];
@@ -185,7 +186,7 @@ impl Roster {
         let mut values = vec![None; self.sheet.rows.len()];
         for (who, row, _) in self.grades(class) {
             // The fixed start also keeps a spreadsheet from taking a comment for a formula.
-            let lines = class.comment_lines(who).map(|line| format!("From your teacher: {line}"));
+            let lines = class.comment_lines(who).map(|line| format!("{FROM_TEACHER}: {line}"));
             let mut text = inert_block(&Vec::from_iter(lines).join("\n"));
             // Both systems read the cell as HTML.
             if matches!(self.columns.system, Some(System::Moodle | System::Blackboard)) {

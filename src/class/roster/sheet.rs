@@ -7,12 +7,14 @@ use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::workbook::{self, Worksheet};
 use crate::base::text;
-pub use crate::base::text::words;
+use crate::base::text::pattern::compiled;
 use crate::base::units::MIB;
+
+pub use crate::base::text::words;
 
 pub const LARGEST_SHEET: u64 = 32 * MIB;
 /// The header is looked for in this many rows, since a title may stand above it.
@@ -256,7 +258,7 @@ static FORMS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
         r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$",
         r"^[-+]?[1-9]\d{0,2}([ \xa0\x{202f}'’]\d{3})+([.,]\d*)?$",
     ]
-    .map(|pattern| Regex::new(pattern).expect("a valid pattern"))
+    .map(compiled)
 });
 
 /// Reads `66.67`, `66,67`, `1,000.5` or `1.000,5`. What [`is_ambiguous`] is read as in English.

@@ -6,11 +6,10 @@ use anyhow::{Result, anyhow, bail, ensure};
 use jiff::civil::DateTime;
 
 use super::columns::Columns;
-use super::sheet::Sheet;
-use super::sheet::is_one_of;
+use super::sheet::{Sheet, is_one_of};
+use crate::base::text::pattern::regex;
 use crate::base::text::shorten;
 use crate::class::time::{Hints, Order, Time};
-use crate::program::pattern::regex;
 use crate::result::class::Deadline;
 
 const SUBMITTED: &str = "submitted submittedat submittedon submissiontime submissiondate \

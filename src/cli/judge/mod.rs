@@ -29,6 +29,13 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     if args.watch {
         return watch::run(&args, problems, terminal, &runner);
     }
-    let runs = round::judge(&args, &problems, terminal, &runner, &round::First::new())?;
+    let runs = round::judge(
+        &args,
+        &problems,
+        terminal,
+        &runner,
+        &round::First::new(),
+        &mut Default::default(),
+    )?;
     round::conclude(&args, runs, &problems, terminal)
 }

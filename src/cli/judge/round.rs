@@ -1,6 +1,7 @@
 //! One round of `minos judge`, on a problem or on all those of a set.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
@@ -10,12 +11,12 @@ use super::present::{present, write};
 use crate::base::files::shown;
 use crate::ci::baseline::Baselines;
 use crate::ci::stored::Stored;
-use crate::ci::{against, inputs, merge};
+use crate::ci::{against, identity, inputs, merge};
 use crate::class::intake::Claims;
 use crate::cli::flags::show_warnings;
 use crate::cli::prepare::Request;
 use crate::cli::{Exit, Terminal};
-use crate::problem::{self, Problems, Spec};
+use crate::problem::{self, Member, Problems, Spec};
 use crate::result::{Run, Set};
 use crate::runner::Runner;
 
@@ -41,16 +42,21 @@ pub fn prepare(
         .prepare(spec)
 }
 
+/// Under `--watch`, `read` gets the problems' files that the runs looked up.
 pub fn judge(
     args: &Args,
     problems: &Problems,
     terminal: &Terminal,
     runner: &Runner,
     first: &First,
+    read: &mut BTreeSet<PathBuf>,
 ) -> Result<Set<Run>> {
     let chosen = problem::select_in(problems, &args.filter, |warning| terminal.warn(warning))?;
-    let read = |path| Baselines::read(path, problems.is_set());
-    let mut baselines = args.baseline.as_deref().map(read).transpose()?;
+    let mut baselines = args
+        .baseline
+        .as_deref()
+        .map(|path| Baselines::read(path, problems.is_set()))
+        .transpose()?;
     let mut jobs = Vec::new();
     for (member, cases) in
         problems.members.iter().zip(chosen).filter(|(_, cases)| !cases.is_empty())
@@ -62,9 +68,18 @@ pub fn judge(
     }
     let claims = Claims::of(&problems.members);
     let run = |job: Job| {
-        let name = job.member.name.clone();
-        let run = job.run(runner, first.get(&name).cloned().unwrap_or_default(), &claims)?;
-        Ok((name, run))
+        let Member { name, problem } = job.member;
+        let run = || job.run(runner, first.get(name).cloned().unwrap_or_default(), &claims);
+        if !args.watch && args.shard.is_none() {
+            return Ok((name.clone(), run()?));
+        }
+        let (run, files) = runner.store.files_read(&problem.root, run);
+        let mut run = run?;
+        if let Some(part) = &mut run.context.shard {
+            part.identity.extend(identity::of_files(&problem.root, &files)?);
+        }
+        read.extend(files);
+        Ok((name.clone(), run))
     };
     Ok(Set::new(problems.name.clone(), jobs.into_iter().map(run).collect::<Result<Vec<_>>>()?))
 }

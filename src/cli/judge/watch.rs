@@ -1,5 +1,6 @@
 //! `minos judge --watch`.
 
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
 
 use anyhow::Result;
@@ -32,9 +33,9 @@ pub fn run(
     let mut sources = sources_of(args, &problems)?;
     loop {
         let watch = Watch::start(&problems, sources.clone(), &outputs);
-        let stale = StaleReports::replace();
+        let (stale, mut read) = (StaleReports::replace(), BTreeSet::new());
         let judged = loaded.and_then(|()| {
-            let runs = round::judge(args, &problems, terminal, runner, &failed)?;
+            let runs = round::judge(args, &problems, terminal, runner, &failed, &mut read)?;
             note_failures(&runs, &mut failed);
             round::conclude(args, runs, &problems, terminal)
         });
@@ -44,7 +45,7 @@ pub fn run(
             stale.explain(&format!("{error:#}"));
         }
         terminal.note("watching for changes; press Ctrl-C to stop");
-        watch.wait(&|| Ok(args.load()?.into_problems()))?;
+        watch.wait(&read, &|| Ok(args.load()?.into_problems()))?;
         if !args.reports.takes_stdout() {
             terminal.print(if io::stdout().is_terminal() { CLEAR_SCREEN } else { "\n" })?;
         }

@@ -1,32 +1,25 @@
 //! Reads what a compiler printed: the first error, or the warning that explains a failure. Most
 //! warnings explain none, so each needs something in the run to bear it out.
 
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
-
 use super::finding::{Finding, NO_RETURN, UNSET};
+use crate::base::text::pattern::regex;
 use crate::base::text::shorten;
 use crate::program::lexer::{self, Syntax};
 use crate::program::{Place, SourceMap};
 
 const LONGEST: usize = 200;
 
-static ERROR: LazyLock<Regex> = LazyLock::new(|| {
-    let forms = [
+regex! {
+    ERROR = [
         r"^\S.*?: (?:fatal )?error: (.+)",
         r"^\S.*\(\d+(?:,\d+)?\):? (?:error CS\d+|Error|Fatal): (.+)",
         r"^error(?:\[\w+\])?: (.+)",
         r"^(?:Sorry: )?\w+Error: (.+)",
         r"(undefined reference to .+|multiple definition of [^;]+|syntax error.*)",
-        r"^\S.*\.go:\d+:\d+: (.+)",
-    ];
-    Regex::new(&forms.join("|")).expect("the pattern is valid")
-});
+        r"^\S.*\.go:\d+:\d+: (.+)"].join("|")
+}
 
-static MESSAGE_FOLLOWS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^\S.*\.hs:.*: error:( \[GHC-\d+\])?$").expect("the pattern is valid")
-});
+regex!(MESSAGE_FOLLOWS = r"^\S.*\.hs:.*: error:( \[GHC-\d+\])?$");
 
 pub fn first_error<'a>(output: &str, source_map: &'a SourceMap) -> Option<Finding<'a>> {
     let lines: Vec<&str> = output.lines().collect();

@@ -2,7 +2,7 @@
 
 use super::finding::{self, Finding, NULL, OUT_OF_BOUNDS, RECURSION, UNSET};
 use super::traceback::most_repeated;
-use crate::program::pattern::regex;
+use crate::base::text::pattern::regex;
 use crate::program::{Builder, Place, Program, SourceMap};
 use crate::result::Verdict;
 

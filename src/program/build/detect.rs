@@ -14,9 +14,9 @@ use crate::base::files::{self, shown};
 use crate::base::text::paths::{
     extension_of, file_of, folder_of, has_extension, stem_of, unversioned,
 };
+use crate::base::text::pattern::regex;
 use crate::program::executable::{self, Kind};
 use crate::program::languages::{Family, Language, Languages};
-use crate::program::pattern::regex;
 use crate::program::source::outline::{self, Candidates, EntryPoint, Outline, best};
 use crate::program::source::reader::{self, Home, Reach, Reader};
 use crate::program::source::spec::{Build, Role};

@@ -10,13 +10,10 @@ use walkdir::WalkDir;
 use super::builder::Builder;
 use super::detect::{Detected, Detector};
 use super::project::Project;
-use crate::base::text;
-use crate::base::text::paths::{self, file_of, has_extension, looks_like_case};
-use crate::base::units::MIB;
+use crate::base::text::paths::{self, file_of, has_extension};
 use crate::program::command;
 use crate::program::languages::{Family, Languages};
 use crate::program::runnable::Built;
-use crate::program::source::naming::words;
 use crate::program::source::reader::{Reach, Reader, is_clutter};
 use crate::program::source::spec::{Build, Role, Source};
 use crate::program::source::tree::{File, Tree};
@@ -250,8 +247,8 @@ const MOST_ENTRIES: usize = 20_000;
 const LIBRARIES: [&str; 10] = ["a", "class", "def", "inc", "inl", "ipp", "jar", "o", "rlib", "so"];
 
 impl Source {
-    /// Its files, or its folder, but not its toolchain. What a setter's program uses is known only
-    /// once it has run, so this has all that it probably uses. A fault is left for the build to find.
+    /// Its files, or its folder, but not its toolchain. Only a run shows what a setter's program uses,
+    /// so the source in its language that lies beside it counts. A fault is left for the build to find.
     pub fn origins(&self, languages: &Languages, role: Role) -> Vec<PathBuf> {
         let (path, Build { overlays, assignment, .. }) = match self {
             Self::Command(words) => {
@@ -260,8 +257,15 @@ impl Source {
             Self::Path { path, build } => (path, build),
         };
         let mut others = self.included(languages, role);
-        if role == Role::Tool && path.is_file() {
-            others.extend(neighbours(path, &others, languages));
+        if let (Role::Tool, Some(own), Ok(real)) =
+            (role, languages.of_file(path), path.canonicalize())
+        {
+            let beside = real.with_file_name("").read_dir().into_iter().flatten().flatten();
+            let mut beside = BTreeSet::from_iter(beside.map(|entry| entry.path()));
+            beside.retain(|it| {
+                languages.of_file(it) == Some(own) && *it != real && !others.contains(it)
+            });
+            others.extend(beside);
         }
         others.extend(overlays.values().chain(&assignment.driver).cloned());
         [vec![path.clone()], others].concat()
@@ -283,24 +287,6 @@ impl Source {
     }
 }
 
-/// The source in the same language beside `path`, and the files whose names it or `included` holds.
-fn neighbours(path: &Path, included: &[PathBuf], languages: &Languages) -> BTreeSet<PathBuf> {
-    let real = path.canonicalize().unwrap_or_default();
-    let folder = real.with_file_name("");
-    let beside = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let own = languages.of_file(path);
-    let mut found =
-        BTreeSet::from_iter(beside.filter(|it| own.is_some() && languages.of_file(it) == own));
-    for file in included.iter().chain([&real]) {
-        let text = text::read(file, 4 * MIB).unwrap_or_default();
-        let names = words(&text).into_iter().map(|word| Path::new(word.trim_start_matches('/')));
-        let names = names.filter(|name| name.extension().is_some() && !looks_like_case(name));
-        found.extend(names.map(|name| paths::normal(&folder.join(name))));
-    }
-    found.retain(|file| file.is_file() && *file != real && !included.contains(file));
-    found
-}
-
 /// The files among `paths`, and the code in the folders among them. The rest of such a folder may
 /// be anything, such as this run's reports.
 pub fn code_in(paths: &[PathBuf], languages: &Languages) -> Vec<PathBuf> {
@@ -318,6 +304,7 @@ pub fn code_in(paths: &[PathBuf], languages: &Languages) -> Vec<PathBuf> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::text;
 
     #[test]
     fn only_a_line_of_an_own_file_is_a_place() {

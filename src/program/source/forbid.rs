@@ -7,7 +7,7 @@ use super::lexer::{self, Kind, Syntax};
 use super::naming::included;
 use super::tree::{Tree, Unusable};
 use crate::base::text::paths::{extension_of, folder_of, normal};
-use crate::program::pattern::regex;
+use crate::base::text::pattern::regex;
 
 regex!(PYTHON_FIELD = r"\{\{|\{([^{}]*)\}");
 regex!(TEMPLATE_FIELD = r"\$\{([^{}]*)\}");

@@ -3,7 +3,7 @@
 use super::lexer::{self, Syntax};
 use super::tree::{File, Tree};
 use crate::base::text::paths::{extension_of, stem_of};
-use crate::program::pattern::regex;
+use crate::base::text::pattern::regex;
 
 regex!(PACKAGE = r"\spackage ((\w+ \. )*\w+)\s");
 regex!(JVM_NAME = r#"@ file : (?:kotlin \. jvm \. )?JvmName \( "(\w+)" \)"#);

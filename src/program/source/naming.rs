@@ -6,8 +6,8 @@ use std::path::Path;
 
 use super::tree::{File, Tree};
 use crate::base::text::paths::{self, extension_of, file_of, folder_of};
+use crate::base::text::pattern::regex;
 use crate::program::languages::Languages;
-use crate::program::pattern::regex;
 
 /// Python's own modules.
 const PYTHON_MODULES: &str = include_str!("python_modules.txt");
@@ -41,8 +41,8 @@ pub fn is_makefile(name: &str) -> bool {
 
 /// The paths of the files that the source file `name` imports or includes.
 pub fn imported(name: &str, text: &str) -> Vec<String> {
-    let named = |pattern: &regex_lite::Regex| -> Vec<String> {
-        let first = |found: regex_lite::Captures| {
+    let named = |pattern: &regex::Regex| -> Vec<String> {
+        let first = |found: regex::Captures| {
             found.iter().skip(1).flatten().next().map(|name| name.as_str().to_owned())
         };
         pattern.captures_iter(text).filter_map(first).collect()

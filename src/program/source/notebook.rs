@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::lexer::{self, Syntax};
 use super::tree::{File, Tree, Unusable};
 use crate::base::text::paths::{folder_of, has_extension, stem_of};
-use crate::program::pattern::regex;
+use crate::base::text::pattern::regex;
 
 regex! {
     /// A magic, a shell command or a request for help, any of which only IPython understands.

@@ -14,9 +14,9 @@ use super::naming::{included, is_import, pascal_units, words};
 use super::reader;
 use super::tree::{Tree, Unusable};
 use crate::base::text::paths::{file_of, folder_of, has_extension, stem_of};
+use crate::base::text::pattern::{Pattern, regex};
 use crate::base::text::{natural_order, some_of};
 use crate::program::languages::{Family, Language, Languages};
-use crate::program::pattern::{Pattern, regex};
 
 const TYPE_WORDS: [&str; 5] = ["class", "interface", "enum", "record", "object"];
 
@@ -41,6 +41,8 @@ pub(in crate::program) struct Unit<'a> {
     /// Another file that is no test imports or includes it.
     pub is_imported: bool,
     uses: BTreeSet<&'a str>,
+    /// Those of `uses` that it imports, includes, or names as a class.
+    imports: BTreeSet<&'a str>,
 }
 
 /// A name by which one file can refer to another.
@@ -102,10 +104,15 @@ impl<'a> Outline<'a> {
         if is_other_family {
             self.units.entry(path).and_modify(|user| user.is_auxiliary |= is_shell);
         } else if path != other {
-            self.units.entry(path).and_modify(|user| _ = user.uses.insert(other));
+            let is_by_name = !matches!(name, Name::Symbol(word) if word != stem_of(other));
+            self.units.entry(path).and_modify(|user| {
+                user.uses.insert(other);
+                user.imports.extend(is_by_name.then_some(other));
+            });
             self.units.entry(other).and_modify(|used| {
                 used.is_imported |= is_import;
                 used.uses.extend(implements.then_some(path));
+                used.imports.extend(implements.then_some(path));
             });
         }
     }
@@ -118,6 +125,11 @@ impl<'a> Outline<'a> {
             unit.can_start && !unit.is_auxiliary && (!unit.is_imported || is_marked_main)
         };
         self.units.keys().copied().filter(is_program).collect()
+    }
+
+    /// Whether `path` is imported or included by one of the `users`.
+    pub fn is_imported_by(&self, users: &BTreeSet<&str>, path: &str) -> bool {
+        users.iter().filter_map(|user| self.units.get(user)).any(|it| it.imports.contains(path))
     }
 
     /// The files in `start`, and all that they use at any remove.
@@ -149,6 +161,7 @@ impl<'a> Unit<'a> {
             has_guard: traits.and_then(|traits| fits(traits.guard.as_ref(), code)) == Some(true),
             is_imported: false,
             uses: BTreeSet::new(),
+            imports: BTreeSet::new(),
         }
     }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::lexer::{self, Syntax};
-use crate::program::pattern::regex;
+use crate::base::text::pattern::regex;
 
 regex! {
     /// A call of `main` at the left margin, in Python, JavaScript or shell.

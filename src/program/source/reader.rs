@@ -14,11 +14,11 @@ use super::spec::Role;
 use super::tree::{File, Tree, Unusable};
 use crate::base::files::{self, shown};
 use crate::base::text::paths::{self, has_extension, looks_like_case};
+use crate::base::text::pattern::regex;
 use crate::base::text::{self, Decoded, Encoding};
 use crate::base::units::{MIB, format_size};
 use crate::program::executable::{self, Kind, is_executable};
 use crate::program::languages::{Language, Languages};
-use crate::program::pattern::regex;
 
 const MOST_FILES: usize = 5000;
 const MOST_ENTRIES: usize = 20_000;

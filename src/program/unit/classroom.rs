@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use regex_lite::Regex;
+use regex::Regex;
 use serde::Deserialize;
 
 /// The tests run in order in one folder, so each finds what the earlier ones have left.

@@ -51,7 +51,7 @@ impl Plan<'_> {
 
     /// The first of the solution's files whose code the runner's row suspects.
     pub fn suspect(&self) -> Option<String> {
-        let pattern = regex_lite::Regex::new(self.framework.suspect.as_ref()?).ok()?;
+        let pattern = regex::Regex::new(self.framework.suspect.as_ref()?).ok()?;
         let is_code =
             |name: &str| self.framework.takes(name) || extension_of(name).starts_with('h');
         let is_suspect = |(name, file): &(&String, &File)| {

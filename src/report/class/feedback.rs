@@ -8,7 +8,7 @@ use askama::Template;
 use super::{marking, summary};
 use crate::base::text::{inert, inert_block, some_of};
 use crate::report::{gradescope, html, overview};
-use crate::result::class::{Class, Exercise, SourceFile, Student, System};
+use crate::result::class::{Class, Exercise, FROM_TEACHER, SourceFile, Student, System};
 use crate::result::{CaseResult, GroupResult, Judgement, Verdict};
 
 const MOST_EXPLAINED: usize = 5;
@@ -158,7 +158,7 @@ fn text(class: &Class, student: &Student) -> String {
     let steps = summary::steps(class, student);
     parts.extend((!steps.is_empty()).then(|| steps.join("; ")));
     let comment = summary::comment(class, &student.who);
-    parts.extend(comment.map(|comment| format!("From your teacher: {}", inert_block(comment))));
+    parts.extend(comment.map(|comment| format!("{FROM_TEACHER}: {}", inert_block(comment))));
     parts.extend(marking::paragraphs(class, student));
     parts.extend(student.notes.iter().map(|note| format!("Note: {}.", inert(note))));
     if student.doubt().is_some() || student.awaits_marks() {

@@ -4,7 +4,7 @@ use askama::Template;
 
 use crate::base::text::{inert, inert_block};
 use crate::base::units::format_number;
-use crate::result::class::{Class, Student};
+use crate::result::class::{Class, FROM_TEACHER, Student};
 use crate::result::rubric::{Comment, Remark, RubricMark};
 
 #[derive(Template)]
@@ -27,7 +27,7 @@ pub fn paragraphs(class: &Class, student: &Student) -> Vec<String> {
         let items = rubric.items.iter().map(|item| format!("\n- {}", remark(rubric, item)));
         format!("{}: {}{}", rubric.name, mark(rubric), String::from_iter(items))
     };
-    let comments = class.comment_lines(&student.who).map(|it| format!("From your teacher: {it}"));
+    let comments = class.comment_lines(&student.who).map(|it| format!("{FROM_TEACHER}: {it}"));
     student.rubric_marks().iter().map(rubric).chain(comments).map(|it| inert_block(&it)).collect()
 }
 

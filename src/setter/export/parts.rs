@@ -9,9 +9,10 @@ use toml::Table;
 
 use crate::base::files::shown;
 use crate::base::text;
+use crate::base::text::paths::has_extension;
 use crate::base::units::MIB;
 use crate::judge::Judge;
-use crate::problem::{Case, Problems};
+use crate::problem::{Case, Problem, Problems};
 use crate::program::{Role, Source};
 
 /// The folder that is copied: that of the set, also for one problem that has a set's defaults.
@@ -70,7 +71,7 @@ pub fn files_of(source: &Source, root: &Path) -> Vec<PathBuf> {
 
 /// The other files that one of the setter's programs needs on `cases`, by their real paths: those
 /// that it includes, and those below `root` that it is seen to use. Where a run cannot show that,
-/// all that it probably uses stand in, though other source only if students do not get the export.
+/// the data and the source beside it stand in, unless students get the export.
 pub fn helpers(
     judge: &Judge,
     tool: &Source,
@@ -84,14 +85,15 @@ pub fn helpers(
     // An interactor has had no program to talk to.
     let mut interactors = cases.iter().flat_map(|case| &case.settings.interactor);
     let mut found = BTreeSet::new();
-    if used.is_none() || interactors.any(|it| it.source == *tool) {
-        let takes_source = used.is_none() && !is_public;
+    if !is_public && (used.is_none() || interactors.any(|it| it.source == *tool)) {
+        found.extend(data_beside(problem, tool));
+    }
+    if !is_public && used.is_none() {
         let programs =
             BTreeSet::from_iter(problem.own_programs().flat_map(|it| files_of(it, &root)));
-        let likely = tool.origins(languages, Role::Tool).into_iter();
-        found.extend(likely.filter(|path| {
-            languages.of_file(path).is_none() || takes_source && !programs.contains(path)
-        }));
+        found.extend(
+            tool.origins(languages, Role::Tool).into_iter().filter(|it| !programs.contains(it)),
+        );
     }
     found.extend(used.into_iter().flatten());
     let data = problem.cases()?.iter().flat_map(Case::data_files).map(Path::to_owned);
@@ -107,6 +109,18 @@ pub fn helpers(
     });
     found.extend(tool.included(languages, Role::Tool));
     Ok(found)
+}
+
+/// The real paths of the `.txt` and `.dat` files beside a program's file, but for those of cases.
+pub fn data_beside(problem: &Problem, tool: &Source) -> BTreeSet<PathBuf> {
+    let own = problem.files_of(tool).into_iter().flat_map(|path| path.canonicalize());
+    let folders = own.filter(|path| path.is_file()).flat_map(|it| it.with_file_name("").read_dir());
+    let beside = folders.flatten().flatten().map(|entry| entry.path());
+    let cases =
+        BTreeSet::from_iter(problem.cases().into_iter().flatten().flat_map(Case::data_files));
+    beside
+        .filter(|it| has_extension(it, &["txt", "dat"]) && it.is_file() && !cases.contains(&**it))
+        .collect()
 }
 
 /// Those of the real `paths` that lie below `root`, spelt as `root` is.

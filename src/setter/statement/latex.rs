@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use regex_lite::{Captures, Regex};
+use regex::{Captures, Regex};
 
 use super::files::{Format, Reachable};
 use super::programs;

@@ -2,10 +2,10 @@
 //! becomes that, a comment is dropped, and any other tag is text.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use pulldown_cmark::{CodeBlockKind, CowStr, Event, LinkType, Options, Parser, Tag, TagEnd};
-use regex_lite::Regex;
+
+use crate::base::text::pattern::regex;
 
 /// An event, with the bytes of the source that it comes from.
 pub type Piece = (Event<'static>, Range<usize>);
@@ -14,10 +14,6 @@ pub type Piece = (Event<'static>, Range<usize>);
 const WRAPPERS: [&str; 7] = ["center", "div", "figcaption", "figure", "p", "span", "u"];
 /// A line that starts with this is a paragraph to the parser, whatever tags follow.
 const NO_BLOCK: &str = "<x>";
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
 
 /// The `id` of each picture is its width in percent of a line, or empty.
 pub fn parse(source: &str) -> Vec<Piece> {
@@ -100,7 +96,7 @@ struct Cleaner {
 
 impl Cleaner {
     fn push(&mut self, event: Event<'static>, place: Range<usize>) {
-        static WIDTH: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\{[^{}]*width[^{}]*\}"));
+        regex!(WIDTH = r"^\{[^{}]*width[^{}]*\}");
         let event = match event {
             Event::InlineHtml(tag) | Event::Html(tag) => return self.tag(&tag, place),
             Event::Start(mut tag) => {
@@ -145,14 +141,13 @@ impl Cleaner {
         block: Range<usize>,
         lines: impl Iterator<Item = Range<usize>>,
     ) {
-        static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"<!--.*?(-->|$)"));
+        regex!(COMMENT = r"<!--.*?(-->|$)");
         let mut line = String::new();
         for place in lines.filter(|place| place.start >= block.start) {
             line += &" ".repeat((place.start - block.start).saturating_sub(line.len()));
             line += &source[place].replace(['\n', '\r'], " ");
         }
-        let line =
-            COMMENT.replace_all(&line, |found: &regex_lite::Captures| " ".repeat(found[0].len()));
+        let line = COMMENT.replace_all(&line, |found: &regex::Captures| " ".repeat(found[0].len()));
         if line.trim().is_empty() {
             return;
         }
@@ -198,16 +193,14 @@ impl Cleaner {
 }
 
 fn attribute(html: &str, name: &str) -> CowStr<'static> {
-    static ATTRIBUTE: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r#"\s([\w-]+)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)"#));
+    regex!(ATTRIBUTE = r#"\s([\w-]+)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)"#);
     let found = ATTRIBUTE.captures_iter(html).find(|it| it[1].eq_ignore_ascii_case(name));
     found.map(|it| it[2].trim_matches(['"', '\'']).replace("&amp;", "&")).unwrap_or_default().into()
 }
 
 /// A width such as `width="50%"` or `width: 8cm` in percent of a line, which is 16 cm or 640 pixels.
 fn width_in(text: &str) -> CowStr<'static> {
-    static WIDTH: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r#"[\s{;"']width\s*[=:]\s*["']?(\d*\.?\d+)(%|cm|mm|in|em|)"#));
+    regex!(WIDTH = r#"[\s{;"']width\s*[=:]\s*["']?(\d*\.?\d+)(%|cm|mm|in|em|)"#);
     let percent = WIDTH.captures(text).and_then(|found| {
         let line = match &found[2] {
             "%" => 100.0,

@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 
 use math_core::{LatexToMathML, MathCoreConfig, MathDisplay};
-use regex_lite::Regex;
+
+use crate::base::text::pattern::regex;
 
 const LONGEST: usize = 4096;
 /// The converter and the typesetter both recurse into a formula.
@@ -60,8 +61,7 @@ pub fn to_mathml(formula: &str, is_displayed: bool) -> Result<String, String> {
 /// Rewrites what a macro cannot stand for: commands that start text, and plain TeX's commands that act
 /// on the whole group in which they stand, as in `{n \choose k}` and `{\rm mod}`.
 fn modernised(formula: &str) -> String {
-    static COMMAND: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\\(?:[A-Za-z]+|.)|[{}]").expect("the pattern is valid"));
+    regex!(COMMAND = r"\\(?:[A-Za-z]+|.)|[{}]");
     // Each open group has where it starts in `done`, and how many more braces must close with it.
     let (mut done, mut groups, mut copied) = (String::new(), vec![(0, 0)], 0);
     for found in COMMAND.find_iter(formula) {

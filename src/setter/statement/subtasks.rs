@@ -1,10 +1,9 @@
 //! The limits and the table of subtasks, as the problem's settings give them.
 
-use regex_lite::Regex;
-
 use super::markdown::escaped;
 use super::math;
 use super::words::Words;
+use crate::base::text::pattern::compiled;
 use crate::base::units::{Limits, MIB, format_number};
 use crate::problem::{Case, Group, Problem, Scoring};
 
@@ -80,14 +79,14 @@ fn bound(field: &str, range: &str) -> String {
         (r"\*", r" \cdot "),
     ];
     let names = |text: &str| {
-        let words = Regex::new(r"\b[A-Za-z]\w+").expect("the pattern is valid");
+        let words = compiled(r"\b[A-Za-z]\w+");
         let italic =
-            |word: &regex_lite::Captures| format!(r"\mathit{{{}}}", word[0].replace('_', r"\_"));
+            |word: &regex::Captures| format!(r"\mathit{{{}}}", word[0].replace('_', r"\_"));
         words.replace_all(text, italic).into_owned()
     };
     let side = |text: &str| {
         steps.iter().fold(names(text.trim()), |text, (from, to)| {
-            Regex::new(from).expect("the pattern is valid").replace_all(&text, *to).into_owned()
+            compiled(from).replace_all(&text, *to).into_owned()
         })
     };
     let formula = match (field.strip_prefix("sum "), range.split_once("..")) {

@@ -1,11 +1,10 @@
 //! One statement in Markdown, read and checked.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
 use pulldown_cmark::{Event, Tag, TagEnd};
-use regex_lite::{Captures, Regex};
+use regex::Captures;
 
 use super::files::{Format, Picture, Reachable};
 use super::markdown::{self, Piece, is_web_address};
@@ -13,6 +12,7 @@ use super::outline::{Outline, REMAINING_SAMPLES, SUBTASKS};
 use super::words::Words;
 use super::{math, subtasks};
 use crate::base::files::shown;
+use crate::base::text::pattern::regex;
 use crate::base::text::shorten;
 use crate::base::units::{MIB, format_size};
 use crate::problem::{Problem, Statement};
@@ -189,11 +189,8 @@ fn stretches(pieces: &[Piece]) -> impl Iterator<Item = &[Piece]> {
 /// TeX allows a space just inside the dollar signs, and Markdown does not. This takes such spaces away,
 /// unless two words stand between the signs, as in "$5 or $6".
 fn with_tight_formulas(mut source: String) -> String {
-    static LOOSE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\\.|\$[ \t]*((?:[^$\\\n]|\\.)*?)[ \t]*\$(\d?)").expect("the pattern is valid")
-    });
-    static FORMULA: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"[\\^_=<>]|^\w+$").expect("the pattern is valid"));
+    regex!(LOOSE = r"\\.|\$[ \t]*((?:[^$\\\n]|\\.)*?)[ \t]*\$(\d?)");
+    regex!(FORMULA = r"[\\^_=<>]|^\w+$");
     let pieces = markdown::parse(&source);
     for prose in Vec::from_iter(stretches(&pieces)).into_iter().rev() {
         let place = prose[0].1.start..prose[prose.len() - 1].1.end;
@@ -213,10 +210,9 @@ fn with_tight_formulas(mut source: String) -> String {
 
 /// Text that was meant as a formula, and that Markdown does not take for one. Each comes with its byte.
 fn broken_formulas(source: &str, pieces: &[Piece]) -> Vec<(usize, String)> {
-    static FORMULA: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"\$[^$]*(\\[A-Za-z]{2}|[\^_]\{|\w\^\w)[^$]*\$|\$\S*\\[A-Za-z]{2}[^$]*|\\begin\{\w+\*?\}";
-        Regex::new(pattern).expect("the pattern is valid")
-    });
+    regex!(
+        FORMULA = r"\$[^$]*(\\[A-Za-z]{2}|[\^_]\{|\w\^\w)[^$]*\$|\$\S*\\[A-Za-z]{2}[^$]*|\\begin\{\w+\*?\}"
+    );
     let is_escaped = |at: usize| source.as_bytes()[..at].ends_with(b"\\");
     let broken = |prose: &[Piece]| {
         let words = prose.iter().map(|(event, place)| match event {

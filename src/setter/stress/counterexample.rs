@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::base::digest::Digest;
+use crate::base::text::pattern::regex;
 use crate::base::units::format_number;
 use crate::base::{files, interrupt};
 use crate::judge::make::MoreAnswers;
@@ -14,7 +15,6 @@ use crate::judge::mistake::Seen;
 use crate::judge::{Data, Judge, Trial};
 use crate::problem::{Action, Channel, Checker, Problem, Settings};
 use crate::program::Program;
-use crate::program::pattern::regex;
 use crate::result::{CaseResult, Detail, Points, Verdict};
 
 /// The group to which `--save` adds a case.

@@ -92,7 +92,10 @@ fn with_reference(problem: &Problem) -> Vec<Solution> {
     let is_listed = problem.solutions.iter().any(|known| is_reference(problem, known));
     let reference = problem.reference.iter().filter(|_| !is_listed).map(|source| Solution {
         name: match source {
-            Source::Path { .. } => source.name(),
+            // The known solutions are named from the problem's folder too.
+            Source::Path { path, .. } => path
+                .strip_prefix(&problem.root)
+                .map_or(source.name(), |it| it.display().to_string()),
             Source::Command(_) => "reference".to_owned(),
         },
         source: source.clone(),

@@ -182,3 +182,24 @@ fn every_file_of_a_program_counts_as_the_program() {
         minos(&folder, "report 1.json 2.json").exits(2).says("2.json is foreign");
     }
 }
+
+#[test]
+fn a_file_that_the_checker_opens_counts_in_the_shards_that_opened_it() {
+    let folder = scripted(&[("1", "echo a"), ("2", "echo b"), ("3", "echo b")]);
+    folder.write("judge.toml", "format = 1\n[checker]\nprogram = 'check.sh'\n");
+    folder
+        .write("check.sh", "exit $(cat data/$(cat))\n")
+        .write("data/a", "42")
+        .write("data/b", "42");
+    let shard = |k| judge(&folder, &format!("--shard {k}/3 --report json={k}.json"));
+    shard(1).exits(0);
+    if !folder.read("1.json").contains("\"full\"") {
+        return;
+    }
+    shard(2);
+    shard(3);
+    minos(&folder, "report 1.json 2.json 3.json").exits(0);
+    folder.write("data/b", "43");
+    shard(3);
+    minos(&folder, "report 1.json 2.json 3.json").exits(2).says("version of the file data/b");
+}

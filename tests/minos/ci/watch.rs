@@ -125,3 +125,17 @@ fn a_header_is_part_of_the_program_wherever_it_lies() {
     save_by_rename(&folder, "lib/far.h", "#define B 10");
     watching.says("exited with status 11");
 }
+
+#[test]
+fn a_file_that_the_checker_opens_is_watched_whatever_its_source_calls_it() {
+    let folder = scripted(&[("1", "echo ok")]);
+    folder.write("judge.toml", "format = 1\n[checker]\nprogram = 'check.sh'\n");
+    folder.write("check.sh", "d=da\nexit $(cat ${d}ta/status)\n").write("data/status", "43");
+    if folder.minos(&["judge", "run.sh", "--report", "json"]).json()["sandbox"]["level"] != "full" {
+        return;
+    }
+    let watching = Watching::start(&folder, "run.sh");
+    watching.says("0 of 1");
+    save_by_rename(&folder, "data/status", "42");
+    watching.says("1 of 1");
+}

@@ -46,7 +46,8 @@ fn sections_are_graded_by_student_and_exercises_are_no_students() {
         ("pm/di/essay.pdf", ""),
         ("pm/ed/a.sh", RIGHT),
     ]);
-    grade(&folder, &[]).exits(0).says("took am and pm for sections");
+    grade(&folder, &[]).exits(2).says("am and pm may be students").says("--layout sections");
+    grade(&folder, &["--layout", "sections"]).exits(0);
     assert_eq!(verdicts(&folder), "am-bo=WA ann=AC cy=AC di=CE ed=AC pm-bo=AC");
     grade(&folder, &["--layout", "plain"]).exits(0);
     assert_eq!(grades(&folder).len(), 2);

@@ -156,7 +156,7 @@ fn what_the_files_hold_never_decides_who_is_a_student() {
     graded(&[("al/only/go.py", GOOD_PY)], "al=AC");
     graded(&[("hw/al/a.sh", GOOD), ("hw/bo/a.sh", BAD)], "al=AC bo=WA");
     let names = ["hw/al.sh", "hw/bo.sh", "hw/cy.sh", "hw/di.sh"];
-    graded(&names.map(|name| (name, GOOD)), "al=AC bo=AC cy=AC di=AC").says("took hw for a class");
+    stated("plain", &names.map(|name| (name, GOOD)), "al=AC bo=AC cy=AC di=AC");
     let with_data: &[(&str, &[u8])] =
         &[program[0], program[1], ("al/a.txt", b""), ("al/b.png", b"")];
     stated("top", with_data, "al=AC");
@@ -247,4 +247,34 @@ fn odd_company_costs_a_solution_nothing() {
         ("Three_9_assignsubmission_file/env/bin/main.py", b"input()\n"),
     ];
     graded(entries, "7=AC 8=AC 9=AC").says("ignored data.zip");
+}
+
+#[test]
+fn the_exports_of_gradescope_and_github_classroom_need_no_flag() {
+    let index: (&str, &[u8]) = ("assignment_41_export/submission_metadata.yml", b"---\n");
+    let first = ("assignment_41_export/submission_901/sum.sh", GOOD);
+    let second = ("assignment_41_export/submission_902/sum.sh", BAD);
+    graded(&[first, second, index], "submission_901=AC submission_902=WA").never_says("warning");
+    graded(&[first, index], "submission_901=AC").never_says("warning");
+    let clones: &[(&str, &[u8])] = &[
+        ("sum-submissions/sum-ann/.git/HEAD", b""),
+        ("sum-submissions/sum-ann/README.md", b""),
+        ("sum-submissions/sum-ann/src/sum.sh", GOOD),
+        ("sum-submissions/sum-bo/.github/classroom/autograding.json", b"{}"),
+        ("sum-submissions/sum-bo/README.md", b""),
+        ("sum-submissions/sum-bo/src/sum.sh", BAD),
+    ];
+    graded(clones, "sum-ann=AC sum-bo=WA").never_says("warning");
+}
+
+#[test]
+fn a_numbered_file_that_another_includes_is_no_copy() {
+    let main = b"#include <stdio.h>\n#include \"part-1.h\"\n#include \"part-2.h\"\n\
+                 int main() { int n; scanf(\"%d\", &n); printf(\"%d\\n\", A * n + B); }\n";
+    let entries: &[(&str, &[u8])] = &[
+        ("a_1_11_main.c", main),
+        ("a_1_12_part-1.h", b"#define A 2\n"),
+        ("a_1_13_part-2.h", b"#define B 0\n"),
+    ];
+    graded(entries, "1=AC");
 }

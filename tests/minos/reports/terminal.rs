@@ -5,8 +5,8 @@ use crate::support::{Folder, MINOS, Ran, repository};
 
 /// The text with each time and size replaced, and runs of spaces made one.
 fn without_figures(text: &str) -> String {
-    let figure = regex_lite::Regex::new(r"[\d.]+ (ms|s|[KMG]iB)\b").unwrap();
-    let sandbox = regex_lite::Regex::new("(?m)sandbox .*$").unwrap();
+    let figure = regex::Regex::new(r"[\d.]+ (ms|s|[KMG]iB)\b").unwrap();
+    let sandbox = regex::Regex::new("(?m)sandbox .*$").unwrap();
     let text = sandbox.replace(&figure.replace_all(text, "#"), "sandbox #").into_owned();
     text.lines().map(|line| Vec::from_iter(line.split_whitespace()).join(" ") + "\n").collect()
 }

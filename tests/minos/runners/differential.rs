@@ -7,7 +7,7 @@ use std::process::Command;
 
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::{have_file, have_junit, verdicts};
 use crate::support::{Folder, have};

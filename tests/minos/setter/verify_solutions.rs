@@ -171,3 +171,12 @@ fn cases_that_need_no_answer_file_are_judged_too() {
     folder.write("cases/1.in", "1\n").write("fails.sh", "exit 3");
     folder.minos(&["verify"]).exits(1).says("the reference gets RE on 1");
 }
+
+#[test]
+fn the_reference_is_named_from_the_problems_folder_as_other_solutions_are() {
+    let folder = crate::support::Folder::new();
+    folder.write("p/judge.toml", "format = 1\nreference = 'right.sh'").write("p/right.sh", "cat");
+    folder.write("p/cases/1.in", "1\n").write("p/cases/1.ans", "1\n");
+    let result = folder.minos(&["verify", "-p", "p", "--report", "json"]).json();
+    assert_eq!(result["solutions"][0]["name"], "right.sh");
+}

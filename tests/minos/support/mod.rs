@@ -158,7 +158,7 @@ impl Ran {
             (r"minos-test-\w+", "FOLDER"),
         ];
         varying.iter().fold(text, |text, (pattern, with)| {
-            regex_lite::Regex::new(pattern).unwrap().replace_all(&text, *with).into_owned()
+            regex::Regex::new(pattern).unwrap().replace_all(&text, *with).into_owned()
         })
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use regex_lite::Regex;
+use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -14,11 +14,11 @@ use super::{submission, unit_tests};
 use crate::base::digest::Digest;
 use crate::base::files::shown;
 use crate::base::text;
+use crate::base::text::pattern::regex;
 use crate::base::units::{GIB, MIB};
 use crate::problem::read::cases::{self, CaseSource, Overrides};
 use crate::problem::read::resolve::{GroupRule, Resolver};
 use crate::problem::{Group, Problem, Scoring, Settings, UnitTest};
-use crate::program::pattern::regex;
 use crate::program::unit::{Comparison, Framework, Naming, Step, Test, Tests, files_in};
 
 /// Where a repository keeps the file.

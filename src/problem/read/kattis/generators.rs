@@ -142,7 +142,7 @@ impl Planner<'_> {
         }
         let hash = Sha512::digest(salt + command.trim());
         let seed = u32::from_be_bytes([hash[60], hash[61], hash[62], hash[63]]);
-        let placeholder = regex_lite::Regex::new(r"\{seed(:[0-9]+)?\}")?;
+        let placeholder = regex::Regex::new(r"\{seed(:[0-9]+)?\}")?;
         // A `#` starts no comment here.
         let words = shlex::split(&command.replace('#', "\0")).unwrap_or_default();
         let Some((name, args)) = words.split_first() else {

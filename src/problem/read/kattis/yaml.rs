@@ -3,26 +3,25 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
-use std::sync::LazyLock;
 
 use anyhow::{Error, Result, anyhow, bail};
-use regex::Regex;
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy};
 
 use super::reader::Reader;
 use crate::base::text;
+use crate::base::text::pattern::regex;
 use crate::base::units::MIB;
 use crate::problem::names::nearest;
 
 const LARGEST: u64 = 4 * MIB;
 /// How many values a file may have once its aliases are expanded. No other limit on aliases applies.
 const MOST_VALUES: usize = 1_000_000;
-/// A value that is an integer beyond 128 bits, which the parser would round to a float.
-static LONG_INTEGER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?mR)(:[ \t]+)(-?[0-9]{39,})([ \t]*(?:[,}#]|$))").expect("the pattern is valid")
-});
+regex! {
+    /// A value that is an integer beyond 128 bits, which the parser would round to a float.
+    LONG_INTEGER = r"(?mR)(:[ \t]+)(-?[0-9]{39,})([ \t]*(?:[,}#]|$))"
+}
 
 /// A map, with where it stands for messages. A key with no value counts as absent.
 #[derive(Clone, Default)]

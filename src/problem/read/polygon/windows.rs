@@ -2,11 +2,9 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use crate::base::text;
+use crate::base::text::pattern::regex;
 use crate::base::units::MIB;
 use crate::program::Source;
 
@@ -37,15 +35,12 @@ pub fn text_of(source: &Source) -> String {
     }
 }
 
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
+regex! {
+    /// A string or character literal, as the first group, or else a comment.
+    LITERAL_OR_COMMENT = r#"("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)')|//.*|(?s:/\*.*?\*/)"#
 }
-
-/// A string or character literal, as the first group, or else a comment.
-static LITERAL_OR_COMMENT: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)')|//.*|(?s:/\*.*?\*/)"#));
-static CONVERSION: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(%[-+ #*.0-9]*|")I64[diuoxX]"#));
-static FLOAT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\b(float|double|real|single)\b"));
+regex!(CONVERSION = r#"(%[-+ #*.0-9]*|")I64[diuoxX]"#);
+regex!(FLOAT = r"(?i)\b(float|double|real|single)\b");
 
 /// Why a solution of this Polygon type may print other digits here than it did there.
 pub fn other_precision(kind: &str, source: &Source) -> Option<&'static str> {

@@ -10,7 +10,7 @@ use roxmltree::{Document, Node};
 
 use crate::base::text;
 use crate::base::text::paths::{extension_of, file_of};
-use crate::program::pattern::regex;
+use crate::base::text::pattern::regex;
 use crate::program::source::tree::Tree;
 use crate::program::unit::plan::tool_home;
 
@@ -193,7 +193,7 @@ pub fn class_path(files: &Tree) -> Result<Vec<PathBuf>> {
 }
 
 fn in_gradle(text: &str) -> Vec<Dependency> {
-    let dependency = |found: regex_lite::Captures| {
+    let dependency = |found: regex::Captures| {
         Dependency::new(&found[1], &found[2], found.get(3).map_or("", |it| it.as_str()))
     };
     let all = GRADLE_DEPENDENCY.captures_iter(text).map(dependency);
@@ -218,7 +218,7 @@ fn in_pom(text: &str, is_own: bool) -> Result<Vec<Dependency>> {
     properties.insert("project.version", value(project, "version"));
     properties.insert("project.groupId", value(project, "groupId"));
     let filled = |node, tag| {
-        let property = |found: &regex_lite::Captures| *properties.get(&found[1]).unwrap_or(&"");
+        let property = |found: &regex::Captures| *properties.get(&found[1]).unwrap_or(&"");
         PROPERTY.replace_all(value(node, tag), property).into_owned()
     };
     let is_needed = |node: &Node| {

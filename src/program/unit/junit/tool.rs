@@ -13,16 +13,16 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use regex_lite::Regex;
+use regex::Regex;
 use roxmltree::Document;
 
 use super::declared;
+use crate::base::interrupt;
 use crate::base::store::Input;
 use crate::base::text::paths::{extension_of, file_of};
-use crate::base::text::{shell_line, shorten};
-use crate::base::{interrupt, text};
+use crate::base::text::pattern::regex;
+use crate::base::text::{self, shell_line, shorten};
 use crate::program::build::builder::Builder;
-use crate::program::pattern::regex;
 use crate::program::source::naming;
 use crate::program::source::tree::{File, Tree};
 use crate::program::unit::plan::Plan;
@@ -154,7 +154,7 @@ fn run(builder: &Builder, mut plan: Plan, top: &str, tool: &Tool) -> Result<Answ
 fn answer_in(left: &Tree, given: &Tree) -> Result<Answer> {
     let own = |name: &str| left.get(&format!(".minos/{name}")).map(|it| text::decode(&it.bytes));
     // A submission's run has another working folder.
-    let folder = regex_lite::escape(own("folder").unwrap_or_default().trim_end());
+    let folder = regex::escape(own("folder").unwrap_or_default().trim_end());
     let folder = Regex::new(&format!(r"([ =:]){folder}\b"))?;
     let relative =
         |text: Option<String>| folder.replace_all(&text.unwrap_or_default(), "$1.").into_owned();

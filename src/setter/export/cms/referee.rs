@@ -12,15 +12,15 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use sha2::{Digest, Sha256};
 
-use super::draft::Draft;
 use crate::base::files;
 use crate::base::text::shell_word;
 use crate::base::units::{MIB, format_size};
 use crate::compare::Rules;
 use crate::problem::{Checker, Protocol, Referee};
-use crate::program::{Built, File, Program, Role, Source, Tree};
-use crate::setter::export::staging::{answer_of, input_of, open};
+use crate::program::{Built, File, Program, Source, Tree};
 use crate::setter::export::{adapter, parts};
+use crate::setter::export::staging::{answer_of, input_of, open};
+use super::draft::Draft;
 
 const WRAPPER: &str = include_str!("wrapper.sh");
 /// The script is read whole for each test, which bounds the files and answers that it can hold.
@@ -119,19 +119,13 @@ impl Draft<'_> {
         Ok(program.command(0).program)
     }
 
-    /// A program's files. Those that its source names count too, since it may open one only for an
+    /// A program's files. The data beside it counts too, since it may open one only for an
     /// output that no run here has had.
     fn files_of(&self, source: &Source) -> Result<BTreeSet<(PathBuf, String)>> {
         let problem = self.judge.problem;
         let mut all = BTreeSet::from_iter(parts::program_files(self.judge, source, self.cases)?);
-        let own = problem.files_of(source).into_iter().filter(|path| path.is_file());
-        let Some(beside) = own.flat_map(|path| path.canonicalize()).next() else { return Ok(all) };
-        for path in source.origins(&problem.languages, Role::Tool) {
-            let name =
-                path.strip_prefix(beside.with_file_name("")).map(|it| it.display().to_string());
-            let is_data =
-                !problem.languages.is_source(&path) && Some(&path) != problem.config_file.as_ref();
-            all.extend(name.ok().filter(|_| is_data).map(|name| (path.clone(), name)));
+        for path in parts::data_beside(problem, source) {
+            all.insert((path.clone(), path.file_name().unwrap_or_default().display().to_string()));
         }
         Ok(all)
     }
