@@ -520,6 +520,8 @@ impl Folders<'_> {
                 some_of(&sections),
                 inner().next().unwrap_or_default()
             );
+            let cure = "if they are students, say --layout plain";
+            self.warnings.push(format!("took {} for sections; {cure}", some_of(&sections)));
         }
         repeated.retain(|_| !are_downloads);
         let is_inside =
