@@ -84,10 +84,7 @@ impl Settings {
         let written = [&patterns.workdir, &patterns.stdin].map(|it| it.as_ref().map(|it| &it.text));
         hasher.value((written, workdir.is_some(), stdin.is_some(), rewrite));
         hasher.value(command.as_ref().map(|command| &command.words));
-        // Stored baselines hold digests, so a problem without these keys must keep its own.
-        if *memcheck || hint.is_some() {
-            hasher.value((memcheck, hint));
-        }
+        hasher.value((memcheck, hint));
         by_group.iter().for_each(|validator| _ = hasher.value(validator));
         if let Checker::Compare(rules) = checker {
             hasher.value(serde_json::to_string(rules).ok());

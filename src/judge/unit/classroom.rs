@@ -2,14 +2,14 @@
 
 use anyhow::Result;
 
-use crate::base::text::shorten;
+use super::pass::{Ending, Pass};
+use super::process::{self, Launch, death};
 use crate::base::text::pattern::regex;
+use crate::base::text::shorten;
 use crate::judge::Judge;
 use crate::program::unit::{Comparison, Step};
 use crate::result::Verdict;
 use crate::runner::{Bounds, Cell, Exit, Request};
-use super::pass::{Ending, Pass};
-use super::process::{Launch, death, self};
 
 regex!(
     NOT_FOUND =

@@ -1,22 +1,22 @@
 //! Finds a task's programs by their names: its tools, its graders and its solutions, with what
 //! task-maker's `@check` comments expect of those.
 
-use std::fs;
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::task::{LARGEST_FILE, Task};
 use crate::base::files::{self, shown};
-use crate::base::text::{paths, self};
 use crate::base::text::pattern::regex;
-use crate::problem::{Expectation, ExpectedScore, Problem, Scope, Solution};
+use crate::base::text::{self, paths};
 use crate::problem::read::scratch;
+use crate::problem::{Expectation, ExpectedScore, Problem, Scope, Solution};
 use crate::program::{CommandLine, Languages, Source};
 use crate::result::Verdict;
-use super::task::{LARGEST_FILE, Task};
 
 const OFFICIAL: [&str; 2] = ["solution", "soluzione"];
 const GRADERS: [&str; 2] = ["grader", "stub"];

@@ -12,15 +12,15 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use sha2::{Digest, Sha256};
 
+use super::draft::Draft;
 use crate::base::files;
 use crate::base::text::shell_word;
 use crate::base::units::{MIB, format_size};
 use crate::compare::Rules;
 use crate::problem::{Checker, Protocol, Referee};
 use crate::program::{Built, File, Program, Source, Tree};
-use crate::setter::export::{adapter, parts};
 use crate::setter::export::staging::{answer_of, input_of, open};
-use super::draft::Draft;
+use crate::setter::export::{adapter, parts};
 
 const WRAPPER: &str = include_str!("wrapper.sh");
 /// The script is read whole for each test, which bounds the files and answers that it can hold.

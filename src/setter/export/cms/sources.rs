@@ -6,12 +6,12 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use regex::Regex;
 
+use super::draft::{Draft, plain_name};
+use super::subtasks::Scoring;
 use crate::base::text::paths::{extension_of, stem_of};
 use crate::problem::Problem;
 use crate::problem::cms::Wish;
 use crate::program::{Driver, Role, Source};
-use super::draft::{Draft, plain_name};
-use super::subtasks::Scoring;
 
 /// The languages in which CMS can build a grader with a submission, each with its extension there.
 const EXTENSIONS: [(&str, &str); 5] =
