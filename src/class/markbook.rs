@@ -4,7 +4,7 @@
 //! any size, and two people's marks for different students merge in git. `docs/marking.md` states
 //! the format, which every later release must read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -264,10 +264,10 @@ fn typed<T: DeserializeOwned>(table: toml::Table) -> Result<T> {
 
 fn parse_items(text: &str) -> Result<Vec<Item>> {
     let Items { items } = typed(parse_table(text)?)?;
-    for (place, item) in items.iter().enumerate() {
+    let mut keys = HashSet::new();
+    for item in &items {
         check_points(item.points)?;
-        let is_same = |other: &Item| other.rubric == item.rubric && other.key == item.key;
-        ensure!(!items[..place].iter().any(is_same), "`{}` is there twice; keep one", item.key);
+        ensure!(keys.insert((&item.rubric, &item.key)), "`{}` is there twice; keep one", item.key);
     }
     Ok(items)
 }

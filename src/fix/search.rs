@@ -222,8 +222,8 @@ impl Search<'_, '_> {
             let ends =
                 [first, first + 1, last.saturating_sub(1)].into_iter().filter(|&at| at < last);
             let own = ends.filter_map(|at| owners[at].map_or(Some(0), |index| surcharges[index]));
-            let line = code.text[..edit.range.start].matches('\n').count();
-            let line = code.text.lines().nth(line).unwrap_or_default();
+            let line_start = code.text[..edit.range.start].rfind('\n').map_or(0, |at| at + 1);
+            let line = code.text[line_start..].lines().next().unwrap_or_default();
             let is_suspect = self.suspects.is_empty() || self.suspects.contains(&line.trim());
             own.max()
                 .map(|surcharge| edit.cost += surcharge + 4 * usize::from(!is_suspect))

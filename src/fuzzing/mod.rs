@@ -1,5 +1,8 @@
 //! What must hold of each parser on any bytes. The crate in `fuzz` searches for bytes where it fails.
 
+mod problems;
+mod statements;
+mod submissions;
 mod texts;
 
 use std::collections::HashSet;
@@ -20,14 +23,13 @@ use texts::{expand, text};
 
 pub type Check = fn(&[u8]);
 
-pub const PARSERS: [(&str, Check); 16] = [
+pub const PARSERS: [(&str, Check); 29] = [
     ("mazes", mazes),
     ("comparison", comparison),
     ("cases", cases),
     ("split", split_files),
     ("names", submission_names),
     ("tokens", tokenizer),
-    ("statement", statement),
     ("format", input_format),
     ("plans", plans),
     ("checkers", texts::checkers),
@@ -37,6 +39,20 @@ pub const PARSERS: [(&str, Check); 16] = [
     ("tracebacks", texts::tracebacks),
     ("outlines", texts::outlines),
     ("shrinking", texts::shrinking),
+    ("settings", problems::settings),
+    ("directives", problems::directives),
+    ("placeholders", problems::placeholders),
+    ("classroom", problems::classroom),
+    ("tasks", problems::tasks),
+    ("marks", problems::marks),
+    ("rosters", problems::rosters),
+    ("workbooks", problems::workbooks),
+    ("markdown", statements::markdown),
+    ("formulas", statements::formulas),
+    ("latex", statements::latex),
+    ("reports", submissions::reports),
+    ("outputs", submissions::outputs),
+    ("notebooks", submissions::notebooks),
 ];
 
 /// Each subtask of a CMS task has only tests that its generator's list has.
@@ -49,33 +65,6 @@ fn plans(bytes: &[u8]) {
         "\n[subtask.a]\n",
     ];
     problem::cms::fuzz(&text(bytes, &words));
-}
-
-/// No raw HTML is left in a statement, all that opens closes, and each piece lies within the source.
-fn statement(bytes: &[u8]) {
-    use pulldown_cmark::Event;
-    let words = [
-        "<div>",
-        "<b>",
-        "</b>",
-        "<!--",
-        "-->",
-        "<img src=a>",
-        "![](a)",
-        "{width=1cm}",
-        "\n\n",
-        "> ",
-    ];
-    let (source, mut open) = (texts::text(bytes, &words), Vec::new());
-    for (event, place) in crate::setter::statement::markdown::parse(&source) {
-        assert!(place.end <= source.len());
-        match event {
-            Event::Start(tag) => open.push(tag.to_end()),
-            Event::End(end) => assert_eq!(open.pop(), Some(end)),
-            event => assert!(!matches!(event, Event::Html(_) | Event::InlineHtml(_))),
-        }
-    }
-    assert!(open.is_empty());
 }
 
 /// No cell is lost or moved, the fast path agrees with the slow one, and strict input is canonical.

@@ -9,7 +9,7 @@ use crate::input::shrink;
 use crate::judge::diagnose::{compiler, sanitizer, traceback};
 use crate::judge::protocol;
 use crate::program::lexer::Syntax;
-use crate::program::{SourceMap, notebook_code, own_main};
+use crate::program::{SourceMap, own_main};
 
 /// Lets each of the highest bytes stand for a word that a fuzzer would be slow to find.
 pub fn expand(bytes: &[u8], words: &[&str]) -> Vec<u8> {
@@ -21,13 +21,13 @@ pub fn text(bytes: &[u8], words: &[&str]) -> String {
     String::from_utf8_lossy(&expand(bytes, words)).into_owned()
 }
 
-fn words(list: &str) -> Vec<&str> {
+pub fn words(list: &str) -> Vec<&str> {
     list.split('@').collect()
 }
 
 /// A text fits itself, and an output fits the pattern that blessing makes of it.
 pub fn checkers(bytes: &[u8]) {
-    let bytes = expand(bytes, &words("[..]@\n...\n@{\"a\":@1e400@-0.5@\\ud800"));
+    let bytes = expand(bytes, &words("[..]@\n...\n@[literal] @{\"a\":@1e400@-0.5@\\ud800"));
     let mut parts = bytes.splitn(2, |&byte| byte == b'|');
     let [answer, output] = [(); 2].map(|()| parts.next().unwrap_or_default());
     let rules = |mode| Rules { mode, ..Rules::default() };
@@ -35,7 +35,8 @@ pub fn checkers(bytes: &[u8]) {
         // An answer that is not JSON is an error.
         let Ok(found) = compare(&rules, answer, output) else { continue };
         assert!(!found.is_some_and(|found| found.message.contains(char::is_control)));
-        assert!(compare(&rules, answer, answer).unwrap().is_none());
+        let is_quoted = rules.mode == Mode::Pattern && text(answer, &[]).contains("[literal]");
+        assert!(is_quoted || compare(&rules, answer, answer).unwrap().is_none());
     }
     let blessed = updated_pattern(&rules(Mode::Pattern), answer, output);
     assert!(compare(&rules(Mode::Pattern), &blessed[..], output).unwrap().is_none());
@@ -75,15 +76,13 @@ pub fn sheets(bytes: &[u8]) {
 
 /// Where a source is changed before it is built, every line keeps its number.
 pub fn rewrites(bytes: &[u8]) {
-    const WORDS: &str = "int main(@main@) {@def t(@void t(@\n    @class T @\"\"\"@/*@*/@é@\
-        {\"cells\":[{\"cell_type\":\"code\",\"source\":\"@\"}]}@\\n%";
+    const WORDS: &str = "int main(@main@) {@def t(@void t(@\n    @class T @\"\"\"@/*@*/@é";
     let source = text(bytes, &words(WORDS));
     let changed =
         [own_main::renamed(&source, Syntax::C, "other"), own_main::without_class(&source, "T")];
     for changed in changed {
         assert_eq!(changed.matches('\n').count(), source.matches('\n').count());
     }
-    drop(notebook_code(&source));
 }
 
 /// A program chooses what it prints, and nothing that it prints may stop the search for a cause.

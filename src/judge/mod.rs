@@ -43,6 +43,8 @@ pub use records::{Recorded, Records};
 pub use schedule::{Observe, Schedule};
 pub use tools::TOOL_LIMITS;
 pub use trial::{Data, Trial};
+#[cfg(fuzzing)]
+pub use unit::{pass::Pass, readers};
 
 use crate::base::digest::Digest;
 use crate::base::sync::Memo;

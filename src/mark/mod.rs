@@ -10,4 +10,6 @@ pub mod updater;
 mod views;
 
 pub use desk::Desk;
+#[cfg(fuzzing)]
+pub use listing::{Block, blocks};
 pub use server::Server;

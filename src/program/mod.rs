@@ -24,9 +24,9 @@ pub use runnable::{BuildFailure, Built, Program};
 pub use source::lexer;
 pub use source::notebook::notebook_code;
 pub use source::outline::{Candidates, Outline, entry_matcher};
-#[cfg(fuzzing)]
-pub use source::own_main;
 pub use source::reader::decode_source;
 pub use source::spec::{Assignment, Build, CommandLine, Origin, Role, Source};
 pub use source::tree::{File, Tree, unwrapped, unwrapped_folders};
+#[cfg(fuzzing)]
+pub use source::{notebook, own_main};
 pub use toolchain::{Tool, Tools};

@@ -49,16 +49,21 @@ pub fn read(file: &[u8]) -> Result<Vec<(Vec<Vec<String>>, Worksheet)>> {
     let index = parse(&parts, WORKBOOK).context(damaged)?;
     let is_stale = named(index.root(), "calcPr")
         .any(|calculation| matches!(calculation.attribute(RECALCULATE), Some("1" | "true")));
-    let (mut all, mut room) = (Vec::new(), MOST_CELLS);
+    let (mut all, mut room, mut text_room) = (Vec::new(), MOST_CELLS, LARGEST_UNPACKED);
     for sheet in book.sheets_metadata().to_vec() {
         if sheet.typ != SheetType::WorkSheet || sheet.visible != SheetVisible::Visible {
             continue;
         }
         let mut worksheet = Worksheet::open(&parts, &index, sheet.name).context(damaged)?;
-        let cells = worksheet.cells(&mut book, is_stale).context(damaged)?;
+        let cells = worksheet.cells(&mut book, is_stale, &mut text_room).context(damaged)?;
+        ensure!(
+            text_room > 0,
+            "its cells hold more than the limit of {} of text; delete what is not needed",
+            format_size(LARGEST_UNPACKED)
+        );
         let ends = cells.iter().map(|&((row, column), _)| (row + 1, column + 1));
         let (height, width) = ends.fold((0, 0), |a: Position, b| (a.0.max(b.0), a.1.max(b.1)));
-        room = room.checked_sub(height * width).with_context(|| {
+        room = room.checked_sub(height.saturating_mul(width)).with_context(|| {
             let (name, last) = (&worksheet.name, reference((height - 1, width - 1)));
             format!(
                 "the sheet {name} reaches {last}, which passes the limit of {MOST_CELLS} cells; \
@@ -154,14 +159,16 @@ impl Worksheet {
         Ok(Self { name, fractions, formulas, unknown, parts: Arc::clone(parts), part })
     }
 
-    /// The text of each cell that has any. With `is_stale`, no formula has a result.
+    /// The text of each cell that has any. With `is_stale`, no formula has a result. Cells
+    /// may share a text, so each is taken from `room`, and reading stops when that is used up.
     fn cells(
         &mut self,
         book: &mut Xlsx<Cursor<&[u8]>>,
         is_stale: bool,
+        room: &mut u64,
     ) -> Result<Vec<(Position, String)>> {
         let (mut reader, mut cells) = (book.worksheet_cells_reader(&self.name)?, Vec::new());
-        while let Some((cell, style)) = reader.next_cell_with_style_id()? {
+        while let Some((cell, style)) = reader.next_cell_with_style_id()?.filter(|_| *room > 0) {
             let (row, column) = cell.get_position();
             let position = (row as usize, column as usize);
             let format = reader.styles().get(style).and_then(|it| it.number_format.as_ref());
@@ -175,6 +182,7 @@ impl Worksheet {
             } else if matches!(value, DataRef::Float(_)) && text.contains('.') {
                 self.fractions.push(position);
             }
+            *room = room.saturating_sub(text.len() as u64);
             cells.extend((!text.is_empty()).then_some((position, text)));
         }
         Ok(cells)

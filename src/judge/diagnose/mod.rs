@@ -13,7 +13,7 @@
 pub mod compiler;
 mod finding;
 pub mod mistake;
-pub(super) mod outputs;
+pub mod outputs;
 mod rerun;
 pub mod sanitizer;
 pub mod traceback;

@@ -56,7 +56,7 @@ impl Texts {
         Self::new(rules, &answer, &detail.output)
     }
 
-    fn new(rules: Rules, answer: &[u8], output: &[u8]) -> Option<Self> {
+    pub fn new(rules: Rules, answer: &[u8], output: &[u8]) -> Option<Self> {
         let both = [answer, output];
         let least = |counts: fn(&u8) -> bool| {
             let cut = both.iter().filter(|text| text.len() == OUTPUT_KEPT);

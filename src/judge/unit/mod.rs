@@ -5,9 +5,9 @@
 
 mod classroom;
 mod listing;
-mod pass;
+pub mod pass;
 mod process;
-mod readers;
+pub mod readers;
 mod survey;
 
 use std::collections::{HashMap, VecDeque};

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use super::pass::{Ending, Pass};
-use super::readers::{Orders, Reader, Said, harness, native, xml};
+use super::readers::{self, Orders, Said, xml};
 use crate::base::rng;
 use crate::judge::Judge;
 use crate::problem::Settings;
@@ -48,11 +48,12 @@ impl Judge<'_> {
         let is_native = tests.framework().is_native;
         let spare = if is_native && !wanted.is_empty() { Duration::ZERO } else { spare };
         let (selects, reader) =
-            (tests.framework().selects, reader_named(&tests.framework().reader)?);
+            (tests.framework().selects, readers::named(&tests.framework().reader)?);
         let mut access = self.secrets.access(&staged.program.read);
         access.scratch += staged.size().next_multiple_of(16 << 20);
         let key = format!("{:x}", rng::fresh_seed());
-        let orders = Orders { tests, staged, wanted, key: &key, limit };
+        let (targets, given) = (&staged.targets, &staged.given);
+        let orders = Orders { tests, targets, given, wanted, key: &key, limit };
         let runs_all = match selects {
             Selects::None => true,
             Selects::One => wanted.len() != 1 || tests.listed.len() == 1,
@@ -79,7 +80,9 @@ impl Judge<'_> {
         if wanted.is_empty() {
             pass.files_read = files_read(staged.own.iter().chain(&staged.given), cell.dir());
         }
-        reader.read(&Said { orders: &orders, stdout: &stdout, cell: &cell }, &mut pass)?;
+        let report = staged.report.as_ref().map(|report| report.replace("{key}", &key));
+        let files = report.map(|it| xml::files(&cell, it.as_ref())).unwrap_or_default();
+        reader.read(&Said { orders: &orders, stdout: &stdout, files: &files }, &mut pass)?;
         if wanted.is_empty() && staged.suspect.is_some() {
             pass.allow_wildcards();
         }
@@ -107,18 +110,6 @@ pub(super) fn run(cell: &mut Cell, input: &str) -> Result<(Outcome, Vec<u8>)> {
         bail!("the tests {}", outcome.describe_within(&cell.bounds));
     }
     Ok((outcome, stdout))
-}
-
-fn reader_named(name: &str) -> Result<&'static dyn Reader> {
-    Ok(match name {
-        "harness" => &harness::Harness,
-        "xml" => &xml::JunitXml,
-        "cargo" => &native::CARGO,
-        "go" => &native::GO,
-        "gtest" => &native::GTEST,
-        "catch2" => &native::CATCH2,
-        _ => bail!("there is no reader of test results called {name}"),
-    })
 }
 
 /// Blames the end of the process on the tests that it can be blamed on.

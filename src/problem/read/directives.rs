@@ -10,12 +10,14 @@ use super::case_keys::{CaseFile, Keys};
 use super::document::Document;
 use crate::base::files::{self, shown};
 use crate::base::text::{self, shell_word};
-use crate::base::units::MIB;
+use crate::base::units::{KIB, MIB, format_size};
 use crate::compare::Extract;
 use crate::problem::split::cleaned;
 
 /// The most that is read of a file with directives or with many cases.
 pub const LARGEST: u64 = 256 * MIB;
+/// Linux passes no longer argument or variable to a program.
+const LONGEST_VALUE: u64 = 128 * KIB;
 
 /// A case key such as `limits.time`, with its text and the line that holds it.
 pub struct Captured<'a> {
@@ -129,6 +131,10 @@ fn insert(table: &mut Table, key: &str, value: Value) {
 /// The value that `judge.toml` would have for a captured text.
 fn value(key: &str, text: &str) -> Result<Value, String> {
     let text = text.trim();
+    if text.len() as u64 > LONGEST_VALUE && !["skip", "xfail"].contains(&key) {
+        let limit = format_size(LONGEST_VALUE);
+        return Err(format!("the `{key}` here is longer than the limit of {limit}; capture less"));
+    }
     let unclosed = || format!("the `{key}` here has a quote that is never closed");
     let words = || shlex::split(text).ok_or_else(unclosed);
     Ok(match key {

@@ -22,6 +22,8 @@ use crate::compare::Extract;
 use crate::problem::split::{IGNORE, Origin, SplitFile, Stray, cleaned};
 
 const MOST_CASES: usize = 200_000;
+/// An id is a path of at most this many names, as in a case folder.
+const DEEPEST_ID: usize = 64;
 const OWN_GROUPS: [&str; 4] = ["input", "answer", "name", IGNORE];
 
 pub fn check_split(pattern: &str) -> Result<Extract, String> {
@@ -117,6 +119,7 @@ impl<'a> Pieces<'a> {
                  `cases.input`",
                 shown(path)
             );
+            self.expect(file.parts.len()).with_context(|| shown(path))?;
             let (mut line, mut counted) = (1, 0);
             for (index, part) in file.parts.iter().enumerate() {
                 let matched = &file.text[part.whole.clone()];
@@ -171,16 +174,18 @@ impl<'a> Pieces<'a> {
 
     /// Reads a case from each line of `printed`. `source` says what printed it.
     pub fn list(mut self, printed: &[u8], source: &str, root: &Path) -> Result<Vec<Found>> {
-        for (line, text) in (1..).zip(cleaned(printed).split(|&byte| byte == b'\n')) {
-            if !text.trim_ascii().is_empty() {
-                let place = format!("{source}, line {line}");
-                let (mut case, keys) = self.listed(text, root).with_context(|| place.clone())?;
-                if !keys.is_empty() {
-                    let config_file = &self.directives.config_file;
-                    case.layers.push(CaseFile::of_table(&keys, config_file, place.clone())?);
-                }
-                self.add(case).context(place)?;
+        let printed = cleaned(printed);
+        let lines = (1..).zip(printed.split(|&byte| byte == b'\n'));
+        let lines = lines.filter(|(_, text)| !text.trim_ascii().is_empty());
+        self.expect(lines.clone().count()).with_context(|| source.to_owned())?;
+        for (line, text) in lines {
+            let place = format!("{source}, line {line}");
+            let (mut case, keys) = self.listed(text, root).with_context(|| place.clone())?;
+            if !keys.is_empty() {
+                let config_file = &self.directives.config_file;
+                case.layers.push(CaseFile::of_table(&keys, config_file, place.clone())?);
             }
+            self.add(case).context(place)?;
         }
         ensure!(!self.found.is_empty(), "{source} is empty; print a JSON object for each case");
         self.found.sort_by(|a, b| natural_order(&a.id, &b.id));
@@ -254,12 +259,21 @@ impl<'a> Pieces<'a> {
         Ok(path)
     }
 
+    /// Refuses too many cases before any of their files is written.
+    fn expect(&self, more: usize) -> Result<()> {
+        ensure!(
+            self.found.len() + more <= MOST_CASES,
+            "there are more than {MOST_CASES} cases; divide the suite"
+        );
+        Ok(())
+    }
+
     fn add(&mut self, mut case: Found) -> Result<()> {
         interrupt::check()?;
         let id = &case.id;
         ensure!(
-            self.found.len() < MOST_CASES,
-            "there are more than {MOST_CASES} cases; divide the suite"
+            id.split('/').nth(DEEPEST_ID).is_none(),
+            "this id has more than {DEEPEST_ID} names between slashes; shorten it"
         );
         // An id names files, as under --keep-output.
         let is_name = |part: &str| !["", ".", ".."].contains(&part) && part.len() <= 240;

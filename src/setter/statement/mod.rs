@@ -18,6 +18,8 @@ mod words;
 
 pub use files::{Format, Reachable};
 pub use outline::marks_in;
+#[cfg(fuzzing)]
+pub use page::{Article, render as render_page};
 pub use programs::{find_pandoc, find_typst};
 pub use publish::{Medium, check, is_ready_made, labels, languages, render, render_booklet, title};
 pub use samples::{interaction, refuse_links, sample_cases};

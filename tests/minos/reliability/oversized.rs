@@ -1,6 +1,7 @@
 //! Input past a limit is refused within a small cap on memory and CPU time.
 
 use std::fs::{self, File};
+use std::io::Write;
 use std::os::unix::fs::symlink;
 
 use super::wrapped;
@@ -147,4 +148,82 @@ fn a_number_past_its_limit() {
         let ran = capped(&problem(), arguments);
         assert!(ran.exits(2).stderr.replace(',', "").contains(limit), "{ran:?}");
     }
+}
+
+/// A submission writes the report of its own tests, and one that multiplies would end a whole grading.
+#[test]
+fn a_report_of_tests_that_multiplies() {
+    let (folder, long) = (Folder::new(), "x".repeat(100_000));
+    let keys = "[[group]]\nname = 'u'\ntests = { run = 'sh check.sh', report = 'r.xml' }";
+    let passed = "<testcase name='a'/>";
+    folder
+        .write("judge.toml", format!("format = 1\nreference = 'right'\n{keys}"))
+        .write("check.sh", "sh ./f.sh > r.xml")
+        .write("right/f.sh", format!("echo \"<!DOCTYPE a><a>{passed}</a>\""));
+    let entities = format!("<!DOCTYPE a [<!ENTITY e '{long}'>]><a>{}</a>", "&e;".repeat(20_000));
+    let suite = format!("<testsuite name='{long}'>{}</testsuite>", passed.repeat(5000));
+    for (report, code, words) in [
+        (entities, 2, "DTD"),
+        (format!("{}{passed}{}", "<a>".repeat(101), "</a>".repeat(101)), 2, "more than 100 deep"),
+        (format!("<a>{}</a>", "<testcase/>".repeat(100_001)), 2, "more than 100000 tests"),
+        (suite, 1, "did not run"),
+    ] {
+        folder.write("wrong/f.sh", format!("cat <<'END'\n{report}\nEND\n"));
+        capped(&folder, "judge wrong").exits(code).says(words);
+    }
+}
+
+#[test]
+fn too_many_pieces_or_too_long_a_one() {
+    let split = r"input = '*.t', split = '^(?<input>\w*)=(?<answer>\w*)$'";
+    let directive = "input = '*.t', answer_lines = '(x)', directives.args = '(.*)'";
+    let (list, deep) = ("list = 'cat a.t'", format!("{{\"id\": \"{}a\"}}", "a/".repeat(64)));
+    for (cases, text, limit) in [
+        (split, "=\n".repeat(200_001), "more than 200000 cases"),
+        (list, "{}\n".repeat(200_001), "more than 200000 cases"),
+        (list, deep, "more than 64 names"),
+        (directive, "{id}".repeat(40_000), "a.t, line 1: the `args` here is longer than"),
+    ] {
+        let folder = Folder::new();
+        folder.write("judge.toml", format!("format = 1\ncommand = 'cat'\ncases = {{ {cases} }}"));
+        capped(folder.write("a.t", text), "judge").exits(2).says(limit);
+    }
+}
+
+#[test]
+fn a_cms_task_whose_subtasks_multiply() {
+    let tables = (0..2000).map(|n| format!("[subtask.s{n}]\nscore = 1\ninclude = ['*']\n"));
+    for (name, list) in
+        [("gen/GEN", "#ST: 1\n#STDEP: *\n1\n".repeat(2000)), ("gen/gen.toml", tables.collect())]
+    {
+        let folder = Folder::new();
+        folder.write("task.yaml", "name: a\ntime_limit: 1\nmemory_limit: 64").write(name, list);
+        capped(&folder, "verify").exits(2).says(name).says("at most 100 subtasks if");
+    }
+}
+
+#[test]
+fn a_workbook_whose_cells_share_a_long_text() {
+    const KINDS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+    let link = |kind, to| {
+        format!(
+            "<Relationships><Relationship Id='a' Type='{KINDS}/{kind}' Target='{to}'/></Relationships>"
+        )
+    };
+    let sheets = "<sheets><sheet name='a' sheetId='1' r:id='a'/></sheets>";
+    let rows = "<row><c t='s'><v>0</v></c></row>".repeat(2000);
+    let folder = problem();
+    let mut zip = zip::ZipWriter::new(File::create(folder.path("a.xlsx")).unwrap());
+    for (name, xml) in [
+        ("_rels/.rels", link("officeDocument", "xl/workbook.xml")),
+        ("xl/_rels/workbook.xml.rels", link("worksheet", "worksheets/a.xml")),
+        ("xl/workbook.xml", format!("<workbook xmlns:r='{KINDS}'>{sheets}</workbook>")),
+        ("xl/sharedStrings.xml", format!("<sst><si><t>{}</t></si></sst>", "x".repeat(1 << 20))),
+        ("xl/worksheets/a.xml", format!("<worksheet><sheetData>{rows}</sheetData></worksheet>")),
+    ] {
+        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(xml.as_bytes()).unwrap();
+    }
+    zip.finish().unwrap();
+    capped(&folder, "grade class --out out --roster a.xlsx").exits(2).says("64 MiB of text");
 }

@@ -30,10 +30,10 @@ use crate::result::Verdict;
 pub struct Harness;
 
 impl Reader for Harness {
-    fn input(&self, Orders { staged, wanted, key, limit, .. }: &Orders) -> String {
+    fn input(&self, Orders { targets, given, wanted, key, limit, .. }: &Orders) -> String {
         let mut input = format!("{key}\n{}\n", limit.as_secs_f64());
-        input.extend(staged.targets.iter().map(|target| format!("file {target}\n")));
-        input.extend(staged.given.iter().map(|name| format!("given {name}\n")));
+        input.extend(targets.iter().map(|target| format!("file {target}\n")));
+        input.extend(given.iter().map(|name| format!("given {name}\n")));
         for Test { name, is_last_run, .. } in *wanted {
             input += &format!("test {name}\n");
             if *is_last_run {

@@ -6,16 +6,18 @@ pub mod xml;
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::pass::Pass;
-use crate::program::unit::{Staged, Test, Tests};
-use crate::runner::Cell;
+use crate::program::unit::{Test, Tests};
 
 /// What one process is asked to do.
 pub struct Orders<'a> {
     pub tests: &'a Tests,
-    pub staged: &'a Staged,
+    /// Where the runner is to look for tests.
+    pub targets: &'a [String],
+    /// The teacher's files.
+    pub given: &'a [String],
     /// The tests to run. There are none in the run that lists them.
     pub wanted: &'a [&'a Test],
     /// This is random for each process.
@@ -29,7 +31,8 @@ pub struct Said<'a> {
     pub orders: &'a Orders<'a>,
     /// Its standard output, in which paths start from the working folder.
     pub stdout: &'a str,
-    pub cell: &'a Cell<'a>,
+    /// The files of its report, where the runner writes one.
+    pub files: &'a [xml::ReportFile],
 }
 
 pub trait Reader {
@@ -46,4 +49,16 @@ pub trait Reader {
     /// Puts into `pass` what the runner has said. What follows from the process's own end, such as a
     /// crash or a limit, is the caller's affair.
     fn read(&self, said: &Said, pass: &mut Pass) -> Result<()>;
+}
+
+pub fn named(name: &str) -> Result<&'static dyn Reader> {
+    Ok(match name {
+        "harness" => &harness::Harness,
+        "xml" => &xml::JunitXml,
+        "cargo" => &native::CARGO,
+        "go" => &native::GO,
+        "gtest" => &native::GTEST,
+        "catch2" => &native::CATCH2,
+        _ => bail!("there is no reader of test results called {name}"),
+    })
 }

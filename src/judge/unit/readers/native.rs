@@ -6,15 +6,17 @@
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
-use roxmltree::Document;
 
-use super::xml::{attribute, below};
+use super::xml::{self, MOST_TESTS, attribute, below};
 use super::{Reader, Said};
 use crate::base::text::paths::stem_of;
 use crate::judge::unit::pass::{Ending, Pass};
 use crate::program::pattern::regex;
 use crate::program::unit::Test;
 use crate::result::Verdict;
+
+/// Go's subtests are followed to this depth.
+const DEEPEST_SUBTEST: usize = 32;
 
 regex!(CARGO_COUNT = r"running (\d+) tests?\n");
 regex!(CARGO_RECORD = r"(?m)^(ok|failed|ignored)[ :]");
@@ -54,7 +56,7 @@ pub const CATCH2: Native = Native(catch2);
 
 impl Reader for Native {
     fn read(&self, Said { orders, stdout, .. }: &Said, pass: &mut Pass) -> Result<()> {
-        let (listed, targets) = (&orders.tests.listed, &orders.staged.targets);
+        let (listed, targets) = (&orders.tests.listed, orders.targets);
         let known: HashSet<&str> = listed.iter().map(|test| &*test.name).collect();
         let (mut number, mut output, mut report) = (0, None, None);
         pass.is_complete = true;
@@ -115,6 +117,9 @@ fn cargo(Run { target, output, report, .. }: &Run) -> Results {
     let starts = CARGO_RECORD.find_iter(report).map(|found| found.start());
     let starts = Vec::from_iter(starts.chain([report.len()]));
     let mut results = Results::default();
+    if starts.len() > MOST_TESTS + 1 {
+        return results;
+    }
     for record in starts.windows(2).map(|ends| report[ends[0]..ends[1]].trim_end()) {
         let name = record.rsplit(' ').next().unwrap_or_default();
         let said = told.get(name).copied().unwrap_or_default();
@@ -155,11 +160,12 @@ fn go(Run { target, output, listed, .. }: &Run) -> Results {
             told.entry(turn).or_default().extend([line.trim(), "\n"]);
         }
     }
-    let above =
-        |name: &str| Vec::from_iter(name.match_indices('/').map(|(at, _)| name[..at].to_owned()));
-    let parents: HashSet<String> = order.iter().flat_map(|name| above(name)).collect();
+    if order.len() > MOST_TESTS {
+        return Results::default();
+    }
+    let parents: HashSet<&str> = order.iter().flat_map(|name| above(name)).collect();
     let failed = order.iter().filter(|name| ends[*name].0 == "FAIL");
-    let explained: HashSet<String> = failed.flat_map(|name| above(name)).collect();
+    let explained: HashSet<&str> = failed.flat_map(|name| above(name)).collect();
     let known: HashSet<&str> = listed
         .iter()
         .filter_map(|test| test.name.strip_prefix(target)?.strip_prefix(':'))
@@ -176,8 +182,7 @@ fn go(Run { target, output, listed, .. }: &Run) -> Results {
             _ => Ending::failure(Verdict::Wa, said, said),
         };
         let is_holder = parents.contains(name)
-            || !known.contains(name)
-                && absent.iter().any(|it| above(it.1).iter().any(|it| it == name));
+            || !known.contains(name) && absent.iter().any(|it| above(it.1).any(|it| it == name));
         if is_holder {
             if !ending.is_pass() {
                 results.add([&format!("{target}:{name}"), "", "", ""], ending);
@@ -186,7 +191,7 @@ fn go(Run { target, output, listed, .. }: &Run) -> Results {
         }
         // A subtest whose name holds the submission's values goes by its place among its siblings.
         let is_sibling =
-            |it: &(&str, &str)| name.contains('/') && above(it.1).first() == above(name).first();
+            |it: &(&str, &str)| name.contains('/') && above(it.1).next() == above(name).next();
         let place = absent.iter().position(is_sibling).filter(|_| !known.contains(name));
         let name = place.map_or(name, |at| absent.remove(at).1);
         let parts = name.split('/').map(|part| format!("^{}$", regex_lite::escape(part)));
@@ -198,13 +203,18 @@ fn go(Run { target, output, listed, .. }: &Run) -> Results {
     results
 }
 
+/// The names of the tests that hold a subtest of Go's, the outermost first.
+fn above(name: &str) -> impl Iterator<Item = &str> {
+    name.match_indices('/').take(DEEPEST_SUBTEST).map(|(at, _)| &name[..at])
+}
+
 /// A `testcase` with no name tells of a failure in the set-up or teardown of its suite, or of all.
 fn gtest(Run { report, .. }: &Run) -> Results {
-    let Ok(document) = Document::parse(report.trim()) else { return Results::default() };
+    let Ok(document) = xml::parse(report.trim(), MOST_TESTS) else { return Results::default() };
     let mut results = Results { is_complete: true, ..Results::default() };
     for case in below(document.root(), "testcase") {
         let (suite, name) =
-            (attribute(case.parent().unwrap_or(case), "name"), attribute(case, "name"));
+            (xml::suite_name(case.parent().unwrap_or(case)), attribute(case, "name"));
         let ending = match below(case, "failure").next().map(|it| attribute(it, "message")) {
             Some(said) => {
                 let message = said.split_once('\n').map_or(said, |(_, message)| message);
@@ -235,7 +245,7 @@ fn gtest(Run { report, .. }: &Run) -> Results {
 
 /// A test case is one test with all its sections. After a crash, Catch2 still ends its report.
 fn catch2(Run { report, .. }: &Run) -> Results {
-    let Ok(document) = Document::parse(report.trim()) else { return Results::default() };
+    let Ok(document) = xml::parse(report.trim(), MOST_TESTS) else { return Results::default() };
     let has_crashed = below(document.root(), "FatalErrorCondition").next().is_some();
     let mut results = Results { is_complete: !has_crashed, ..Results::default() };
     for case in below(document.root(), "TestCase") {

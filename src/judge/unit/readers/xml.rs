@@ -20,11 +20,20 @@ use crate::runner::Cell;
 
 /// This limits all the files of a report together.
 const LARGEST: u64 = 32 * MIB;
+pub const MOST_TESTS: usize = 100_000;
+const MOST_NODES: u32 = 2_000_000;
+const DEEPEST: usize = 100;
+/// A suite's name is repeated in that of each of its tests, so it is cut to this length.
+const LONGEST_SUITE: usize = 500;
 /// What `status` or `result` says of a test that ran and has no fault.
 const PASSES: [&str; 7] = ["", "run", "pass", "passed", "completed", "success", "ok"];
 const FAILURES: [&str; 5] = ["fail", "failed", "failure", "error", "timeout"];
 
 regex!(CHARACTER = "&#(x?)([0-9a-fA-F]+);");
+regex!(PLAIN_DOCTYPE = r"<!DOCTYPE[^\[<>]*>");
+
+/// The name of a file, and its text or why that cannot be read.
+pub type ReportFile = (PathBuf, Result<String, String>);
 
 pub struct JunitXml;
 
@@ -39,13 +48,10 @@ struct Run {
 }
 
 impl Reader for JunitXml {
-    /// The report is a file or a folder of `.xml` files.
-    fn read(&self, Said { orders, cell, .. }: &Said, pass: &mut Pass) -> Result<()> {
-        let report =
-            orders.staged.report.as_deref().unwrap_or_default().replace("{key}", orders.key);
+    fn read(&self, Said { orders, files, .. }: &Said, pass: &mut Pass) -> Result<()> {
         let mut runs = Vec::new();
-        for (name, xml) in files(cell, Path::new(&report)) {
-            match xml.and_then(|xml| add(&xml, &mut runs)) {
+        for (name, xml) in *files {
+            match xml.as_ref().map_err(String::clone).and_then(|xml| add(xml, &mut runs)) {
                 Ok(()) => pass.is_complete = true,
                 Err(why) => pass.damage = Some(format!("{} is malformed: {why}", name.display())),
             }
@@ -60,8 +66,8 @@ impl Reader for JunitXml {
     }
 }
 
-/// The text of each file of the report that is not empty.
-fn files(cell: &Cell, report: &Path) -> Vec<(PathBuf, Result<String, String>)> {
+/// Reads each file of the report that is not empty. The report is a file or a folder of `.xml` files.
+pub fn files(cell: &Cell, report: &Path) -> Vec<ReportFile> {
     let inside = cell.dir().join(report).read_dir().into_iter().flatten().flatten();
     let mut names: Vec<PathBuf> = inside.map(|item| report.join(item.file_name())).collect();
     names.retain(|name| name.extension().is_some_and(|it| it.eq_ignore_ascii_case("xml")));
@@ -83,6 +89,27 @@ fn files(cell: &Cell, report: &Path) -> Vec<(PathBuf, Result<String, String>)> {
     names.into_iter().chain([report.to_owned()]).filter_map(read).collect()
 }
 
+/// A submission can write the report, so nothing in it may multiply: it has no entities of its own,
+/// and its size and depth have limits. `room` is the number of tests that it may have.
+pub fn parse(xml: &str, room: usize) -> Result<Document<'_>, String> {
+    let options = ParsingOptions { nodes_limit: MOST_NODES, ..ParsingOptions::default() };
+    let document = Document::parse_with_options(xml, options).map_err(|why| why.to_string())?;
+    if document.descendants().any(|node| node.ancestors().nth(DEEPEST + 1).is_some()) {
+        return Err(format!("it is nested more than {DEEPEST} deep"));
+    }
+    let is_test = |node: &Node| node.tag_name().name().eq_ignore_ascii_case("testcase");
+    if document.descendants().filter(is_test).count() > room {
+        return Err(format!("it has more than {MOST_TESTS} tests"));
+    }
+    Ok(document)
+}
+
+/// The start of a suite's name, in a time that does not depend on its length.
+pub fn suite_name<'a>(suite: Node<'a, '_>) -> &'a str {
+    let name = attribute(suite, "name");
+    name.char_indices().nth(LONGEST_SUITE).map_or(name, |(end, _)| &name[..end])
+}
+
 fn add(xml: &str, runs: &mut Vec<Run>) -> Result<(), String> {
     // Some writers pass on colour codes and other characters that XML forbids, raw or escaped.
     let is_legal = |c: char| matches!(c, '\t' | '\n' | '\r' | ' '..='\u{fffd}' | '\u{10000}'..);
@@ -92,13 +119,14 @@ fn add(xml: &str, runs: &mut Vec<Run>) -> Result<(), String> {
         let is_kept = code.ok().and_then(char::from_u32).is_some_and(is_legal);
         if is_kept { found[0].to_owned() } else { " ".to_owned() }
     });
-    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
-    let document = Document::parse_with_options(&xml, options).map_err(|why| why.to_string())?;
+    let xml = PLAIN_DOCTYPE.replace(&xml, "");
+    let document = parse(&xml, MOST_TESTS - runs.len())?;
     for case in below(document.root(), "testcase") {
         let (name, class) = (attribute(case, "name"), attribute(case, "classname"));
         let function = name.split('[').next().unwrap_or_default();
         let suites = case.ancestors().filter(|node| node.has_tag_name("testsuite"));
-        let suites = Vec::from_iter(suites.map(|suite| attribute(suite, "name"))).join("|");
+        let suites =
+            text::shorten(&Vec::from_iter(suites.map(suite_name)).join("|"), LONGEST_SUITE);
         let (test, ending) = (format!("{suites}|{class}|{function}"), ending(case));
         // pytest writes a second `testcase` for a test that fails and then errs in its teardown.
         let is_teardown = runs.last().is_some_and(|last| {

@@ -84,6 +84,8 @@ pub fn read(text: &str, task: &str) -> Result<Plan> {
     for (name, table) in in_order(group).iter().chain(&subtasks) {
         reader.group(name, table, &top).with_context(|| format!("in `{name}`"))?;
     }
+    let has_dependencies = reader.groups.values().any(|(_, included)| !included.is_empty());
+    plan::check_dependent(subtasks.len(), has_dependencies)?;
     for (name, table) in &subtasks {
         let read = reader.subtask(name, table, &top).with_context(|| format!("in `{name}`"))?;
         reader.plan.subtasks.push(read);

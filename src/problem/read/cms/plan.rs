@@ -9,6 +9,8 @@ use crate::problem::GROUP_PLACEHOLDER;
 
 pub const MOST_TESTS: usize = 100_000;
 pub const MOST_SUBTASKS: usize = 10_000;
+/// A subtask has the tests of all on which it depends, so dependencies multiply a task's size.
+const MOST_DEPENDENT: usize = 100;
 const MOST_POINTS: f64 = 1e9;
 /// A validator is given the path of the input, which it also has on standard input.
 pub const INPUT_PATH: &str = "/dev/stdin";
@@ -219,6 +221,7 @@ impl Reader {
     /// Gives each subtask the tests of those on which it depends, directly or through others.
     fn finish(mut self) -> Result<Plan> {
         let subtasks = &mut self.plan.subtasks;
+        check_dependent(subtasks.len(), !self.dependencies.is_empty())?;
         let mut needs = vec![BTreeSet::new(); subtasks.len()];
         for (subtask, name) in &self.dependencies {
             let named = subtasks.iter().position(|it| it.name.as_ref() == Some(name));
@@ -236,6 +239,14 @@ impl Reader {
         }
         Ok(self.plan)
     }
+}
+
+pub fn check_dependent(subtasks: usize, has_dependencies: bool) -> Result<()> {
+    ensure!(
+        !has_dependencies || subtasks <= MOST_DEPENDENT,
+        "a task has at most {MOST_DEPENDENT} subtasks if one depends on another"
+    );
+    Ok(())
 }
 
 /// The `starts`, and all that `next` leads to from them.

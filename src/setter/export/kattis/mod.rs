@@ -23,6 +23,8 @@ use crate::program::Driver;
 use crate::runner::Runner;
 use crate::setter::statement::{labels, refuse_links, sample_cases};
 pub use layout::Version;
+#[cfg(fuzzing)]
+pub use statement::to_latex;
 
 /// What a message calls the export.
 const PACKAGE: &str = "a package";

@@ -144,7 +144,7 @@ fn name_line(title: &str) -> String {
     format!("\\problemname{{{}}}\n\n", escaped(title))
 }
 
-fn to_latex(text: &Text) -> String {
+pub fn to_latex(text: &Text) -> String {
     let pieces = markdown::parse(&text.body);
     let notes = pieces.iter().enumerate().filter_map(|(index, (event, _))| match event {
         Event::Start(Tag::FootnoteDefinition(name)) => Some((
