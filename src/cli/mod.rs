@@ -26,6 +26,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::base::interrupt;
 use crate::report::github;
+use crate::runner;
 use report_flags::StaleReports;
 use terminal::{Exit, Terminal};
 
@@ -51,6 +52,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     Judge(judge::Args),
     Solve(solve::Args),
@@ -67,7 +69,9 @@ enum Command {
 }
 
 pub fn run() -> ExitCode {
-    let parsed = match Cli::try_parse() {
+    // Only the chosen command is built, but the help lists what every one is for.
+    let as_whole = |error| whole_command().try_get_matches().err().unwrap_or(error);
+    let parsed = match Cli::try_parse().map_err(as_whole) {
         Err(help) if !help.use_stderr() => help.exit(),
         parsed => parsed,
     };
@@ -103,10 +107,16 @@ pub fn run() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
+fn whole_command() -> clap::Command {
+    let mut command = Cli::command();
+    command.build();
+    command
+}
+
 fn dispatch(command: Command, terminal: &Terminal) -> Result<Exit> {
     // `solve` may be blocked reading the keyboard, and has nothing to clean up.
     if !matches!(command, Command::Solve(_)) {
-        interrupt::listen()?;
+        runner::listen_for_interrupts()?;
     }
     match command {
         Command::Judge(args) => judge::run(args, terminal),

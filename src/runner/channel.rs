@@ -7,7 +7,7 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
-use rustix::event::{PollFd, Timespec, poll};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, retry_on_intr};
 use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
@@ -61,6 +61,12 @@ impl Channel {
         let mut body = vec![0; u32::from_ne_bytes(length) as usize];
         (&self.0).read_exact(&mut body)?;
         Ok((postcard::from_bytes(&body).map_err(io::Error::other)?, fds))
+    }
+
+    /// Waits for a message. One that waits in [`receive`](Self::receive) is also woken, in vain, each
+    /// time that the other side reads.
+    pub fn wait(&self) -> io::Result<()> {
+        wait_for(&mut [PollFd::new(self, PollFlags::IN)], None)
     }
 
     pub fn close(&self) {

@@ -54,6 +54,27 @@ pub fn enlarge_pipe(_: &PipeReader) {}
 /// There is no condition here; the signature is that of Linux.
 pub unsafe fn forget_caller() {}
 
+/// Every launcher is started anew, since the system's libraries do not support a plain `fork`.
+pub fn can_fork() -> bool {
+    false
+}
+
+/// # Safety
+///
+/// There is no condition here; the signature is that of Linux.
+pub unsafe fn hide_arguments() {}
+
+/// No process can be held on a core.
+pub fn cores() -> Vec<usize> {
+    Vec::new()
+}
+
+pub fn on_this_core<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
+pub fn move_to(_core: usize, _launcher: Pid) {}
+
 /// Nothing tells of a change, so the caller looks at every file.
 pub struct Changes;
 
@@ -95,6 +116,10 @@ impl Jail {
 
     pub fn can_record(&self) -> bool {
         false
+    }
+
+    pub fn get_ready(&mut self) -> Result<()> {
+        Ok(())
     }
 
     pub fn seen(&self, _: &Job) -> Result<Option<Vec<Input>>> {

@@ -1,7 +1,7 @@
 //! Starts, confines and measures programs. It gives outcomes, never verdicts.
 //!
-//! minos starts no program itself. It keeps a pool of launchers: single-threaded copies of its
-//! own executable, each of which pays for the costly parts of the sandbox once. A [`Cell`] is a
+//! minos starts no program itself. It keeps a pool of launchers: single-threaded copies of
+//! itself, each of which pays for the costly parts of the sandbox once. A [`Cell`] is a
 //! launcher taken from that pool.
 
 #![allow(unsafe_code)]
@@ -28,6 +28,7 @@ mod os;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
@@ -41,13 +42,14 @@ pub use request::{Access, Bounds, Command, ErrorStream, Mirror, Probe, Project, 
 pub use running::Input;
 
 use crate::base::digest::Digest;
+use crate::base::interrupt;
 use crate::base::store::{self, Store};
 use crate::base::sync::Memo;
 use crate::result::{SandboxLevel, SandboxStatus};
 use pool::Launcher;
 use pool::Pool;
 use protection::Enforced;
-use protocol::{Confinement, Slot};
+use protocol::Confinement;
 use running::Witness;
 use turns::Turns;
 
@@ -66,6 +68,8 @@ pub struct Runner {
     /// Hears what each run has seen.
     pub store: Store,
     jobs: usize,
+    /// The launchers take turns at these, of which there is at most one for each job.
+    cores: Vec<usize>,
     confinement: Confinement,
     enforced: Enforced,
     /// Why namespaces could not be set up, where they were tried.
@@ -90,11 +94,16 @@ impl Runner {
         work: impl FnOnce() -> Result<T>,
     ) -> Result<(Self, T)> {
         raise_descriptor_limit(jobs);
-        let start = |confinement| Launcher::start(confinement, Slot { number: 0, jobs }, false);
+        let mut cores = os::cores();
+        cores.truncate(jobs);
+        let start = |confinement| {
+            Launcher::start(confinement, cores.first().copied(), false, launcher::fork)
+        };
         let is_off = mode == SandboxMode::Off;
         let strongest = start(if is_off { Confinement::None } else { Confinement::Namespaces })?;
         let done = work()?;
-        let (first, namespaces_error) = match strongest.ready() {
+        // The launcher goes on working after its reply, which would draw this thread to its core.
+        let (first, namespaces_error) = match os::on_this_core(|| strongest.ready()) {
             Err(error) if !is_off => {
                 let why = error.root_cause().to_string();
                 (start(Confinement::Filters)?.ready()?, Some(why))
@@ -103,6 +112,7 @@ impl Runner {
         };
         let runner = Self {
             jobs,
+            cores,
             confinement: first.confinement,
             enforced: first.enforced,
             namespaces_error,
@@ -176,13 +186,30 @@ impl Runner {
         Ok(Cell::new(request, &self.pool, launcher, turn, witness))
     }
 
+    /// Tells the idle launchers to end, and does not wait for that. No program may run after this.
+    pub fn dismiss(&self) {
+        self.pool.close();
+    }
+
     fn start_another(&self, is_recorder: bool) -> Result<Launcher> {
         let number = self.started[usize::from(is_recorder)].fetch_add(1, Ordering::Relaxed);
-        let slot = Slot { number, jobs: self.jobs };
-        let launcher = Launcher::start(self.confinement, slot, is_recorder)?.ready()?;
+        let core = self.cores.iter().copied().cycle().nth(number);
+        let launcher =
+            Launcher::start(self.confinement, core, is_recorder, launcher::execute)?.ready()?;
         ensure!(launcher.enforced == self.enforced, "the sandbox failed: its protections changed");
         Ok(launcher)
     }
+}
+
+/// Has Ctrl-C and the other termination signals reach [`interrupt`].
+pub fn listen_for_interrupts() -> Result<()> {
+    let started = Instant::now();
+    for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
+        let on_signal = move || interrupt::on_signal(started.elapsed());
+        // SAFETY: the action reads the clock and one atomic number, and may exit without cleaning up.
+        unsafe { signal_hook::low_level::register(signal, on_signal) }?;
+    }
+    Ok(())
 }
 
 /// The usual soft limit of 1,024 is too low for many jobs. If it cannot be raised, the run that

@@ -1,23 +1,22 @@
 //! minos's side of each launcher process, and the pool of those that are not in use.
 
-use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::OwnedFd;
 use std::path::PathBuf;
-use std::process;
-use std::process::{Child, Stdio};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Error, Result, anyhow};
+use rustix::io::retry_on_intr;
+use rustix::process::{Pid, WaitOptions, waitpid};
 use serde::de::DeserializeOwned;
 
 use super::channel::Channel;
 use super::protection::Enforced;
-use super::protocol::{Confinement, Layout, Message, ProjectView, Reply, Setup, Slot};
+use super::protocol::{Confinement, Layout, Message, ProjectView, Reply, Setup};
 use super::replica::Replica;
 use super::request::{Access, Project};
-use super::{launcher, os, scratch};
+use super::{os, scratch};
 use crate::base::sync::lock;
 
 /// A search takes turns with a generator, a validator, a reference and a checker.
@@ -45,12 +44,16 @@ impl Pool {
     pub fn put(&self, launcher: Launcher) {
         lock(&self.0).push(launcher);
     }
+
+    pub fn close(&self) {
+        lock(&self.0).iter().for_each(|launcher| launcher.channel.close());
+    }
 }
 
 impl Drop for Pool {
     /// Lets the launchers exit in parallel, before each is waited for.
     fn drop(&mut self) {
-        lock(&self.0).iter().for_each(|launcher| launcher.channel.close());
+        self.close();
     }
 }
 
@@ -61,7 +64,7 @@ pub struct Launcher {
     /// Whether it was started for programs that are recorded, and whether it can record them.
     pub is_recorder: bool,
     pub can_record: bool,
-    process: Child,
+    process: Pid,
     home: PathBuf,
     access: Option<Access>,
     pub workspace: Workspace,
@@ -84,7 +87,12 @@ pub struct Workspace {
 
 impl Launcher {
     /// Returns at once. [`ready`](Self::ready) must come next.
-    pub fn start(confinement: Confinement, slot: Slot, is_recorder: bool) -> Result<Self> {
+    pub fn start(
+        confinement: Confinement,
+        core: Option<usize>,
+        is_recorder: bool,
+        start: fn(Channel, Confinement) -> io::Result<Pid>,
+    ) -> Result<Self> {
         let temporary = std::env::temp_dir();
         let home = std::fs::canonicalize(&temporary)
             .and_then(|temporary| {
@@ -95,19 +103,12 @@ impl Launcher {
                 format!("cannot make a working folder in {shown}; set TMPDIR to a writable folder")
             })?;
         let (channel, theirs) = Channel::pair()?;
-        channel.send(&Setup { confinement, home: home.path().into(), slot, is_recorder }, &[])?;
-        let is_passed_on = |(name, _): &(OsString, _)| {
-            confinement == Confinement::None || name == "LD_LIBRARY_PATH"
-        };
-        let process = process::Command::new(os::own_executable()?)
-            .arg(launcher::ARGUMENT)
-            .env_clear()
-            .envs(std::env::vars_os().filter(is_passed_on))
-            .stdin(OwnedFd::from(theirs))
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()
-            .context("cannot start a launcher process")?;
+        let process = start(theirs, confinement).context("cannot start a launcher process")?;
+        core.into_iter().for_each(|core| os::move_to(core, process));
+        // The launcher reads its cores only once it has this, and so never while it is being moved.
+        // If it has gone already, `ready` says so.
+        let _ =
+            channel.send(&Setup { confinement, home: home.path().into(), core, is_recorder }, &[]);
         Ok(Self {
             channel,
             enforced: Enforced::default(),
@@ -209,7 +210,8 @@ impl Drop for Launcher {
     fn drop(&mut self) {
         self.channel.close();
         // The launcher ends its programs and removes its home, unless it was killed.
-        if !self.process.wait().is_ok_and(|status| status.success()) {
+        let ended = retry_on_intr(|| waitpid(Some(self.process), WaitOptions::empty()));
+        if !matches!(ended, Ok(Some((_, status))) if status.exit_status() == Some(0)) {
             scratch::remove(&self.home);
         }
     }

@@ -25,17 +25,10 @@ pub struct Setup {
     pub confinement: Confinement,
     /// An empty folder, which the launcher removes when it ends.
     pub home: OsString,
-    pub slot: Slot,
+    /// The core on which it starts and watches runs.
+    pub core: Option<usize>,
     /// Whether it is for programs that are recorded.
     pub is_recorder: bool,
-}
-
-/// A launcher's place among those of one run.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Slot {
-    /// How many were started before it.
-    pub number: usize,
-    pub jobs: usize,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -37,5 +37,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
         &round::First::new(),
         &mut Default::default(),
     )?;
+    // The launchers end while the reports are written.
+    runner.dismiss();
     round::conclude(&args, runs, &problems, terminal)
 }

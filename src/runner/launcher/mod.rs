@@ -8,12 +8,13 @@ mod meter;
 mod watch;
 
 use std::ffi::{CStr, CString, OsString};
-use std::io;
-use std::os::fd::{AsFd, OwnedFd};
+use std::fs::File;
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode, Stdio};
+use std::{io, panic};
 
 use anyhow::{Context, Result};
 use rustix::process::{Pid, WaitOptions};
@@ -23,10 +24,10 @@ use super::channel::Channel;
 use super::os::{Jail, Supervisor};
 use super::protocol::{Confinement, Layout, Message, Reply, Setup};
 use super::request::USER_NAME;
-use super::{limits, scratch};
+use super::{limits, os, scratch};
 
 /// The only argument of a launcher.
-pub const ARGUMENT: &str = "__launcher";
+const ARGUMENT: &str = "__launcher";
 
 /// Serves as a launcher if this process was started as one. `main` must call this first.
 pub fn serve_if_launcher() -> Option<ExitCode> {
@@ -34,9 +35,48 @@ pub fn serve_if_launcher() -> Option<ExitCode> {
     wanted.then(|| if supervise().is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
+/// Starts a launcher as this program's executable, with `channel` as its standard input.
+pub fn execute(channel: Channel, confinement: Confinement) -> io::Result<Pid> {
+    let is_passed_on =
+        |(name, _): &(OsString, _)| confinement == Confinement::None || name == "LD_LIBRARY_PATH";
+    let started = Command::new(os::own_executable()?)
+        .arg(ARGUMENT)
+        .env_clear()
+        .envs(std::env::vars_os().filter(is_passed_on))
+        .stdin(OwnedFd::from(channel))
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn();
+    started.map(|child| Pid::from_child(&child))
+}
+
+/// Starts a launcher as a copy of this process where that is safe, which saves loading the executable
+/// again. It keeps this process's memory alive, so it suits only a command that has just begun.
+pub fn fork(channel: Channel, confinement: Confinement) -> io::Result<Pid> {
+    if !os::can_fork() {
+        return execute(channel, confinement);
+    }
+    let null = File::options().write(true).open("/dev/null")?;
+    // SAFETY: with one thread, the child may go on as usual. It never returns, so it drops nothing
+    // that owns a descriptor.
+    unsafe {
+        match libc::fork() {
+            ..0 => Err(io::Error::last_os_error()),
+            0 => {
+                os::hide_arguments();
+                let streams = [(channel.as_fd(), 0), (null.as_fd(), 1), (null.as_fd(), 2)];
+                let is_set = streams.iter().all(|(fd, to)| libc::dup2(fd.as_raw_fd(), *to) >= 0);
+                let served = is_set && panic::catch_unwind(supervise).is_ok_and(|it| it.is_ok());
+                libc::_exit((!served).into())
+            }
+            child => Ok(Pid::from_raw_unchecked(child)),
+        }
+    }
+}
+
 fn supervise() -> Result<()> {
-    // SAFETY: this runs first in `main`, when nothing owns a descriptor or handles a signal.
-    unsafe { super::os::forget_caller() };
+    // SAFETY: a new launcher uses no descriptor or signal handler from before.
+    unsafe { os::forget_caller() };
     limits::forbid_core_dumps();
     let channel = Channel::from(io::stdin().as_fd().try_clone_to_owned()?);
     let (setup, _): (Setup, _) = channel.receive()?;
@@ -75,9 +115,11 @@ fn catch_signals() -> Result<UnixStream> {
     let (reader, writer) = UnixStream::pair()?;
     reader.set_nonblocking(true)?;
     signal_hook::low_level::pipe::register(libc::SIGCHLD, writer)?;
+    extern "C" fn pass_over(_: i32) {}
     for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM, libc::SIGPIPE] {
-        // SAFETY: an empty action is safe in a signal handler.
-        unsafe { signal_hook::low_level::register(signal, || {}) }?;
+        // In a forked launcher, `signal_hook` would take its handlers to be installed still.
+        // SAFETY: an empty function is safe as a signal handler.
+        unsafe { libc::signal(signal, pass_over as *const () as libc::sighandler_t) };
     }
     // SAFETY: a zeroed set is valid for `sigemptyset`, and both pointers outlive the calls.
     unsafe {
@@ -90,8 +132,11 @@ fn catch_signals() -> Result<UnixStream> {
 
 fn serve(channel: &Channel, setup: &Setup, mut jail: Jail, signals: &UnixStream) -> Result<()> {
     reply(channel, Ok((jail.enforced(), jail.can_record())), None)?;
+    if let Err(error) = jail.get_ready() {
+        return reply::<()>(channel, Err(error), None);
+    }
     let mut environment = Environment::default();
-    while let Ok((request, mut fds)) = channel.receive() {
+    while let Ok((request, mut fds)) = channel.wait().and_then(|()| channel.receive()) {
         match request {
             Message::Allow(access) => match jail.allow(&access) {
                 Ok((layout, file_system)) => {

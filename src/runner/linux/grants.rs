@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
+use std::sync::LazyLock;
 
 use crate::runner::request::Access;
 
@@ -48,7 +49,7 @@ pub enum Rule {
     Hide,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Grants {
     /// Free of links, parents first. Each rule reverses the one above it.
     pub rules: BTreeMap<PathBuf, Rule>,
@@ -60,14 +61,9 @@ pub struct Grants {
 
 impl Grants {
     pub fn of(access: &Access) -> Self {
-        let mut grants = Self::default();
-        let settings = children(Path::new("/etc")).filter(|path| {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            SYSTEM_SETTINGS.iter().any(|start| name.starts_with(start)) && !name.ends_with('-')
-        });
-        for path in SYSTEM.iter().map(PathBuf::from).chain(settings).chain(access.read.clone()) {
-            grants.show(&path);
-        }
+        static OF_SYSTEM: LazyLock<Grants> = LazyLock::new(Grants::of_system);
+        let mut grants = OF_SYSTEM.clone();
+        access.read.iter().for_each(|path| grants.show(path));
         let hidden = access.hide.iter().filter_map(|path| fs::canonicalize(path).ok());
         let hidden = hidden.chain(access.project.iter().flat_map(|project| project.hide.clone()));
         grants.rules.extend(hidden.map(|path| (path, Rule::Hide)));
@@ -76,6 +72,16 @@ impl Grants {
                 grants.rules.insert(path, rule);
             }
         }
+        grants
+    }
+
+    fn of_system() -> Self {
+        let mut grants = Self::default();
+        let settings = children(Path::new("/etc")).filter(|path| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            SYSTEM_SETTINGS.iter().any(|start| name.starts_with(start)) && !name.ends_with('-')
+        });
+        SYSTEM.iter().map(PathBuf::from).chain(settings).for_each(|path| grants.show(&path));
         grants
     }
 

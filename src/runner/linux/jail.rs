@@ -73,17 +73,12 @@ pub struct Jail {
 
 impl Jail {
     /// It confines nothing yet.
-    pub(super) fn new(
-        home: PathBuf,
-        view: Option<View>,
-        child_setup: ChildSetup,
-        trampoline: Trampoline,
-    ) -> Self {
+    pub(super) fn new(home: PathBuf, view: Option<View>, trampoline: Trampoline) -> Self {
         Self {
             enforced: Enforced::default(),
             confined: false,
             view,
-            child_setup,
+            child_setup: ChildSetup::default(),
             broker: None,
             lacks_output_rules: false,
             supervisor: None,
@@ -113,6 +108,15 @@ impl Jail {
         self.records
     }
 
+    /// Does what needs no program yet, while minos finds the first one.
+    pub fn get_ready(&mut self) -> Result<()> {
+        self.view.iter_mut().for_each(View::begin_tree);
+        // No program starts before the supervisor has done its part.
+        self.supervisor.as_ref().map(Channel::receive::<()>).transpose()?;
+        // SAFETY: from here on, the server starts processes only through the trampoline.
+        Ok(unsafe { self.trampoline.withhold_memory() }?)
+    }
+
     /// What the run that has just ended looked up, if all of it was recorded.
     pub fn seen(&self, job: &Job) -> Result<Option<Vec<Input>>> {
         let Some(recorder) = self.supervisor.as_ref().filter(|_| self.records) else {
@@ -133,7 +137,7 @@ impl Jail {
         }
         self.end_interpreter();
         (self.overlay, self.growth, self.last_start) = (None, None, None);
-        let (layout, file_system) = match &self.view {
+        let (layout, file_system) = match &mut self.view {
             Some(view) => {
                 let (mut layout, file_system) = view.build(&self.grants, access)?;
                 self.child_setup.root = Some(c_path(&view.root)?);

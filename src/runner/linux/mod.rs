@@ -18,6 +18,7 @@ mod activity;
 mod bpf;
 mod broker;
 mod changes;
+mod cores;
 mod footprint;
 mod grants;
 mod identity;
@@ -35,9 +36,10 @@ mod view;
 mod warm;
 
 pub use changes::Changes;
+pub use cores::{cores, move_to, on_this_core};
 pub use jail::Jail;
 pub use supervisor::Supervisor;
 pub use sys::{
-    ANY_CHILD, MAX_RSS_UNIT, anonymous_file, enlarge_pipe, forget_caller, own_executable, path_of,
-    seal,
+    ANY_CHILD, MAX_RSS_UNIT, anonymous_file, can_fork, enlarge_pipe, forget_caller, hide_arguments,
+    own_executable, path_of, seal,
 };

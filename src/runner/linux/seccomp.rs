@@ -128,7 +128,7 @@ fn build(others: &Protections, with_broker: bool) -> io::Result<Filter> {
         &[SYS_landlock_create_ruleset, SYS_landlock_add_rule, SYS_landlock_restrict_self],
         Allow,
     );
-    filter.numbers_from(FIRST_RECENT_CALL, Fail(ENOSYS));
+    filter.refuse_from(FIRST_RECENT_CALL, ENOSYS);
     Ok(filter)
 }
 

@@ -7,18 +7,17 @@ use std::path::PathBuf;
 use anyhow::Result;
 use rustix::process;
 use rustix::process::{DumpableBehavior, Pid};
-use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
 use super::broker::recorder::Recorder;
 use super::broker::{Folders, recorder};
+use super::cores::Pinned;
 use super::jail::Jail;
-use super::spawn::ChildSetup;
 use super::trampoline::Trampoline;
 use super::view::View;
 use super::{broker, identity, loopback, rules, seccomp};
 use crate::runner::channel::Channel;
 use crate::runner::protection::Enforced;
-use crate::runner::protocol::{Confinement, Setup, Slot};
+use crate::runner::protocol::{Confinement, Setup};
 use crate::runner::scratch;
 
 pub struct Supervisor {
@@ -29,12 +28,13 @@ pub struct Supervisor {
     landlock_disabled: bool,
     left_root: bool,
     in_user_namespace: bool,
-    slot: Slot,
+    pinned: Option<Pinned>,
     records: bool,
 }
 
 impl Supervisor {
     pub fn enter(setup: &Setup) -> Result<Self> {
+        let pinned = setup.core.and_then(|core| Pinned::to(core, None));
         let home = PathBuf::from(&setup.home);
         let namespaces = setup.confinement == Confinement::Namespaces;
         let landlock =
@@ -52,7 +52,7 @@ impl Supervisor {
             landlock_disabled,
             left_root,
             in_user_namespace,
-            slot: setup.slot,
+            pinned,
             records: setup.is_recorder && recorder::is_possible(),
         })
     }
@@ -65,6 +65,8 @@ impl Supervisor {
             // Without it a program finds the network unreachable, and a hint says why.
             let _ = loopback::bring_up();
         }
+        // A broker follows the programs that call it.
+        self.pinned.iter().for_each(Pinned::release);
         if channel.send(&(), &[]).is_ok()
             && let Ok(((), fds)) = channel.receive()
             && let Some(listener) = fds.first()
@@ -97,10 +99,9 @@ impl Supervisor {
         let view = (self.confinement == Confinement::Namespaces)
             .then(|| View::enter(&self.home))
             .transpose()?;
-        let child_setup = ChildSetup { cores: pin(self.slot), ..ChildSetup::default() };
-        // SAFETY: from here on, the server starts processes only through the trampoline.
-        let trampoline = unsafe { Trampoline::new(allow_spawner) }?;
-        let mut jail = Jail::new(self.home.clone(), view, child_setup, trampoline);
+        let trampoline = Trampoline::new(allow_spawner)?;
+        let mut jail = Jail::new(self.home.clone(), view, trampoline);
+        jail.child_setup.cores = self.pinned.as_ref().map(Pinned::former_mask);
         jail.may_start_warm = allow_spawner;
         jail.enforced.hard_process_limit = hard_process_limit;
         jail.confined = self.confinement != Confinement::None;
@@ -108,8 +109,6 @@ impl Supervisor {
         if !jail.confined {
             jail.lacks_output_rules = seccomp::install_output_rules().is_err();
         }
-        // No program starts before the supervisor has done its part.
-        supervisor.receive::<()>()?;
         jail.records = has_broker && self.records;
         jail.supervisor = Some(supervisor);
         Ok(jail)
@@ -148,22 +147,4 @@ impl Supervisor {
 
 fn random() -> u32 {
     RandomState::new().hash_one(std::process::id()) as u32
-}
-
-/// Binds this process to one core if the jobs fill every core, and returns the mask that programs
-/// must get back. The scheduler would otherwise often queue one launcher's short steps behind
-/// another's program while a core stands idle.
-fn pin(slot: Slot) -> Option<Vec<usize>> {
-    const BITS: usize = usize::BITS as usize;
-    let allowed = sched_getaffinity(None).ok()?;
-    let cores: Vec<usize> = (0..CpuSet::MAX_CPU).filter(|&core| allowed.is_set(core)).collect();
-    if !(2..=slot.jobs).contains(&cores.len()) {
-        return None;
-    }
-    let mut own = CpuSet::new();
-    own.set(cores[slot.number % cores.len()]);
-    sched_setaffinity(None, &own).ok()?;
-    let mut mask = vec![0; CpuSet::MAX_CPU / BITS];
-    cores.iter().for_each(|core| mask[core / BITS] |= 1 << (core % BITS));
-    Some(mask)
 }

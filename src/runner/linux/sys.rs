@@ -66,6 +66,32 @@ pub unsafe fn forget_caller() {
     }
 }
 
+/// Whether a copy of this process can serve as a launcher. It must have one thread. Other processors
+/// than x86-64 would count the copy's memory as a program's.
+pub fn can_fork() -> bool {
+    // The folder has a link for each thread, and two of its own.
+    cfg!(target_arch = "x86_64")
+        && rustix::fs::stat("/proc/self/task").is_ok_and(|about| about.st_nlink == 3)
+}
+
+/// Blanks the command line that a forked launcher inherits. It may hold a secret seed, and a program
+/// could read it in `/proc`. The name changes too, so that the launcher outlives `killall minos` and
+/// cleans up.
+///
+/// # Safety
+///
+/// This process must have one thread.
+pub unsafe fn hide_arguments() {
+    unsafe extern "C" {
+        static program_invocation_name: *mut u8;
+    }
+    let length = std::env::args_os().map(|word| word.len() + 1).sum();
+    // SAFETY: the C library points this at the first argument, and the kernel lays the others out
+    // right after it, each with a NUL.
+    unsafe { program_invocation_name.write_bytes(0, length) };
+    let _ = rustix::thread::set_name(c"launcher");
+}
+
 pub fn kernel_is_at_least(major: u32, minor: u32) -> bool {
     let system = rustix::system::uname();
     let release = system.release().to_string_lossy();

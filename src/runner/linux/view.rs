@@ -47,6 +47,8 @@ pub struct View {
     disk: OwnedFd,
     pub root: PathBuf,
     pub scratch: PathBuf,
+    /// What the tree shows, while it is only begun.
+    begun: Option<Grants>,
 }
 
 impl View {
@@ -62,34 +64,30 @@ impl View {
         restrict(home, MountFlags::NOSUID)?;
         process::chroot("/")?;
         let (root, scratch) = (home.join(ROOT), home.join("scratch"));
-        Ok(Self { home: home.to_owned(), disk, root, scratch })
+        Ok(Self { home: home.to_owned(), disk, root, scratch, begun: None })
+    }
+
+    /// Builds the part of a tree that nearly every program gets. A failure shows again in
+    /// [`build`](Self::build).
+    pub fn begin_tree(&mut self) {
+        let system = Grants::of(&Access::default());
+        let begun = self.clear().and_then(|()| self.add(&system, &Grants::default(), None));
+        self.begun = begun.is_ok().then_some(system);
     }
 
     /// Replaces the tree. Returns its layout, and the scratch file system.
-    pub fn build(&self, grants: &Grants, access: &Access) -> Result<(Layout, OwnedFd)> {
-        if self.root.exists() {
-            mount::unmount(&self.home, UnmountFlags::DETACH)?;
-            mount_home(&self.home)?;
-        }
-        for folder in [&self.root, &self.scratch] {
-            fs::create_dir(folder)?;
-        }
-        mount_memory(&self.root, "")?;
-        mount_memory(&self.scratch, &size_options(access.scratch))?;
-        self.add_essentials()?;
-        self.add_names()?;
+    pub fn build(&mut self, grants: &Grants, access: &Access) -> Result<(Layout, OwnedFd)> {
         let project = access.project.as_ref().map(|project| &project.root);
-        let is_replaced = |path: &Path| {
-            NAMES.map(Path::new).contains(&path) || project.is_some_and(|it| path.starts_with(it))
+        let is_wanted = |(path, rule): (&PathBuf, &Rule)| {
+            grants.rules.get(path) == Some(rule) && !project.is_some_and(|it| path.starts_with(it))
         };
-        for (path, rule) in grants.rules.iter().filter(|(path, _)| !is_replaced(path)) {
-            self.apply(path, *rule).with_context(|| format!("cannot share {}", path.display()))?;
-        }
-        for (link, target) in &grants.links {
-            if grants.rule_at(link) == Rule::Hide {
-                self.add_link(link, target)?;
-            }
-        }
+        let begun = match self.begun.take().filter(|begun| begun.rules.iter().all(is_wanted)) {
+            Some(begun) => begun,
+            None => self.clear().map(|()| Grants::default())?,
+        };
+        self.add(grants, &begun, project)?;
+        fs::create_dir(&self.scratch)?;
+        mount_memory(&self.scratch, &size_options(access.scratch))?;
         let passed = grants.passed.iter().filter(|folder| grants.rule_at(folder) == Rule::Hide);
         for folder in passed.chain(project) {
             fs::create_dir_all(self.inside(folder))?;
@@ -127,6 +125,36 @@ impl View {
     pub fn inside(&self, path: impl AsRef<Path>) -> PathBuf {
         let path = path.as_ref();
         self.root.join(path.strip_prefix("/").unwrap_or(path))
+    }
+
+    /// Leaves a tree with nothing of this machine's files in it.
+    fn clear(&self) -> Result<()> {
+        if self.root.exists() {
+            mount::unmount(&self.home, UnmountFlags::DETACH)?;
+            mount_home(&self.home)?;
+        }
+        fs::create_dir(&self.root)?;
+        mount_memory(&self.root, "")?;
+        self.add_essentials()?;
+        self.add_names()
+    }
+
+    /// Adds what `grants` has beyond those that the tree has already.
+    fn add(&self, grants: &Grants, present: &Grants, project: Option<&PathBuf>) -> Result<()> {
+        let is_due = |path: &Path| {
+            !present.rules.contains_key(path)
+                && !NAMES.map(Path::new).contains(&path)
+                && !project.is_some_and(|it| path.starts_with(it))
+        };
+        for (path, rule) in grants.rules.iter().filter(|(path, _)| is_due(path)) {
+            self.apply(path, *rule).with_context(|| format!("cannot share {}", path.display()))?;
+        }
+        for (link, target) in &grants.links {
+            if grants.rule_at(link) == Rule::Hide && !present.links.contains_key(link) {
+                self.add_link(link, target)?;
+            }
+        }
+        Ok(())
     }
 
     fn add_essentials(&self) -> Result<()> {

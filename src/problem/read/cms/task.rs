@@ -83,7 +83,7 @@ pub fn text_of(value: &Value) -> String {
 /// The name of the contest in `folder`, and those of its tasks. Other systems have a `contest.yaml`
 /// too, but it lists no tasks.
 pub fn contest_in(folder: &Path) -> Option<(Option<String>, Vec<String>)> {
-    let keys = Keys::read(&folder.join(CONTEST_FILE)).ok()?;
+    let keys = Keys::read(&Some(folder.join(CONTEST_FILE)).filter(|file| file.is_file())?).ok()?;
     let tasks = keys.get("tasks problemi")?.as_array()?.iter().map(text_of).collect();
     Some((keys.text("description nome name nome_breve"), tasks))
 }

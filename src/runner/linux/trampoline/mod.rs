@@ -36,19 +36,23 @@ pub struct Trampoline {
 
 impl Trampoline {
     /// Allow a spawner only where stopping it is beyond a program's reach, or gains it nothing.
-    ///
-    /// # Safety
-    ///
-    /// After this, the process must not `fork` in any other way: the child would lack its memory.
-    pub unsafe fn new(allow_spawner: bool) -> io::Result<Self> {
-        // SAFETY: the caller's promise is the same.
-        unsafe { machine::withhold_memory_from_children() }?;
+    pub fn new(allow_spawner: bool) -> io::Result<Self> {
         Ok(Self {
             memory: SharedMemory::new()?,
             may_use_spawner: allow_spawner && machine::CAN_SERVE,
             runs: 0,
             spawner: None,
         })
+    }
+
+    /// Keeps this process's memory from its children, but for what they share with it.
+    ///
+    /// # Safety
+    ///
+    /// After this, the process must not `fork` in any other way: the child would lack its memory.
+    pub unsafe fn withhold_memory(&mut self) -> io::Result<()> {
+        // SAFETY: the caller's promise is the same.
+        unsafe { machine::withhold_memory_from_children(self.memory.words().as_ptr() as usize) }
     }
 
     /// The child that is no part of any program.

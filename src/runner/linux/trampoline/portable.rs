@@ -28,7 +28,7 @@ pub unsafe fn clone_and_call(header: *mut usize, mut call: *const Call, flags: i
 ///
 /// # Safety
 ///
-/// As for `Trampoline::new`.
-pub unsafe fn withhold_memory_from_children() -> io::Result<()> {
+/// As for `Trampoline::withhold_memory`.
+pub unsafe fn withhold_memory_from_children(_shared: usize) -> io::Result<()> {
     Ok(())
 }

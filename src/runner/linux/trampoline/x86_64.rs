@@ -89,10 +89,12 @@ pub unsafe fn clone_and_call(header: *mut usize, calls: *const Call, flags: i32)
     unsafe { routine(header, calls, flags) }
 }
 
+/// `shared` is an address in the one mapping that they keep.
+///
 /// # Safety
 ///
-/// As for `Trampoline::new`.
-pub unsafe fn withhold_memory_from_children() -> io::Result<()> {
+/// As for `Trampoline::withhold_memory`.
+pub unsafe fn withhold_memory_from_children(shared: usize) -> io::Result<()> {
     let advise = |start: usize, end: usize, advice| {
         // SAFETY: these kinds of advice change only what a later child inherits.
         checked(unsafe { libc::madvise(start as *mut _, end - start, advice) }.into())
@@ -101,7 +103,9 @@ pub unsafe fn withhold_memory_from_children() -> io::Result<()> {
     let thread = unsafe { libc::pthread_self() } as usize;
     for line in String::from_utf8_lossy(&std::fs::read("/proc/self/maps")?).lines() {
         let mut bounds = line.split(['-', ' ']).map(|hex| usize::from_str_radix(hex, 16));
-        if let (Some(Ok(start)), Some(Ok(end))) = (bounds.next(), bounds.next()) {
+        if let (Some(Ok(start)), Some(Ok(end))) = (bounds.next(), bounds.next())
+            && !(start..end).contains(&shared)
+        {
             // The kernel writes to the thread's `rseq` area, which lies by its control block,
             // so that must still exist in the child, if only blank.
             let is_written = start < thread + PAGE && thread - PAGE < end;
