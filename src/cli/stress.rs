@@ -20,12 +20,12 @@ use crate::ci::inputs;
 use crate::cli::prepare::Request;
 use crate::judge::Judge;
 use crate::problem::Replacements;
-use crate::program::{Built, File, Program, Role, Source};
+use crate::program::{Built, Program, Source};
 use crate::report;
 use crate::result::Verdict;
 use crate::result::stress::Stress;
 use crate::runner::Runner;
-use crate::setter::stress::{self, Budget, SAVED_GROUP, Search, Stresser};
+use crate::setter::stress::{self, Budget, Overrides, SAVED_GROUP, Search, Stresser};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -93,7 +93,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     spec.make_only(|_| vec![Some(HashSet::new())]);
     let request = Request { needs_tests: false, ..Request::new(&runner, terminal) };
     let problem = request.prepare(spec)?.members.remove(0).problem;
-    let mut overrides = args.overrides.parse()?;
+    let overrides = args.overrides.parse()?;
     if args.overrides.generator.as_ref().is_some_and(|command| !command.contains("{seed}")) {
         terminal.warn("--generator has no {seed}, so its inputs may all be alike, and --seed cannot repeat them");
     }
@@ -115,21 +115,25 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
         stress::home(&problem)?;
     }
     let judge = Judge::new(&problem, &runner, &[])?;
-    let quick = linked_statically(&judge, &source).filter(|_| args.input.is_none());
-    let quick =
-        quick.and_then(|it| judge.build(&it).ok()).filter(|it| matches!(it, Built::Ready(_)));
-    let is_quick = quick.is_some();
-    let built = quick.map_or_else(|| judge.build(&source), Ok)?;
-    let (mut program, entry) = runnable(built, &source, terminal)?;
-    let stresser = match &args.input {
-        Some(file) => Stresser::of_file(&judge, &overrides, file)?,
-        None => {
-            let reference = overrides.reference.as_ref().or(problem.reference.as_ref());
-            let quick = reference.and_then(|source| linked_statically(&judge, source));
-            overrides.reference = quick.filter(|it| judge.tool(it).is_ok()).or(overrides.reference);
-            Stresser::new(&judge, &overrides)?
-        }
+    let quick = |source: &Source| {
+        let suits = args.input.is_none() && !problem.assignment.needs_no_main();
+        suits.then(|| judge.builder.for_search(source)).flatten()
     };
+    let quick_build = quick(&source).and_then(|it| judge.build(&it).ok());
+    let quick_build = quick_build.filter(|it| matches!(it, Built::Ready(_)));
+    let reference = overrides.reference.as_ref().or(problem.reference.as_ref());
+    let quick_reference = reference.and_then(quick).filter(|it| judge.tool(it).is_ok());
+    let is_quick = quick_build.is_some() || quick_reference.is_some();
+    let built = quick_build.map_or_else(|| judge.build(&source), Ok)?;
+    let (mut program, entry) = runnable(built, &source, terminal)?;
+    let mut stresser = match (&args.input, quick_reference) {
+        (Some(file), _) => Stresser::of_file(&judge, &overrides, file),
+        (None, None) => Stresser::new(&judge, &overrides),
+        (None, reference) => {
+            let quick = Overrides { reference, generator: overrides.generator.clone() };
+            Stresser::new(&judge, &quick).or_else(|_| Stresser::new(&judge, &overrides))
+        }
+    }?;
     if problem.config_file.is_none() && problem.roles.sampler.is_none() && stresser.unit() == "maze"
     {
         terminal.note(
@@ -147,17 +151,19 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
         tries: if args.input.is_some() { Some(1) } else { args.tries },
         jobs: runner.jobs(),
     };
-    let mut searched = search(&stresser, &program, &budget, terminal)?;
-    // A counterexample must fail the build that `judge` makes, whose memory is laid out otherwise.
-    if let Some(found) = searched.found.as_ref().filter(|_| is_quick && !interrupt::requested())
-        && let Built::Ready(usual) = judge.build(&source)?
-    {
-        program = usual;
-        if !stresser.fails(&program, &found.sample)? {
-            searched = search(&stresser, &program, &budget, terminal)?;
+    let mut searched = search(&stresser, &program, &budget, terminal);
+    // Only the usual builds can fail. A quick one lays out its memory otherwise, and may lack a library.
+    if is_quick && !interrupt::requested() && !matches!(searched, Ok(Search { found: None, .. })) {
+        if let Built::Ready(usual) = judge.build(&source)? {
+            program = usual;
         }
+        stresser = Stresser::new(&judge, &overrides)?;
+        let confirmed = searched.ok().and_then(|Search { tried, found }| {
+            Some(Search { tried, found: Some(stresser.confirm(&program, found?.sample)?) })
+        });
+        searched = confirmed.map_or_else(|| search(&stresser, &program, &budget, terminal), Ok);
     }
-    let Search { tried, found } = searched;
+    let Search { tried, found } = searched?;
     let mut result = Stress {
         found: found.is_some(),
         interrupted: false,
@@ -200,20 +206,6 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     args.report.emit(terminal, &result, || report::stress::render(&result))?;
     result.warnings.iter().for_each(|warning| terminal.warn(warning));
     saving.map(|()| if result.found { Exit::Failed } else { Exit::Passed })
-}
-
-/// Loading the C++ library is most of a run on a small input, so a search links it in. The caller
-/// falls back on the usual build where this one fails.
-fn linked_statically(judge: &Judge, source: &Source) -> Option<Source> {
-    // Threads crash in a static program before glibc 2.34, and it cannot load libraries.
-    const NEED_SHARED_LIBRARIES: [&str; 5] = ["thread", "future", "mutex", "pragma omp", "dlopen"];
-    let (language, files) = judge.builder.fitted(source, Role::Tool).ok()?;
-    let is_plain = |file: &File| !NEED_SHARED_LIBRARIES.iter().any(|it| file.text().contains(it));
-    let suits = cfg!(target_os = "linux")
-        && language == "cpp"
-        && !judge.problem.assignment.needs_no_main()
-        && files.values().all(is_plain);
-    suits.then(|| source.clone().with_flags(&["-static".to_owned()], false))
 }
 
 /// Returns the program and its entry point.

@@ -167,6 +167,7 @@ impl<'a> Cell<'a> {
             bounds,
             preloaded: self.preloaded,
             in_dialogue,
+            is_watched: self.witness.stated.is_some(),
             probe: command.probe,
             warm_args: command.warm_args,
         })

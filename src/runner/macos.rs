@@ -159,6 +159,7 @@ impl Jail {
         job: &Job,
         env: &[&CStr],
         streams: &[OwnedFd; 3],
+        _child_ended: BorrowedFd,
     ) -> Result<Result<Pid, i32>> {
         let text = |text: &CString| OsStr::from_bytes(text.as_bytes()).to_owned();
         let variables = env.iter().filter_map(|pair| {

@@ -62,6 +62,8 @@ pub struct Job {
     pub preloaded: bool,
     /// In a dialogue only minos sees both sides, so it decides which waits count as idle time.
     pub in_dialogue: bool,
+    /// Whether minos asks what a recorded run has seen.
+    pub is_watched: bool,
     pub probe: Option<Probe>,
     pub warm_args: Option<usize>,
 }

@@ -36,6 +36,8 @@ pub struct Sample {
     pub excess: Option<Stop>,
 }
 
+/// The usual time between two samples.
+pub const TICK: Duration = Duration::from_millis(10);
 /// What waiting for a process tells.
 pub struct Ended {
     pub status: i32,

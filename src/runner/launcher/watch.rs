@@ -18,9 +18,8 @@ use crate::runner::os;
 use crate::runner::os::Jail;
 use crate::runner::outcome::{Exit, Outcome, Reading, Stop};
 use crate::runner::protocol::{Event, Job, Message, Reply};
-use crate::runner::sample::{Ended, Sample};
+use crate::runner::sample::{Ended, Sample, TICK};
 
-const TICK: Duration = Duration::from_millis(10);
 /// Sampling a large tree is slowed down to take at most a fifth of a core.
 const TICK_PER_SAMPLE_TIME: u32 = 4;
 const MAX_TICK: Duration = Duration::from_millis(50);
@@ -58,7 +57,7 @@ pub fn run(
 ) -> Result<Event> {
     let all = streams.first_chunk().context("too many files are open; lower --jobs")?;
     let started = Instant::now();
-    let leader = match jail.spawn(job, env, all)? {
+    let leader = match jail.spawn(job, env, all, signals.as_fd())? {
         Ok(leader) => leader,
         Err(errno) => {
             let outcome = Outcome::unmeasured(Exit::NotStarted(errno));

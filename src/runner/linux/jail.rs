@@ -117,11 +117,25 @@ impl Jail {
         Ok(unsafe { self.trampoline.withhold_memory() }?)
     }
 
-    /// What the run that has just ended looked up, if all of it was recorded.
+    fn recorder(&self) -> Option<&Channel> {
+        self.supervisor.as_ref().filter(|_| self.records)
+    }
+
+    fn order(&self, order: &Order) -> io::Result<()> {
+        self.recorder().map_or(Ok(()), |recorder| recorder.send(order, &[]))
+    }
+
+    /// What the run that has just ended looked up, if that is wanted and all of it was recorded.
     pub fn seen(&self, job: &Job) -> Result<Option<Vec<Input>>> {
-        let Some(recorder) = self.supervisor.as_ref().filter(|_| self.records) else {
-            return Ok(None);
-        };
+        if job.is_watched {
+            self.report(job)
+        } else {
+            Ok(self.order(&Order::Forget).map(|()| None)?)
+        }
+    }
+
+    fn report(&self, job: &Job) -> Result<Option<Vec<Input>>> {
+        let Some(recorder) = self.recorder() else { return Ok(None) };
         recorder.send(&Order::Report, &[])?;
         let Some(mut seen): Option<Vec<Input>> = recorder.receive()?.0 else { return Ok(None) };
         seen.extend_from_slice(&self.seen_at_start);
@@ -164,10 +178,7 @@ impl Jail {
         let inner = PathBuf::from(&layout.temporary);
         let outer = self.view.as_ref().map_or(inner.clone(), |view| view.inside(&inner));
         self.temporary = access.project.is_none().then_some(Temporary { outer, inner });
-        if let Some(recorder) = self.supervisor.as_ref().filter(|_| self.records) {
-            let order = Order::Prepare { work: layout.work.clone(), mirror: access.mirror.clone() };
-            recorder.send(&order, &[])?;
-        }
+        self.order(&Order::Prepare { work: layout.work.clone(), mirror: access.mirror.clone() })?;
         if self.confined {
             let tasks = match self.enforced.hard_process_limit {
                 true => MAX_TASKS + LAUNCHER_TASKS,
@@ -231,11 +242,13 @@ impl Jail {
         rules::ruleset(&readable, &DEVICES.map(PathBuf::from), &writable, Network::Host)
     }
 
+    /// `child_ended` becomes readable when a child ends.
     pub fn spawn(
         &mut self,
         job: &Job,
         env: &[&CStr],
         streams: &[OwnedFd; 3],
+        child_ended: BorrowedFd,
     ) -> Result<Result<Pid, i32>> {
         self.growth.iter_mut().for_each(Growth::reset);
         self.preloaded_bytes = if job.preloaded { self.file_bytes(&[]).unwrap_or(0) } else { 0 };
@@ -247,7 +260,17 @@ impl Jail {
         match self.fork_warm(job, env, streams)? {
             Some(leader) => Ok(Ok(leader)),
             None => {
-                spawn::spawn(&mut self.trampoline, &self.child_setup, job, &job.argv, env, streams)
+                // The server must let go of a dialogue's pipes at once.
+                let ended = Some(child_ended).filter(|_| !job.in_dialogue);
+                spawn::spawn(
+                    &mut self.trampoline,
+                    &self.child_setup,
+                    job,
+                    &job.argv,
+                    env,
+                    streams,
+                    ended,
+                )
             }
         }
     }
@@ -274,26 +297,23 @@ impl Jail {
         if self.interpreter.is_none() {
             let ruleset = self.child_setup.ruleset.as_ref().map(OwnedFd::try_clone).transpose()?;
             let spawn = |argv: &[CString], env: &[&CStr], fds: &[OwnedFd]| {
-                spawn::spawn(&mut self.trampoline, &self.child_setup, job, argv, env, fds)
+                spawn::spawn(&mut self.trampoline, &self.child_setup, job, argv, env, fds, None)
                     .ok()?
                     .ok()
             };
             let started = Interpreter::start(start, env, temporary, ruleset, spawn);
             self.interpreter = started.unwrap_or(None);
             self.seen_at_start.clear();
-            match self.seen(job)? {
+            match self.report(job)? {
                 None if self.records => self.end_interpreter(),
                 seen => self.seen_at_start = seen.unwrap_or_default(),
             }
         }
-        if self.records {
-            self.supervisor.iter().try_for_each(|recorder| recorder.send(&Order::Begin, &[]))?;
-        }
+        self.order(&Order::Begin)?;
         let leader = self.interpreter.as_mut().and_then(|it| it.fork(job, streams));
         if leader.is_none() {
             self.end_interpreter();
-            // This has the recorder forget that a run was to begin.
-            self.seen(job)?;
+            self.order(&Order::Forget)?;
             self.last_start.iter_mut().for_each(|(_, is_refused)| *is_refused = true);
         }
         Ok(leader)

@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, CString};
 use std::io;
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
 
 use anyhow::{Context, Result, ensure};
 use rustix::process::{self, Pid, Resource, Rlimit};
@@ -37,6 +37,7 @@ pub fn spawn(
     argv: &[CString],
     env: &[&CStr],
     streams: &[OwnedFd],
+    child_ended: Option<BorrowedFd>,
 ) -> Result<Result<Pid, i32>> {
     let started = setup_calls(trampoline, setup, job, streams).and_then(|mut calls| {
         let program = trampoline.memory.share_bytes(job.program.as_bytes_with_nul())?;
@@ -44,7 +45,7 @@ pub fn spawn(
         let env = share_list(trampoline, env)?;
         calls.push(call(libc::SYS_execve, [program, argv, env]));
         // SAFETY: the last call is `execve`, and every pointer was just shared.
-        Ok((unsafe { trampoline.run(&calls) }?, calls))
+        Ok((unsafe { trampoline.run(&calls, child_ended) }?, calls))
     });
     let ((pid, failure), calls) = started.context("cannot start a process")?;
     let Some((index, errno)) = failure else { return Ok(Ok(pid)) };

@@ -10,7 +10,7 @@ use super::counterexample::{Counterexample, Sample};
 use super::inputs::{Dealt, Inputs, Overrides};
 use crate::base::sync;
 use crate::base::{interrupt, parallel};
-use crate::judge::Judge;
+use crate::judge::{Judge, TOOL_LIMITS};
 use crate::program::Program;
 use crate::result::Verdict;
 
@@ -77,6 +77,14 @@ impl<'a> Stresser<'a> {
     /// Whether `program` fails on a sample that was found for another program.
     pub fn fails(&self, program: &Program, sample: &Sample) -> Result<bool> {
         Ok(self.failure(program, sample.clone())?.is_some())
+    }
+
+    /// The failure of `program` on an input of another search, by this one's reference.
+    pub fn confirm(&self, program: &Program, sample: Sample) -> Option<Counterexample> {
+        let Sample { input, settings, group, .. } = sample;
+        let answered = self.inputs.answered(input, &settings, group.as_deref(), TOOL_LIMITS.time);
+        let found = self.failure(program, answered.ok()?.ok()?).ok()?;
+        found.filter(|it| it.result.verdict != Verdict::Je)
     }
 
     pub(super) fn run(&self, program: &Program, sample: Sample) -> Result<Counterexample> {

@@ -69,6 +69,34 @@ fn the_callers_variables_are_gone() {
     everywhere(|site| site.blocks("variable SECRET_TOKEN", &[]));
 }
 
+/// Without namespaces, every user of a machine can read every command line.
+#[test]
+fn in_namespaces_no_process_shows_the_command_line_of_minos() {
+    everywhere(|site| {
+        site.case("0", "cat /proc/[0-9]*/cmdline | grep -ac 'limit.98[7]s' || true", "0\n");
+        let ran = site.minos(&["judge", "--time-limit", "987s", "--", "sh"]);
+        ran.exits((!site.place.has_namespaces()).into());
+    });
+}
+
+#[test]
+fn every_run_may_use_all_the_cores() {
+    let cores = std::fs::read_to_string("/proc/self/status").unwrap();
+    let cores = cores.lines().find(|line| line.starts_with("Cpus_allowed:")).unwrap();
+    everywhere(|site| {
+        for id in 0..6 {
+            site.case(
+                &id.to_string(),
+                "grep Cpus_allowed: /proc/self/status",
+                &format!("{cores}\n"),
+            );
+        }
+        for jobs in ["-j1", "-j3"] {
+            site.minos(&["judge", jobs, "--", "sh"]).exits(0);
+        }
+    });
+}
+
 /// After its first few runs, a launcher starts programs from a process that stays beside them.
 #[test]
 fn later_cases_are_confined_as_the_first_is() {

@@ -1,4 +1,4 @@
-use crate::support::Folder;
+use crate::support::{Folder, have};
 
 const GENERATOR: &str = r#"#include <stdio.h>
 #include <stdlib.h>
@@ -158,4 +158,34 @@ fn a_validator_that_breaks_while_shrinking_leaves_the_counterexample() {
     let validator = VALIDATOR.replace("count < 1) return 1;", flood);
     folder.write("judge.toml", CONFIG).write("validate.c", validator);
     folder.minos(&["stress", "student.c", "--tries", "50", "--time", "2s"]).exits(1);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn only_the_usual_builds_decide_what_a_search_in_cpp_reports() {
+    if !have("g++") {
+        return;
+    }
+    let folder = Folder::new();
+    // A static program has no loader.
+    for (name, value) in [
+        ("right", "n"),
+        ("wrong", "n == 3 ? 0 : n"),
+        ("differs", "getauxval(AT_BASE) ? n : 0"),
+        ("crashes", "getauxval(AT_BASE) ? n : *(volatile int *)0"),
+    ] {
+        let main = format!(r#"int main() {{ int n; scanf("%d", &n); printf("%d\n", {value}); }}"#);
+        folder.write(
+            &format!("{name}.cpp"),
+            format!("#include <stdio.h>\n#include <sys/auxv.h>\n{main}"),
+        );
+    }
+    let search = |program, reference| {
+        let rest = ["--input-format", "n in 1..5", "--tries", "20", "--report", "json"];
+        folder.minos(&[&["stress", program, "--reference", reference], &rest[..]].concat())
+    };
+    search("differs.cpp", "right.cpp").exits(0);
+    search("right.cpp", "differs.cpp").exits(0);
+    search("right.cpp", "crashes.cpp").exits(0);
+    assert_eq!(search("wrong.cpp", "differs.cpp").exits(1).json()["input"], "3\n");
 }

@@ -47,6 +47,7 @@ pub fn serve(
                 Order::Prepare { work, mirror } => recorder.prepare(work, mirror),
                 Order::Begin => recorder.begin(),
                 Order::Report => server.send(&recorder.report(), &[])?,
+                Order::Forget => drop(recorder.report()),
             }
             // A run's calls come after all the orders that were sent before it.
             continue;

@@ -30,6 +30,8 @@ pub enum Order {
     Begin,
     /// The reply is what the run that has ended saw, or `None` where some of that was missed.
     Report,
+    /// Nobody asks what the last run saw.
+    Forget,
 }
 
 #[derive(Default)]

@@ -13,6 +13,7 @@ mod memory;
 mod spawner;
 
 use std::io;
+use std::os::fd::BorrowedFd;
 
 use rustix::process::Pid;
 
@@ -66,11 +67,16 @@ impl Trampoline {
     }
 
     /// Starts a child that makes `calls` until one fails. Returns the index and error of that one.
+    /// It may put off its return until `child_ended` is readable, for at most one tick.
     ///
     /// # Safety
     ///
     /// The last call must be `execve`, and every pointer must come from `share`.
-    pub unsafe fn run(&mut self, calls: &[Call]) -> io::Result<(Pid, Option<(usize, i32)>)> {
+    pub unsafe fn run(
+        &mut self,
+        calls: &[Call],
+        child_ended: Option<BorrowedFd>,
+    ) -> io::Result<(Pid, Option<(usize, i32)>)> {
         // The spawner's children inherit its mask.
         let unblock = self.memory.signal_mask(0)?;
         let from_unblocking = self.memory.share(unblock)?;
@@ -78,7 +84,7 @@ impl Trampoline {
         self.memory.words()[FAILED_CALL] = 0;
         self.runs += 1;
         let started = match self.may_use_spawner && self.runs > RUNS_WITHOUT_SPAWNER {
-            true => self.through_spawner(from_unblocking),
+            true => self.through_spawner(from_unblocking, child_ended),
             // SAFETY: the header and the calls lie in the shared mapping, and the caller vouches
             // for the calls. `execve` returns only if it fails, so the child never passes the last.
             false => child(unsafe { self.memory.clone_and_call(first, FORK_FLAGS) }),
@@ -90,12 +96,16 @@ impl Trampoline {
         Ok((started?, (failed != 0).then_some((index, errno))))
     }
 
-    fn through_spawner(&mut self, calls: usize) -> io::Result<Pid> {
+    fn through_spawner(
+        &mut self,
+        calls: usize,
+        child_ended: Option<BorrowedFd>,
+    ) -> io::Result<Pid> {
         let spawner = match self.spawner.take().filter(Spawner::is_alive) {
             Some(spawner) => spawner,
             None => Spawner::start(&mut self.memory)?,
         };
-        let started = spawner.spawn(calls)?;
+        let started = spawner.spawn(calls, child_ended)?;
         self.spawner = Some(spawner);
         child(started)
     }

@@ -5,7 +5,7 @@
 //! children are the server's. It has no exit signal, so a plain `wait` does not see it.
 
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
-use std::os::fd::AsRawFd;
+use std::os::fd::{AsRawFd, BorrowedFd};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags};
@@ -14,6 +14,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use super::call::{SERVE, call, child};
 use super::memory::SharedMemory;
 use crate::runner::channel::wait_for;
+use crate::runner::sample::TICK;
 
 /// The longest that its death goes unnoticed, since the shared pipe stays open.
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
@@ -42,8 +43,13 @@ impl Spawner {
         Ok(Self { pid, requests, results })
     }
 
-    pub fn spawn(&self, calls: usize) -> io::Result<isize> {
+    /// With `child_ended`, this first waits for that or for one tick. Nothing needs doing before
+    /// then, and to wake as the program starts would interrupt it.
+    pub fn spawn(&self, calls: usize, child_ended: Option<BorrowedFd>) -> io::Result<isize> {
         (&self.requests.1).write_all(&calls.to_ne_bytes())?;
+        if let Some(fd) = child_ended {
+            wait_for(&mut [PollFd::from_borrowed_fd(fd, PollFlags::IN)], Some(TICK))?;
+        }
         loop {
             let mut fds = [PollFd::new(&self.results.0, PollFlags::IN)];
             wait_for(&mut fds, Some(POLL_INTERVAL))?;
