@@ -32,11 +32,12 @@ use terminal::{Exit, Terminal};
 
 const EXAMPLES: &str = "\
 Examples:
-  minos init maze && cd maze       Start a problem that works as it stands
-  minos judge solution.c           Judge a source file on every case
-  minos judge --cases tests -- ./tool --flag
-  minos stress solution.py         Find and shrink an input on which it fails
-  minos grade class.zip --out results
+  minos judge solution.c                       Judge it on cases/NAME.in and cases/NAME.ans
+  minos stress fast.cpp --reference brute.py --input-format 'n in 1..9; a[n] in 0..99'
+  minos init twins --template format           Start a contest problem
+  minos init lab --template class              Start an assignment
+  minos grade submissions.zip --out results    Grade a class
+  minos judge --cases tests -- ./tool --flag   Test a command-line tool
 
 Exit codes:
   0 passed, 1 the thing under test failed, 2 minos could not do its job, 130 interrupted";
@@ -54,16 +55,16 @@ struct Cli {
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {
+    Init(init::Args),
     Judge(judge::Args),
-    Solve(solve::Args),
-    Generate(generate::Args),
     Stress(stress::Args),
+    Generate(generate::Args),
     Verify(verify::Args),
     Grade(grade::Args),
     Mark(mark::Args),
-    Report(report::Args),
-    Init(init::Args),
     Export(export::Args),
+    Report(report::Args),
+    Solve(solve::Args),
     Doctor(doctor::Args),
     Completions(completions::Args),
 }
