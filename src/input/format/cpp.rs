@@ -228,9 +228,7 @@ impl Code<'_> {
                 format!("word({letters}, hi, {is_part})")
             }
             Kind::Choice(words) => format!("choice({}, {is_part})", texts(words)),
-            Kind::Name(source) => {
-                format!("name(lists[{source}], {})", format.fields[*source].has_spaces())
-            }
+            Kind::Name(source) => format!("name(lists[{source}], {})", field.has_spaces),
             _ => format!("number(0, 0, {}, {is_part})", field.width),
         };
         self.add(&format!("{own} = {read};"));

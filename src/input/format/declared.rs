@@ -104,14 +104,9 @@ fn check_sizes(format: &Format, spans: &[Span]) -> Result<(), Error> {
         let span = &mut spans[sum.field];
         span.hi = span.hi.min(sum.limit.into()).max(span.lo);
     }
-    let check_count = |at: usize, most: i128| match most {
-        ..=MOST_COUNT => Ok(()),
-        _ => Err(Error::new(
-            at,
-            format!(
-                "a size here can reach {most}, past the limit of {MOST_COUNT}; lower its bound"
-            ),
-        )),
+    let check_count = |at: usize, most: i128| {
+        let fault = format!("a size here can reach {most}, past the limit of {MOST_COUNT}");
+        if most <= MOST_COUNT { Ok(()) } else { Err(Error::new(at, fault + "; lower its bound")) }
     };
     for (field, span) in format.fields.iter().zip(&spans) {
         if let Some(count) = &field.count {
@@ -142,67 +137,47 @@ fn check_sizes(format: &Format, spans: &[Span]) -> Result<(), Error> {
 }
 
 fn explain(format: &Format, obstacle: Obstacle, spans: &[Span]) -> Error {
-    let (at, message) = match obstacle {
+    let (at, fault, cure) = match obstacle {
         Obstacle::EmptyRange(field) => {
             let (name, lo, hi) = (field.subject(), &field.range.lo.text, &field.range.hi.text);
             let value = if field.is_prime { "prime value" } else { "value" };
-            (
-                field.at,
-                format!(
-                    "no {value} of `{name}` fits {lo}..{hi}; lower the first bound or raise the second"
-                ),
-            )
+            let fault = format!("no {value} of `{name}` fits {lo}..{hi}");
+            (field.at, fault, "lower the first bound or raise the second")
         }
         Obstacle::NegativeCount(at) => {
-            (at, "no count from 0 up fits here; raise the bounds that it follows from".to_owned())
+            (at, "no count from 0 up fits here".into(), "raise the bounds that it follows from")
         }
-        Obstacle::TooFewValues(at) => (
-            at,
-            "there are too few values for all to be distinct; widen the range, or lower the count"
-                .to_owned(),
-        ),
-        Obstacle::TooFewLetters(field) => (
-            field.at,
-            "the grid is too small for the letters that come once; raise its size".to_owned(),
-        ),
-        Obstacle::Condition(condition) => {
-            (condition.at, format!("`{}` can never hold; change it, or the bounds", condition.text))
+        Obstacle::TooFewValues(at) => {
+            let fault = "there are too few values for all to be distinct";
+            (at, fault.into(), "widen the range, or lower the count")
+        }
+        Obstacle::TooFewLetters(it) => {
+            (it.at, "the grid is too small for the letters that come once".into(), "raise its size")
+        }
+        Obstacle::Condition(it) => {
+            (it.at, format!("`{}` can never hold", it.text), "change it, or the bounds")
         }
         Obstacle::TooManyEdges(repeat, most) => {
-            let vertices = repeat.graph.as_ref().map_or(0, |graph| graph.vertices.span(spans).hi);
-            let cure = "allow fewer edges, or more vertices";
-            (
-                repeat.at,
-                format!(
-                    "too many edges: such a graph on {vertices} vertices has at most {most}; {cure}"
-                ),
-            )
+            let size = repeat.graph.as_ref().map_or(0, |graph| graph.vertices.span(spans).hi);
+            let fault =
+                format!("too many edges: such a graph on {size} vertices has at most {most}");
+            (repeat.at, fault, "allow fewer edges, or more vertices")
         }
         Obstacle::TooFewEdges(repeat, fewest) => {
-            let cure = "allow more edges, or fewer vertices";
-            (
-                repeat.at,
-                format!("too few edges: this connected graph needs at least {fewest}; {cure}"),
-            )
+            let fault = format!("too few edges: such a graph needs at least {fewest}");
+            (repeat.at, fault, "allow more edges, or fewer vertices")
         }
         Obstacle::Excess(0) => {
-            let fault = format!(
-                "even the smallest input has more than {MOST_VALUES} values, which is the limit"
-            );
-            (format.fields[0].at, format!("{fault}; lower the sizes"))
+            let fault = format!("even the smallest input has more than {MOST_VALUES} values");
+            (format.fields[0].at, fault + ", which is the limit", "lower the sizes")
         }
         Obstacle::Excess(part) => {
-            let sum = &format.sums[part - 1];
-            (
-                sum.at,
-                format!(
-                    "even the smallest input is over `{}`; raise its limit, or lower the bounds",
-                    sum.name
-                ),
-            )
+            let Sum { at, name, .. } = &format.sums[part - 1];
+            let fault = format!("even the smallest input is over `{name}`");
+            (*at, fault, "raise its limit, or lower the bounds")
         }
     };
-    Error { at, message }
+    Error::new(at, format!("{fault}; {cure}"))
 }
 
 impl Format {

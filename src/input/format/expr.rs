@@ -8,7 +8,7 @@ pub const MOST_COUNT: i128 = 100_000_000;
 /// Results stop here, far above any value, so that no step can overflow.
 pub const HUGE: i128 = 10_i128.pow(37);
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Expr {
     Number(i128),
     /// The latest value of the field with this index.
@@ -16,14 +16,9 @@ pub enum Expr {
     Binary(Op, Box<[Expr; 2]>),
     Compare(Relation, Box<[Expr; 2]>),
     /// The `i` that runs through a list, from 1.
+    #[default]
     Position,
     Listed(Box<Listed>),
-}
-
-impl Default for Expr {
-    fn default() -> Self {
-        Self::Number(0)
-    }
 }
 
 /// A question about the list of a field.
@@ -257,7 +252,10 @@ impl Op {
         let result = match self {
             Self::Add => a + b,
             Self::Sub => a - b,
+            // A product that cannot overflow is several times as quick.
+            Self::Mul if a.abs().max(b.abs()) <= i64::MAX.into() => a * b,
             Self::Mul => a.saturating_mul(b),
+            Self::Pow if b == 2 => Self::Mul.apply(a, a),
             Self::Div => a.checked_div(b).unwrap_or(HUGE),
             Self::Rem => a.checked_rem(b).unwrap_or(a),
             Self::Pow if b < 0 => 0,

@@ -35,10 +35,8 @@ pub fn check_graph(
     }
     if rules.connected && vertices - 1 > edges.len() as i64 {
         let edges = edges.len();
-        return Err((
-            0,
-            format!("the graph is not connected: {vertices} vertices have {edges} edges"),
-        ));
+        let fault = format!("the graph is not connected: {vertices} vertices have {edges} edges");
+        return Err((0, fault));
     }
     let last = first + vertices - 1;
     let walks =

@@ -48,6 +48,8 @@ pub struct Field {
     /// Whether it is one of the parts of a token, and whether it follows another part.
     pub is_part: bool,
     pub is_joined: bool,
+    /// Whether its text may hold spaces, and so runs to the end of the line.
+    pub has_spaces: bool,
     /// Whether an expression asks about its [`List`].
     pub is_listed: bool,
     /// Whether a later field is one of its words.
@@ -290,10 +292,6 @@ impl Field {
 
     pub fn letters(&self) -> Option<&Letters> {
         if let Kind::Word(letters) = &self.kind { Some(letters) } else { None }
-    }
-
-    pub fn has_spaces(&self) -> bool {
-        self.letters().is_some_and(|letters| letters.allowed[usize::from(b' ')])
     }
 
     pub fn may_follow(&self, before: i64, value: i64) -> bool {

@@ -67,7 +67,7 @@ fn read<'a>(format: &'a Format, input: &'a [u8], parts: Option<Vec<Part>>) -> Re
     let fields = format.fields.len();
     let mut reader = Reader {
         format,
-        cursor: Cursor::new(input),
+        cursor: Cursor { input, at: 0, line: 1, is_begun: false },
         values: format.no_values(),
         texts: vec![0..0; fields],
         sums: vec![(0, 0); format.sums.len()],
@@ -79,17 +79,12 @@ fn read<'a>(format: &'a Format, input: &'a [u8], parts: Option<Vec<Part>>) -> Re
         reader.block(&format.body, &mut Rounds::default()).and_then(|()| reader.cursor.end());
     read.map_err(|fault| format!("line {}: {fault}", reader.cursor.line))?;
     for (sum, &(total, line)) in format.sums.iter().zip(&reader.sums) {
-        if total > sum.limit.into() {
-            let [total, limit] = [total, sum.limit.into()].map(|it| decimal(it, sum.places));
-            return Err(format!(
-                "line {line}: {} is {total}, above its upper bound {limit}",
-                sum.name
-            ));
-        }
-        if let Some(least) = sum.least.filter(|&least| total < least.into()) {
-            let [total, least] = [total, least.into()].map(|it| decimal(it, sum.places));
+        let allowed = total.clamp(sum.least.map_or(i128::MIN, i128::from), sum.limit.into());
+        if total != allowed {
+            let side = if total > allowed { "above its upper" } else { "below its lower" };
+            let [total, bound] = [total, allowed].map(|it| decimal(it, sum.places));
             let (line, name) = (line.max(1), &sum.name);
-            return Err(format!("line {line}: {name} is {total}, below its lower bound {least}"));
+            return Err(format!("line {line}: {name} is {total}, {side} bound {bound}"));
         }
         reader.reached.sums.push(total == sum.limit.into());
     }
@@ -262,7 +257,12 @@ impl Reader<'_> {
     /// `position` is that in an array, from 1.
     fn value(&mut self, index: usize, position: Option<i64>, lo: i64, hi: i64) -> Read<i64> {
         let field = &self.format.fields[index];
-        let (value, text) = self.cursor.value(self.format, index, position, hi, &self.values)?;
+        let (mut value, text) = self.cursor.value(field, position, hi)?;
+        if let Kind::Name(source) = field.kind {
+            let (own, list) = (|| name(field, position), &field.range.hi.text);
+            let fault = || format!("{} is `{}`, which is not one of {list}", own(), shown(text));
+            value = self.values.names[source].place(text).ok_or_else(fault)? as i128;
+        }
         if value < lo.into() || value > hi.into() {
             return Err(out_of_bounds(field, position, value, text, (lo, hi)));
         }
@@ -337,24 +337,20 @@ impl Seen {
 
 const LONGEST_SHOWN: usize = 40;
 
-pub struct Cursor<'a> {
-    pub input: &'a [u8],
-    pub at: usize,
-    pub line: usize,
+struct Cursor<'a> {
+    input: &'a [u8],
+    at: usize,
+    line: usize,
     /// Whether the line has had a value.
     is_begun: bool,
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(input: &'a [u8]) -> Self {
-        Self { input, at: 0, line: 1, is_begun: false }
-    }
-
-    pub fn since(&self, start: usize) -> &'a [u8] {
+    fn since(&self, start: usize) -> &'a [u8] {
         &self.input[start..self.at]
     }
 
-    pub fn is_at_end(&self) -> bool {
+    fn is_at_end(&self) -> bool {
         self.at == self.input.len()
     }
 
@@ -391,15 +387,7 @@ impl<'a> Cursor<'a> {
     /// The value and its text. One that is too large for any field is only roughly right. A word that
     /// is a part of a token ends after `hi` letters.
     #[inline]
-    pub fn value(
-        &mut self,
-        format: &Format,
-        index: usize,
-        position: Option<i64>,
-        hi: i64,
-        values: &Values,
-    ) -> Result<(i128, &'a [u8]), String> {
-        let field = &format.fields[index];
+    fn value(&mut self, field: &Field, position: Option<i64>, hi: i64) -> Read<(i128, &'a [u8])> {
         if self.is_begun && !field.is_joined {
             if self.input.get(self.at) != Some(&b' ') {
                 return Err(self.expected(&format!("a space and then {}", name(field, position))));
@@ -407,18 +395,12 @@ impl<'a> Cursor<'a> {
             self.at += 1;
         }
         self.is_begun = false;
-        let spelt =
-            if let Kind::Name(source) = field.kind { &format.fields[source] } else { field };
         let mut text = match field.is_part {
             true => part(field, &self.input[self.at..], hi),
-            false => self.peek_until(if spelt.has_spaces() { b' ' } else { b'!' }),
+            false => self.peek_until(if field.has_spaces { b' ' } else { b'!' }),
         };
         let value = match &field.kind {
-            Kind::Name(source) => {
-                let (name, word, list) = (|| name(field, position), || shown(text), &spelt.name);
-                let fault = || format!("{} is `{}`, which is not one of {list}", name(), word());
-                Some(values.names[*source].place(text).ok_or_else(fault)? as i128)
-            }
+            Kind::Name(_) => Some(0),
             Kind::Word(letters) if !self.is_at_end() => {
                 match text.iter().position(|&byte| !letters.allowed[usize::from(byte)]) {
                     None => Some(text.len() as i128),
@@ -475,7 +457,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Reads the end of the line, if that `is_due`.
-    pub fn line_end(&mut self, is_due: bool, last: &Field) -> Result<(), String> {
+    fn line_end(&mut self, is_due: bool, last: &Field) -> Read {
         if !is_due {
             return Ok(());
         }
@@ -487,7 +469,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Reads the line `text`, if that is next.
-    pub fn accept_line(&mut self, text: &str) -> Result<bool, String> {
+    fn accept_line(&mut self, text: &str) -> Read<bool> {
         let rest = self.input[self.at..].strip_prefix(text.as_bytes());
         if self.is_at_end() || rest == Some(b"") {
             return Err(format!(
@@ -501,7 +483,7 @@ impl<'a> Cursor<'a> {
         Ok(is_next)
     }
 
-    pub fn end(&self) -> Result<(), String> {
+    fn end(&self) -> Read {
         if self.is_at_end() { Ok(()) } else { Err(self.expected("the end of the input")) }
     }
 
@@ -569,7 +551,7 @@ fn number(text: &[u8], fewest: u32, most: u32) -> Option<i128> {
 }
 
 /// Such as `n` or `a[3]`.
-pub fn name(field: &Field, position: Option<i64>) -> String {
+fn name(field: &Field, position: Option<i64>) -> String {
     match (&field.kind, position) {
         (Kind::Choice(words), _) if field.name.is_empty() => format!("`{}`", words[0]),
         (_, Some(position)) => format!("{}[{position}]", field.name),
@@ -577,7 +559,7 @@ pub fn name(field: &Field, position: Option<i64>) -> String {
     }
 }
 
-pub fn shown(text: &[u8]) -> String {
+fn shown(text: &[u8]) -> String {
     let more = if text.len() > LONGEST_SHOWN { "…" } else { "" };
     format!("{}{more}", text[..text.len().min(LONGEST_SHOWN)].escape_ascii())
 }

@@ -289,8 +289,10 @@ void graph(Big vertices, long long first, const Edges &edges, Rules rules) {
         bool back = !rules.directed && !rules.acyclic;
         require(!rules.path || reached(edges, first, true, back).count(first + vertices - 1),
                 "no path leads to the last vertex");
-        require(!rules.reachable || reached(edges, first, true, false).size() == vertices,
-                "a vertex cannot be reached");
+        require(!rules.connected || reached(edges, first, true, true).size() == vertices,
+                "the graph is not connected");
+        require(!(rules.reachable || rules.rooted) || reached(edges, first, true, false).size() == vertices,
+                "a vertex cannot be reached from the first");
         require(!rules.strong || reached(edges, first, false, true).size() == vertices,
                 "the graph is not strongly connected");
     }
@@ -306,23 +308,18 @@ void graph(Big vertices, long long first, const Edges &edges, Rules rules) {
         return member;
     };
     std::set<std::pair<size_t, size_t>> seen;
-    Big parts = vertices;
     for (auto edge : edges) {
         size_t u = numbers[edge.first], v = numbers[edge.second];
         require(!rules.no_loops || u != v, "the graph has a loop");
         require(!rules.ascending || edge.first < edge.second, "an edge has its higher end first");
-        require(!rules.rooted || (edge.second != first && !entering[v]),
-                "an edge leads towards the root");
         auto pair = rules.directed || u < v ? std::make_pair(u, v) : std::make_pair(v, u);
         require(!rules.no_repeats || seen.insert(pair).second, "an edge is there twice");
         size_t a = find(u), b = find(v);
         require(!rules.forest || a != b, "the graph has a cycle");
-        parts -= a != b;
         sets[a] = b;
         entering[v]++;
         leaving[u].push_back(v);
     }
-    require(!rules.connected || parts <= 1, "the graph is not connected");
     for (size_t i = 0; i < sets.size(); i++) {
         if (!entering[i]) open.push_back(i);
     }

@@ -382,7 +382,7 @@ fn cases_differ_and_do_not_depend_on_the_order_of_asking() {
 fn a_seed_gives_the_data_that_users_have_stored() {
     let mut hasher = blake3::Hasher::new();
     FORMATS.iter().flat_map(|text| cases(text, 24)).for_each(|case| _ = hasher.update(&case));
-    assert_eq!(hasher.finalize().to_hex()[..16], *"57ea786afa89b356");
+    assert_eq!(hasher.finalize().to_hex()[..16], *"a1d716f4d7b65c3c");
 }
 
 #[test]

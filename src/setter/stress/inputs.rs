@@ -226,18 +226,12 @@ impl<'a> Inputs<'a> {
     }
 
     pub fn stream(&'a self, seed: u64) -> Stream<'a> {
-        let steering = match &self.feed {
-            Feed::Format(Drawing { format, hints, ceiling }, _) => {
-                let seed = rng::derive(seed, "format", 0);
-                Some(Steering::new(Explorer::new(
-                    Arc::clone(format),
-                    Arc::clone(hints),
-                    *ceiling,
-                    seed,
-                )))
-            }
-            _ => None,
-        };
+        let mut steering = None;
+        if let Feed::Format(Drawing { format, hints, ceiling }, _) = &self.feed {
+            let (format, hints) = (Arc::clone(format), Arc::clone(hints));
+            let seed = rng::derive(seed, "format", 0);
+            steering = Some(Steering::new(Explorer::new(format, hints, *ceiling, seed)));
+        }
         Stream { inputs: self, seed, steering, made: Mutex::default() }
     }
 

@@ -27,12 +27,12 @@ fn lessons_before(number: u64) -> u64 {
 }
 
 pub struct Steering {
-    state: Mutex<State>,
+    shared: Mutex<(Explorer, State)>,
     reported: Condvar,
 }
 
+#[derive(Default)]
 struct State {
-    explorer: Explorer,
     /// How many rounds have an input, how many of those are small, and how many of these are learnt from.
     dealt: u64,
     proposed: u64,
@@ -46,90 +46,68 @@ struct State {
     has_shunned: bool,
 }
 
-impl State {
-    /// Gives the next round its input, unless the explorer turns out to be spent.
-    fn deal(&mut self) {
-        let [small, large] = self.times;
-        let due = (large <= small + LARGE_LEAD).then(|| self.explorer.propose_large()).flatten();
-        let number = due.is_none().then_some(self.proposed);
-        let Some(proposal) = due.or_else(|| self.explorer.propose()) else { return };
-        match number {
-            Some(_) => self.proposed += 1,
-            None => _ = self.large_rounds.insert(self.dealt),
-        }
-        self.ready.insert(self.dealt, (number, proposal));
-        self.dealt += 1;
-    }
-}
-
 impl Steering {
     pub fn new(explorer: Explorer) -> Self {
-        let (dealt, proposed, learnt, ready, outcomes, large_rounds, times, has_shunned) =
-            Default::default();
-        let state = State {
-            explorer,
-            dealt,
-            proposed,
-            learnt,
-            ready,
-            outcomes,
-            large_rounds,
-            times,
-            has_shunned,
-        };
-        Self { state: Mutex::new(state), reported: Condvar::new() }
+        Self { shared: Mutex::new((explorer, State::default())), reported: Condvar::new() }
     }
 
     /// A small input comes with the number under which the caller must [`report`](Self::report) on it.
     /// Gives `None` once the explorer is spent, and an error if that was before any input was valid.
     pub fn proposal(&self, round: u64) -> Result<Option<(Option<u64>, Proposal)>> {
-        let mut state = sync::lock(&self.state);
-        while state.dealt <= round {
-            let (next, learnt, is_spent) =
-                (state.proposed, state.learnt, state.explorer.is_spent());
-            if learnt < if is_spent { next } else { lessons_before(next) } {
-                if let Some((proposal, outcome)) = state.outcomes.remove(&learnt) {
-                    state.explorer.learn(&proposal, &outcome);
+        let mut shared = sync::lock(&self.shared);
+        while shared.1.dealt <= round {
+            let (explorer, state) = &mut *shared;
+            let (next, is_spent) = (state.proposed, explorer.is_spent());
+            if state.learnt < if is_spent { next } else { lessons_before(next) } {
+                if let Some((proposal, outcome)) = state.outcomes.remove(&state.learnt) {
+                    explorer.learn(&proposal, &outcome);
                     state.learnt += 1;
                 } else {
                     interrupt::check()?;
-                    let woken = self.reported.wait_timeout(state, GLANCE);
-                    state = woken.unwrap_or_else(PoisonError::into_inner).0;
+                    let woken = self.reported.wait_timeout(shared, GLANCE);
+                    shared = woken.unwrap_or_else(PoisonError::into_inner).0;
                 }
             } else if is_spent {
-                let Some(why) = state.explorer.failure() else { break };
+                let Some(why) = explorer.failure() else { break };
                 bail!(why);
-            } else {
-                state.deal();
+            } else if state.times[1] <= state.times[0] + LARGE_LEAD
+                && let Some(large) = explorer.propose_large()
+            {
+                state.large_rounds.insert(state.dealt);
+                state.ready.insert(state.dealt, (None, large));
+                state.dealt += 1;
+            } else if let Some(small) = explorer.propose() {
+                state.ready.insert(state.dealt, (Some(next), small));
+                (state.dealt, state.proposed) = (state.dealt + 1, next + 1);
             }
         }
-        Ok(state.ready.remove(&round))
+        Ok(shared.1.ready.remove(&round))
     }
 
     pub fn report(&self, number: u64, proposal: Proposal, outcome: Result<Lesson, String>) {
-        sync::lock(&self.state).outcomes.insert(number, (proposal, outcome));
+        sync::lock(&self.shared).1.outcomes.insert(number, (proposal, outcome));
         self.reported.notify_all();
     }
 
     /// Notes how long a round took, by which large inputs are put off.
     pub fn charge(&self, round: u64, time: Duration) {
-        let mut state = sync::lock(&self.state);
+        let state = &mut sync::lock(&self.shared).1;
         let is_large = state.large_rounds.remove(&round);
         state.times[usize::from(is_large)] += time;
     }
 
     /// This acts at once and not in its turn, since each further input that is too slow costs seconds.
     pub fn shun(&self, source: Source) {
-        let mut state = sync::lock(&self.state);
-        state.explorer.shun(source);
+        let (explorer, state) = &mut *sync::lock(&self.shared);
+        explorer.shun(source);
         state.has_shunned = true;
     }
 
     pub fn has_shunned(&self) -> bool {
-        sync::lock(&self.state).has_shunned
+        sync::lock(&self.shared).1.has_shunned
     }
 
     pub fn is_spent(&self) -> bool {
-        sync::lock(&self.state).explorer.is_spent()
+        sync::lock(&self.shared).0.is_spent()
     }
 }

@@ -209,16 +209,12 @@ impl Explorer {
         }
         self.large += 1;
         let generator = Generator::with_hints(&self.format, &self.hints);
-        let (is_planned, dice) = (self.large <= PLANNED_LARGE, &mut self.large_dice);
+        let is_planned = self.large <= PLANNED_LARGE;
         let is_top = self.ceiling == TOP_LEVEL && (is_planned || self.large.is_multiple_of(3));
-        let (level, seed) = (TOP_LEVEL - u8::from(!is_top), dice.0.bits());
-        let parent = self.by_answer.pick(dice).filter(|_| !is_planned && dice.one_in(3));
-        let stretched = parent.and_then(|(input, _)| generator.stretch(input, is_top));
-        let input = stretched.or_else(|| {
-            (0..4).find_map(|attempt| match is_top {
-                true => generator.case(self.large, attempt, seed ^ attempt as u64),
-                false => generator.sample(level, seed ^ attempt as u64),
-            })
+        let level = TOP_LEVEL - u8::from(!is_top);
+        let input = (0..4).find_map(|attempt| match is_top {
+            true => generator.case(self.large, attempt, self.large_dice.0.bits()),
+            false => generator.sample(level, self.large_dice.0.bits()),
         });
         // The bytes that go to large inputs stay in proportion to the number of small ones.
         let (bytes, fewest) = if is_planned { (100_000, 8) } else { (20_000, 12) };

@@ -10,15 +10,11 @@ use super::values::{Slot, special};
 use crate::input::format::dice::Dice;
 use crate::input::format::expr::saturate;
 use crate::input::format::model::Kind;
-use crate::input::format::outlook::{Counted, MOST_VALUES};
 use crate::input::format::read::{self, Part};
 use crate::input::format::tree::{self, Atom, Site, Way, change, walk};
 
 /// In a narrower range, small changes soon find every step.
 const NARROWEST_HALVED: u64 = 32;
-
-/// The sizes of an input that is stretched, but not as far as it can be.
-const MIDDLE_SIZE: i64 = 1000;
 
 /// Gives the reference's answer to an input, unless a validator objects to that.
 pub type Ask<'a> = &'a mut dyn FnMut(&[u8]) -> Result<Option<Vec<u8>>>;
@@ -49,25 +45,6 @@ impl Generator<'_> {
             }
         }
         varied
-    }
-
-    /// A large input that repeats a small one, and so may keep what made that one's answer rare.
-    pub(super) fn stretch(&self, input: &[u8], is_whole: bool) -> Option<Vec<u8>> {
-        let mut tree = read::tree(self.format, input).ok().filter(|_| !self.format.is_quadratic)?;
-        let most = if is_whole { MOST_VALUES } else { MIDDLE_SIZE };
-        let longest = |field: usize| saturate(self.spans[field].hi).min(most);
-        let fields = &self.format.fields;
-        change(self.format, &mut tree, &mut |Atom { field, value, .. }| {
-            let is_size = self.usage[field].counts == Some(Counted::Items);
-            if is_size && fields[field].is_single() { value.max(longest(field)) } else { value }
-        });
-        each_word(self, &mut tree, &mut |field, word| {
-            if fields[field].depth == 0 && fields[field].count.is_none() {
-                *word = word.iter().copied().cycle().take(longest(field) as usize).collect();
-            }
-        });
-        let is_valid = |text: &Vec<u8>| text != input && read::validate(self.format, text).is_ok();
-        tree::write(self.format, &tree).filter(is_valid)
     }
 
     /// Gives all of one field's numbers or letters new values, and keeps the structure around them.

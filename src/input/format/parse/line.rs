@@ -142,7 +142,7 @@ fn even_length(field: &Field, index: usize) -> Option<Condition> {
 /// The end of the line must show where a field of open length ends. For an array, fixed text does too.
 fn check_place(field: &Field, has_more: bool, is_text_next: bool) -> Parsed<()> {
     let name = &field.name;
-    let has_spaces = field.has_spaces();
+    let has_spaces = field.has_spaces;
     let has_once = field.letters().is_some_and(|it| !it.once.is_empty());
     let fault = match &field.count {
         count if field.is_part && (count.is_some() || matches!(field.kind, Kind::Name(_))) => {
@@ -176,7 +176,12 @@ impl Parser<'_> {
                 format!("a format has at most {MOST_FIELDS} fields; use arrays or `repeat`");
             return Err(Error::new(at, message));
         }
+        let has_spaces = match &kind {
+            Kind::Name(source) => fields[*source].has_spaces,
+            kind => matches!(kind, Kind::Word(letters) if letters.allowed[usize::from(b' ')]),
+        };
         fields.push(Field {
+            has_spaces,
             name: name.to_owned(),
             at,
             kind,
@@ -198,10 +203,8 @@ impl Parser<'_> {
         }
         let is_taken = |field: &Field| field.name == name && field.visible_until == usize::MAX;
         if self.format.fields.iter().any(is_taken) {
-            return Err(Error::new(
-                at,
-                format!("`{name}` is read twice; give this one another name"),
-            ));
+            let message = format!("`{name}` is read twice; give this one another name");
+            return Err(Error::new(at, message));
         }
         Ok(self.take().text.to_owned())
     }
@@ -224,10 +227,8 @@ impl Parser<'_> {
         let count = sizes.pop();
         if !sizes.is_empty() {
             let cure = "put a line for one row inside `repeat n` and `end`";
-            return Err(Error::new(
-                at,
-                format!("`{name}` has too many sizes for one line; {cure}"),
-            ));
+            let message = format!("`{name}` has too many sizes for one line; {cure}");
+            return Err(Error::new(at, message));
         }
         let index = self.add(name, at, kind, range)?;
         self.format.fields[index].count = count;
@@ -310,10 +311,8 @@ impl Parser<'_> {
             let is_decimal = |text: &str| text.contains('.') && !text.contains(['e', 'E']);
             if let Some(end) = ends.iter().find(|end| end.places > 0 || is_decimal(&end.text)) {
                 let cure = "say how many may follow the point, like x in 0.0..1.0 digits 6";
-                return Err(Error::new(
-                    end.at,
-                    format!("`{name}` has a bound with decimals; {cure}"),
-                ));
+                let message = format!("`{name}` has a bound with decimals; {cure}");
+                return Err(Error::new(end.at, message));
             }
             return Ok((Kind::Integer, range(ends, 0)?));
         }
@@ -350,10 +349,8 @@ impl Parser<'_> {
         let once = if self.accept("once") { self.set_of_letters()? } else { Vec::new() };
         free.retain(|letter| !once.contains(letter));
         if free.is_empty() {
-            return Err(Error::new(
-                at,
-                "no letter is left to fill the word; give some, like \"a-z\"",
-            ));
+            let message = "no letter is left to fill the word; give some, like \"a-z\"";
+            return Err(Error::new(at, message));
         }
         let mut allowed = Box::new([false; 256]);
         free.iter().chain(&once).for_each(|&letter| allowed[usize::from(letter)] = true);

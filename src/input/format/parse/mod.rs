@@ -93,17 +93,13 @@ impl Parser<'_> {
         }
         self.line_end("repeat n, with what it repeats on the lines below")?;
         if self.open.len() == DEEPEST {
-            return Err(Error::new(
-                at,
-                format!("`repeat` nests at most {DEEPEST} deep; flatten it"),
-            ));
+            let message = format!("`repeat` nests at most {DEEPEST} deep; flatten it");
+            return Err(Error::new(at, message));
         }
         if !self.open.is_empty() && matches!(times, Times::UntilEof) {
             let cure = "give a count, or a last line like repeat until \"0\"";
-            return Err(Error::new(
-                at,
-                format!("only an outer `repeat` can run to the end; {cure}"),
-            ));
+            let message = format!("only an outer `repeat` can run to the end; {cure}");
+            return Err(Error::new(at, message));
         }
         self.enter(&most);
         let round = name.map(|name| self.add(&name, at, Kind::Round, line::numbered(1, most)));
@@ -261,16 +257,12 @@ impl Parser<'_> {
                 && (fields[other].visible_until <= field || fields[other].count.is_some())
         };
         if used.iter().any(is_apart) || term.expr.lists(true).any(|it| it.field != field) {
-            return Err(Error::new(
-                term.at,
-                "these are not read together; give each its own `sum`",
-            ));
+            let message = "these are not read together; give each its own `sum`";
+            return Err(Error::new(term.at, message));
         }
         if self.format.sums.len() == MOST_SUMS {
-            return Err(Error::new(
-                at,
-                format!("a format has at most {MOST_SUMS} sums; remove one"),
-            ));
+            let message = format!("a format has at most {MOST_SUMS} sums; remove one");
+            return Err(Error::new(at, message));
         }
         let (places, limit_at) = (term.places, limit.at);
         let Some(limit) = limit.bound(places)?.expr.constant().filter(|limit| *limit >= 0) else {

@@ -177,10 +177,8 @@ impl Parser<'_> {
         let at = self.peek().at;
         self.terms += 1;
         if self.terms > MOST_TERMS {
-            return Err(Error::new(
-                at,
-                format!("a line has at most {MOST_TERMS} terms; simplify it"),
-            ));
+            let message = format!("a line has at most {MOST_TERMS} terms; simplify it");
+            return Err(Error::new(at, message));
         }
         if self.accept("-") {
             let zero = Scaled { expr: Expr::Number(0), places: 0, at, text: String::new() };
@@ -188,10 +186,8 @@ impl Parser<'_> {
             return self.combine(Op::Sub, zero, size);
         }
         if self.nesting > MOST_NESTED {
-            return Err(Error::new(
-                at,
-                format!("brackets nest at most {MOST_NESTED} deep; simplify this"),
-            ));
+            let message = format!("brackets nest at most {MOST_NESTED} deep; simplify this");
+            return Err(Error::new(at, message));
         }
         self.nesting += 1;
         let (expr, places) = self.term(names)?;
@@ -455,10 +451,8 @@ impl Parser<'_> {
             return Err(Error::new(right.at, "this divides by zero; give another divisor"));
         }
         if places > MOST_PLACES || (places > 0 && (divides || matches!(op, Op::Pow | Op::Gcd))) {
-            return Err(Error::new(
-                at,
-                format!("`{text}` needs whole numbers; write its value out"),
-            ));
+            let message = format!("`{text}` needs whole numbers; write its value out");
+            return Err(Error::new(at, message));
         }
         let expr = match op {
             Op::Mul => Expr::binary(op, left.expr, right.expr),
