@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::Instant;
@@ -13,15 +14,20 @@ use crate::race::{Cost, cost};
 const STUDENTS: usize = 300;
 /// Four right programs and a wrong one.
 const SAMPLES: [&str; 5] = ["01", "02", "03", "15", "12"];
+const CHECKED: &str = "-g -fsanitize=address,undefined -fuse-ld=gold";
 
 pub fn class(bench: &Bench) {
     let jobs = thread::available_parallelism().map_or(1, usize::from);
     let programs = write_class(&bench.path("class"), 0..STUDENTS);
     // The bare run is split around minos's, so that a drift in the machine's speed evens out.
     let (early, late) = programs.split_at(STUDENTS / 2);
-    let mut bare = seconds(|| judge_bare(early, bench, jobs));
+    let mut failed = Vec::new();
+    let mut bare = seconds(|| failed.extend(judge_bare(early, bench, jobs, "-O2", usize::MAX)));
     let first = grade(bench, "class --out out").seconds;
-    bare += seconds(|| judge_bare(late, bench, jobs));
+    bare += seconds(|| failed.extend(judge_bare(late, bench, jobs, "-O2", usize::MAX)));
+    assert_eq!(failed.len(), STUDENTS / SAMPLES.len());
+    // To find a cause, any judge must build a failing program with checks and run it once.
+    let floor = bare + seconds(|| drop(judge_bare(&failed, bench, jobs, CHECKED, 1)));
     let second = grade(bench, "class --out out").seconds;
     write_class(&bench.path("compared"), 0..STUDENTS * 10);
     // A shard judges next to nobody, and still compares everybody.
@@ -30,6 +36,7 @@ pub fn class(bench: &Bench) {
     println!("\n{STUDENTS} students, {} cases, {jobs} jobs", cases().len());
     println!("  compiling and running them bare   {bare:>8.2} s");
     println!("  minos grade                       {first:>8.2} s{:>8.2}", first / bare);
+    println!("  the floor, with checked builds    {floor:>8.2} s{:>8.2}", floor / bare);
     println!("  a second run                      {second:>8.2} s   1/{:.0}", bare / second);
     println!("  similarity of ten times as many   {compared:>8.2} s");
 }
@@ -109,37 +116,32 @@ fn cases() -> Vec<PathBuf> {
     files.filter(|path| path.extension().is_some_and(|extension| extension == "in")).collect()
 }
 
-fn judge_bare(programs: &[PathBuf], bench: &Bench, jobs: usize) {
-    let cases: Vec<_> = cases()
-        .into_iter()
-        .map(|input| (fs::read(input.with_extension("ans")).unwrap(), input))
-        .collect();
-    let (next, passed) = (AtomicUsize::new(0), AtomicUsize::new(0));
+/// Returns the programs that fail one of the first so many cases.
+fn judge_bare(
+    programs: &[PathBuf],
+    bench: &Bench,
+    jobs: usize,
+    flags: &str,
+    most: usize,
+) -> Vec<PathBuf> {
+    let with_answer = |input: PathBuf| (fs::read(input.with_extension("ans")).unwrap(), input);
+    let cases = Vec::from_iter(cases().into_iter().take(most).map(with_answer));
+    let (next, failed) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
     let work = |worker: usize| {
-        let executable = bench.path(&format!("bare{worker}"));
         while let Some(program) = programs.get(next.fetch_add(1, Ordering::Relaxed)) {
-            let mut gcc = bench.command("gcc");
-            assert!(
-                gcc.args(["-O2", "-w", "-o"])
-                    .arg(&executable)
-                    .arg(program)
-                    .arg("-lm")
-                    .status()
-                    .unwrap()
-                    .success()
-            );
-            for (answer, input) in &cases {
-                let output = bench
-                    .command(&format!("./bare{worker}"))
-                    .stdin(File::open(input).unwrap())
-                    .output()
-                    .unwrap();
-                passed.fetch_add(usize::from(output.stdout == *answer), Ordering::Relaxed);
+            let mut gcc = bench.command(&format!("gcc {flags} -w -o bare{worker}"));
+            assert!(gcc.arg(program).arg("-lm").status().unwrap().success());
+            let fails = |(answer, input): &&(Vec<u8>, PathBuf)| {
+                let mut run = bench.command(&format!("./bare{worker}"));
+                run.stdin(File::open(input).unwrap()).output().unwrap().stdout != *answer
+            };
+            if cases.iter().filter(fails).count() > 0 {
+                failed.lock().unwrap().push(program.clone());
             }
         }
     };
     thread::scope(|scope| (0..jobs).for_each(|worker| drop(scope.spawn(move || work(worker)))));
-    assert!(passed.into_inner() * 2 >= programs.len() * cases.len());
+    failed.into_inner().unwrap()
 }
 
 fn grade(bench: &Bench, words: &str) -> Cost {

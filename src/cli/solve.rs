@@ -1,6 +1,6 @@
 //! `minos solve`.
 
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, BufRead, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, SyncSender};
 
@@ -60,20 +60,29 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
 
 /// Ends early once nobody takes the mazes.
 fn read(
-    source: &mut dyn Read,
+    source: &mut dyn BufRead,
     pace: Pace,
     batches: &SyncSender<Vec<Maze>>,
     name: &str,
 ) -> Result<()> {
     let (mut reader, mut chunk, mut mazes) = (Reader::default(), vec![0; CHUNK], Vec::new());
     loop {
-        let length = source.read(&mut chunk).with_context(|| format!("cannot read {name}"))?;
+        let unreadable = || format!("cannot read {name}");
+        // A large piece is not copied. Small ones, such as the lines of a file with CRLF, are joined.
+        let is_large = source.fill_buf().with_context(unreadable)?.len() >= CHUNK / 2;
+        let piece = match is_large {
+            true => source.fill_buf(),
+            false => source.read(&mut chunk).map(|length| &chunk[..length]),
+        };
+        let piece = piece.with_context(unreadable)?;
+        let length = piece.len();
         if length == 0 {
             reader.finish().with_context(|| name.to_owned())?;
             let _ = batches.send(mazes);
             return Ok(());
         }
-        reader.feed(&chunk[..length], &mut mazes).with_context(|| name.to_owned())?;
+        reader.feed(piece, &mut mazes).with_context(|| name.to_owned())?;
+        source.consume(if is_large { length } else { 0 });
         if mazes.len() >= pace.batch {
             let room = Vec::with_capacity(mazes.capacity());
             if batches.send(std::mem::replace(&mut mazes, room)).is_err() {
@@ -117,7 +126,7 @@ impl Solver<'_> {
     }
 
     /// Reading and searching take about as long as each other, so each gets a thread.
-    fn solve(&mut self, source: &mut dyn Read, name: &str, pace: Pace) -> Result<Audience> {
+    fn solve(&mut self, source: &mut dyn BufRead, name: &str, pace: Pace) -> Result<Audience> {
         let (sender, batches) = mpsc::sync_channel::<Vec<Maze>>(BATCHES_QUEUED);
         self.solved = 0;
         let answer_all = || {

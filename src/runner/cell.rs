@@ -169,6 +169,7 @@ impl<'a> Cell<'a> {
             in_dialogue,
             is_watched: self.witness.stated.is_some(),
             probe: command.probe,
+            is_build: command.is_build,
             warm_args: command.warm_args,
         })
     }

@@ -65,6 +65,7 @@ pub struct Job {
     /// Whether minos asks what a recorded run has seen.
     pub is_watched: bool,
     pub probe: Option<Probe>,
+    pub is_build: bool,
     pub warm_args: Option<usize>,
 }
 

@@ -131,6 +131,8 @@ pub struct Command {
     pub env: Vec<(OsString, OsString)>,
     pub stderr: ErrorStream,
     pub probe: Option<Probe>,
+    /// Nobody reads what a build used, so it is sampled only often enough to hold it to its bounds.
+    pub is_build: bool,
     /// For CPython, if its start runs nothing of the program: how many of `args` lead up to and
     /// include the script. Its runs may then be forked from an interpreter that has started.
     pub warm_args: Option<usize>,

@@ -207,8 +207,7 @@ fn attempt(kind: Kind, steps: u32, rng: &mut Rng) -> Option<Maze> {
                 .filter(|maze| maze.steps_by(Cells::around_or_diagonal).is_some()),
             _ => {
                 let wrap = Wrap::COMMON[rng.below(Wrap::COMMON.len())];
-                cut(open_border(steps, rng)?, rng)
-                    .filter(|maze| maze.steps_by(|from| wrap.step(from)).is_some())
+                cut(open_border(steps, rng)?, rng).filter(|maze| wrap.steps(maze).is_some())
             }
         },
     }

@@ -415,10 +415,16 @@ impl Wrap {
         (1..1 << Self::WAYS.len()).map(Self)
     }
 
-    /// The cells one step away, legal or wrapped.
-    pub fn step(self, from: Cells) -> Cells {
-        let ways = Self::WAYS.into_iter().enumerate().filter(|(bit, _)| self.0 >> bit & 1 == 1);
-        ways.fold(from.around(), |to, (_, (edge, change))| to | (from & edge).offset(change))
+    /// The fewest steps, legal or wrapped.
+    pub fn steps(self, maze: &Maze) -> Option<u32> {
+        // A step off either door comes back on a wall of the frame.
+        if maze.is_framed() {
+            return maze.steps();
+        }
+        maze.steps_by(|from| {
+            let ways = Self::WAYS.into_iter().enumerate().filter(|(bit, _)| self.0 >> bit & 1 == 1);
+            ways.fold(from.around(), |to, (_, (edge, change))| to | (from & edge).offset(change))
+        })
     }
 }
 

@@ -255,7 +255,7 @@ fn corners() -> [Model; 2] {
 }
 
 fn wraps() -> impl Iterator<Item = Model> {
-    Wrap::all().map(|wrap| model(WRAPS, move |maze| maze.steps_by(|from| wrap.step(from))))
+    Wrap::all().map(|wrap| model(WRAPS, move |maze| wrap.steps(maze)))
 }
 
 /// Bounds that are off by one on some sides. A search of the inner cells alone may also take the
@@ -420,8 +420,7 @@ fn wraps_somehow(replies: &[Reply]) -> Option<Mistake> {
         return None;
     }
     let is_wrapped = |reply: &&&Reply| {
-        let steps_by = |wrap: Wrap| reply.maze.steps_by(|from| wrap.step(from));
-        Wrap::COMMON.into_iter().any(|wrap| reply.got == Got::of(steps_by(wrap)))
+        Wrap::COMMON.into_iter().any(|wrap| reply.got == Got::of(wrap.steps(&reply.maze)))
     };
     let wrapped = wrong.iter().filter(is_wrapped).count();
     let evidence = format!("matches on {wrapped} of its {} wrong answers", wrong.len());

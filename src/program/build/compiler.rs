@@ -230,7 +230,7 @@ impl Compiler<'_> {
             .as_ref()
             .map_or(first.into(), |compiler| compiler.path.clone());
         let args = self.head_start.map(|start| start.arg.clone()).into_iter().chain(args);
-        Command { program, args: args.collect(), env, ..Command::default() }
+        Command { program, args: args.collect(), env, is_build: true, ..Command::default() }
     }
 
     fn check_result(&self, folder: &Path) -> Option<Refusal> {

@@ -122,7 +122,8 @@ struct Watch<'a> {
 impl Watch<'_> {
     /// Returns when the first process ends, or with the reason why it must.
     fn until_end(&mut self, channel: &Channel) -> Result<Option<Stop>> {
-        let mut next_sample = self.started + TICK;
+        let tick = if self.job.is_build { MAX_TICK } else { TICK };
+        let mut next_sample = self.started + tick;
         let mut bounds = self.job.bounds;
         loop {
             let watched =
@@ -165,7 +166,7 @@ impl Watch<'_> {
                     channel.send(&Reply::Ok(Event::Activity(sample.activity)), &[])?;
                 }
                 next_sample =
-                    Instant::now() + (now.elapsed() * TICK_PER_SAMPLE_TIME).clamp(TICK, MAX_TICK);
+                    Instant::now() + (now.elapsed() * TICK_PER_SAMPLE_TIME).clamp(tick, MAX_TICK);
             }
         }
     }
