@@ -20,7 +20,7 @@ use crate::program::build::project::Project;
 use crate::program::executable::is_executable;
 use crate::program::runnable::BuildFailure;
 use crate::program::source::tree::{File, Tree};
-use crate::runner::{Access, Command, Exit, Request};
+use crate::runner::{Access, Bounds, Command, Exit, Request};
 
 const LIMITS: Limits = Limits { time: Duration::from_secs(60), memory: 2 * GIB, output: 16 * MIB };
 /// A build that all submissions share may compile a framework or a project's dependencies.
@@ -39,15 +39,13 @@ pub(super) struct Shell {
     pub stamp: Digest,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Step {
-    /// It runs once for all submissions.
-    Shared,
-    /// It is the problem's own command, which may read anything on the machine.
-    Stated,
-    /// It is a runner's own build of a submission. It reads the folders that the tests' run does,
-    /// on which the result depends anyway, so that recording it would only cost time.
-    Usual,
+#[derive(Clone, Copy)]
+pub(super) struct Step {
+    /// Whether it runs once for all submissions.
+    pub is_shared: bool,
+    /// Whether it may read anything on the machine. Otherwise it reads the folders that the tests' run
+    /// does, on which the result depends anyway, so that recording it would only cost time.
+    pub is_recorded: bool,
 }
 
 impl Builder<'_> {
@@ -63,7 +61,7 @@ impl Builder<'_> {
             read: [&self.reach.read[..], &shell.read].concat(),
             hide: self.reach.hide.clone(),
             scratch: SCRATCH,
-            is_recorded: step != Step::Usual,
+            is_recorded: step.is_recorded,
             ..Access::default()
         };
         let key =
@@ -74,12 +72,12 @@ impl Builder<'_> {
             env: shell.env.clone().into_iter().collect(),
             ..Command::default()
         };
-        let time = if step == Step::Shared { SHARED_TIME } else { LIMITS.time };
+        let time = if step.is_shared { SHARED_TIME } else { LIMITS.time };
         let limits = Limits { time, ..LIMITS };
         let build = || -> Result<Result<Folder, Refusal>> {
             let mut cell = self.runner.cell(Request {
                 command: command.clone(),
-                bounds: (&limits).into(),
+                bounds: Bounds::of_build(&limits),
                 access: access.clone().into(),
             })?;
             files::write(files, cell.preload()).context("cannot copy the tests to build them")?;

@@ -174,7 +174,9 @@ impl Builder<'_> {
         fill_env(&mut shell, &values);
         if let Some(shared) = &framework.shared {
             let script = template::fill_word(shared, &quoted(&values));
-            let built = self.run_script(&script, &plan.shared_files, &shell, Step::Shared)?;
+            // Go's compiler reads no header or library of the system's.
+            let step = Step { is_shared: true, is_recorded: framework.name != "go" };
+            let built = self.run_script(&script, &plan.shared_files, &shell, step)?;
             let folder = built.map_err(|BuildFailure { reason, output, .. }| {
                 let cure = framework.install.as_deref().unwrap_or_default();
                 anyhow!("{} cannot be set up, as {reason}\n{output}\n{cure}", framework.name)
@@ -187,7 +189,7 @@ impl Builder<'_> {
         }
         let (plain, values) = (values.clone(), quoted(&values));
         if let Some(build) = &framework.build {
-            let step = if framework.has_own_build { Step::Stated } else { Step::Usual };
+            let step = Step { is_shared: false, is_recorded: framework.has_own_build };
             match self.run_script(&template::fill_word(build, &values), &files, &shell, step)? {
                 Err(failure) => return Ok(Err(failure)),
                 Ok(folder) => {

@@ -137,7 +137,8 @@ fn run(builder: &Builder, mut plan: Plan, top: &str, tool: &Tool) -> Result<Answ
     let words = [tool.name.to_owned(), text(&program), top.to_owned()].into_iter();
     let words = Vec::from_iter(words.chain(packages.iter().map(text)));
     let script = format!("pwd >.minos/folder; sh .minos/ask.sh {}", shell_line(&words));
-    let built = builder.run_script(&script.into(), &files, &shell, script::Step::Shared)?;
+    let step = script::Step { is_shared: true, is_recorded: true };
+    let built = builder.run_script(&script.into(), &files, &shell, step)?;
     let opened = |path: &PathBuf| Input::Opened(path.into());
     builder.runner.store.report(origins.values().chain(&options).map(opened));
     let folder = built.map_err(|failure| {
