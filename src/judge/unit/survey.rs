@@ -312,6 +312,11 @@ impl Surveyor<'_> {
             _ => "",
         };
         let test = attempt.listed.iter().find(|test| test.name == name);
+        let others = some_of(&Vec::from_iter(&self.offer.other_solutions));
+        let others =
+            (!others.is_empty() && matches!(verdict, Verdict::Ce | Verdict::Re)).then(|| {
+                format!("name {others} in `files` if it is no solution and the tests need it")
+            });
         anyhow!(
             "{file}: the reference {} gets {verdict} on {}: {message}\n{printed}{trace}\n\
              mend the test or the reference{cure}{}",
@@ -320,7 +325,7 @@ impl Surveyor<'_> {
                 .or(Some(name))
                 .filter(|it| !it.is_empty())
                 .unwrap_or("its tests"),
-            missing.map(|cure| format!(", or {cure}")).unwrap_or_default()
+            String::from_iter(others.iter().chain(&missing).map(|cure| format!(", or {cure}")))
         )
     }
 }

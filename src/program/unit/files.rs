@@ -132,6 +132,8 @@ pub struct Offer {
     pub files: BTreeMap<String, PathBuf>,
     /// The entries of the problem's folder that were too large to be offered.
     pub too_large: Vec<String>,
+    /// Those that were taken for other solutions.
+    pub other_solutions: BTreeSet<String>,
 }
 
 impl Offer {
@@ -167,32 +169,41 @@ impl Offer {
             }
         }
         files.retain(|name, _| !tests.files.contains_key(name));
-        let mut offer = Self { files, too_large: Vec::new() };
-        offer.drop_other_solutions(tests, &name_of(reference, root), languages);
+        let mut offer = Self { files, ..Self::default() };
+        let has_reference = root.canonicalize().is_ok_and(|root| root != reference);
+        offer.drop_other_solutions(
+            tests,
+            has_reference.then(|| name_of(reference, root)),
+            languages,
+        );
         offer.fit_limits();
         offer
     }
 
     /// A folder with a namesake of one of the reference's sources or of a test holds a starter or a
     /// submission, unless the tests or the reference are in it too.
-    fn drop_other_solutions(&mut self, tests: &Tests, reference: &str, languages: &Languages) {
+    fn drop_other_solutions(
+        &mut self,
+        tests: &Tests,
+        reference: Option<String>,
+        languages: &Languages,
+    ) {
         let own = tests.naming.known.iter().chain(&tests.roots).map(|name| file_of(name));
+        // With no reference a submission gets all that is offered, so any other crate counts.
+        let tells = |name: &str| !is_common(name) || reference.is_none() && name == "lib.rs";
         let own: HashSet<&str> =
-            own.filter(|name| languages.is_source(Path::new(name)) && !is_common(name)).collect();
+            own.filter(|name| languages.is_source(Path::new(name)) && tells(name)).collect();
         let places = tests.files.keys().chain(&tests.naming.known).map(String::as_str);
-        let homes: HashSet<&str> = places.chain([reference]).map(top_of).collect();
+        let homes: HashSet<&str> = places.chain(reference.as_deref()).map(top_of).collect();
         let is_copy = |name: &&String| name.contains('/') && own.contains(file_of(name));
         // A starter may lie where a solution belongs, among code that the teacher provides.
         let is_in_place = |name: &&String| {
             name.starts_with("src/") || name.starts_with("lib/") || name.starts_with("include/")
         };
         let copies = self.files.keys().filter(is_copy).filter(|name| !is_in_place(name));
-        let others: HashSet<String> = copies
-            .map(|name| top_of(name))
-            .filter(|it| !homes.contains(it))
-            .map(Into::into)
-            .collect();
-        self.files.retain(|name, _| !others.contains(top_of(name)));
+        let others = copies.map(|name| top_of(name)).filter(|top| !homes.contains(top));
+        self.other_solutions = others.map(String::from).collect();
+        self.files.retain(|name, _| !self.other_solutions.contains(top_of(name)));
     }
 
     /// Drops the largest entries of the problem's folder until the rest is within the limits.
@@ -218,7 +229,7 @@ impl Offer {
 
 /// Whether many folders of one project have a file of this name.
 pub(super) fn is_common(name: &str) -> bool {
-    ["__init__.py", "conftest.py", "mod.rs", "index.js"].contains(&file_of(name))
+    ["__init__.py", "conftest.py", "mod.rs", "lib.rs", "index.js"].contains(&file_of(name))
 }
 
 fn top_of(name: &str) -> &str {

@@ -25,17 +25,13 @@ const SCORING_WORDS: [&str; 8] = [
     "score_multiplier.txt",
 ];
 
-pub struct Options {
-    /// Whether the other system cannot take a partial score, so that the script must fail on one.
-    pub loses_scores: bool,
-    /// Whether the script's arguments are the first line of the answer.
-    pub args_in_answer: bool,
-}
-
 /// `ship` gets each program with its role, and must give the script a shell function of that name.
+/// With `loses_scores` the other system takes no partial score, so that the script fails on one. With
+/// `args_in_answer` the script's arguments are the first line of the answer.
 pub fn script(
     settings: &Settings,
-    Options { loses_scores, args_in_answer }: Options,
+    loses_scores: bool,
+    args_in_answer: bool,
     mut ship: impl FnMut(&Referee, &str) -> Result<()>,
 ) -> Result<String> {
     let checker = match &settings.checker {

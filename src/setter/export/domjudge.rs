@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::kattis::{self, Dialect};
@@ -15,7 +15,7 @@ use crate::base::archive::Writer;
 use crate::base::files::TemporaryFolder;
 use crate::base::text;
 use crate::judge::Judge;
-use crate::problem::{Action, Checker, Problem, Problems};
+use crate::problem::{Action, Problems};
 use crate::runner::Runner;
 use crate::setter::statement::{self, Medium};
 
@@ -44,7 +44,9 @@ pub fn write(
     let ids = short_names(problems, |name| name.replace(|letter| !is_plain(letter), "_"))?;
     let (labels, mut entries) = (statement::labels(problems), Vec::new());
     for_each(problems, |place, problem, _| {
-        refuse_what_it_lacks(problem)?;
+        if !problem.policy.is_package {
+            problem.policy.allow(Action::Export)?;
+        }
         let judge = Judge::new(problem, runner, &[])?;
         let (id, label) = (ids[place].clone(), labels[place].clone());
         let is_in_set = problems.members[place].is_in_set();
@@ -78,50 +80,6 @@ pub fn write(
         })?,
     });
     Ok(warnings)
-}
-
-fn refuse_what_it_lacks(problem: &Problem) -> Result<()> {
-    if !problem.policy.is_package {
-        problem.policy.allow(Action::Export)?;
-    }
-    let settings = || problem.cases().unwrap_or_default().iter().map(|case| &*case.settings);
-    let lacks = [
-        (
-            "a driver, or other code that is added to submissions",
-            problem.assignment.driver.is_some() || !problem.overlays.is_empty(),
-        ),
-        (
-            "`input_file` or `output_file`",
-            settings()
-                .any(|it| it.invocation.input_file.is_some() || it.expected.output_file.is_some()),
-        ),
-        (
-            "`args` or `files`",
-            settings().any(|it| !it.invocation.args.is_empty() || !it.invocation.files.is_empty()),
-        ),
-        (
-            "`languages`, which DOMjudge sets only in its own pages",
-            !problem.assignment.languages.is_empty(),
-        ),
-        (
-            "an interactor with other arguments for some cases",
-            settings().any(|it| it.interactor != problem.settings.interactor),
-        ),
-        (
-            "several output validators",
-            matches!(&problem.settings.checker, Checker::Programs(all) if all.len() > 1),
-        ),
-        (
-            "a package's own rules of scoring, which DOMjudge reads otherwise",
-            problem.policy.is_package && problem.scoring.len() > 1,
-        ),
-    ];
-    match lacks.iter().find(|(_, is_used)| *is_used) {
-        Some((what, _)) => bail!(
-            "a zip for DOMjudge cannot hold {what}; remove that, or export for another system"
-        ),
-        None => Ok(()),
-    }
 }
 
 impl Entry<'_> {

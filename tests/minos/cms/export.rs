@@ -244,7 +244,7 @@ fn a_round_from_the_templates_is_a_contest_and_twice_the_same() {
 fn what_cms_cannot_express_is_refused_and_nothing_is_written() {
     let partial = "[checker]\nprogram = \"c.sh\"\nprotocol = \"cms\"\n";
     for (keys, reason) in [
-        (format!("{SUBTASKS}limits = {{ time = 9 }}\n"), "one time and one memory limit"),
+        (format!("{SUBTASKS}limits = {{ time = 9 }}\n"), "differ in their limits"),
         (format!("{SUBTASKS}args = [\"-x\"]\n"), "`args`"),
         (format!("{SUBTASKS}memcheck = true\n"), "`memcheck`"),
         ("[checker]\nkind = \"json\"\n".to_owned(), "a checker other than"),

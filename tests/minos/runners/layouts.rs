@@ -245,3 +245,29 @@ fn googletest_has_its_matchers_also_where_nothing_announces_them() {
         assert_eq!(summary(&problem("'a_test.cpp'", &files), "wrong.cpp"), "g/one WA");
     }
 }
+
+#[test]
+fn a_crate_of_the_workspace_is_no_other_solution() {
+    if !have("cargo") {
+        return;
+    }
+    let package =
+        |name| format!("[package]\nname = '{name}'\nversion = '1.0.0'\nedition = '2021'\n");
+    let calc = package("calc") + "[dependencies]\nhelp = { path = '../help' }";
+    let folder = problem(
+        "'calc/tests'",
+        &[
+            ("problem/Cargo.toml", "[workspace]\nmembers = ['calc', 'help']\nresolver = '2'"),
+            ("problem/help/Cargo.toml", &package("help")),
+            ("problem/help/src/lib.rs", "pub const ONE: u8 = 1;"),
+            ("problem/calc/Cargo.toml", &calc),
+            ("problem/calc/tests/a.rs", "#[test] fn one() { assert_eq!(calc::one(), help::ONE) }"),
+            ("problem/right/src/lib.rs", "pub fn one() -> u8 { 1 }"),
+            ("wrong/src/lib.rs", "pub fn one() -> u8 { help::ONE + 1 }"),
+        ],
+    );
+    assert_eq!(summary(&folder, "wrong"), "g/one WA");
+    // With a rarer namesake the folder is left out, and the message has the cure.
+    folder.write("problem/help/src/two.rs", "").write("problem/right/src/two.rs", "");
+    folder.minos(&["judge", "wrong", "-p", "problem"]).exits(2).says("name help in `files`");
+}

@@ -18,7 +18,7 @@ use super::staging::{Staging, answer_of, for_each, input_of, short_names, write_
 use crate::base::units::MIB;
 use crate::judge::Judge;
 use crate::problem::cms::{CONTEST_FILE, EXPECTED, SUBTASK_NAMES, statement_languages};
-use crate::problem::{Case, Invocation, Problem, Problems, Protocol, Settings};
+use crate::problem::{Problems, Protocol};
 use crate::runner::Runner;
 use crate::setter::statement::{self, Format, Medium};
 use draft::{Draft, plain_name};
@@ -48,9 +48,8 @@ pub fn write(
             let is_alone = !problems.members[place].is_in_set();
             let folder = Staging::new(&root.join(if is_alone { "" } else { &name }));
             let cases = &checks::cases(problem, warnings)?;
-            let settings = common_settings(problem, cases)?;
-            checks::languages(problem, "CMS", warnings)?;
-            let judge = &Judge::new(problem, runner, &[])?;
+            checks::System::Cms.admit(problem, cases, warnings)?;
+            let (judge, settings) = (&Judge::new(problem, runner, &[])?, &*cases[0].settings);
             let mut draft = Draft { judge, cases, settings, folder, warnings };
             names[place] = name;
             draft.write(&names[place], &graders, language, is_alone)
@@ -75,47 +74,6 @@ pub fn write(
 /// Each value is written as JSON, which CMS's older version of YAML cannot take for another type.
 fn yaml(keys: &Value) -> String {
     keys.as_object().into_iter().flatten().map(|(key, value)| format!("{key}: {value}\n")).collect()
-}
-
-/// The settings that all cases share. Whatever CMS would judge differently is an error.
-fn common_settings<'a>(problem: &Problem, cases: &'a [Case]) -> Result<&'a Settings> {
-    let assignment = &problem.assignment;
-    ensure!(
-        !assignment.has_commands() && assignment.forbid.is_empty() && problem.overlays.is_empty(),
-        "CMS cannot hold `build`, `run`, `forbid` or a package's include folder; remove that"
-    );
-    ensure!(
-        problem.groups.iter().all(|group| group.tests.is_none()),
-        "CMS runs no unit tests; use a `driver` with cases"
-    );
-    ensure!(
-        assignment.languages.is_empty(),
-        "a CMS task cannot hold `languages`; remove it, and choose them in contest.yaml"
-    );
-    let first = &*cases[0].settings;
-    for case in cases {
-        let own = &*case.settings;
-        let has_manager = own.interactor.as_ref().is_some_and(|it| it.protocol == Protocol::Cms);
-        let Invocation { args, files, .. } = &own.invocation;
-        let [limits, first_limits] = [own, first].map(|it| (it.limits.time, it.limits.memory));
-        let [named, first_named] =
-            [own, first].map(|it| (&it.invocation.input_file, &it.expected.output_file));
-        let lacks = [
-            (
-                "other limits than the first, where a task has one time and one memory limit",
-                limits != first_limits,
-            ),
-            ("other named files than the first", named != first_named),
-            (
-                "a checker of its own",
-                own.checker != first.checker || own.interactor != first.interactor,
-            ),
-            ("`args` or `files`", !args.is_empty() && !has_manager || !files.is_empty()),
-            ("`passes`", own.passes() > 1),
-        ];
-        checks::case_keys(case, "CMS", &lacks)?;
-    }
-    Ok(first)
 }
 
 impl Draft<'_> {
@@ -165,11 +123,9 @@ impl Draft<'_> {
             keys["user_io"] =
                 json!(if settings.invocation.args.is_empty() { "std_io" } else { "fifo_io" });
             if is_alone && interactor.protocol != Protocol::Cms {
-                self.warnings.push(
-                "the manager starts the interactor as a process, which CMS allows only in a contest \
-                 that has Java among its languages"
-                    .to_owned(),
-            );
+                let needs = "which CMS allows only in a contest that has Java among its languages";
+                self.warnings
+                    .push(format!("the manager starts the interactor as a process, {needs}"));
             }
         }
         self.folder.put("task.yaml", yaml(&keys).as_bytes())

@@ -54,17 +54,10 @@ impl Draft<'_> {
                 self.pack(&mut script, &Referee { args: Vec::new(), ..(*only).clone() }, role)?;
                 script.finish("manager \"$@\"\n")
             }
-            (_, Checker::Programs(all)) if all.len() > 1 => {
-                bail!("CMS takes one checker, and the problem has {}; join them", all.len())
-            }
             _ => {
                 let mut script = Script::default();
                 let pack = |referee: &Referee, role: &str| self.pack(&mut script, referee, role);
-                let adapter = adapter::script(
-                    settings,
-                    adapter::Options { loses_scores: !takes_shares, args_in_answer: false },
-                    pack,
-                )?;
+                let adapter = adapter::script(settings, !takes_shares, false, pack)?;
                 if role == "manager" {
                     self.pack_answers(&mut script)?;
                 }

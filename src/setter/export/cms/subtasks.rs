@@ -156,19 +156,14 @@ impl Draft<'_> {
             json!([number(subtask.points), tests])
         };
         let has_groups = all.iter().any(|subtask| subtask.tests.len() > 1 && subtask.points > 0.0);
+        let (kind, parameters) = match (is_sum, multiplies) {
+            (true, _) => ("Sum", number(all[0].points)),
+            (_, true) => ("GroupMul", all.iter().map(parameters).collect()),
+            (_, false) => ("GroupMin", all.iter().map(parameters).collect()),
+        };
         Ok(Scoring {
-            kind: if is_sum {
-                "Sum"
-            } else if multiplies {
-                "GroupMul"
-            } else {
-                "GroupMin"
-            },
-            parameters: if is_sum {
-                number(all[0].points)
-            } else {
-                all.iter().map(parameters).collect()
-            },
+            kind,
+            parameters,
             mode: if has_groups { "max_subtask" } else { "max" },
             names: if is_sum { Vec::new() } else { distinct_names(&all) },
             takes_shares: difference.is_none(),
@@ -245,7 +240,10 @@ impl Scoring {
         let verdicts = Wish { on, permitted, required, first_failure_decides, score: None };
         let has_verdicts = !verdicts.permitted.is_empty() || !verdicts.required.is_empty();
         let mut all = Vec::from_iter(has_verdicts.then_some(verdicts));
-        let is_whole = ["", "secret"].contains(&wish.scope.name());
+        // The score of a package's `secret` folder is that of the run.
+        let name = wish.scope.name();
+        let is_whole =
+            name.is_empty() || name == "secret" && self.subtasks.iter().all(|it| it.part != name);
         let own = Vec::from_iter(named().filter(|(_, it)| wish.scope.covers(&it.part)));
         let scored = self.subtasks.iter().filter(|it| is_whole || wish.scope.covers(&it.part));
         let most: f64 = scored.map(|subtask| subtask.points).sum();

@@ -10,12 +10,11 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::layout::{Folder, plain_name};
-use super::{Draft, PACKAGE, Version};
+use super::{Draft, Version};
 use crate::base::files::create_folder;
 use crate::base::units::format_number;
 use crate::problem::cms::reachable;
-use crate::problem::{Case, CheckerScores, Invocation, placeholders_in};
-use crate::setter::export::checks;
+use crate::problem::{Case, CheckerScores, Invocation};
 use crate::setter::export::parts::files_below;
 use crate::setter::export::staging::{answer_of, input_of};
 
@@ -84,22 +83,7 @@ impl Draft<'_> {
     }
 
     fn case(&self, case: &Case, base: &str) -> Result<()> {
-        let (id, settings) = (&case.id, &case.settings);
-        let Invocation { args, files, .. } = &settings.invocation;
-        let has_placeholder = args.iter().any(|arg| placeholders_in(arg).next().is_some());
-        let lacks = [
-            ("{input} or another placeholder", has_placeholder),
-            ("a checker of its own", settings.checker != self.problem.settings.checker),
-        ];
-        checks::case_keys(case, PACKAGE, &lacks)?;
-        ensure!(
-            self.version == Version::Stable || (args.is_empty() && files.is_empty()),
-            "the case {id} has `args` or `files`, which a legacy package cannot hold; use --format 2025-09"
-        );
-        ensure!(
-            self.version == Version::Stable || self.is_for_domjudge() || settings.passes() == 1,
-            "the case {id} has `passes`, which a legacy package cannot hold; use --format 2025-09"
-        );
+        let (id, Invocation { args, files, .. }) = (&case.id, &case.settings.invocation);
         self.out.put(&format!("{base}.in"), input_of(case)?)?;
         self.out.put(&format!("{base}.ans"), answer_of(case)?)?;
         if !args.is_empty() {

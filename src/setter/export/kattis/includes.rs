@@ -7,7 +7,6 @@ use serde_json::json;
 
 use super::layout::plain_name;
 use super::{Draft, Version};
-use crate::problem::{Case, Settings};
 use crate::program::{Driver, File, Tree};
 
 const IN_C: &str = include_str!("programs/named_files.c");
@@ -16,12 +15,6 @@ const IN_PYTHON: &str = include_str!("programs/named_files.py");
 const WITH_FILES: [&str; 3] = ["c", "cpp", "python"];
 /// What a Python solution is called beside the script that starts it.
 pub const PYTHON_SOLUTION: &str = "solution.py";
-
-/// `input_file` and `output_file`, each empty for the standard stream.
-fn named_files(settings: &Settings) -> [String; 2] {
-    [&settings.invocation.input_file, &settings.expected.output_file]
-        .map(|name| name.as_deref().unwrap_or(Path::new("")).display().to_string())
-}
 
 impl Draft<'_> {
     pub(super) fn has_named_files(&self) -> bool {
@@ -33,8 +26,8 @@ impl Draft<'_> {
         !self.has_named_files() || WITH_FILES.contains(&language) || language == "pypy"
     }
 
-    pub(super) fn includes(&mut self, cases: &[Case]) -> Result<()> {
-        self.read_named_files(cases)?;
+    pub(super) fn includes(&mut self) -> Result<()> {
+        self.read_named_files()?;
         self.drivers = self.problem.assignment.drivers(&self.problem.languages)?;
         let mut included: Vec<(&str, Tree)> = Vec::new();
         for driver in &self.drivers {
@@ -66,17 +59,10 @@ impl Draft<'_> {
             .try_for_each(|(name, file)| self.out.put(&format!("{folder}/{name}"), &file.bytes[..]))
     }
 
-    fn read_named_files(&mut self, cases: &[Case]) -> Result<()> {
-        let Some(first) = cases.first() else { return Ok(()) };
-        self.named_files = named_files(&first.settings);
-        if let Some(other) = cases.iter().find(|it| named_files(&it.settings) != self.named_files) {
-            bail!(
-                "the cases {} and {} differ in `input_file` or `output_file`, and a package can \
-                 hold only one of each; set them at the top of judge.toml",
-                first.id,
-                other.id
-            );
-        }
+    fn read_named_files(&mut self) -> Result<()> {
+        let settings = &self.cases[0].settings;
+        self.named_files = [&settings.invocation.input_file, &settings.expected.output_file]
+            .map(|name| name.as_deref().unwrap_or(Path::new("")).display().to_string());
         if let Some(name) = self.named_files.iter().find(|name| plain_name(name) != **name) {
             bail!(
                 "a package cannot name the file {name}; use only letters, digits, `_`, `.` and `-`"

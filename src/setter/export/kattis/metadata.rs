@@ -15,7 +15,7 @@ const LICENSES: [&str; 7] =
 impl Draft<'_> {
     /// `name` is a title, or a table of them by language.
     pub(super) fn metadata(&mut self, name: Value) -> Result<()> {
-        let Limits { time, memory, output } = self.limits()?;
+        let Limits { time, memory, output } = self.cases[0].settings.limits;
         let mut keys = json!({
             "name": name,
             "uuid": uuid(&self.problem.name),
@@ -66,20 +66,6 @@ impl Draft<'_> {
             }
         }
         self.out.put_yaml("problem.yaml", &keys)
-    }
-
-    /// The limits of every case, since a package has one set of them.
-    pub(super) fn limits(&self) -> Result<Limits> {
-        let Some(first) = self.cases.first() else { return Ok(self.problem.settings.limits) };
-        match self.cases.iter().find(|case| case.settings.limits != first.settings.limits) {
-            Some(other) => bail!(
-                "the cases {} and {} differ in their limits, and a package has one set of them; give all \
-                 the same, as --time-limit, --memory-limit and --output-limit do",
-                first.id,
-                other.id
-            ),
-            None => Ok(first.settings.limits),
-        }
     }
 
     fn credits(&self, keys: &mut Value) -> Result<()> {

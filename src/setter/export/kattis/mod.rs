@@ -11,11 +11,12 @@ mod validators;
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::adapter;
+use super::checks::{self, System};
 use super::staging::{Staging, for_each, short_names, write_whole};
-use super::{adapter, checks};
 use crate::base::text;
 use crate::judge::Judge;
 use crate::problem::{Action, Case, Problem, Problems};
@@ -25,9 +26,6 @@ use crate::setter::statement::{labels, refuse_links, sample_cases};
 pub use layout::Version;
 #[cfg(fuzzing)]
 pub use statement::to_latex;
-
-/// What a message calls the export.
-const PACKAGE: &str = "a package";
 
 /// The system that a package is written for.
 #[derive(Clone, Copy)]
@@ -106,9 +104,15 @@ pub(super) fn list_entry(problem: &Problem, id: &str, label: &str, name: &str) -
 pub(super) fn fill(judge: &Judge, dialect: Dialect, folder: &Path) -> Result<Vec<String>> {
     let mut warnings = Vec::new();
     let cases = checks::cases(judge.problem, &mut warnings)?;
+    let system = match dialect {
+        Dialect::Kattis(Version::Legacy) => System::Legacy,
+        Dialect::Kattis(Version::Stable) => System::Stable,
+        Dialect::Domjudge { .. } => System::Domjudge,
+    };
+    system.admit(judge.problem, &cases, &mut warnings)?;
     let mut draft =
         Draft { out: Staging::new(folder), warnings, ..Draft::new(judge, &cases, dialect)? };
-    draft.fill(&cases)?;
+    draft.fill()?;
     Ok(draft.warnings)
 }
 
@@ -157,18 +161,8 @@ impl<'a> Draft<'a> {
         matches!(self.dialect, Dialect::Domjudge { .. })
     }
 
-    fn fill(&mut self, cases: &[Case]) -> Result<()> {
-        let assignment = &self.problem.assignment;
-        ensure!(
-            assignment.forbid.is_empty(),
-            "a package cannot hold `forbid`, and would take any program; remove it"
-        );
-        ensure!(
-            assignment.languages.is_empty() || self.version == Version::Stable,
-            "a legacy package cannot hold `languages`; remove it, or use --format 2025-09"
-        );
-        self.limits()?;
-        checks::languages(self.problem, PACKAGE, &mut self.warnings)?;
+    fn fill(&mut self) -> Result<()> {
+        let cases = self.cases;
         for sample in sample_cases(self.problem) {
             refuse_links(self.problem, sample)?;
         }
@@ -187,11 +181,11 @@ impl<'a> Draft<'a> {
             folders = layout::with_shared_points(folders, cases);
         }
         self.nest_own_cases(&mut folders);
-        self.includes(cases)?;
+        self.includes()?;
         self.cases(&folders)?;
         self.groups(&folders)?;
         self.output_validator()?;
-        self.solutions(&folders, cases)?;
+        self.solutions(&folders)?;
         if !self.problem.policy.is_package {
             self.input_validators()?;
         } else if self.problem.root.join("attachments").is_dir() {

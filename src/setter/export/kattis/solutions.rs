@@ -24,7 +24,7 @@ const FAILURES: [(&str, &str); 3] =
     [("WA", "wrong_answer"), ("TLE", "time_limit_exceeded"), ("RTE", "run_time_error")];
 
 impl Draft<'_> {
-    pub(super) fn solutions(&mut self, folders: &[Folder], cases: &[Case]) -> Result<()> {
+    pub(super) fn solutions(&mut self, folders: &[Folder]) -> Result<()> {
         let (problem, judge) = (self.problem, self.judge);
         let mut rules = Map::new();
         for solution in &problem.solutions {
@@ -37,7 +37,7 @@ impl Draft<'_> {
             if is_open || self.scored && folder != Some("accepted") {
                 match judge.build(&solution.source) {
                     Ok(built) => {
-                        let judgement = self.judgement(&built, cases)?;
+                        let judgement = self.judgement(&built)?;
                         if is_open {
                             folder = folder_of(judgement.verdict);
                         }
@@ -64,7 +64,7 @@ impl Draft<'_> {
                 ));
                 continue;
             };
-            let Some(name) = self.file_program(judge, &solution.source, folder)? else { continue };
+            let Some(name) = self.file_program(&solution.source, folder)? else { continue };
             if folder != "accepted" {
                 // minos asks only about a run's first failure, so others may follow it.
                 rules.insert(folder.to_owned(), json!({ "permitted": ["AC", "WA", "TLE", "RTE"] }));
@@ -74,7 +74,7 @@ impl Draft<'_> {
         match &problem.reference {
             Some(reference)
                 if problem.solutions.iter().any(|solution| solution.source == *reference) => {}
-            Some(reference) => drop(self.file_program(judge, reference, "accepted")?),
+            Some(reference) => drop(self.file_program(reference, "accepted")?),
             None => {}
         }
         if !self.out.has("submissions/accepted") {
@@ -94,7 +94,7 @@ impl Draft<'_> {
     }
 
     /// Judges a wrong solution as `verify` does, so that the runs which that has made are not repeated.
-    fn judgement(&self, built: &Built, cases: &[Case]) -> Result<Judgement> {
+    fn judgement(&self, built: &Built) -> Result<Judgement> {
         let records = Records::new(self.judge);
         let schedule = Schedule {
             stop: Some(Box::new(Settled { draft: self, failed: Mutex::default() })),
@@ -103,7 +103,7 @@ impl Draft<'_> {
             })),
             ..Schedule::default()
         };
-        self.judge.run(built, cases, schedule)
+        self.judge.run(built, self.cases, schedule)
     }
 
     /// A legacy grader accepts every run that passes a group, whatever else it fails.
@@ -166,19 +166,15 @@ impl Draft<'_> {
     }
 
     /// Returns its path below `submissions/`, unless the package cannot hold it.
-    fn file_program(
-        &mut self,
-        judge: &Judge,
-        source: &Source,
-        folder: &str,
-    ) -> Result<Option<String>> {
+    fn file_program(&mut self, source: &Source, folder: &str) -> Result<Option<String>> {
         let Source::Path { path, .. } = source else { return Ok(None) };
-        if self.drivers.is_empty() && !self.has_named_files() {
-            return self.file_solution(source, path, folder).map(Some);
-        }
-        let is_reference = self.problem.reference.as_ref() == Some(source);
+        let is_reference =
+            matches!(&self.problem.reference, Some(Source::Path { path: own, .. }) if own == path);
         let role = if is_reference { Role::Tool } else { Role::Submission };
-        let fitted = judge.builder.fitted(source, role).and_then(|(language, files)| {
+        if self.drivers.is_empty() && !self.has_named_files() {
+            return self.file_solution(source, role, path, folder).map(Some);
+        }
+        let fitted = self.judge.builder.fitted(source, role).and_then(|(language, files)| {
             ensure!(
                 self.can_hold(&language),
                 "a package gives named files only to C, C++ and Python"
@@ -212,16 +208,15 @@ impl Draft<'_> {
         names.find(|name| !self.out.path("submissions").join(name).exists()).unwrap_or(stem)
     }
 
-    fn file_solution(&self, source: &Source, path: &Path, folder: &str) -> Result<String> {
+    fn file_solution(
+        &self,
+        source: &Source,
+        role: Role,
+        path: &Path,
+        folder: &str,
+    ) -> Result<String> {
         let own = plain_name(&path.file_name().unwrap_or_default().to_string_lossy());
-        let is_reference =
-            matches!(&self.problem.reference, Some(Source::Path { path: own, .. }) if own == path);
-        let helpers = parts::files_beside(
-            self.judge,
-            source,
-            if is_reference { Role::Tool } else { Role::Submission },
-            self.cases,
-        )?;
+        let helpers = parts::files_beside(self.judge, source, role, self.cases)?;
         let name = format!("{folder}/{own}");
         if helpers.is_empty() && !self.out.path("submissions").join(&name).exists() {
             self.out.copy(path, &format!("submissions/{name}"), false)?;

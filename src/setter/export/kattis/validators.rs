@@ -138,11 +138,9 @@ impl Draft<'_> {
 
     fn adapter(&self, folder: &str) -> Result<()> {
         let mut tools = Vec::new();
-        let options = adapter::Options {
-            loses_scores: self.scored && !self.partial_points && self.version == Version::Legacy,
-            args_in_answer: self.has_arguments_in_answers(),
-        };
-        let body = adapter::script(&self.problem.settings, options, |referee, role| {
+        let (settings, in_answers) = (&self.problem.settings, self.has_arguments_in_answers());
+        let loses_scores = self.scored && !self.partial_points && self.version == Version::Legacy;
+        let body = adapter::script(settings, loses_scores, in_answers, |referee, role| {
             self.tool(&referee.source, folder, role, &referee.args).map(|tool| tools.push(tool))
         })?;
         self.scripts(folder, &tools, &body)
