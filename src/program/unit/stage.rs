@@ -350,7 +350,13 @@ impl Builder<'_> {
         let imported = imports(&named, framework, known, self);
         let mut absent = imported.clone();
         absent.retain(|name| !tests.files.contains_key(name));
-        let as_they_are = [known.clone(), in_place, framework.sources.clone()];
+        // A solution may belong in the folder of the build file that is nearest to the tests.
+        let build_files = glob_set(&framework.build_files);
+        let tops = tests.files.keys().filter(|it| build_files.is_match(it)).map(|it| folder_of(it));
+        let top = tops.filter(|top| tests.roots.iter().any(|it| it.starts_with(top))).max();
+        let top = top.unwrap_or_default();
+        let below = |names: &[String]| Vec::from_iter(names.iter().map(|it| format!("{top}{it}")));
+        let as_they_are = [known.clone(), in_place, below(known), below(&framework.sources)];
         let as_they_are = as_they_are.into_iter().filter(|names| !names.is_empty());
         let mut all =
             Vec::from_iter(as_they_are.map(|known| Naming { known, ..Naming::default() }));

@@ -13,7 +13,7 @@ use super::{Draft, Version};
 use crate::base::sync::lock;
 use crate::judge::retry::CONCLUSIVE_SLACK;
 use crate::judge::stop::StopRule;
-use crate::judge::{Judge, Records, Schedule};
+use crate::judge::{Records, Schedule};
 use crate::problem::{Case, Expectation, ExpectedScore, Scoring, Solution};
 use crate::program::{Built, Role, Source};
 use crate::result::{CaseResult, Judgement, Points, Verdict};
