@@ -340,8 +340,9 @@ fn resolve_shim(path: &Path, real: &Path) -> Result<PathBuf, String> {
         manager.is_some() || real.ends_with("snap") || executable::head(real).starts_with(b"#!");
     let answer = match (unversioned(&name), manager) {
         _ if !stands_in => return Ok(path.to_owned()),
+        // Loading `site` may take most of the start, and does not change the answer.
         ("python" | "pypy", _) => {
-            ask(path, &["-E", "-c", "import sys; print(sys.executable)"], None)
+            ask(path, &["-E", "-S", "-c", "import sys; print(sys.executable)"], None)
         }
         ("node" | "nodejs", _) => ask(path, &["-p", "process.execPath"], None),
         ("rustc", _) => ask(path, &["--print", "sysroot"], Some("bin/rustc")),

@@ -101,12 +101,34 @@ impl Supervisor {
     pub fn assist(&self, _channel: &Channel, _server: Pid) {}
 
     pub fn into_jail(self, _supervisor: Channel) -> Result<Jail> {
-        Ok(Jail { home: self.0 })
+        Ok(Jail { home: self.0, warm: Warm })
+    }
+}
+
+/// Every run starts cold.
+pub struct Warm;
+
+impl Warm {
+    pub fn start_up(&self) -> Duration {
+        Duration::ZERO
+    }
+
+    pub fn fd(&self) -> Option<BorrowedFd<'_>> {
+        None
+    }
+
+    pub fn ended(&self) -> Option<Ended> {
+        None
+    }
+
+    pub fn has_lost(&mut self, _child: i32) -> bool {
+        false
     }
 }
 
 pub struct Jail {
     home: PathBuf,
+    pub warm: Warm,
 }
 
 impl Jail {
@@ -132,22 +154,6 @@ impl Jail {
 
     pub fn renew(&mut self) -> Result<Option<OwnedFd>> {
         Ok(None)
-    }
-
-    pub fn start_up(&self) -> Duration {
-        Duration::ZERO
-    }
-
-    pub fn warm_fd(&self) -> Option<BorrowedFd<'_>> {
-        None
-    }
-
-    pub fn warm_end(&self) -> Option<Ended> {
-        None
-    }
-
-    pub fn was_in_run(&mut self, _child: i32) -> bool {
-        true
     }
 
     pub fn is_idle_and_warm(&mut self) -> io::Result<bool> {

@@ -67,7 +67,7 @@ pub fn run(
     let input = job.probe.filter(|_| !job.in_dialogue).and_then(|_| streams[0].try_clone().ok());
     // The outputs show when a pipe is full, but a dialogue must see a side close its output.
     drop(streams.drain(..if job.in_dialogue { streams.len() } else { 1 }));
-    let reaped = Reaped { cpu: jail.start_up(), ..Reaped::default() };
+    let reaped = Reaped { cpu: jail.warm.start_up(), ..Reaped::default() };
     let mut watch = Watch {
         jail,
         job,
@@ -127,7 +127,7 @@ impl Watch<'_> {
         let mut bounds = self.job.bounds;
         loop {
             let watched =
-                [channel.as_fd(), self.signals.as_fd()].into_iter().chain(self.jail.warm_fd());
+                [channel.as_fd(), self.signals.as_fd()].into_iter().chain(self.jail.warm.fd());
             let mut fds =
                 Vec::from_iter(watched.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)));
             wait_for(&mut fds, Some(next_sample.saturating_duration_since(Instant::now())))?;
@@ -202,7 +202,7 @@ impl Watch<'_> {
     fn reap(&mut self) -> io::Result<()> {
         // The bytes only wake the launcher; having none to read is fine.
         let _ = (&mut self.signals).read(&mut [0; 256]);
-        self.jail.warm_end().into_iter().for_each(|ended| self.reaped.add(ended, true));
+        self.jail.warm.ended().into_iter().for_each(|ended| self.reaped.add(ended, true));
         self.reaped.none_left = match (self.reap_among(-1, 0)?, self.reaped.exit) {
             (true, Some(_)) => true,
             // An orphan gets the usual exit signal when it is adopted, so only the leader may lack it.
@@ -234,7 +234,7 @@ impl Watch<'_> {
                     Err(error)
                 };
             }
-            if self.jail.was_in_run(pid) {
+            if !self.jail.warm.has_lost(pid) {
                 let cpu = duration(usage.ru_utime) + duration(usage.ru_stime);
                 let peak_memory = usage.ru_maxrss as u64 * os::MAX_RSS_UNIT;
                 self.reaped

@@ -5,7 +5,6 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::Result;
 use rustix::process::{self, Pid, Resource, Signal};
@@ -19,7 +18,7 @@ use super::spawn::{self, ChildSetup};
 use super::trampoline::Trampoline;
 use super::tree::{self, Status, Tree};
 use super::view::{self, View};
-use super::warm::{Interpreter, Start, Temporary};
+use super::warm::{Temporary, Warm};
 use super::{activity, footprint, rules, seccomp};
 use crate::base::store::Input;
 use crate::runner::channel::Channel;
@@ -27,7 +26,7 @@ use crate::runner::outcome::{MAX_TASKS, Stop};
 use crate::runner::protection::Enforced;
 use crate::runner::protocol::{Job, Layout, ProjectView};
 use crate::runner::request::Access;
-use crate::runner::sample::{Activity, Ended, Process, Sample};
+use crate::runner::sample::{Activity, Process, Sample};
 use crate::runner::{limits, scratch};
 
 /// The supervisor and the server count against the process limit too. A spawner or a warm
@@ -48,16 +47,7 @@ pub struct Jail {
     /// The broker ends when this closes.
     pub(super) supervisor: Option<Channel>,
     pub(super) records: bool,
-    /// Whether a run can be kept from signalling the interpreter that it was forked from.
-    pub(super) may_start_warm: bool,
-    /// While there is one, the current run was forked from it.
-    interpreter: Option<Interpreter>,
-    /// What it looked up as it started, which counts for each of its runs.
-    seen_at_start: Vec<Input>,
-    /// How the last run started, if it was a Python script's, and whether no interpreter can serve that.
-    last_start: Option<(Start, bool)>,
-    /// There is none in a view of the project, which is mounted anew for each run.
-    temporary: Option<Temporary>,
+    pub warm: Warm,
     grants: Grants,
     overlay: Option<Overlay>,
     /// It is there while programs work in a copy of the project.
@@ -83,11 +73,7 @@ impl Jail {
             lacks_output_rules: false,
             supervisor: None,
             records: false,
-            may_start_warm: false,
-            interpreter: None,
-            seen_at_start: Vec::new(),
-            last_start: None,
-            temporary: None,
+            warm: Warm::default(),
             grants: Grants::default(),
             overlay: None,
             growth: None,
@@ -138,7 +124,7 @@ impl Jail {
         let Some(recorder) = self.recorder() else { return Ok(None) };
         recorder.send(&Order::Report, &[])?;
         let Some(mut seen): Option<Vec<Input>> = recorder.receive()?.0 else { return Ok(None) };
-        seen.extend_from_slice(&self.seen_at_start);
+        seen.extend(self.warm.interpreter.iter().flat_map(|it| it.seen_at_start.iter().cloned()));
         seen.push(Input::Examined(OsStr::from_bytes(job.program.as_bytes()).into()));
         // The rest are the run's own files, or were out of its sight.
         seen.retain(|input| self.grants.may_show(input.path()));
@@ -149,8 +135,8 @@ impl Jail {
         if self.confined {
             self.grants = Grants::of(access);
         }
-        self.end_interpreter();
-        (self.overlay, self.growth, self.last_start) = (None, None, None);
+        self.warm.reset();
+        (self.overlay, self.growth) = (None, None);
         let (layout, file_system) = match &mut self.view {
             Some(view) => {
                 let (mut layout, file_system) = view.build(&self.grants, access)?;
@@ -177,7 +163,7 @@ impl Jail {
         self.scratch_bytes = access.scratch;
         let inner = PathBuf::from(&layout.temporary);
         let outer = self.view.as_ref().map_or(inner.clone(), |view| view.inside(&inner));
-        self.temporary = access.project.is_none().then_some(Temporary { outer, inner });
+        self.warm.temporary = access.project.is_none().then_some(Temporary { outer, inner });
         self.order(&Order::Prepare { work: layout.work.clone(), mirror: access.mirror.clone() })?;
         if self.confined {
             let tasks = match self.enforced.hard_process_limit {
@@ -275,81 +261,42 @@ impl Jail {
         }
     }
 
-    /// A script's first run starts cold, so that a single run never pays for an interpreter.
     fn fork_warm(
         &mut self,
         job: &Job,
         env: &[&CStr],
         streams: &[OwnedFd; 3],
     ) -> Result<Option<Pid>> {
-        let start = Start::of(job).filter(|_| self.may_start_warm);
-        let is_repeated = self.last_start.as_ref().map(|(last, _)| last) == start.as_ref();
-        if !is_repeated || self.interpreter.as_ref().is_some_and(Interpreter::is_worn) {
-            self.end_interpreter();
-        }
-        if !is_repeated {
-            self.last_start = start.map(|start| (start, false));
+        if !self.warm.takes(job) {
             return Ok(None);
         }
-        let (Some((start, false)), Some(temporary)) = (&self.last_start, &self.temporary) else {
-            return Ok(None);
-        };
-        if self.interpreter.is_none() {
-            let ruleset = self.child_setup.ruleset.as_ref().map(OwnedFd::try_clone).transpose()?;
-            let spawn = |argv: &[CString], env: &[&CStr], fds: &[OwnedFd]| {
-                spawn::spawn(&mut self.trampoline, &self.child_setup, job, argv, env, fds, None)
-                    .ok()?
-                    .ok()
-            };
-            let started = Interpreter::start(start, env, temporary, ruleset, spawn);
-            self.interpreter = started.unwrap_or(None);
-            self.seen_at_start.clear();
-            match self.report(job)? {
-                None if self.records => self.end_interpreter(),
-                seen => self.seen_at_start = seen.unwrap_or_default(),
+        if self.warm.interpreter.is_none() {
+            let Self { trampoline, child_setup, warm, .. } = self;
+            let ruleset = child_setup.ruleset.as_ref().map(OwnedFd::try_clone).transpose()?;
+            warm.start(env, ruleset, |argv, env, fds| {
+                spawn::spawn(trampoline, child_setup, job, argv, env, fds, None).ok()?.ok()
+            });
+            match (self.report(job)?, &mut self.warm.interpreter) {
+                (Some(seen), Some(interpreter)) => interpreter.seen_at_start = seen,
+                (None, _) if self.records => self.warm.end(),
+                _ => {}
             }
         }
         self.order(&Order::Begin)?;
-        let leader = self.interpreter.as_mut().and_then(|it| it.fork(job, streams));
+        let leader = self.warm.fork(job, streams);
         if leader.is_none() {
-            self.end_interpreter();
             self.order(&Order::Forget)?;
-            self.last_start.iter_mut().for_each(|(_, is_refused)| *is_refused = true);
         }
         Ok(leader)
     }
 
-    fn end_interpreter(&mut self) {
-        self.interpreter.take().into_iter().for_each(Interpreter::end);
-        self.seen_at_start.clear();
-    }
-
-    /// What the current run is charged for the start of the interpreter that it was forked from.
-    pub fn start_up(&self) -> Duration {
-        self.interpreter.as_ref().map(|it| it.start_up).unwrap_or_default()
-    }
-
-    /// Becomes readable when a run that was forked from an interpreter has ended.
-    pub fn warm_fd(&self) -> Option<BorrowedFd<'_>> {
-        self.interpreter.as_ref().map(AsFd::as_fd)
-    }
-
-    pub fn warm_end(&self) -> Option<Ended> {
-        self.interpreter.as_ref()?.ended()
-    }
-
-    /// Notes that a child has been reaped, and returns whether it was one of the program's.
-    pub fn was_in_run(&mut self, child: i32) -> bool {
-        self.interpreter.take_if(|it| it.pid.as_raw_pid() == child).is_none()
-    }
-
     /// Whether the interpreter is the only child that is left.
     pub fn is_idle_and_warm(&mut self) -> io::Result<bool> {
-        Ok(self.interpreter.is_some() && self.processes()?.is_empty())
+        Ok(self.warm.pid().is_some() && self.processes()?.is_empty())
     }
 
     fn processes(&mut self) -> io::Result<Vec<Status>> {
-        let own = [self.trampoline.spawner(), self.interpreter.as_ref().map(|it| it.pid)];
+        let own = [self.trampoline.spawner(), self.warm.pid()];
         let mut processes = self.tree.descendants()?;
         processes.retain(|process| !own.contains(&Pid::from_raw(process.pid)));
         Ok(processes)
@@ -367,7 +314,7 @@ impl Jail {
 
     pub fn sample(&mut self, _leader: Pid, known_peak: u64) -> Result<Sample> {
         let processes = self.processes()?;
-        let helpers = [self.broker, self.interpreter.as_ref().map(|it| it.pid)];
+        let helpers = [self.broker, self.warm.pid()];
         let file_bytes = self.file_bytes(&processes).filter(|&bytes| bytes <= self.scratch_bytes);
         let written = file_bytes.unwrap_or(0).saturating_sub(self.preloaded_bytes);
         let tasks: u64 = processes.iter().map(|process| process.threads).sum();
@@ -409,7 +356,7 @@ impl Jail {
     /// A signal fails only where its target has ended already.
     pub fn kill_all(&mut self, leader: Pid) {
         self.trampoline.end_spawner();
-        self.interpreter.iter_mut().for_each(Interpreter::kill);
+        self.warm.interpreter.iter_mut().for_each(|it| it.kill());
         if self.view.is_some() && process::getpid().is_init() {
             // SAFETY: `kill` takes only numbers. From the first process of a PID namespace, -1
             // means every other process in that namespace.

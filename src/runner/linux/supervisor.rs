@@ -102,7 +102,7 @@ impl Supervisor {
         let trampoline = Trampoline::new(allow_spawner)?;
         let mut jail = Jail::new(self.home.clone(), view, trampoline);
         jail.child_setup.cores = self.pinned.as_ref().map(Pinned::former_mask);
-        jail.may_start_warm = allow_spawner;
+        jail.warm.is_allowed = allow_spawner;
         jail.enforced.hard_process_limit = hard_process_limit;
         jail.confined = self.confinement != Confinement::None;
         let has_broker = jail.confined && self.confine(&mut jail, &supervisor)?;

@@ -20,6 +20,7 @@ use rustix::io::retry_on_intr;
 use rustix::net::{self, AddressFamily, RecvFlags, SendFlags, SocketFlags, SocketType};
 use rustix::process::{self, Pid, Signal, WaitOptions};
 
+use crate::base::store::Input;
 use crate::base::units::KIB;
 use crate::runner::channel::wait_for;
 use crate::runner::protocol::Job;
@@ -36,9 +37,100 @@ const MOST_RUNS: usize = 250;
 /// An interpreter that takes longer to start is given up, and runs start cold.
 const PATIENCE: Duration = Duration::from_secs(10);
 
+/// A launcher's interpreter, and what decides whether the next run is forked from one.
+#[derive(Default)]
+pub struct Warm {
+    /// Whether a run can be kept from signalling the interpreter that it was forked from.
+    pub(super) is_allowed: bool,
+    /// There is none in a view of the project, which is mounted anew for each run.
+    pub(super) temporary: Option<Temporary>,
+    /// While there is one, the current run was forked from it.
+    pub(super) interpreter: Option<Interpreter>,
+    /// How the last run started, if it was a Python script's.
+    last: Option<Start>,
+    /// Whether no interpreter can serve that start.
+    is_refused: bool,
+}
+
+impl Warm {
+    /// A script's first run starts cold, so that a single run never pays for an interpreter.
+    pub(super) fn takes(&mut self, job: &Job) -> bool {
+        let start = Start::of(job).filter(|_| self.is_allowed && self.temporary.is_some());
+        if start.is_none() || start != self.last {
+            self.reset();
+            self.last = start;
+            return false;
+        }
+        if self.interpreter.as_ref().is_some_and(|it| it.runs >= MOST_RUNS) {
+            self.end();
+        }
+        !self.is_refused
+    }
+
+    /// `spawn` starts a process with these words, variables and descriptors.
+    pub(super) fn start(
+        &mut self,
+        env: &[&CStr],
+        ruleset: Option<OwnedFd>,
+        spawn: impl FnOnce(&[CString], &[&CStr], &[OwnedFd]) -> Option<Pid>,
+    ) {
+        if let (Some(start), Some(temporary)) = (&self.last, &self.temporary) {
+            self.interpreter =
+                Interpreter::start(start, env, temporary, ruleset, spawn).unwrap_or(None);
+        }
+    }
+
+    /// Returns the process of a new run. Without one, this run and those like it start cold.
+    pub(super) fn fork(&mut self, job: &Job, streams: &[OwnedFd; 3]) -> Option<Pid> {
+        let leader = self.interpreter.as_mut().and_then(|it| it.fork(job, streams));
+        if leader.is_none() {
+            self.end();
+            self.is_refused = true;
+        }
+        leader
+    }
+
+    pub(super) fn end(&mut self) {
+        self.interpreter.take().into_iter().for_each(Interpreter::end);
+    }
+
+    pub(super) fn reset(&mut self) {
+        self.end();
+        (self.last, self.is_refused) = (None, false);
+    }
+
+    pub(super) fn pid(&self) -> Option<Pid> {
+        self.interpreter.as_ref().map(|it| it.pid)
+    }
+
+    /// What the current run is charged for the start of the interpreter that it was forked from.
+    pub fn start_up(&self) -> Duration {
+        self.interpreter.as_ref().map(|it| it.start_up).unwrap_or_default()
+    }
+
+    /// Becomes readable when a run that was forked from an interpreter has ended.
+    pub fn fd(&self) -> Option<BorrowedFd<'_>> {
+        self.interpreter.as_ref().map(|it| it.socket.as_fd())
+    }
+
+    /// How such a run has ended, if it has. Its process is the interpreter's child and not the launcher's.
+    pub fn ended(&self) -> Option<Ended> {
+        let interpreter = self.interpreter.as_ref()?;
+        let [status, microseconds, kib] = interpreter.receive(Duration::ZERO)?;
+        let (cpu, peak_memory) =
+            (Duration::from_micros(microseconds), interpreter.resident.max(kib * KIB));
+        Some(Ended { status: status as i32, cpu, peak_memory })
+    }
+
+    /// Notes that a child has been reaped, and returns whether it was the interpreter.
+    pub fn has_lost(&mut self, child: i32) -> bool {
+        self.interpreter.take_if(|it| it.pid.as_raw_pid() == child).is_some()
+    }
+}
+
 /// All that must be equal for two runs to be forked from one interpreter.
 #[derive(PartialEq, Eq)]
-pub struct Start {
+struct Start {
     words: Vec<CString>,
     env: Vec<CString>,
     limits: (Duration, u64),
@@ -46,7 +138,7 @@ pub struct Start {
 }
 
 impl Start {
-    pub fn of(job: &Job) -> Option<Self> {
+    fn of(job: &Job) -> Option<Self> {
         let words = job.argv.get(..=job.warm_args.filter(|_| job.probe.is_none())?)?;
         Some(Self {
             words: [&job.program, &job.folder].into_iter().chain(words).cloned().collect(),
@@ -70,9 +162,11 @@ pub struct Temporary {
 }
 
 pub struct Interpreter {
-    pub pid: Pid,
+    pid: Pid,
+    /// What it looked up as it started, which counts for each of its runs.
+    pub seen_at_start: Vec<Input>,
     /// What it took to start, which each run is charged.
-    pub start_up: Duration,
+    start_up: Duration,
     /// Its resident bytes. A fork maps the code that it shares only once it runs that.
     resident: u64,
     socket: OwnedFd,
@@ -81,9 +175,9 @@ pub struct Interpreter {
 }
 
 impl Interpreter {
-    /// `spawn` starts a process with these words, variables and descriptors. There is no interpreter
-    /// where that cannot serve, or where starting it prints something that each run should print.
-    pub fn start(
+    /// There is no interpreter where the process cannot serve, or where starting it prints something
+    /// that each run should print.
+    fn start(
         start: &Start,
         env: &[&CStr],
         temporary: &Temporary,
@@ -115,7 +209,15 @@ impl Interpreter {
             drop(fds);
 
             let (own_words, start_up) = (start.argv().len(), Duration::ZERO);
-            let new = Self { pid, start_up, resident: 0, socket, own_words, runs: 0 };
+            let new = Self {
+                pid,
+                seen_at_start: Vec::new(),
+                start_up,
+                resident: 0,
+                socket,
+                own_words,
+                runs: 0,
+            };
             match (new.receive(PATIENCE), rustix::io::ioctl_fionread(&printed)) {
                 (Some([microseconds, kib]), Ok(0)) => {
                     let start_up = Duration::from_micros(microseconds);
@@ -131,12 +233,7 @@ impl Interpreter {
         started
     }
 
-    pub fn is_worn(&self) -> bool {
-        self.runs >= MOST_RUNS
-    }
-
-    /// Returns the process of a new run.
-    pub fn fork(&mut self, job: &Job, streams: &[OwnedFd; 3]) -> Option<Pid> {
+    fn fork(&mut self, job: &Job, streams: &[OwnedFd; 3]) -> Option<Pid> {
         self.runs += 1;
         let mut request = b"run".to_vec();
         for argument in &job.argv[self.own_words..] {
@@ -156,14 +253,6 @@ impl Interpreter {
         Pid::from_raw(pid as i32)
     }
 
-    /// How the run has ended, if it has. Its process is the interpreter's child and not the launcher's.
-    pub fn ended(&self) -> Option<Ended> {
-        let [status, microseconds, kib] = self.receive(Duration::ZERO)?;
-        let (cpu, peak_memory) =
-            (Duration::from_micros(microseconds), self.resident.max(kib * KIB));
-        Some(Ended { status: status as i32, cpu, peak_memory })
-    }
-
     /// Signals the interpreter, and any process of a run that is still in its group.
     pub fn kill(&mut self) {
         self.runs = MOST_RUNS;
@@ -171,7 +260,7 @@ impl Interpreter {
     }
 
     /// Nothing else may have reaped it.
-    pub fn end(mut self) {
+    fn end(mut self) {
         self.kill();
         let _ = retry_on_intr(|| process::waitpid(Some(self.pid), WaitOptions::empty()));
     }
@@ -193,13 +282,6 @@ impl Interpreter {
                 Err(_) => return None,
             }
         }
-    }
-}
-
-impl AsFd for Interpreter {
-    /// It becomes readable when a run has ended.
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.socket.as_fd()
     }
 }
 
