@@ -167,27 +167,12 @@ pub struct Bounds {
     pub wall: Duration,
     pub memory: u64,
     pub output: u64,
-    /// Whether the peak memory matters below the limit too. To measure a tree of processes exactly
-    /// slows it by a tenth while it grows.
-    pub needs_peak: bool,
-}
-
-impl Bounds {
-    pub fn of_build(limits: &Limits) -> Self {
-        Self { needs_peak: false, ..limits.into() }
-    }
 }
 
 impl From<&Limits> for Bounds {
     fn from(limits: &Limits) -> Self {
         let wall = limits.time * 2 + Duration::from_secs(1);
-        Self {
-            cpu: limits.time,
-            wall,
-            memory: limits.memory,
-            output: limits.output,
-            needs_peak: true,
-        }
+        Self { cpu: limits.time, wall, memory: limits.memory, output: limits.output }
     }
 }
 

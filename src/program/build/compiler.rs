@@ -34,7 +34,7 @@ use crate::program::source::reader::Reach;
 use crate::program::source::tree::{self, File};
 use crate::program::toolchain::{self, Tool};
 use crate::program::{runnable, template};
-use crate::runner::{Access, Bounds, Cell, Command, Exit, Outcome, Request, Runner, Stop};
+use crate::runner::{Access, Cell, Command, Exit, Outcome, Request, Runner, Stop};
 
 const MEMORY: u64 = 2 * GIB;
 const SCRATCH: u64 = 512 * MIB;
@@ -104,7 +104,7 @@ impl Compiler<'_> {
 
     /// The cell gets each command in turn.
     fn prepare(&self) -> Result<Cell<'_>> {
-        let (command, bounds) = (Command::default(), Bounds::of_build(&self.limits()));
+        let (command, bounds) = (Command::default(), (&self.limits()).into());
         let mut cell =
             self.runner.cell(Request { command, bounds, access: self.access().into() })?;
         // The compiler may run as another user.

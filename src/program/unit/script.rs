@@ -20,7 +20,7 @@ use crate::program::build::project::Project;
 use crate::program::executable::is_executable;
 use crate::program::runnable::BuildFailure;
 use crate::program::source::tree::{File, Tree};
-use crate::runner::{Access, Bounds, Command, Exit, Request};
+use crate::runner::{Access, Command, Exit, Request};
 
 const LIMITS: Limits = Limits { time: Duration::from_secs(60), memory: 2 * GIB, output: 16 * MIB };
 /// A build that all submissions share may compile a framework or a project's dependencies.
@@ -70,6 +70,7 @@ impl Builder<'_> {
             program: SHELL.into(),
             args: vec!["-c".into(), script.clone()],
             env: shell.env.clone().into_iter().collect(),
+            is_build: true,
             ..Command::default()
         };
         let time = if step.is_shared { SHARED_TIME } else { LIMITS.time };
@@ -77,7 +78,7 @@ impl Builder<'_> {
         let build = || -> Result<Result<Folder, Refusal>> {
             let mut cell = self.runner.cell(Request {
                 command: command.clone(),
-                bounds: Bounds::of_build(&limits),
+                bounds: (&limits).into(),
                 access: access.clone().into(),
             })?;
             files::write(files, cell.preload()).context("cannot copy the tests to build them")?;

@@ -76,8 +76,7 @@ mod tests {
     use super::*;
 
     const SECOND: Duration = Duration::from_secs(1);
-    const BOUNDS: Bounds =
-        Bounds { cpu: SECOND, wall: SECOND, memory: 1, output: 1, needs_peak: true };
+    const BOUNDS: Bounds = Bounds { cpu: SECOND, wall: SECOND, memory: 1, output: 1 };
 
     /// Whether the run has passed a bound, and whether it is starved, after `count` like samples.
     fn after(count: u32, gap: Duration, activity: Activity, excused: bool) -> (Option<Stop>, bool) {

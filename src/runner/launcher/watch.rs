@@ -174,8 +174,9 @@ impl Watch<'_> {
     fn sample(&mut self, wall: Duration) -> Result<Sample> {
         // A pipe may fill or be drained while the processes are read, so it is tested twice.
         let was_excused = self.job.in_dialogue || self.waits_for_minos()?;
-        let bounds = self.job.bounds;
-        let known_peak = if bounds.needs_peak { self.meter.peak_memory } else { bounds.memory };
+        // To measure several processes exactly is slow, and a build needs that only at its limit.
+        let known_peak =
+            if self.job.is_build { self.job.bounds.memory } else { self.meter.peak_memory };
         let sample = self.jail.sample(self.leader, known_peak)?;
         let excused = was_excused || self.waits_for_minos()?;
         self.meter.record(&sample, wall, self.reaped.cpu, excused);
