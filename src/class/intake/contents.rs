@@ -168,7 +168,7 @@ fn keep_last_copies(
     }
     // A file that another imports under its number, as `#include "part-1.h"` does, is no copy.
     let imports = |(path, file): (&String, &Upload)| {
-        program::pattern::imported(path, &String::from_utf8_lossy(&file.bytes))
+        program::imported(path, &String::from_utf8_lossy(&file.bytes))
     };
     let imported = LazyCell::new(|| BTreeSet::from_iter(contents.files.iter().flat_map(imports)));
     copies.retain(|original, copies| {

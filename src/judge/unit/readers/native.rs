@@ -7,13 +7,13 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
-use super::xml::{self, MOST_TESTS, attribute, below};
-use super::{Reader, Said};
 use crate::base::text::paths::stem_of;
+use crate::base::text::pattern::regex;
 use crate::judge::unit::pass::{Ending, Pass};
-use crate::program::pattern::regex;
 use crate::program::unit::Test;
 use crate::result::Verdict;
+use super::{Reader, Said};
+use super::xml::{MOST_TESTS, attribute, below, self};
 
 /// Go's subtests are followed to this depth.
 const DEEPEST_SUBTEST: usize = 32;
@@ -194,7 +194,7 @@ fn go(Run { target, output, listed, .. }: &Run) -> Results {
             |it: &(&str, &str)| name.contains('/') && above(it.1).next() == above(name).next();
         let place = absent.iter().position(is_sibling).filter(|_| !known.contains(name));
         let name = place.map_or(name, |at| absent.remove(at).1);
-        let parts = name.split('/').map(|part| format!("^{}$", regex_lite::escape(part)));
+        let parts = name.split('/').map(|part| format!("^{}$", regex::escape(part)));
         let label = format!("{}::{}", target.trim_matches(['.', '/']), name.replace('/', "::"));
         let file = if target.ends_with(".go") { target } else { "" };
         let selector = Vec::from_iter(parts).join("/");
