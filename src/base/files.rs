@@ -102,7 +102,7 @@ impl AtomicFile {
     /// The folder of `path` must exist.
     pub fn create(path: &Path) -> Result<Self> {
         // Write through a link rather than replace it, and keep an existing file's mode.
-        let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let path = real(path);
         let existing = fs::metadata(&path).ok();
         ensure!(
             existing.as_ref().is_none_or(fs::Metadata::is_file),
@@ -206,7 +206,7 @@ fn remove_abandoned(folder: &Path) {
     static SWEPT: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
     // Held throughout, since some network file systems do not lock one thread against another.
     let mut swept = sync::lock(&SWEPT);
-    if !swept.insert(fs::canonicalize(folder).unwrap_or_else(|_| folder.to_owned())) {
+    if !swept.insert(real(folder)) {
         return;
     }
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
@@ -237,4 +237,16 @@ pub fn why_unwritten(error: &io::Error) -> String {
         io::ErrorKind::QuotaExceeded => "your disk quota is used up; free some space".to_owned(),
         kind => kind.to_string(),
     }
+}
+
+/// The real path, or the path as it is if it leads nowhere.
+pub fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+/// Those of the `paths` that lie in no other, which must come in order.
+pub fn outermost(paths: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
+    let mut paths = Vec::from_iter(paths);
+    paths.dedup_by(|path, last| path.starts_with(last));
+    paths
 }

@@ -74,17 +74,9 @@ impl<'a> Rival<'a> {
     pub fn new(judge: &'a Judge<'a>, text: &'a str, judged: &Source) -> Result<Self> {
         let source = source(text, judged, judge.problem)?;
         let replaces = Some(text).filter(|_| judge.problem.command.as_ref() == Some(judged));
-        match judge.build(&source)? {
-            Built::Ready(program) => {
-                Ok(Self { judge, program: program.into(), replaces, pairs: Mutex::default() })
-            }
-            Built::Failed(failure) => bail!(
-                "cannot build {}, which --against names: {}\n{}",
-                source.name(),
-                failure.reason,
-                failure.output.trim_end()
-            ),
-        }
+        let name = format!("{}, which --against names", source.name());
+        let program = judge.build(&source)?.ready(&name)?.into();
+        Ok(Self { judge, program, replaces, pairs: Mutex::default() })
     }
 
     /// The other build takes the tool's place in a case's own `command` too.

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use super::RunCase;
 use crate::base::files;
 use crate::base::sync::lock;
-use crate::base::text::Cleaned;
+use crate::base::text::{Cleaned, cleaned};
 use crate::compare::{self, Mode, Rules};
 use crate::judge::{Data, Judge, Trial};
 use crate::problem::{Action, Case, Channel, Checker, Problem, SplitFile};
@@ -187,10 +187,10 @@ impl<'a> Blesser<'a> {
         if !file.is_editable() {
             return refuse("its file is UTF-16; save it as UTF-8");
         }
-        let mut text = Vec::new();
-        Cleaned::new(new).read_to_end(&mut text)?;
         let mut why = "it would change how `cases.split` divides its file";
-        for form in file.forms(index, &text).into_iter().filter(|form| file.takes(index, form)) {
+        for form in
+            file.forms(index, &cleaned(new)).into_iter().filter(|form| file.takes(index, form))
+        {
             if self.check(trial, answer, Data::Bytes(&form))?.0 == Verdict::Ac {
                 return Ok(Ok(Some(form)));
             }
@@ -215,10 +215,9 @@ impl<'a> Blesser<'a> {
     }
 
     fn write(&self, case: &Case, path: &Path, new: &[u8]) -> Result<()> {
-        let written = || lock(&self.written);
         let created = !path.exists();
         let (mut diff, mut cut) = (Vec::new(), true);
-        if written().len() < DIFFS_KEPT {
+        if lock(&self.written).len() < DIFFS_KEPT {
             let old = if created { Box::new(io::empty()) } else { old_answer(case, path)? };
             let mode = if case.settings.has_verbatim_answer() { Mode::Exact } else { Mode::Lines };
             (diff, cut) = compare::changes(mode, old, new)
@@ -233,7 +232,7 @@ impl<'a> Blesser<'a> {
             files::shown(path)
         };
         let blessed = Blessed { id: case.id.clone(), file, created, diff, cut };
-        written().entry(case.id.clone()).or_default().push(blessed);
+        lock(&self.written).entry(case.id.clone()).or_default().push(blessed);
         Ok(())
     }
 

@@ -156,10 +156,8 @@ fn shared_mistake(runs: &[Run]) -> Option<Mistake> {
 fn absorb(mut whole: Run, Run { context, judgement }: Run) -> Run {
     let (into, sandbox) = (&mut whole.judgement, judgement.sandbox);
     into.sandbox.level = into.sandbox.level.min(sandbox.level);
-    let missing: Vec<_> =
-        sandbox.missing.into_iter().filter(|name| !into.sandbox.missing.contains(name)).collect();
-    into.sandbox.missing.extend(missing);
-    add_warnings(into, judgement.warnings);
+    add_new(&mut into.sandbox.missing, sandbox.missing);
+    add_new(&mut into.warnings, judgement.warnings);
     if judgement.reason.is_some() && (into.reason.is_none() || judgement.verdict == Verdict::Je) {
         into.verdict = judgement.verdict;
         (into.reason, into.compiler_output) = (judgement.reason, judgement.compiler_output);
@@ -194,14 +192,11 @@ fn rescore(judgement: &mut Judgement, scheme: &Scheme) {
     judgement.max_score = scored.max_score;
     judgement.groups = scored.groups;
     judgement.reason = judgement.reason.take().or(scored.reason);
-    add_warnings(judgement, scored.warnings);
+    add_new(&mut judgement.warnings, scored.warnings);
 }
 
-/// Adds the warnings that are not there yet.
-fn add_warnings(judgement: &mut Judgement, warnings: Vec<String>) {
-    for warning in warnings {
-        if !judgement.warnings.contains(&warning) {
-            judgement.warnings.push(warning);
-        }
-    }
+/// Adds the items that are not there yet.
+fn add_new(all: &mut Vec<String>, mut more: Vec<String>) {
+    more.retain(|item| !all.contains(item));
+    all.extend(more);
 }

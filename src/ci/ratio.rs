@@ -86,8 +86,8 @@ pub fn paired(
         }
     }
     let runs = (rounds[0].len(), rounds.len());
-    let by_cpu = Against::new(other, Clock::Cpu, cpu, runs, limit);
-    let by_wall = Against::new(other, Clock::Wall, wall, runs, limit);
+    let by_cpu = compared(other, Clock::Cpu, cpu, runs, limit);
+    let by_wall = compared(other, Clock::Wall, wall, runs, limit);
     let waits = by_wall.low > by_cpu.high.max(1.0) || by_wall.too_slow && !by_cpu.too_slow;
     Ok(if waits { by_wall } else { by_cpu })
 }
@@ -133,12 +133,24 @@ pub fn against_saved(
             let mean = (0..rounds).map(total).sum::<f64>() / rounds as f64;
             let (low, high) = (if low <= limit { total(0) / BIAS } else { low }, total(rounds - 1));
             let figures = [mean.max(low), low, high * BIAS];
-            return Ok(Against::new(file, clock, figures, (by_case.len(), rounds), Some(limit)));
+            return Ok(compared(file, clock, figures, (by_case.len(), rounds), Some(limit)));
         }
         for (times, time) in by_case.iter_mut().zip(round()?) {
             times.insert(times.partition_point(|&other| other < time), time);
         }
     }
+}
+
+/// The ratio with its interval, and whether that lies above `max_slowdown`.
+fn compared(
+    other: &str,
+    clock: Clock,
+    [ratio, low, high]: [f64; 3],
+    (cases, rounds): (usize, usize),
+    max_slowdown: Option<f64>,
+) -> Against {
+    let (program, too_slow) = (other.to_owned(), max_slowdown.is_some_and(|most| low > most));
+    Against { program, clock, ratio, low, high, cases, rounds, max_slowdown, too_slow }
 }
 
 #[cfg(test)]

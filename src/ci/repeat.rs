@@ -26,37 +26,29 @@ impl Repeater {
 
     /// The first run that failed, or else the first, with the median figures of those like it.
     pub fn step(&self, case: &Case, run: RunCase) -> Result<CaseResult> {
-        let mut outputs = HashSet::new();
+        let (mut outputs, mut verdicts) = (HashSet::new(), HashSet::new());
         let mut run = || {
             interrupt::check()?;
-            let (result, mut output) = run(&Trial::from(case))?;
+            let (mut result, mut output) = run(&Trial::from(case))?;
             // Where a program was stopped, its output ends at a chance place. That of a unit test
             // is not judged.
             if matches!(result.verdict, Verdict::Ac | Verdict::Wa) && case.checks_output() {
-                let mut hasher = Hasher::default();
-                output.copy_to(0, &mut hasher)?;
-                outputs.insert(
-                    hasher
-                        .value(&output.more[..case.more_answers.len().min(output.more.len())])
-                        .digest(),
-                );
+                outputs.insert(output.digest_for(case)?);
+            }
+            // Only the first run with each verdict may be chosen, so the others need no details.
+            if !verdicts.insert(result.verdict) {
+                result.detail = None;
             }
             anyhow::Ok(result)
         };
-        let mut chosen = run()?;
-        let mut samples = vec![Sample::of(&chosen)];
-        for _ in 1..self.runs {
-            let next = run()?;
-            samples.push(Sample::of(&next));
-            if Verdict::of_run([chosen.verdict, next.verdict]) != chosen.verdict {
-                chosen = next;
-            }
-        }
+        let mut samples = (0..self.runs).map(|_| run()).collect::<Result<Vec<_>>>()?;
         if let Some(message) = variation(&samples, outputs.len()) {
             let mut varying = sync::lock(&self.varying);
             varying.insert(case.id.clone(), message);
         }
-        samples.retain(|sample| sample.verdict == chosen.verdict);
+        let verdict = Verdict::of_run(samples.iter().map(|sample| sample.verdict));
+        samples.retain(|sample| sample.verdict == verdict);
+        let mut chosen = samples[0].clone();
         chosen.cpu_ms = median(&samples, |sample| sample.cpu_ms);
         chosen.wall_ms = median(&samples, |sample| sample.wall_ms);
         chosen.memory_kib = median(&samples, |sample| sample.memory_kib as f64) as u64;
@@ -71,20 +63,7 @@ impl Repeater {
     }
 }
 
-struct Sample {
-    verdict: Verdict,
-    cpu_ms: f64,
-    wall_ms: f64,
-    memory_kib: u64,
-}
-
-impl Sample {
-    fn of(&CaseResult { verdict, cpu_ms, wall_ms, memory_kib, .. }: &CaseResult) -> Self {
-        Self { verdict, cpu_ms, wall_ms, memory_kib }
-    }
-}
-
-fn variation(samples: &[Sample], outputs: usize) -> Option<String> {
+fn variation(samples: &[CaseResult], outputs: usize) -> Option<String> {
     let mut verdicts = BTreeMap::new();
     samples.iter().for_each(|sample| *verdicts.entry(sample.verdict).or_insert(0) += 1);
     if verdicts.len() > 1 {
@@ -96,7 +75,7 @@ fn variation(samples: &[Sample], outputs: usize) -> Option<String> {
 }
 
 /// To the thousandth. `samples` is not empty.
-fn median(samples: &[Sample], figure: impl Fn(&Sample) -> f64) -> f64 {
+fn median(samples: &[CaseResult], figure: impl Fn(&CaseResult) -> f64) -> f64 {
     let mut figures: Vec<_> = samples.iter().map(figure).collect();
     figures.sort_by(f64::total_cmp);
     let middle = figures[(figures.len() - 1) / 2].midpoint(figures[figures.len() / 2]);
@@ -109,7 +88,13 @@ mod tests {
 
     #[test]
     fn the_median_ignores_an_outlier() {
-        let sample = |cpu_ms| Sample { verdict: Verdict::Ac, cpu_ms, wall_ms: 0.0, memory_kib: 0 };
+        let sample = |cpu_ms| CaseResult {
+            verdict: Verdict::Ac,
+            cpu_ms,
+            wall_ms: 0.0,
+            memory_kib: 0,
+            ..CaseResult::default()
+        };
         assert_eq!(median(&[900.0, 1.0, 2.0].map(sample), |sample| sample.cpu_ms), 2.0);
         assert_eq!(median(&[900.0, 1.0, 2.0, 3.0].map(sample), |sample| sample.cpu_ms), 2.5);
     }

@@ -13,36 +13,6 @@ use crate::problem::{Case, Content, Problem, Spec, UnmadeFiles};
 use crate::program::{Role, Source};
 use crate::result::{Part, SetShard, Shard};
 
-/// What the shards of one run of `judge` share.
-pub struct Whole<'a> {
-    pub problem: &'a Problem,
-    pub source: &'a Source,
-    pub cases: &'a [Case],
-    pub baseline: Option<&'a Path>,
-    pub against: Option<&'a str>,
-    pub max_slowdown: Option<f64>,
-    pub fail_fast: bool,
-    pub repeat: Option<usize>,
-}
-
-impl Whole<'_> {
-    pub fn part(&self, shard: Shard) -> Result<Part> {
-        let scheme = serde_json::to_value(Scheme::of(self.problem))?;
-        let mut identity = identity::of_problem(self.problem, self.cases)?;
-        let program =
-            |it: &Source| identity::of_program(it, &self.problem.languages, Role::Submission);
-        let other = |text| program(&against::source(text, self.source, self.problem)?);
-        identity.extend(identity::named([
-            ("program", program(self.source)?),
-            ("--against", Digest::of(self.against.map(other).transpose()?)),
-            ("--max-slowdown", Digest::of(self.max_slowdown.map(f64::to_bits))),
-            ("--baseline", Digest::of(self.baseline.map(Digest::of_file).transpose()?)),
-            ("--fail-fast or --repeat", Digest::of((self.fail_fast, self.repeat))),
-        ]));
-        Ok(Part { shard, total: self.cases.len(), fail_fast: self.fail_fast, identity, scheme })
-    }
-}
-
 /// Describes a shard of `verify`. `names` are those of all problems, with the ones that could not be read, and
 /// `flags` is a digest of what the command line adds.
 pub fn of_set(shard: Shard, spec: &Spec, names: &[String], flags: Digest) -> SetShard {

@@ -15,18 +15,22 @@ use crate::result::{Kind, Run, SCHEMA, SET_KIND, Set, SetShard};
 const LARGEST_RESULT: u64 = GIB;
 const CURE: &str = "give a file that `--report json=PATH` wrote";
 
-/// A JSON document of a known schema and any kind.
+/// A JSON document of a known schema and any kind, of which only the outermost fields are parsed.
+#[derive(Deserialize)]
 pub struct Stored {
     /// The file, as the user would type it.
+    #[serde(skip)]
     pub name: String,
-    pub kind: String,
+    #[serde(skip)]
     json: String,
-}
-
-#[derive(Deserialize)]
-struct Envelope {
     schema: u32,
-    kind: String,
+    pub kind: String,
+    /// The name of a set, or of a problem in its set.
+    #[serde(default, rename = "name")]
+    title: String,
+    shard: Option<Box<RawValue>>,
+    #[serde(default)]
+    problems: Vec<Box<RawValue>>,
 }
 
 impl Stored {
@@ -36,45 +40,35 @@ impl Stored {
         ensure!(size <= LARGEST_RESULT, "{name} is larger than the limit of 1 GiB; {CURE}");
         let json = text::read(path, LARGEST_RESULT)?;
         ensure!(!json.trim().is_empty(), "{name} is empty; {CURE}");
-        let Envelope { schema, kind } = parse(&name, &json)?;
-        if schema != SCHEMA {
-            bail!(
-                "{name} has schema {schema}, and this minos reads {SCHEMA}; use the minos that wrote it"
-            );
-        }
-        Ok(Self { name, kind, json })
+        Self::parse(name, json)
+    }
+
+    fn parse(name: String, json: String) -> Result<Self> {
+        let stored @ Self { schema, .. } = parse(&name, &json)?;
+        ensure!(
+            schema == SCHEMA,
+            "{name} has schema {schema}, and this minos reads {SCHEMA}; use the minos that wrote it"
+        );
+        Ok(Self { name, json, ..stored })
     }
 
     /// Reads a document of kind `K` as `T`, which may take only some of its fields.
     pub fn fields<K: Kind, T: DeserializeOwned>(&self) -> Result<T> {
-        let Self { name, kind, json } = self;
+        let Self { name, kind, json, .. } = self;
         ensure!(kind == K::NAME, "{name} holds a {kind} result; give a {} result", K::NAME);
         parse(name, json)
     }
 
     /// The name of a set, and each problem's name and document. A lone result has empty names.
     pub fn members(self) -> Result<(String, Vec<(String, Self)>)> {
-        #[derive(Deserialize)]
-        struct Saved<'a> {
-            name: String,
-            #[serde(borrow)]
-            problems: Vec<&'a RawValue>,
-        }
-        #[derive(Deserialize)]
-        struct Head {
-            name: String,
-            kind: String,
-        }
         if self.kind != SET_KIND {
             return Ok((String::new(), vec![(String::new(), self)]));
         }
-        let Saved { name, problems } = parse(&self.name, &self.json)?;
-        ensure!(!problems.is_empty(), "{} has no problems; {CURE}", self.name);
-        let member = |json: &RawValue| {
-            let Head { name, kind } = parse(&self.name, json.get())?;
-            Ok((name, Self { name: self.name.clone(), kind, json: json.get().to_owned() }))
-        };
-        Ok((name, problems.into_iter().map(member).collect::<Result<_>>()?))
+        ensure!(!self.problems.is_empty(), "{} has no problems; {CURE}", self.name);
+        let members =
+            self.problems.iter().map(|json| Self::parse(self.name.clone(), json.get().into()));
+        let members = members.map(|member| member.map(|it| (it.title.clone(), it)));
+        Ok((self.title.clone(), members.collect::<Result<_>>()?))
     }
 
     pub fn runs(self) -> Result<Set<Run>> {
@@ -85,29 +79,18 @@ impl Stored {
 
     /// Whether it is a result of `verify`: of one problem, of a set, or of a shard.
     pub fn is_verification(&self) -> bool {
-        #[derive(Deserialize)]
-        struct Saved {
-            problems: Vec<Envelope>,
-            shard: Option<SetShard>,
-        }
-        let is_verified = |set: Saved| {
-            set.shard.is_some() || set.problems.iter().any(|it| it.kind == Verification::NAME)
+        let is_verified = |json: &str| {
+            Self::parse(String::new(), json.into()).is_ok_and(|it| it.is_verification())
         };
         self.kind == Verification::NAME
-            || self.kind == SET_KIND && serde_json::from_str(&self.json).is_ok_and(is_verified)
+            || self.kind == SET_KIND
+                && (self.shard.is_some()
+                    || self.problems.first().is_some_and(|it| is_verified(it.get())))
     }
 
     pub fn verifications(self) -> Result<Set<Verification>> {
-        #[derive(Deserialize)]
-        struct Head {
-            #[serde(default)]
-            name: String,
-            shard: Option<SetShard>,
-        }
-        let Head { name, shard } = match self.kind.as_str() {
-            SET_KIND => parse(&self.name, &self.json)?,
-            _ => Head { name: String::new(), shard: None },
-        };
+        let shard = self.shard.as_ref().map(|it| parse::<SetShard>(&self.name, it.get()));
+        let (name, shard) = (self.title.clone(), shard.transpose()?);
         // With more shards than problems, some have none.
         let is_empty = shard.as_ref().is_some_and(|it| it.shard.index > it.problems.len());
         let members = if is_empty { Vec::new() } else { self.members()?.1 };

@@ -9,6 +9,7 @@ use std::io::{BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::intake::Layout;
@@ -51,14 +52,10 @@ pub struct KeptFlags {
 impl KeptFlags {
     /// The file is replaced in one step, so reading it needs no lock.
     pub fn read(root: &Path) -> Result<Self> {
-        let path = root.join(STATE).join(FLAGS);
-        if !path.exists() {
-            return Ok(Self::default());
-        }
-        serde_json::from_slice(&files::read(&path, GIB)?).with_context(|| {
-            let flags = "any --entry, --layout and --encoding";
-            format!("{} is damaged; remove it, and give {flags} again", shown(&path))
-        })
+        read_kept(
+            &root.join(STATE).join(FLAGS),
+            "remove it, and give any --entry, --layout and --encoding again",
+        )
     }
 
     pub fn keep(&self, folder: &OutFolder) -> Result<()> {
@@ -67,6 +64,14 @@ impl KeptFlags {
         }
         files::write_synced(&folder.state().join(FLAGS), serde_json::to_vec(self)?)
     }
+}
+
+/// A file that does not exist holds the default.
+fn read_kept<T: Default + DeserializeOwned>(path: &Path, cure: &str) -> Result<T> {
+    let Some(json) = path.exists().then(|| files::read(path, GIB)).transpose()? else {
+        return Ok(T::default());
+    };
+    serde_json::from_slice(&json).with_context(|| format!("{} is damaged; {cure}", shown(path)))
 }
 
 /// The folder is locked until this is dropped.
@@ -155,12 +160,7 @@ impl OutFolder {
 
     /// Returns the last run's adjustments. They are a person's work, so damage is an error.
     pub fn adjustments(&self) -> Result<Adjustments> {
-        let path = self.state().join(ADJUSTMENTS);
-        if !path.exists() {
-            return Ok(Adjustments::new());
-        }
-        serde_json::from_slice(&files::read(&path, GIB)?)
-            .with_context(|| format!("{} is damaged; give --adjust again", shown(&path)))
+        read_kept(&self.state().join(ADJUSTMENTS), "give --adjust again")
     }
 
     pub fn keep_adjustments(&self, adjustments: &Adjustments) -> Result<()> {

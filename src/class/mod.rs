@@ -140,15 +140,11 @@ pub fn grade(
         partial: options.partial,
         cases_from: options.scope.cases_from.clone(),
         students,
-        clusters: Vec::new(),
         similar,
-        changes: Vec::new(),
-        roster: None,
         deadlines: options.scope.deadlines.clone(),
-        adjustments: BTreeMap::new(),
         rubrics: rubrics.clone(),
-        markbook: Markbook::default(),
         warnings: warnings.into_iter().collect(),
+        ..Class::default()
     };
     Ok(Graded { class, reused })
 }

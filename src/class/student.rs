@@ -56,8 +56,9 @@ impl Judged {
             match contents.as_ref().map(|it| (submissions.claims.files_for(member, &it.files), it))
             {
                 Ok((Some(files), all)) => grader.grade(&submission.who, files, all.origin.clone()),
-                Ok((None, _)) => grader.not_sent(),
-                Err(error) => grader.refuse(error),
+                Ok((None, _)) => grader.not_run(Verdict::Ns, &intake::not_sent(member)),
+                Err(IntakeError::Refused(reason)) => grader.not_run(Verdict::Ce, reason),
+                Err(IntakeError::Unreadable(reason)) => grader.not_run(Verdict::Je, reason),
             }
         };
         let outcomes = graders.iter().map(outcome).collect::<Result<_>>()?;
@@ -180,24 +181,10 @@ impl<'a> Grader<'a> {
         identity.into_iter().map(|(what, digest)| (what + &place, digest)).collect()
     }
 
-    pub fn refuse(&self, error: &IntakeError) -> Result<Outcome> {
-        let judgement = match error {
-            IntakeError::Refused(reason) => self.not_run(Verdict::Ce, reason)?,
-            IntakeError::Unreadable(reason) => self.not_run(Verdict::Je, reason)?,
-        };
-        Ok(Outcome { judgement, would_pass: Vec::new(), reused: None })
-    }
-
-    /// The outcome of a student who has no file for this problem of a set.
-    pub fn not_sent(&self) -> Result<Outcome> {
-        let judgement = self.not_run(Verdict::Ns, &intake::not_sent(self.task.member))?;
-        Ok(Outcome { judgement, would_pass: Vec::new(), reused: None })
-    }
-
     pub fn source(&self, files: Tree, origin: Origin) -> Source {
         let only = files.keys().next().filter(|_| files.len() == 1);
         let path = only.map_or("submission", String::as_str).to_owned();
-        self.judge.problem.submission(path, None).with_files(files).with_origin(origin)
+        self.judge.problem.submission(path, None).with_files(files, origin)
     }
 
     pub fn grade(&self, who: &Person, files: Tree, origin: Origin) -> Result<Outcome> {
@@ -263,8 +250,9 @@ impl<'a> Grader<'a> {
         Ok(judgement)
     }
 
-    fn not_run(&self, verdict: Verdict, reason: &str) -> Result<Judgement> {
-        self.judge.not_run("", self.cases, verdict, reason)
+    fn not_run(&self, verdict: Verdict, reason: &str) -> Result<Outcome> {
+        let judgement = self.judge.not_run("", self.cases, verdict, reason)?;
+        Ok(Outcome { judgement, would_pass: Vec::new(), reused: None })
     }
 }
 
@@ -320,7 +308,7 @@ pub fn joined(program: String, parts: Vec<(&str, Judgement)>) -> (Judgement, Vec
         cause: all().find_map(|it| it.cause.clone()),
         fix: all().find_map(|it| it.fix.clone()),
         mistake: mistake.map(|(name, evidence)| Mistake { name, evidence }),
-        ..Judgement::impossible(String::new())
+        ..Judgement::default()
     };
     let mut exercises = Vec::new();
     for (name, part) in parts {
@@ -378,8 +366,7 @@ pub fn program_name(files: &Tree) -> String {
 /// Reads at most `most` bytes, the smallest files first, so that padding cannot crowd out the rest.
 pub fn read_source(files: &Tree, languages: &Languages, most: usize) -> Vec<SourceFile> {
     let mut sources: Vec<_> = files.iter().map(|(path, file)| (path, &file.bytes)).collect();
-    sources
-        .retain(|(path, bytes)| languages.is_source(Path::new(path)) || bytes.starts_with(b"#!"));
+    sources.retain(|(path, bytes)| languages.is_source(path) || bytes.starts_with(b"#!"));
     sources.sort_by_key(|(_, bytes)| bytes.len());
     let mut room = most;
     let decode = |(path, bytes): (&String, &Vec<u8>)| {

@@ -11,9 +11,8 @@ use super::Terminal;
 use crate::base::files::shown;
 use crate::base::text::Encoding;
 use crate::base::units::{parse_size, parse_time};
-use crate::problem::{
-    self, CaseSource, CheckerKind, Comparison, Layer, Overrides, Problems, Spec, Unread,
-};
+use crate::compare::Mode;
+use crate::problem::{self, CaseSource, Comparison, Layer, Overrides, Problems, Spec, Unread};
 use crate::runner::{Runner, SandboxMode};
 
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
@@ -45,7 +44,7 @@ pub struct ProblemFlags {
     pub output_file: Option<String>,
     /// How output is compared with the answer [default: lines]
     #[arg(long, value_name = "KIND")]
-    pub checker: Option<CheckerKind>,
+    pub checker: Option<Mode>,
     /// The absolute or relative error allowed in numbers, like 1e-6; implies tokens
     #[arg(long, value_name = "ERROR", value_parser = parse_tolerance)]
     pub tolerance: Option<f64>,

@@ -94,16 +94,8 @@ fn with_progress(
     work: impl FnOnce(&Options) -> Result<Summary>,
 ) -> Result<Summary> {
     let progress = Progress::new(terminal, "cases", 0);
-    let on_case = |total| {
-        progress.set_total(total);
-        progress.advance(1);
-    };
-    work(&Options {
-        check: args.check,
-        reuses_checks: false,
-        jobs: args.run.jobs(),
-        on_case: &on_case,
-    })
+    let on_case = &|total| progress.step_of(total);
+    work(&Options { check: args.check, reuses_checks: false, jobs: args.run.jobs(), on_case })
 }
 
 impl MazeFlags {

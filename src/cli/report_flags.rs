@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::{env, iter};
 
 use anyhow::{Context as _, Result, ensure};
+use clap::ValueEnum;
 
 use super::Terminal;
 use super::terminal::unless_closed;
@@ -42,11 +43,10 @@ pub struct Target {
 impl Target {
     pub fn parse(text: &str) -> Result<Self, String> {
         let (name, path) = text.split_once('=').unwrap_or((text, "-"));
-        let format = (Format::ALL.into_iter())
-            .find(|format| format.to_string().eq_ignore_ascii_case(name))
-            .ok_or_else(|| {
-                format!("write FORMAT or FORMAT=PATH, with one of {}", list(Format::ALL))
-            })?;
+        let format = Format::from_str(name, true).map_err(|_| {
+            let all = Vec::from_iter(Format::value_variants().iter().map(Format::to_string));
+            format!("write FORMAT or FORMAT=PATH, with one of {}", all.join(", "))
+        })?;
         match path {
             "" => Err("give a path after `=`, or leave `=` out for standard output".to_owned()),
             "-" | "/dev/stdout" => Ok(Self { format, path: None }),
@@ -63,16 +63,20 @@ impl Target {
     }
 
     pub fn send<T: Report>(&self, result: &T) -> Result<()> {
+        let render = |out: &mut dyn Write| {
+            result.write(self.format, out)?;
+            anyhow::Ok(out.flush()?)
+        };
         match &self.path {
-            None => render(result, self.format, &mut BufWriter::new(UntilClosed)),
+            None => render(&mut BufWriter::new(UntilClosed)),
             Some(path) if is_stream(path) => {
                 let cannot_write = || format!("cannot write {}", path.display());
                 let stream = File::options().append(true).open(path).with_context(cannot_write)?;
-                render(result, self.format, &mut BufWriter::new(stream)).with_context(cannot_write)
+                render(&mut BufWriter::new(stream)).with_context(cannot_write)
             }
             Some(path) => {
                 let mut file = AtomicFile::create(path)?;
-                render(result, self.format, &mut file)?;
+                render(&mut file)?;
                 file.commit()
             }
         }
@@ -82,15 +86,10 @@ impl Target {
 impl ReportFlags {
     /// Fails on a format that `T` lacks or a path that cannot be written. Call it before the work.
     pub fn check<T: Report>(&self) -> Result<()> {
-        let formats = || iter::once(Format::Json).chain(T::FORMATS.iter().copied());
         let mut places = Vec::new();
         for Target { format, path } in &self.targets {
-            ensure!(
-                formats().any(|known| known == *format),
-                "a {} result has no {format} report; choose from {}",
-                T::NAME,
-                list(formats())
-            );
+            let is_known = T::HAS_ALL_FORMATS || *format == Format::Json;
+            ensure!(is_known, "a {} result has no {format} report; choose from json", T::NAME);
             let place = match path {
                 Some(path) if is_stream(path) => continue,
                 Some(path) => Some(probe(path)?),
@@ -151,7 +150,7 @@ impl ReportFlags {
 
     fn tell_github<T: Report>(&self, terminal: &Terminal, result: &T) -> Result<()> {
         let asked = self.targets.iter().any(|target| target.format == Format::Github);
-        if !T::FORMATS.contains(&Format::Github) || !(asked || github::is_here()) {
+        if !T::HAS_ALL_FORMATS || !(asked || github::is_here()) {
             return Ok(());
         }
         if !asked && self.takes_stdout() {
@@ -167,10 +166,6 @@ impl ReportFlags {
         }
         Ok(())
     }
-}
-
-fn list(formats: impl IntoIterator<Item = Format>) -> String {
-    formats.into_iter().map(|format| format.to_string()).collect::<Vec<_>>().join(", ")
 }
 
 /// A pipe, device or open descriptor, which is written in place.
@@ -189,14 +184,6 @@ fn probe(path: &Path) -> Result<PathBuf> {
     drop(AtomicFile::create(path)?);
     let in_real_folder = |_| fs::canonicalize(path.with_file_name(".")).map(|real| real.join(name));
     Ok(fs::canonicalize(path).or_else(in_real_folder)?)
-}
-
-fn render<T: Report>(result: &T, format: Format, out: &mut dyn Write) -> Result<()> {
-    match format {
-        Format::Json => json::write(result, out)?,
-        _ => result.write(format, out)?,
-    }
-    Ok(out.flush()?)
 }
 
 fn append_summary<T: Report>(result: &T, path: &Path) -> Result<()> {

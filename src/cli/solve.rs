@@ -1,6 +1,7 @@
 //! `minos solve`.
 
 use std::io::{self, BufRead, IsTerminal, Write};
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, SyncSender};
 
@@ -51,7 +52,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     let mut solver = Solver { terminal, draw: args.draw, solved: 0, warnings: 0, held: Vec::new() };
     let paths = if args.files.is_empty() { vec![PathBuf::from("-")] } else { args.files };
     for path in &paths {
-        if solver.solve_file(path)? == Audience::Gone {
+        if solver.solve_file(path)?.is_break() {
             break;
         }
     }
@@ -92,12 +93,6 @@ fn read(
     }
 }
 
-#[derive(PartialEq, Eq)]
-enum Audience {
-    Reading,
-    Gone,
-}
-
 struct Solver<'a> {
     terminal: &'a Terminal,
     draw: bool,
@@ -109,7 +104,7 @@ struct Solver<'a> {
 }
 
 impl Solver<'_> {
-    fn solve_file(&mut self, path: &Path) -> Result<Audience> {
+    fn solve_file(&mut self, path: &Path) -> Result<ControlFlow<()>> {
         if path != Path::new("-") {
             return self.solve(
                 &mut Cleaned::new(files::open(path)?),
@@ -126,22 +121,22 @@ impl Solver<'_> {
     }
 
     /// Reading and searching take about as long as each other, so each gets a thread.
-    fn solve(&mut self, source: &mut dyn BufRead, name: &str, pace: Pace) -> Result<Audience> {
+    fn solve(&mut self, source: &mut dyn BufRead, name: &str, pace: Pace) -> Result<ControlFlow<()>> {
         let (sender, batches) = mpsc::sync_channel::<Vec<Maze>>(BATCHES_QUEUED);
         self.solved = 0;
         let answer_all = || {
             for batch in batches {
                 batch.iter().for_each(|maze| self.answer(maze, name));
-                if self.held.len() > pace.most_held && self.release()? == Audience::Gone {
-                    return Ok(Audience::Gone);
+                if self.held.len() > pace.most_held && self.release()?.is_break() {
+                    return Ok(ControlFlow::Break(()));
                 }
             }
-            Ok(Audience::Reading)
+            Ok(ControlFlow::Continue(()))
         };
         let read_all = move || read(source, pace, &sender, name);
-        let ((), audience) = parallel::join(read_all, answer_all)?;
-        if audience == Audience::Gone {
-            return Ok(audience);
+        let ((), flow) = parallel::join(read_all, answer_all)?;
+        if flow.is_break() {
+            return Ok(flow);
         }
         if self.solved == 0 {
             self.terminal.warn(&format!("{name} holds no maze"));
@@ -174,14 +169,15 @@ impl Solver<'_> {
         }
     }
 
-    fn release(&mut self) -> Result<Audience> {
+    /// Prints what is held, and breaks off if nobody reads it any more.
+    fn release(&mut self) -> Result<ControlFlow<()>> {
         let written = if self.draw {
             anstream::stdout().write_all(&self.held)
         } else {
             io::stdout().write_all(&self.held)
         };
         self.held.clear();
-        let audience = if written.is_ok() { Audience::Reading } else { Audience::Gone };
-        unless_closed(written).map(|()| audience)
+        let flow = if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
+        unless_closed(written).map(|()| flow)
     }
 }

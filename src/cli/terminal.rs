@@ -118,18 +118,14 @@ impl Progress {
         self.bar.finish_and_clear();
     }
 
-    pub fn set_total(&self, total: usize) {
+    /// Advances by one, for work whose `total` is known only once it has begun.
+    pub fn step_of(&self, total: usize) {
         self.bar.set_length(total as u64);
+        self.advance(1);
     }
 
     /// Sets the plain text after the count.
     pub fn set_message(&self, message: &str) {
         self.bar.set_message(crate::base::text::inert_block(message));
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.bar.finish_and_clear();
     }
 }

@@ -49,29 +49,29 @@ pub struct Args {
     /// Also judge small changes to these right solutions, and search for inputs that the data
     /// lacks [default: the reference]
     #[arg(long, value_name = "PROGRAM", num_args = 0.., conflicts_with_all = ["include", "exclude"])]
-    pub(super) mutate: Option<Vec<PathBuf>>,
+    mutate: Option<Vec<PathBuf>>,
     /// Add the fewest cases that close the holes that --mutate finds
     #[arg(long, requires = "mutate")]
-    pub(super) save: bool,
+    save: bool,
     /// The seed of the search that --mutate makes [default: from judge.toml, else drawn]
     #[arg(long, value_name = "S")]
-    pub(super) seed: Option<u64>,
+    seed: Option<u64>,
     /// Run everything again, also where nothing changed
     #[arg(long)]
-    pub(super) force: bool,
+    force: bool,
     /// Check only every Nth problem of a set, from the Kth, for `minos report` to merge
     #[arg(long, value_name = "K/N", conflicts_with_all = ["include", "exclude", "save"])]
-    pub(super) shard: Option<Shard>,
+    shard: Option<Shard>,
     #[command(flatten)]
-    pub(super) filter: Filter,
+    filter: Filter,
     #[command(flatten)]
-    pub(super) programs: OverrideFlags,
+    programs: OverrideFlags,
     #[command(flatten)]
-    pub(super) report: ReportFlags,
+    report: ReportFlags,
     #[command(flatten)]
-    pub(super) problem: ProblemFlags,
+    problem: ProblemFlags,
     #[command(flatten)]
-    pub(super) run: RunFlags,
+    run: RunFlags,
 }
 
 /// The flags that stand in for the problem's own programs.
@@ -294,7 +294,6 @@ impl Steps<'_> {
             bar.set_message(format!("{} {step}", self.problem).trim_start());
             (step.to_owned(), bar)
         });
-        bar.set_total(total);
-        bar.advance(1);
+        bar.step_of(total);
     }
 }

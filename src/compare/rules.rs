@@ -3,20 +3,27 @@
 
 use std::borrow::Cow;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+/// How an output is compared with its answer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "CheckerKind"))]
+#[serde(rename_all = "lowercase")]
 pub enum Mode {
-    /// Ignores line-end style, spaces at line ends and blank lines at the end.
+    /// Ignore line-end style, spaces at line ends and blank lines at the end
     #[default]
     Lines,
+    /// Compare byte for byte
     Exact,
+    /// Ignore the amount and kind of white space
     Tokens,
-    /// This is `Lines` with wildcards in the answer.
+    /// As lines, where `[..]` in the answer is any text and a line `...` is any lines
     Pattern,
-    /// The answer's lines occur in the output.
+    /// Look for the answer's lines in the output, in order, as whole tokens
     Contains,
+    /// Compare JSON values
     Json,
+    /// Accept any output, with no need for an answer
     Any,
 }
 

@@ -90,13 +90,7 @@ impl<'a> Samples<'a> {
 }
 
 fn plain_rules(case: &Case) -> Option<Rules> {
-    let settings = &case.settings;
-    let Checker::Compare(rules) = settings.checker else { return None };
-    let is_plain = matches!(rules.mode, Mode::Lines | Mode::Exact | Mode::Tokens)
-        && settings.extract.is_none()
-        && settings.interactor.is_none()
-        && case.more_answers.is_empty();
-    is_plain.then_some(rules)
+    case.settings.plain_rules().filter(|_| case.more_answers.is_empty())
 }
 
 fn start(path: &Path, is_verbatim: bool) -> Option<Vec<u8>> {

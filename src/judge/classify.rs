@@ -28,7 +28,7 @@ pub struct Ending {
 }
 
 /// A verdict with its reasons.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Ruling {
     pub verdict: Verdict,
     pub message: String,
@@ -45,19 +45,7 @@ pub struct Ruling {
 
 impl Ruling {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
-        let (diff, unified) = Default::default();
-        Self {
-            verdict,
-            message: message.into(),
-            hint: None,
-            diff,
-            unified,
-            points: None,
-            next_pass: None,
-            team_message: None,
-            found_messages: None,
-            doubt: None,
-        }
+        Self { verdict, message: message.into(), ..Self::default() }
     }
 
     pub fn accepted() -> Self {

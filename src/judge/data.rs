@@ -48,12 +48,11 @@ impl Repairs {
         let repairs = lock(&self.mended);
         let (first, how) = repairs.first_key_value().filter(|_| !self.is_expected)?;
         let first = files::shown(first);
-        Some(match repairs.len() - 1 {
-            0 => format!("{first} has {how}; it was read as plain text with LF line ends"),
-            more => format!(
-                "{first} has {how}; it and {more} more were read as plain text with LF line ends"
-            ),
-        })
+        let which = match repairs.len() - 1 {
+            0 => "it was".to_owned(),
+            more => format!("it and {more} more were"),
+        };
+        Some(format!("{first} has {how}; {which} read as plain text with LF line ends"))
     }
 }
 
@@ -83,11 +82,9 @@ impl BufRead for Mended<'_> {
 impl Drop for Mended<'_> {
     fn drop(&mut self) {
         if let Some(how) = self.reader.repairs() {
-            let mut repairs = lock(&self.repairs.mended);
-            repairs.insert(self.path.to_owned(), how);
+            lock(&self.repairs.mended).insert(self.path.to_owned(), how);
         } else if self.reader.has_nul() {
-            let mut with_nul = lock(&self.repairs.with_nul);
-            with_nul.insert(self.path.to_owned());
+            lock(&self.repairs.with_nul).insert(self.path.to_owned());
         }
     }
 }

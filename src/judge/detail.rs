@@ -110,11 +110,8 @@ impl Judge<'_> {
     }
 
     fn builtin_explanation(&self, trial: &Trial, output: &[u8]) -> Option<Explanation> {
-        let whole = |data| {
-            let bytes = self.opener(trial).head(data, LARGEST_EXPLAINED + 1).ok()?;
-            (bytes.len() as u64 <= LARGEST_EXPLAINED).then_some(bytes)
-        };
-        let (input, answer) = (whole(trial.input)?, whole(trial.answer?)?);
+        let (input, answer) =
+            self.texts(trial, LARGEST_EXPLAINED).filter(|_| trial.answer.is_some())?;
         builtin::explainers().find_map(|explainer| explainer.explain(&input, &answer, output))
     }
 }

@@ -94,8 +94,7 @@ impl Origin<'_> {
             }
             Generator::Format { .. } => format!("case {} from the input format", self.index),
             Generator::Program { source, args } => {
-                let words = std::iter::once(source.name()).chain(self.fill_in(args));
-                words.map(|word| text::shell_word(&word)).collect::<Vec<_>>().join(" ")
+                text::shell_line(&[vec![source.name()], self.fill_in(args)].concat())
             }
         }
     }

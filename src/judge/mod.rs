@@ -36,6 +36,13 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use crate::base::digest::Digest;
+use crate::base::sync::Memo;
+use crate::problem::Problem;
+use crate::program::{Builder, Program, Source};
+use crate::result::Verdict;
+use crate::runner::{Access, Runner};
+
 pub use diagnose::mistake;
 pub use keys::Key;
 pub use output::Output;
@@ -45,13 +52,6 @@ pub use tools::TOOL_LIMITS;
 pub use trial::{Data, Trial};
 #[cfg(fuzzing)]
 pub use unit::{pass::Pass, readers};
-
-use crate::base::digest::Digest;
-use crate::base::sync::Memo;
-use crate::problem::Problem;
-use crate::program::{Builder, Program, Source};
-use crate::result::Verdict;
-use crate::runner::Runner;
 
 /// A verdict, with a hash of the words of the output where it is a wrong one.
 type Behaviour = (Verdict, Option<Digest>);
@@ -83,18 +83,13 @@ impl<'a> Judge<'a> {
     /// `also_hide` is kept from programs as the problem's own secrets are.
     pub fn new(problem: &'a Problem, runner: &'a Runner, also_hide: &[PathBuf]) -> Result<Self> {
         let secrets = secrets::Secrets::of(problem, also_hide);
-        let for_compilers = secrets.access(&[]);
+        let Access { read, hide, .. } = secrets.access(&[]);
         let mut judge = Self {
             problem,
             runner,
-            builder: Builder::new(
-                runner,
-                &problem.languages,
-                for_compilers.read,
-                for_compilers.hide,
-            )
-            .with_root(&problem.root)
-            .with_links(&secrets.links),
+            builder: Builder::new(runner, &problem.languages, read, hide)
+                .with_root(&problem.root)
+                .with_links(&secrets.links),
             secrets,
             tools: Memo::default(),
             digests: Digests::default(),

@@ -2,10 +2,12 @@
 
 use std::io::{self, Read, Seek, Write};
 
+use anyhow::Result;
 use tempfile::SpooledTempFile;
 
 use super::classify;
-use crate::problem::Channel;
+use crate::base::digest::{Digest, Hasher};
+use crate::problem::{Case, Channel};
 use crate::runner::Outcome;
 
 /// How much of an output stays in memory.
@@ -20,6 +22,7 @@ const LONGEST_TRACEBACK: usize = 256 << 10;
 const LONG_REPORT: usize = 10;
 const LINES_BEFORE_A_REPORT: usize = 5;
 
+#[derive(Default)]
 pub struct Output {
     /// The start of the main output: standard output, or the file that is judged in its place.
     pub head: Vec<u8>,
@@ -37,17 +40,14 @@ pub struct Output {
 }
 
 impl Output {
+    /// A digest of all that is checked in `case`.
+    pub fn digest_for(&mut self, case: &Case) -> Result<Digest> {
+        let mut hasher = Hasher::default();
+        self.copy_to(0, &mut hasher)?;
+        Ok(hasher.value(&self.more[..case.more_answers.len().min(self.more.len())]).digest())
+    }
     pub fn new(keep_whole: bool) -> Self {
-        let whole = keep_whole.then(|| SpooledTempFile::new(HEAD));
-        Self {
-            head: Vec::new(),
-            tail: Vec::new(),
-            whole,
-            length: 0,
-            more: Vec::new(),
-            printed: None,
-            interaction: Vec::new(),
-        }
+        Self { whole: keep_whole.then(|| SpooledTempFile::new(HEAD)), ..Self::default() }
     }
 
     /// A reader of `source` that keeps what passes through it.

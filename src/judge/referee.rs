@@ -59,13 +59,8 @@ impl<'a> Judge<'a> {
     }
 
     pub(super) fn checkers(&self, trial: &Trial) -> Result<Vec<BuiltReferee>> {
-        match &trial.settings.checker {
-            Checker::Programs(programs) => programs
-                .iter()
-                .map(|one| self.build_referee(one, trial.settings, "checker"))
-                .collect(),
-            Checker::Compare(_) => Ok(Vec::new()),
-        }
+        let programs = trial.settings.checker.programs().iter();
+        programs.map(|it| self.build_referee(it, trial.settings, "checker")).collect()
     }
 
     /// A cell for a referee, with the case's files in it.

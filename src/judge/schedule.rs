@@ -129,29 +129,9 @@ impl Judge<'_> {
     }
 
     fn scored(&self, results: Vec<CaseResult>) -> Judgement {
-        let scored = Scheme::of(self.problem).score(&results);
-        Judgement {
-            verdict: scored.verdict,
-            score: scored.score,
-            max_score: scored.max_score,
-            sandbox: self.runner.sandbox(),
-            program: String::new(),
-            language: None,
-            reason: scored.reason,
-            entry: None,
-            compiler_output: None,
-            cause: None,
-            mistake: None,
-            fix: None,
-            failing_inputs: Vec::new(),
-            warnings: self
-                .repairs
-                .warnings(results.iter().any(CaseResult::fails))
-                .chain(scored.warnings)
-                .collect(),
-            groups: scored.groups,
-            cases: results,
-        }
+        let mut scored = Scheme::of(self.problem).score(&results);
+        scored.warnings.splice(..0, self.repairs.warnings(results.iter().any(CaseResult::fails)));
+        Judgement { sandbox: self.runner.sandbox(), cases: results, ..scored }
     }
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::units::format_number;
 use crate::problem::{Acceptance, Aggregate, CheckerScores, Part, Problem, folders_of};
-use crate::result::{CaseResult, GroupResult, Points, Verdict};
+use crate::result::{CaseResult, GroupResult, Judgement, Points, Verdict};
 
 const VOID_SCORE: &str = "the package's grader rejects this run, so Kattis would ignore its score";
 
@@ -19,29 +19,19 @@ pub struct Scheme {
     parts: Vec<Part>,
 }
 
-pub struct Scored {
-    pub verdict: Verdict,
-    /// `None` after a judge error.
-    pub score: Option<f64>,
-    pub max_score: f64,
-    pub groups: Vec<GroupResult>,
-    /// Why the scores themselves are a judge error.
-    pub reason: Option<String>,
-    pub warnings: Vec<String>,
-}
-
 impl Scheme {
     pub fn of(problem: &Problem) -> Self {
         Self { parts: problem.scoring.clone() }
     }
 
-    /// Scores results that are in case order. Groups with no result are left out of the maximum.
-    pub fn score(&self, results: &[CaseResult]) -> Scored {
+    /// Returns the verdict, the scores and the groups of results that are in case order.
+    /// Groups with no result are left out of the maximum.
+    pub fn score(&self, results: &[CaseResult]) -> Judgement {
         let counted: Vec<&CaseResult> = results.iter().filter(|result| result.counts()).collect();
         let tally = Tally::of(&self.parts, &counted);
         let only_expected = counted.is_empty() && results.iter().any(|it| it.xfail.is_some());
         let most = if only_expected { 0.0 } else { self.most() };
-        let total = tally.mark_of("").unwrap_or_else(|| Mark::nothing_of(most));
+        let total = tally.mark_of("").unwrap_or(Mark { most, ..Mark::default() });
         let verdict = match verdict_of(counted.iter().map(|result| result.verdict)) {
             _ if tally.fault.is_some() => Verdict::Je,
             _ if only_expected => Verdict::Ac,
@@ -66,13 +56,14 @@ impl Scheme {
         {
             warnings.extend(counted.iter().find(|case| case.fails()).map(|case| uncounted(case)));
         }
-        Scored {
+        Judgement {
             verdict,
             score: (verdict != Verdict::Je).then_some(score),
             max_score,
             groups: group_results(&self.parts, &counted, &tally),
             reason: tally.fault,
             warnings,
+            ..Judgement::default()
         }
     }
 
@@ -131,7 +122,7 @@ const NOISE: f64 = 1e-9;
 const PRINTING: f64 = 1e-5;
 
 /// What a case or a part earned.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Mark {
     score: f64,
     most: f64,
@@ -144,10 +135,6 @@ pub struct Mark {
 }
 
 impl Mark {
-    fn nothing_of(most: f64) -> Self {
-        Self { score: 0.0, most, accepted: false, cases: 0, from_checker: false, open_ended: false }
-    }
-
     fn is_perfect(&self) -> bool {
         self.accepted && !self.open_ended && self.most > 0.0 && self.is_full()
     }

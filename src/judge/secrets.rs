@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use walkdir::WalkDir;
 
+use crate::base::files::{outermost, real};
 use crate::base::store;
 use crate::base::sync::Memo;
 use crate::base::text::paths;
@@ -22,6 +23,7 @@ const NEEDED: [&str; 6] =
     ["/usr/bin", "/usr/lib", "/usr/include", "/usr/share", "/usr/local/bin", "/usr/local/lib"];
 
 /// All paths are real ones. Hiding matters where they lie below something readable.
+#[derive(Default)]
 pub struct Secrets {
     /// Hidden, unless the user allows them or a folder above them.
     private: Vec<PathBuf>,
@@ -75,21 +77,14 @@ impl Secrets {
             cache: store::cache_dir().to_owned(),
             allowed: problem.allow_read.clone(),
             case_files: files.collect(),
-            real_case_files: OnceLock::new(),
             root: real(&problem.root),
             also_hidden: also_hide.iter().map(|path| real(path)).collect(),
-            out_of_view: Memo::default(),
-            in_view: Memo::default(),
             programs: problem
                 .own_programs()
                 .flat_map(|source| problem.files_of(source))
                 .map(|path| real(&path))
                 .collect(),
-            by_program: Memo::default(),
-            links: Vec::new(),
-            mirrored: Vec::new(),
-            withheld: OnceLock::new(),
-            hidden_files: None,
+            ..Self::default()
         };
         for path in secrets.access(&[]).read {
             for start in [problem.root.clone()].into_iter().chain(std::env::current_dir()) {
@@ -144,13 +139,8 @@ impl Secrets {
             let Access { read, hide, scratch, .. } = Access::clone(&self.access_of(program));
             let granted = HashSet::<_>::from_iter(read.iter().map(|path| real(path)));
             let all = self.out_of_view.get(hidden, || self.out_of_view(problem, hidden).into());
-            let mut outermost: Vec<PathBuf> = Vec::new();
-            for path in all.iter().filter(|path| !granted.contains(*path)) {
-                if outermost.last().is_none_or(|last| !path.starts_with(last)) {
-                    outermost.push(path.clone());
-                }
-            }
-            let project = Some(Arc::new(Project::new(self.root.clone(), outermost)));
+            let hidden = outermost(all.iter().filter(|path| !granted.contains(*path)).cloned());
+            let project = Some(Arc::new(Project::new(self.root.clone(), hidden)));
             Arc::new(Access { read, hide, scratch, project, ..Access::default() })
         })
     }
@@ -234,10 +224,6 @@ impl Secrets {
             self.real_case_files.get_or_init(resolve).iter().any(|file| file.starts_with(grant))
         }
     }
-}
-
-fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 /// The path with no link in it but its last name, which need not exist.

@@ -26,17 +26,10 @@ const RESERVED: [&str; 4] = ["case.in", "case.ans", "feedback", "output"];
 impl<'a> Judge<'a> {
     /// Builds a setter's program once. The caller must hold no cell.
     pub fn tool(&self, source: &Source) -> Result<Arc<Program>> {
-        let built =
-            self.tools.get(source.clone(), || match self.builder.build(source, Role::Tool) {
-                Ok(Built::Ready(program)) => Ok(Arc::new(program)),
-                Ok(Built::Failed(failure)) => Err(format!(
-                    "cannot build {}: {}\n{}",
-                    source.name(),
-                    failure.reason,
-                    failure.output
-                )),
-                Err(error) => Err(format!("{error:#}")),
-            });
+        let build = || self.builder.build(source, Role::Tool)?.ready(&source.name());
+        let built = self
+            .tools
+            .get(source.clone(), || build().map(Arc::new).map_err(|it| format!("{it:#}")));
         built.map_err(|why| Error::msg(why.trim_end().to_owned()))
     }
 

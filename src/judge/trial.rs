@@ -134,23 +134,12 @@ impl<'a> Trial<'a> {
             id: self.id.to_owned(),
             group: self.group.to_owned(),
             also_in: self.also_in.to_vec(),
-            skip: None,
-            xfail: None,
             verdict,
-            cpu_ms: 0.0,
-            wall_ms: 0.0,
-            slept_ms: None,
-            memory_kib: 0,
             message,
             time_limit_ms: millis(self.bounds(time_factor).cpu),
             memory_limit_kib: self.settings.limits.memory / KIB,
-            points: None,
-            team_message: None,
-            found_messages: None,
             hidden: self.settings.hidden,
-            hint: None,
-            cause: None,
-            detail: None,
+            ..CaseResult::default()
         }
     }
 }

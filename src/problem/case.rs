@@ -12,7 +12,7 @@ use crate::base::files::shown;
 use crate::base::text::is_junk;
 use crate::program::unit::{Test, Tests};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Case {
     /// The path below the case folder without the extension, such as `loops/03`.
     pub id: String,
@@ -35,11 +35,12 @@ pub struct Case {
     pub temporary: Option<Arc<Path>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub enum CaseKind {
     /// The program runs on this file, and its output is checked.
     Input(PathBuf),
     /// The program runs on an empty input, as a `NAME.toml` with no input file describes.
+    #[default]
     NoInput,
     /// A framework calls the program's code, so there is no input to validate and no answer to check.
     Unit(UnitTest),
@@ -64,19 +65,8 @@ impl UnitTest {
 impl Case {
     /// A case with no answer yet.
     pub fn new(id: String, group: String, input: Option<PathBuf>, settings: Arc<Settings>) -> Self {
-        Self {
-            id,
-            group,
-            also_in: Vec::new(),
-            kind: input.map_or(CaseKind::NoInput, CaseKind::Input),
-            answer: None,
-            new_answer: None,
-            more_answers: Vec::new(),
-            settings_file: None,
-            settings,
-            origin: None,
-            temporary: None,
-        }
+        let kind = input.map_or(CaseKind::NoInput, CaseKind::Input);
+        Self { id, group, kind, settings, ..Self::default() }
     }
 
     pub fn groups(&self) -> impl Iterator<Item = &str> {
@@ -229,4 +219,12 @@ pub struct Suite {
     /// What does not stop a run, and still keeps the problem from being ready.
     pub gaps: Vec<String>,
     pub warnings: Vec<String>,
+    /// Why no case could be read. It is kept until they are needed, since some commands need none.
+    pub error: Option<String>,
+}
+
+impl Suite {
+    pub fn unreadable(why: String) -> Self {
+        Self { error: Some(why), ..Self::default() }
+    }
 }

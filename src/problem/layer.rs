@@ -97,45 +97,10 @@ impl Layer {
     }
 }
 
-/// How an output is compared with its answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum CheckerKind {
-    /// Ignore line-end style, spaces at line ends and blank lines at the end
-    Lines,
-    /// Compare byte for byte
-    Exact,
-    /// Ignore the amount and kind of white space
-    Tokens,
-    /// As lines, where `[..]` in the answer is any text and a line `...` is any lines
-    Pattern,
-    /// Look for the answer's lines in the output, in order, as whole tokens
-    Contains,
-    /// Compare JSON values
-    Json,
-    /// Accept any output, with no need for an answer
-    Any,
-}
-
-impl From<CheckerKind> for Mode {
-    fn from(kind: CheckerKind) -> Self {
-        match kind {
-            CheckerKind::Lines => Self::Lines,
-            CheckerKind::Exact => Self::Exact,
-            CheckerKind::Tokens => Self::Tokens,
-            CheckerKind::Pattern => Self::Pattern,
-            CheckerKind::Contains => Self::Contains,
-            CheckerKind::Json => Self::Json,
-            CheckerKind::Any => Self::Any,
-        }
-    }
-}
-
 /// What a layer says of the built-in comparison.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Comparison {
-    pub kind: Option<CheckerKind>,
+    pub kind: Option<Mode>,
     pub tolerance: Option<f64>,
     pub ignore_case: Option<bool>,
 }
@@ -151,7 +116,7 @@ impl Comparison {
             }
             Checker::Programs(_) => Rules::default(),
         };
-        match self.kind.map(Mode::from) {
+        match self.kind {
             Some(mode) if mode != rules.mode => rules = Rules { mode, ..Rules::default() },
             None if self.tolerance.is_some() && matches!(rules.mode, Mode::Lines | Mode::Exact) => {
                 rules.mode = Mode::Tokens;
@@ -183,7 +148,7 @@ mod tests {
         layers.iter().try_fold(Settings::default(), |settings, layer| layer.over(&settings))
     }
 
-    fn comparing(kind: Option<CheckerKind>, tolerance: Option<f64>) -> Layer {
+    fn comparing(kind: Option<Mode>, tolerance: Option<f64>) -> Layer {
         Layer { comparison: Comparison { kind, tolerance, ignore_case: None }, ..Layer::default() }
     }
 
@@ -226,9 +191,9 @@ mod tests {
         let tolerance = || comparing(None, Some(0.1));
         let kind = |kind| comparing(Some(kind), None);
         assert_eq!(rules(&[tolerance()]), (Mode::Tokens, Some(0.1)));
-        assert_eq!(rules(&[kind(CheckerKind::Json), tolerance()]), (Mode::Json, Some(0.1)));
-        assert_eq!(rules(&[tolerance(), kind(CheckerKind::Tokens)]), (Mode::Tokens, Some(0.1)));
-        assert_eq!(rules(&[tolerance(), kind(CheckerKind::Json)]), (Mode::Json, None));
-        assert!(resolve(&[kind(CheckerKind::Pattern), tolerance()]).is_err());
+        assert_eq!(rules(&[kind(Mode::Json), tolerance()]), (Mode::Json, Some(0.1)));
+        assert_eq!(rules(&[tolerance(), kind(Mode::Tokens)]), (Mode::Tokens, Some(0.1)));
+        assert_eq!(rules(&[tolerance(), kind(Mode::Json)]), (Mode::Json, None));
+        assert!(resolve(&[kind(Mode::Pattern), tolerance()]).is_err());
     }
 }

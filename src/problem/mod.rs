@@ -26,7 +26,7 @@ pub use case::{Case, CaseKind, Suite, UnitTest};
 pub use command::parse_command;
 pub use excerpt::Excerpt;
 pub use expectation::{Expectation, ExpectedScore, Scope};
-pub use layer::{CheckerKind, Comparison, Layer, check_tolerance};
+pub use layer::{Comparison, Layer, check_tolerance};
 pub use model::*;
 pub use names::{IdPattern, folders_of};
 pub use part::{Acceptance, Aggregate, CheckerScores, Part};

@@ -24,6 +24,7 @@ use crate::program::{Assignment, Build, Languages, Source};
 use crate::result::class::Deadline;
 use crate::result::rubric::Rubric;
 
+#[derive(Default)]
 pub struct Problem {
     pub name: String,
     /// The folder of the configuration, or the current folder where there is none.
@@ -77,8 +78,7 @@ pub struct Problem {
     pub unchecked: Vec<String>,
     /// While this is held, the cases that were made stay in the cache.
     pub made: Option<Folder>,
-    /// An error is kept until the cases are needed, since some commands work without them.
-    pub(super) suite: Result<Suite, String>,
+    pub(super) suite: Suite,
     /// This folder holds what a reader unpacked or filled in.
     pub(super) scratch: Option<TempDir>,
 }
@@ -91,41 +91,12 @@ impl Problem {
             cases_dir: root.join("cases"),
             origin: root.clone(),
             root,
-            config_file: None,
-            set_file: None,
-            about: About::default(),
-            roles: Roles::default(),
-            seed: None,
-            reference: None,
-            command: None,
-            validators: Vec::new(),
-            tool_tests: ToolTests::default(),
-            settings: Arc::default(),
-            groups: Vec::new(),
-            samples: Vec::new(),
-            reseeded: Vec::new(),
-            scoring: Vec::new(),
-            policy: Policy::default(),
-            solutions: Vec::new(),
-            languages: Languages::default(),
-            overlays: BTreeMap::new(),
-            entry: None,
-            assignment: Assignment::default(),
-            late: None,
-            rubrics: Vec::new(),
-            set_rubrics: Vec::new(),
-            shows_failing_input: false,
-            allow_read: Vec::new(),
-            warnings: Vec::new(),
-            unchecked: Vec::new(),
-            made: None,
-            suite: Ok(Suite::default()),
-            scratch: None,
+            ..Self::default()
         }
     }
 
     pub fn suite(&self) -> Result<&Suite> {
-        self.suite.as_ref().map_err(|why| Error::msg(why.clone()))
+        self.suite.error.clone().map_or(Ok(&self.suite), |why| Err(Error::msg(why)))
     }
 
     /// The cases in order, with or without answers. A missing folder has none.
@@ -150,10 +121,10 @@ impl Problem {
 
     /// A program handed in for this problem, with any code that the problem adds to it.
     pub fn submission(&self, path: impl Into<PathBuf>, language: Option<String>) -> Source {
-        let build = Build { language, overlays: self.overlays.clone(), ..Build::default() };
+        let (overlays, entry, assignment) =
+            (self.overlays.clone(), self.entry.clone(), self.assignment.clone().into());
+        let build = Build { language, overlays, entry, assignment, ..Build::default() };
         Source::Path { path: path.into(), build }
-            .with_entry(self.entry.clone())
-            .with_assignment(self.assignment.clone())
     }
 
     /// `source` with the problem's driver and commands, and free of what only binds submissions.
@@ -168,7 +139,7 @@ impl Problem {
 
     /// Gives every case the limit that was derived from the known solutions.
     pub fn set_time_limit(&mut self, limit: Duration) {
-        let cases = self.suite.iter_mut().flat_map(|suite| &mut suite.cases);
+        let cases = self.suite.cases.iter_mut();
         let timed = self.policy.timing.iter_mut().flat_map(|it| it.cases.iter_mut().flatten());
         let cases = cases.chain(timed).map(|case| &mut case.settings);
         let groups = self.groups.iter_mut().map(|group| &mut group.settings);
@@ -178,7 +149,7 @@ impl Problem {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Group {
     pub name: String,
     pub points: Option<f64>,
@@ -219,6 +190,13 @@ pub enum Generator {
     Format { series: Arc<Series>, group: String },
     /// A program of the setter's. `{seed}` and `{index}` in `args` are still to be filled in.
     Program { source: Source, args: Vec<String> },
+}
+
+impl Generator {
+    /// The setter's program, if it is one.
+    pub fn source(&self) -> Option<&Source> {
+        if let Self::Program { source, .. } = self { Some(source) } else { None }
+    }
 }
 
 /// A known solution, with the verdicts that it should get.

@@ -9,7 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::case::Case;
 use super::model::{Generator, Problem};
 use super::settings::{Settings, Verbatim};
-use crate::base::files::shown;
+use crate::base::files::{outermost, shown};
 use crate::program::Source;
 
 impl Problem {
@@ -41,22 +41,13 @@ impl Problem {
         }
         let real: BTreeSet<PathBuf> =
             named.iter().filter_map(|path| path.canonicalize().ok()).collect();
-        let mut outermost: Vec<PathBuf> = Vec::new();
-        for path in real.into_iter().filter(|path| path.is_dir() || path.is_file()) {
-            if outermost.last().is_none_or(|last| !path.starts_with(last)) {
-                outermost.push(path);
-            }
-        }
-        outermost
+        outermost(real.into_iter().filter(|path| path.is_dir() || path.is_file()))
     }
 
     /// The reference, validators, known solutions, checkers, interactors and generators.
     pub fn own_programs(&self) -> impl Iterator<Item = &Source> {
         let recipes = self.groups.iter().flat_map(|group| &group.generate);
-        let generators = recipes.filter_map(|recipe| match &recipe.generator {
-            Generator::Program { source, .. } => Some(source),
-            Generator::Builtin(..) | Generator::Format { .. } => None,
-        });
+        let generators = recipes.filter_map(|recipe| recipe.generator.source());
         (self.reference.iter())
             .chain(&self.validators)
             .chain(self.solutions.iter().map(|solution| &solution.source))

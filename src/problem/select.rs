@@ -7,13 +7,12 @@ use anyhow::{Result, anyhow, bail, ensure};
 
 use super::case::{Case, Suite};
 use super::model::Problem;
-use super::names::IdPattern;
-use super::names::{folders_of, nearest};
+use super::names::{IdPattern, folders_of, nearest};
 use super::policy::Action;
 use super::set::Problems;
 use super::settings::Expected;
 use crate::base::files::{self, shown};
-use crate::base::text::{shell_word, some_of};
+use crate::base::text::{shell_line, shell_word, some_of};
 use crate::base::units::{MIB, count};
 use crate::compare::Mode;
 
@@ -103,7 +102,7 @@ fn checked<'a>(
     filter: &Filter,
     mut warn: impl FnMut(&str),
 ) -> Result<&'a [Case]> {
-    let Suite { cases, faults, gaps, warnings } = problem.suite()?;
+    let Suite { cases, faults, gaps, warnings, .. } = problem.suite()?;
     warnings.iter().chain(gaps).for_each(|warning| warn(warning));
     // A run with `--filter` makes no claim about the cases that it leaves out.
     ensure!(faults.is_empty() || !filter.include.is_empty(), "{}", faults.join("\n"));
@@ -191,10 +190,7 @@ pub(super) fn choose(flag: &str, pattern: &str, cases: &[Case]) -> Result<Vec<bo
 
 /// Fails unless every case has the answers that it needs.
 pub fn require_answers(cases: &[Case]) -> Result<()> {
-    match missing_answers(cases, &[]) {
-        Some(message) => bail!(message),
-        None => Ok(()),
-    }
+    missing_answers(cases, &[]).map_or(Ok(()), |message| Err(anyhow!(message)))
 }
 
 /// What to say of the cases that lack an answer, if any do. The suggested command is `minos judge`
@@ -220,11 +216,10 @@ pub fn missing_answers(cases: &[Case], arguments: &[String]) -> Option<String> {
     let (flags, command) =
         arguments.split_at(arguments.iter().position(|it| it == "--").unwrap_or(arguments.len()));
     let named = lacking.iter().take(MOST_SUGGESTED).map(|case| format!("--filter={}", case.id));
-    let words =
-        flags.iter().cloned().chain(["--bless".into()]).chain(named).chain(command.to_vec());
+    let words = [flags, &["--bless".into()], &Vec::from_iter(named), command].concat();
     Some(format!(
         "no answer for {}; write {first}, or have a right program write what is missing: `minos judge {}`",
         some_of(&lacking.iter().map(name).collect::<Vec<_>>()),
-        words.map(|word| shell_word(&word)).collect::<Vec<_>>().join(" ")
+        shell_line(&words)
     ))
 }

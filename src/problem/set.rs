@@ -30,6 +30,10 @@ impl Problems {
 }
 
 impl Member {
+    /// A name within this problem, as its set knows it.
+    pub fn qualified(&self, name: &str) -> String {
+        if self.is_in_set() { format!("{}/{name}", self.name) } else { name.to_owned() }
+    }
     pub fn is_in_set(&self) -> bool {
         !self.name.is_empty()
     }

@@ -97,11 +97,7 @@ impl Settings {
 
     /// The checker programs and the interactor.
     pub fn referees(&self) -> impl Iterator<Item = &Referee> {
-        let checkers = match &self.checker {
-            Checker::Programs(programs) => programs.as_slice(),
-            Checker::Compare(_) => &[],
-        };
-        checkers.iter().chain(&self.interactor)
+        self.checker.programs().iter().chain(&self.interactor)
     }
 
     /// How many runs of the program one case may take.
@@ -115,6 +111,14 @@ impl Settings {
             Checker::Compare(rules) => Some(rules.mode),
             Checker::Programs(_) => None,
         }
+    }
+
+    /// The rules by which the whole output is compared with the answer as text, if it is.
+    pub fn plain_rules(&self) -> Option<Rules> {
+        let Checker::Compare(rules) = self.checker else { return None };
+        let is_whole = self.extract.is_none() && self.interactor.is_none();
+        (is_whole && matches!(rules.mode, Mode::Lines | Mode::Exact | Mode::Tokens))
+            .then_some(rules)
     }
 
     /// Whether the program gets only standard input, and only its standard output is checked.
@@ -268,6 +272,12 @@ pub enum Checker {
     Compare(Rules),
     /// Programs that must all accept.
     Programs(Vec<Referee>),
+}
+
+impl Checker {
+    pub fn programs(&self) -> &[Referee] {
+        if let Self::Programs(programs) = self { programs } else { &[] }
+    }
 }
 
 impl Default for Checker {

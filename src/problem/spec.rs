@@ -168,7 +168,7 @@ impl Spec {
 /// Adds the cases of a Kattis package that have no files yet, so that a filter can choose among them.
 /// The package is read again once they are made.
 fn list_unmade(problem: &mut Problem, files: &UnmadeFiles) {
-    let Ok(suite) = &mut problem.suite else { return };
+    let suite = &mut problem.suite;
     let listed: HashSet<_> = suite.cases.iter().map(|case| case.id.clone()).collect();
     let links = files.links.iter().map(|(id, _)| id);
     let ids = files.cases.iter().map(|case| &case.id).chain(links);
@@ -195,8 +195,7 @@ impl Unmade {
         }
         let reread = move |problem: &mut Problem, made: &Path| {
             reread(problem, made)?;
-            let cases = problem.suite.iter_mut().flat_map(|suite| &mut suite.cases);
-            for case in cases.filter(|case| left_out.contains(&case.id)) {
+            for case in problem.suite.cases.iter_mut().filter(|case| left_out.contains(&case.id)) {
                 Arc::make_mut(&mut case.settings).skip = Some("it was not chosen".to_owned());
             }
             Ok(())

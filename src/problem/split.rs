@@ -8,7 +8,7 @@ use std::sync::Arc;
 use regex::bytes::Captures;
 
 use super::markers::{Marker, Markers};
-use crate::base::text::Cleaned;
+use crate::base::text::{Cleaned, cleaned};
 use crate::compare::Extract;
 
 /// A regular expression looks at most one character past either end of its match.
@@ -201,13 +201,6 @@ type Values = Vec<(Arc<str>, Vec<u8>)>;
 
 fn values(part: &Part, text: &[u8]) -> Values {
     part.groups.iter().map(|(name, at)| (Arc::clone(name), text[at.clone()].to_vec())).collect()
-}
-
-pub(super) fn cleaned(saved: &[u8]) -> Vec<u8> {
-    let mut text = Vec::new();
-    // Reading from memory cannot fail.
-    let _ = Cleaned::new(saved).read_to_end(&mut text);
-    text
 }
 
 /// What lies before, between and after `ranges`, in a text of this `length`.

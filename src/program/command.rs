@@ -82,16 +82,12 @@ pub fn program(
     let links = named.links.iter().filter(|(name, _)| !is_covered(name));
     Ok(Program {
         name,
-        language: None,
         time_factor: 1.0,
         fingerprint,
         read: toolchain::read(&named.tools).into_iter().chain(named.read.iter().cloned()).collect(),
         links: links.map(|(name, target)| (name.clone(), target.clone())).collect(),
         launch: Box::new(launch),
-        home: None,
-        held: Vec::new(),
-        origin: None,
-        code: None,
+        ..Program::default()
     })
 }
 

@@ -146,9 +146,9 @@ impl Languages {
     }
 
     /// Whether `path` is a source file or a header in any language.
-    pub fn is_source(&self, path: &Path) -> bool {
-        self.iter()
-            .any(|language| language.owns(path) || has_extension(path, &language.traits.headers))
+    pub fn is_source(&self, path: impl AsRef<Path>) -> bool {
+        let path = path.as_ref();
+        self.iter().any(|language| language.includes(path))
     }
 
     /// The usual extension of each language, for a message.
@@ -169,7 +169,7 @@ impl Languages {
 
 const COMPILE_TIME: Duration = Duration::from_secs(20);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Language {
     pub name: String,
     pub extensions: Vec<String>,
@@ -284,15 +284,10 @@ impl Language {
     pub fn new(name: &str) -> Self {
         Self {
             name: name.to_owned(),
-            extensions: Vec::new(),
-            compile: Vec::new(),
-            flags: Vec::new(),
-            run: Vec::new(),
-            env: BTreeMap::new(),
             time_factor: 1.0,
             compile_time: COMPILE_TIME,
             traits: Traits { title: name.to_owned(), ..Traits::default() },
-            has_own_commands: false,
+            ..Self::default()
         }
     }
 
@@ -369,8 +364,13 @@ impl Language {
     }
 
     /// Whether `path` has one of this language's extensions.
-    pub fn owns(&self, path: &Path) -> bool {
-        has_extension(path, &self.extensions)
+    pub fn owns(&self, path: impl AsRef<Path>) -> bool {
+        has_extension(path.as_ref(), &self.extensions)
+    }
+
+    /// Whether `path` is one of this language's sources or headers.
+    pub fn includes(&self, path: impl AsRef<Path>) -> bool {
+        self.owns(&path) || has_extension(path.as_ref(), &self.traits.headers)
     }
 }
 

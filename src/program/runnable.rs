@@ -6,6 +6,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, OnceLock};
 
+use anyhow::bail;
 use serde::{Deserialize, Serialize};
 
 use super::executable;
@@ -34,6 +35,15 @@ pub enum Built {
 }
 
 impl Built {
+    /// The program, where one that does not build is an error. `name` is what that calls it.
+    pub fn ready(self, name: &str) -> anyhow::Result<Program> {
+        match self {
+            Self::Ready(program) => Ok(program),
+            Self::Failed(it) => {
+                bail!("cannot build {name}: {}\n{}", it.reason, it.output.trim_end())
+            }
+        }
+    }
     /// There is no entry point for an executable, a command, or files that are no program.
     pub fn entry(&self) -> Option<&EntryPoint> {
         match self {
@@ -59,7 +69,7 @@ impl Built {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Program {
     pub name: String,
     pub language: Option<String>,

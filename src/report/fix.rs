@@ -86,16 +86,3 @@ pub fn in_a_line(fix: &Fix) -> String {
 pub fn html(fix: &Fix) -> askama::Result<String> {
     Note { fix }.render()
 }
-
-/// Each change with the students who need it, the commonest first.
-pub fn by_change(class: &Class) -> Vec<(String, Vec<(&Student, &Fix)>)> {
-    let mut groups: BTreeMap<String, Vec<_>> = BTreeMap::new();
-    for student in &class.students {
-        student
-            .fixes()
-            .for_each(|fix| groups.entry(inert(&fix.change)).or_default().push((student, fix)));
-    }
-    let mut groups = Vec::from_iter(groups);
-    groups.sort_by_key(|(_, fixed)| Reverse(fixed.len()));
-    groups
-}

@@ -32,7 +32,7 @@ use crate::result::{Kind, Run};
 use overview::Overview;
 
 /// What `--report` can write.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     Json,
     Junit,
@@ -44,37 +44,23 @@ pub enum Format {
     Gradescope,
 }
 
-impl Format {
-    pub const ALL: [Self; 7] = [
-        Self::Json,
-        Self::Junit,
-        Self::Html,
-        Self::Markdown,
-        Self::Github,
-        Self::Csv,
-        Self::Gradescope,
-    ];
-}
-
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&format!("{self:?}").to_lowercase())
     }
 }
 
-/// A result that `--report` can write. Every one has JSON.
+/// A result that `--report` can write, either in every format or only as JSON.
 pub trait Report: Kind + Sized {
-    /// The formats that it has besides JSON.
-    const FORMATS: &'static [Format] = &[];
+    const HAS_ALL_FORMATS: bool = false;
 
-    /// Writes one of [`Self::FORMATS`].
-    fn write(&self, format: Format, _out: &mut dyn Write) -> Result<()> {
-        bail!("a {} result has no {format} report", Self::NAME)
+    fn write(&self, _: Format, out: &mut dyn Write) -> Result<()> {
+        Ok(json::write(self, out)?)
     }
 }
 
 impl Report for Run {
-    const FORMATS: &'static [Format] = Format::ALL.split_at(1).1;
+    const HAS_ALL_FORMATS: bool = true;
 
     fn write(&self, format: Format, out: &mut dyn Write) -> Result<()> {
         let overview = Overview::of(self);

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use super::explain::{self, Extent};
 use super::style;
-use crate::base::text::{inert, shell_word, shorten};
+use crate::base::text::{inert, shell_line, shell_word, shorten};
 use crate::base::units::{KIB, count, format_millis, format_number, format_size};
 use crate::result::{
     Against, CaseResult, Change, ChangeKind, Clock, FAILURES_EXPLAINED, GroupResult, Run, Verdict,
@@ -213,8 +213,7 @@ impl<'a> Overview<'a> {
             true => vec![format!("--filter={}", case.id)],
             false => vec!["--filter".to_owned(), case.id.clone()],
         };
-        let words = flags.iter().chain(&filter).chain(command).map(|word| shell_word(word));
-        inert(&format!("minos judge {}", words.collect::<Vec<_>>().join(" ")))
+        inert(&format!("minos judge {}", shell_line(&[flags, &filter, command].concat())))
     }
 
     /// What is known of a failure, as lines of plain text.

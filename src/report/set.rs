@@ -17,7 +17,7 @@ use crate::result::{Context, Judgement, Member, Run, Set, Verdict};
 impl Report for Set<Verification> {}
 
 impl Report for Set<Run> {
-    const FORMATS: &'static [Format] = Run::FORMATS;
+    const HAS_ALL_FORMATS: bool = true;
 
     fn write(&self, format: Format, out: &mut dyn Write) -> Result<()> {
         joined(self).write(format, out)
@@ -100,9 +100,7 @@ fn total<T>(set: &Set<T>, good: usize, what: &str) -> String {
 /// One run that holds the cases of all.
 fn joined(set: &Set<Run>) -> Run {
     let mut runs = set.problems.iter().map(|member| prefixed(&member.name, member.result.clone()));
-    let empty =
-        || Run { context: Context::default(), judgement: Judgement::impossible(String::new()) };
-    let mut whole = runs.next().unwrap_or_else(empty);
+    let mut whole = runs.next().unwrap_or_default();
     for Run { context, judgement } in runs {
         let into = &mut whole.judgement;
         // No baseline excuses a compile error or a missing program, so they outrank other failures.

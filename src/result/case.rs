@@ -10,7 +10,7 @@ pub const OUTPUT_KEPT: usize = 64 << 10;
 pub const FAILURES_EXPLAINED: usize = 100;
 
 /// The result of one case. Every text may hold a program's output, so reports escape it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CaseResult {
     pub id: String,
@@ -239,7 +239,9 @@ pub struct Evidence {
 }
 
 /// What became of a case or a run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Verdict {
@@ -262,6 +264,7 @@ pub enum Verdict {
     /// Judge error: never the submitter's fault.
     Je,
     /// Not run.
+    #[default]
     Skip,
 }
 

@@ -26,7 +26,7 @@ pub const ARCHIVE_CURE: &str =
     "To grade it, put a zip of its files in its place, or give a `score` with --adjust";
 
 /// The result of grading a class. It is for the teacher, and holds hidden cases too.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Class {
     /// The name of the problem or the set.
@@ -70,7 +70,7 @@ pub struct Class {
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Student {
     #[serde(flatten)]
@@ -137,7 +137,7 @@ pub struct SourceFile {
     pub text: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Person {
     /// The system's id where there is one, else the name of the file or folder.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{CaseResult, Cause, Verdict};
 
 /// The result of one program on a set of cases.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Judgement {
     pub verdict: Verdict,
@@ -47,24 +47,7 @@ pub struct Judgement {
 impl Judgement {
     /// A judge error before there were any cases to run.
     pub fn impossible(reason: String) -> Self {
-        Self {
-            verdict: Verdict::Je,
-            score: None,
-            max_score: 0.0,
-            sandbox: SandboxStatus { level: SandboxLevel::None, missing: Vec::new() },
-            program: String::new(),
-            language: None,
-            entry: None,
-            reason: Some(reason),
-            compiler_output: None,
-            cause: None,
-            mistake: None,
-            fix: None,
-            failing_inputs: Vec::new(),
-            warnings: Vec::new(),
-            groups: Vec::new(),
-            cases: Vec::new(),
-        }
+        Self { verdict: Verdict::Je, reason: Some(reason), ..Self::default() }
     }
 
     /// What a student may see: of a hidden case only its name and verdict. A program can spell out
@@ -110,9 +93,7 @@ impl Judgement {
                 passed: verdicts.iter().filter(|&&verdict| verdict == Verdict::Ac).count(),
                 total: verdicts.len(),
                 verdict: Verdict::of_run(verdicts),
-                score: None,
-                max_score: None,
-                note: None,
+                ..GroupResult::default()
             })
         };
         self.groups = self.cases.iter().filter_map(group).collect();
@@ -138,7 +119,7 @@ impl Judgement {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GroupResult {
     pub name: String,
@@ -211,7 +192,7 @@ pub struct FailingInput {
 }
 
 /// How well programs were confined.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct SandboxStatus {
     pub level: SandboxLevel,
@@ -235,10 +216,11 @@ impl fmt::Display for SandboxStatus {
 }
 
 /// From weakest to strongest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum SandboxLevel {
+    #[default]
     None,
     Partial,
     Full,

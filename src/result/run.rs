@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{CaseResult, DiffLine, Judgement, Kind, Shard, Verdict};
 
 /// One program judged on a problem.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Run {
     #[serde(flatten)]
@@ -132,29 +132,6 @@ pub enum Clock {
     #[default]
     Cpu,
     Wall,
-}
-
-impl Against {
-    pub fn new(
-        program: &str,
-        clock: Clock,
-        [ratio, low, high]: [f64; 3],
-        (cases, rounds): (usize, usize),
-        max_slowdown: Option<f64>,
-    ) -> Self {
-        let too_slow = max_slowdown.is_some_and(|most| low > most);
-        Self {
-            program: program.to_owned(),
-            clock,
-            ratio,
-            low,
-            high,
-            cases,
-            rounds,
-            max_slowdown,
-            too_slow,
-        }
-    }
 }
 
 /// Which part of a run this is, and what it takes to merge it with the others.

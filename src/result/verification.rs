@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Figure, Kind, SandboxStatus, Verdict};
 
 /// Whether a problem is ready.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Verification {
     pub problem: String,
@@ -40,18 +40,8 @@ impl Kind for Verification {
 impl Verification {
     /// That of a problem which could not be checked at all.
     pub fn impossible(problem: String, sandbox: SandboxStatus, message: String) -> Self {
-        Self {
-            problem,
-            sandbox,
-            cases: 0,
-            findings: vec![Finding { severity: Severity::Error, message }],
-            solutions: Vec::new(),
-            timing: Vec::new(),
-            mutants: None,
-            checked_in_part: false,
-            reused: 0,
-            is_incomplete: true,
-        }
+        let findings = vec![Finding { severity: Severity::Error, message }];
+        Self { problem, sandbox, findings, is_incomplete: true, ..Self::default() }
     }
 
     /// Whether all of it was checked, with no error.

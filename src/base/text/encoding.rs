@@ -284,6 +284,14 @@ impl<R: Read> Read for Cleaned<R> {
     }
 }
 
+/// A text in memory, as [`Cleaned`] reads it.
+pub fn cleaned(saved: &[u8]) -> Vec<u8> {
+    let mut text = Vec::new();
+    // Reading from memory cannot fail.
+    let _ = Cleaned::new(saved).read_to_end(&mut text);
+    text
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -98,17 +98,20 @@ pub fn shell_line(words: &[String]) -> String {
     Vec::from_iter(words.iter().map(|word| shell_word(word))).join(" ")
 }
 
-/// `a, b and c`, or the first few names and how many more there are.
+/// `a, b and c`.
+pub fn all_of(names: &[impl AsRef<str>]) -> String {
+    match Vec::from_iter(names.iter().map(AsRef::as_ref)).split_last() {
+        Some((last, [])) => (*last).to_owned(),
+        Some((last, first)) => format!("{} and {last}", first.join(", ")),
+        None => String::new(),
+    }
+}
+
+/// As [`all_of`], but with only the first few names and how many more there are.
 pub fn some_of(names: &[impl AsRef<str>]) -> String {
     const SHOWN: usize = 5;
-    let shown: Vec<_> = names.iter().take(SHOWN).map(AsRef::as_ref).collect();
-    match shown.split_last() {
-        _ if names.len() > SHOWN => {
-            format!("{} and {} more", shown.join(", "), names.len() - SHOWN)
-        }
-        Some((last, first)) if !first.is_empty() => format!("{} and {last}", first.join(", ")),
-        _ => shown.concat(),
-    }
+    let more = (names.len() > SHOWN).then(|| format!("{} more", names.len() - SHOWN));
+    all_of(&Vec::from_iter(names.iter().take(SHOWN).map(AsRef::as_ref).chain(more.as_deref())))
 }
 
 /// Whether a file or folder is one that a system, an editor or a tool leaves beside people's work.

@@ -87,7 +87,7 @@ impl Claims {
         if mine.is_empty() {
             // With no `entry`, a program of any other name may be for this problem.
             let theirs = outline.needed_by(others.iter().copied());
-            let is_source = |path: &str| member.problem.languages.is_source(Path::new(path));
+            let is_source = |path: &str| member.problem.languages.is_source(path);
             let is_spare =
                 |it: &str| is_source(it) && !others.contains(&it) && !theirs.contains(it);
             if member.problem.entry.is_some() || !paths().any(is_spare) {

@@ -8,7 +8,7 @@ use std::mem::take;
 
 use super::claims::Claims;
 use super::listing::{Item, Listing, Room};
-use super::names::{self, is_set_aside, is_source};
+use super::names::{self, is_set_aside};
 use crate::base::archive::{self, DEEPEST_PATH, Kind};
 use crate::base::text;
 use crate::base::text::paths::{file_of, folder_of};
@@ -143,10 +143,10 @@ fn put_in(folder: &str, Unpacked { files, origin, .. }: &mut Unpacked) {
 
 /// Notepad saves `main.c` as `main.c.txt`. Such a file counts unless other source code is as recent.
 fn drop_txt_endings(files: &mut BTreeMap<String, Upload>, languages: &Languages) {
-    let sources = files.iter().filter(|(path, _)| is_source(path, languages));
+    let sources = files.iter().filter(|(path, _)| languages.is_source(path));
     let latest = sources.map(|(_, file)| file.sequence).max();
     let rename = |(path, file): (String, Upload)| match path.strip_suffix(".txt") {
-        Some(source) if is_source(source, languages) && Some(file.sequence) > latest => {
+        Some(source) if languages.is_source(source) && Some(file.sequence) > latest => {
             (source.to_owned(), file)
         }
         _ => (path, file),
@@ -162,7 +162,7 @@ fn keep_last_copies(
     languages: &Languages,
 ) {
     let mut copies: BTreeMap<String, Vec<(u64, u64, String)>> = BTreeMap::new();
-    for (path, file) in contents.files.iter().filter(|(path, _)| is_source(path, languages)) {
+    for (path, file) in contents.files.iter().filter(|(path, _)| languages.is_source(path)) {
         let (original, number) = original_of(path, &|it| claims.holds(it));
         copies.entry(original).or_default().push((file.sequence, number, path.clone()));
     }
@@ -301,7 +301,7 @@ impl Reader<'_> {
                 contents.unopened.push((item.name().to_owned(), *sequence));
                 continue;
             } else if is_set_aside(item.name())
-                && !is_source(item.name(), self.languages)
+                && !self.languages.is_source(item.name())
                 && item.kind != Kind::Link
             {
                 contents.set_aside.push(item.name().to_owned());
@@ -422,9 +422,7 @@ impl Unpacked {
     }
 
     fn has_source_since(&self, sequence: u64, languages: &Languages) -> bool {
-        self.files
-            .iter()
-            .any(|(path, file)| file.sequence >= sequence && is_source(path, languages))
+        self.files.iter().any(|(path, file)| file.sequence >= sequence && languages.is_source(path))
     }
 
     fn keep_later(&mut self, path: String, file: Upload) {

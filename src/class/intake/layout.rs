@@ -50,6 +50,7 @@ impl Layout {
 }
 
 /// What one student sent, not yet read.
+#[derive(Default)]
 pub struct Submission {
     pub who: Person,
     pub late: bool,
@@ -107,15 +108,7 @@ pub fn students(
             }
             None => Person { id: plain.clone(), name: plain, system: None },
         };
-        let empty = Submission {
-            who: who.clone(),
-            late: false,
-            sequence: 0,
-            time: String::new(),
-            doubt: None,
-            items: Vec::new(),
-            notes: Vec::new(),
-        };
+        let empty = Submission { who: who.clone(), ..Submission::default() };
         let submission = by_id.entry(who.id.clone()).or_insert(empty);
         match (label, attempts.get(&who.id)) {
             (Some(label), Some(times)) if label.sequence == 0 && times.len() > 1 => {
@@ -467,8 +460,8 @@ impl Folders<'_> {
 
     /// Whether a file or folder of this name is part of a program, and so is not a student.
     fn is_part(&self, name: &str) -> bool {
-        let is_header = names::is_source(name, self.languages)
-            && self.languages.of_file(Path::new(name)).is_none();
+        let is_header =
+            self.languages.is_source(name) && self.languages.of_file(Path::new(name)).is_none();
         is_program_part(name) || is_header
     }
 

@@ -199,7 +199,7 @@ impl Item {
     }
 
     pub fn may_be_program(&self, languages: &Languages) -> bool {
-        names::is_source(self.name(), languages) || names::is_archive(self.name())
+        languages.is_source(self.name()) || names::is_archive(self.name())
     }
 
     /// Whether a system named the file or folder at the top of its path. Canvas names only files.

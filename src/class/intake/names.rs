@@ -140,11 +140,6 @@ pub fn without_copy_number(file_name: &str) -> Option<(String, u64)> {
     Some((format!("{}{}", &found[1], &found[4]), number))
 }
 
-/// Whether a file is source code or a header.
-pub fn is_source(file_name: &str, languages: &Languages) -> bool {
-    languages.is_source(Path::new(file_name))
-}
-
 /// Whether it is a zip or a tar file, which are opened. Canvas makes `a.tar-1.gz` of `a.tar.gz`.
 pub fn is_archive(file_name: &str) -> bool {
     let extension = extension(file_name);
@@ -174,13 +169,13 @@ fn has_extension(file_name: &str, known: &str) -> bool {
 pub fn without_known_extension<'a>(file_name: &'a str, languages: &Languages) -> Option<&'a str> {
     const OTHERS: &str = "txt exe out md csv dat json jar asm cs dart f90 go hs jl kt lua m ml pas \
         php pl r rb rkt s scala scm sql swift ts";
-    let is_known = is_source(file_name, languages)
+    let is_known = languages.is_source(file_name)
         || is_set_aside(file_name)
         || is_archive(file_name)
         || has_extension(file_name, OTHERS);
     let (short, _) = file_name.rsplit_once('.').filter(|_| is_known)?;
     let has_two =
-        extension(short) == "tar" || extension(file_name) == "txt" && is_source(short, languages);
+        extension(short) == "tar" || extension(file_name) == "txt" && languages.is_source(short);
     Some(short.rsplit_once('.').filter(|_| has_two).map_or(short, |(stem, _)| stem))
 }
 

@@ -30,6 +30,7 @@ pub struct Headers<'a> {
     pub team: Option<&'a str>,
 }
 
+#[derive(Default)]
 pub struct Columns {
     /// The system whose own id is the first of `ids`.
     pub system: Option<System>,
@@ -90,15 +91,7 @@ impl Columns {
         if names.len() < 2 {
             names = all(&|header| is_one_of(NAME_HEADERS, header)).into_iter().take(1).collect();
         }
-        let mut columns = Self {
-            system: None,
-            header,
-            ids: all(&is_id),
-            names,
-            team: None,
-            moodle_grade: None,
-            points_possible: None,
-        };
+        let mut columns = Self { header, ids: all(&is_id), names, ..Self::default() };
         columns.recognise_system(sheet);
         if let Some(title) = asked.id {
             let id = named("--id-column", title)?;

@@ -147,8 +147,7 @@ pub fn run(mut args: Args, terminal: &Terminal) -> Result<Exit> {
     let searches = Progress::new(terminal, "searches for a fix", 0);
     let on_search = |total| {
         progress.clear();
-        searches.set_total(total);
-        searches.advance(1);
+        searches.step_of(total);
     };
     let options = Options {
         scope: &scope,
@@ -164,8 +163,7 @@ pub fn run(mut args: Args, terminal: &Terminal) -> Result<Exit> {
     };
     let Graded { class, reused } =
         class::grade(&runner, &tasks, &submissions, &gradebook.folder, &options, &|total| {
-            progress.set_total(total);
-            progress.advance(1);
+            progress.step_of(total)
         })?;
     drop((progress, searches));
     if reused > 0 {
@@ -208,11 +206,8 @@ fn scope(
 ) -> Scope {
     let deadline =
         |task: &Task| Some((task.member.name.clone(), task.member.problem.late.clone()?));
-    let mut cases = HashSet::new();
-    for Task { member, cases: own } in tasks {
-        let slash = if member.is_in_set() { "/" } else { "" };
-        cases.extend(own.iter().map(|case| format!("{}{slash}{}", member.name, case.id)));
-    }
+    let cases =
+        tasks.iter().flat_map(|it| it.cases.iter().map(|case| it.member.qualified(&case.id)));
     Scope {
         problem: name.to_owned(),
         students: submissions.all.iter().map(|submission| submission.who.clone()).collect(),
@@ -220,7 +215,7 @@ fn scope(
         rubrics: if args.no_deadline { Vec::new() } else { rubrics(tasks) },
         is_whole: !partial && args.shard.is_none(),
         cases_from: args.problem.cases.as_deref().map(shown),
-        cases,
+        cases: cases.collect(),
     }
 }
 
@@ -229,9 +224,8 @@ fn scope(
 fn rubrics(tasks: &[Task]) -> Vec<Rubric> {
     let mut all: Vec<Rubric> = Vec::new();
     for member in tasks.iter().map(|task| task.member) {
-        let slash = if member.is_in_set() { "/" } else { "" };
         all.extend(member.problem.rubrics.iter().map(|rubric| Rubric {
-            name: format!("{}{slash}{}", member.name, rubric.name),
+            name: member.qualified(&rubric.name),
             problem: member.name.clone(),
             ..rubric.clone()
         }));

@@ -22,7 +22,7 @@ pub fn own_part(
     let Some((files, origin)) = files.filter(is_divided) else { return Ok(source.clone()) };
     match claims.files_for(member, &files) {
         Some(own) if own.len() == files.len() => Ok(source.clone()),
-        Some(own) => Ok(source.clone().with_files(own).with_origin(origin)),
+        Some(own) => Ok(source.clone().with_files(own, origin)),
         None => Err(not_sent(member)),
     }
 }

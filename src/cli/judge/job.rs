@@ -10,25 +10,24 @@ use super::args::Args;
 use super::debug::ErrorStreams;
 use super::review::Review;
 use super::{exercise, rerun};
+use crate::base::digest::Digest;
 use crate::base::units::count;
 use crate::base::{files, interrupt};
-use crate::ci::against::Rival;
+use crate::ci::against::{self, Rival};
 use crate::ci::baseline::Baseline;
 use crate::ci::bless::{self, Blesser};
 use crate::ci::keep::KeptOutputs;
 use crate::ci::repeat::Repeater;
-use crate::ci::shard::Whole;
-use crate::ci::{locate, unanswered};
+use crate::ci::{identity, locate, unanswered};
 use crate::class::intake::Claims;
 use crate::cli::Terminal;
 use crate::cli::terminal::Progress;
 use crate::fix::{self, Finder};
-use crate::judge::advice;
 use crate::judge::stop::FailFast;
-use crate::judge::{Judge, Observe, Schedule, Trial, mistake};
+use crate::judge::{Judge, Observe, Schedule, Trial, advice, mistake};
 use crate::problem::{self, Case, Member, Problem, Verbatim};
-use crate::program::{Built, Program, Source};
-use crate::result::{CaseResult, ChangeKind, Context, Judgement, Run, Verdict};
+use crate::program::{Built, Program, Role, Source};
+use crate::result::{CaseResult, ChangeKind, Context, Judgement, Part, Run, Shard, Verdict};
 use crate::runner::Runner;
 
 pub struct Job<'a> {
@@ -83,18 +82,8 @@ impl<'a> Job<'a> {
             rerun,
             ..Context::default()
         };
-        if let &Args { shard: Some(shard), fail_fast, repeat, max_slowdown, .. } = args {
-            let whole = Whole {
-                problem,
-                source: &source,
-                cases: &cases,
-                baseline: args.baseline.as_deref(),
-                against: args.against.as_deref(),
-                max_slowdown,
-                fail_fast,
-                repeat,
-            };
-            context.shard = Some(whole.part(shard)?);
+        if let Some(shard) = args.shard {
+            context.shard = Some(describe_shard(args, shard, problem, &source, &cases)?);
             let mut positions = 0..;
             cases.retain(|_| positions.next().is_some_and(|position| shard.holds(position)));
             if cases.is_empty() && !is_in_set {
@@ -293,4 +282,26 @@ fn drop_advice_for_students(case: &mut CaseResult) {
             text.truncate(text.find(advice).unwrap_or(text.len()));
         }
     }
+}
+
+/// Says what the shards of one run share, by which a merge tells whether they belong together.
+fn describe_shard(
+    args: &Args,
+    shard: Shard,
+    problem: &Problem,
+    source: &Source,
+    cases: &[Case],
+) -> Result<Part> {
+    let (mut identity, fail_fast) = (identity::of_problem(problem, cases)?, args.fail_fast);
+    let program = |it: &Source| identity::of_program(it, &problem.languages, Role::Submission);
+    let other = |text| program(&against::source(text, source, problem)?);
+    identity.extend(identity::named([
+        ("program", program(source)?),
+        ("--against", Digest::of(args.against.as_deref().map(other).transpose()?)),
+        ("--max-slowdown", Digest::of(args.max_slowdown.map(f64::to_bits))),
+        ("--baseline", Digest::of(args.baseline.as_deref().map(Digest::of_file).transpose()?)),
+        ("--fail-fast or --repeat", Digest::of((fail_fast, args.repeat))),
+    ]));
+    let scheme = serde_json::to_value(Scheme::of(problem))?;
+    Ok(Part { shard, total: cases.len(), fail_fast, identity, scheme })
 }

@@ -55,10 +55,7 @@ impl Review {
         let shown = OnceCell::new();
         let run = |trial: &Trial| {
             let (mut result, mut output) = judge.observe(program, trial, true)?;
-            let mut hasher = Hasher::default();
-            output.copy_to(0, &mut hasher)?;
-            let checked = &output.more[..case.more_answers.len().min(output.more.len())];
-            let digest = hasher.value(checked).digest();
+            let digest = output.digest_for(case)?;
             if *shown.get_or_init(|| digest) != digest && result.verdict == Verdict::Ac {
                 result.verdict = Verdict::Wa;
                 result.message = "not blessed, since its output changes from run to run".into();

@@ -39,13 +39,7 @@ pub struct Texts {
 
 /// Only where the whole output is compared with the answer does every difference count.
 pub fn plain_rules(trial: &Trial) -> Option<Rules> {
-    let settings = trial.settings;
-    let Checker::Compare(rules) = settings.checker else { return None };
-    let is_plain = matches!(rules.mode, Mode::Lines | Mode::Tokens | Mode::Exact)
-        && settings.extract.is_none()
-        && settings.interactor.is_none()
-        && !settings.rewrite.sort;
-    is_plain.then_some(rules)
+    trial.settings.plain_rules().filter(|_| !trial.settings.rewrite.sort)
 }
 
 impl Texts {

@@ -25,71 +25,71 @@ macro_rules! with_case_keys {
             $($own)*
             /// What `minos judge` runs when it is given no program. {input} stands for the input's file.
             #[cfg_attr(test, schemars(with = "Option<String>"))]
-            command: Option<toml::Spanned<String>>,
+            pubcommand: Option<toml::Spanned<String>>,
             /// Arguments for the program. {input} stands for the input's file.
             #[cfg_attr(test, schemars(with = "Option<Vec<serde_json::Value>>"))]
-            args: Option<Vec<toml::Spanned<toml::Value>>>,
+            pubargs: Option<Vec<toml::Spanned<toml::Value>>>,
             /// Environment variables.
             #[serde(default)]
             #[cfg_attr(test, schemars(with = "std::collections::BTreeMap<String, serde_json::Value>"))]
-            env: std::collections::BTreeMap<String, toml::Spanned<toml::Value>>,
+            pubenv: std::collections::BTreeMap<String, toml::Spanned<toml::Value>>,
             /// Files, folders and globs to copy into the working folder.
             #[cfg_attr(test, schemars(with = "Option<Vec<String>>"))]
-            files: Option<Vec<toml::Spanned<String>>>,
+            pubfiles: Option<Vec<toml::Spanned<String>>>,
             /// The case runs in this folder, such as "." or "{dir}", in a throw-away view of the project.
             #[cfg_attr(test, schemars(with = "Option<String>"))]
-            workdir: Option<toml::Spanned<String>>,
+            pubworkdir: Option<toml::Spanned<String>>,
             /// The file that is standard input, such as "{stem}.in". It is empty where there is none.
             #[cfg_attr(test, schemars(with = "Option<String>"))]
-            stdin: Option<toml::Spanned<String>>,
+            pubstdin: Option<toml::Spanned<String>>,
             #[serde(default)]
-            limits: $crate::problem::read::case_keys::LimitKeys,
+            publimits: $crate::problem::read::case_keys::LimitKeys,
             #[serde(default)]
-            checker: $crate::problem::read::checker_keys::CheckerKeys,
+            pubchecker: $crate::problem::read::checker_keys::CheckerKeys,
             /// The expected exit status: a number, "nonzero" or "any". By default 0.
             #[serde(default)]
             #[cfg_attr(test, schemars(schema_with = "crate::problem::read::case_keys::text_or_number"))]
-            exit: Option<toml::Spanned<toml::Value>>,
-            stderr: Option<$crate::problem::Stderr>,
+            pubexit: Option<toml::Spanned<toml::Value>>,
+            pubstderr: Option<$crate::problem::Stderr>,
             /// The input arrives as this file in the working folder.
             #[cfg_attr(test, schemars(with = "Option<String>"))]
-            input_file: Option<toml::Spanned<String>>,
+            pubinput_file: Option<toml::Spanned<String>>,
             /// This file is judged in place of standard output.
             #[cfg_attr(test, schemars(with = "Option<String>"))]
-            output_file: Option<toml::Spanned<String>>,
+            puboutput_file: Option<toml::Spanned<String>>,
             /// More files to compare, each with the file of its name in NAME.outputs.
             #[cfg_attr(test, schemars(with = "Option<Vec<String>>"))]
-            outputs: Option<Vec<toml::Spanned<String>>>,
+            puboutputs: Option<Vec<toml::Spanned<String>>>,
             /// Why the case is not run.
-            skip: Option<String>,
+            pubskip: Option<String>,
             /// Why the case is expected to fail.
-            xfail: Option<String>,
+            pubxfail: Option<String>,
             /// Whether a leak or a memory error in C or C++ fails the case.
-            memcheck: Option<bool>,
+            pubmemcheck: Option<bool>,
             /// What a student who fails the case is told, even if it is hidden.
-            hint: Option<String>,
+            pubhint: Option<String>,
         }
 
         impl $name {
-            pub fn case_keys(&self) -> $crate::problem::read::case_keys::CaseKeys<'_> {
-                $crate::problem::read::case_keys::CaseKeys {
-                    command: &self.command,
-                    args: self.args.as_deref(),
-                    env: &self.env,
-                    files: self.files.as_deref(),
-                    workdir: &self.workdir,
-                    stdin: &self.stdin,
-                    limits: &self.limits,
-                    checker: &self.checker,
-                    exit: &self.exit,
+            pub fn case_keys(&self) -> $crate::problem::read::case_keys::Keys {
+                $crate::problem::read::case_keys::Keys {
+                    command: self.command.clone(),
+                    args: self.args.clone(),
+                    env: self.env.clone(),
+                    files: self.files.clone(),
+                    workdir: self.workdir.clone(),
+                    stdin: self.stdin.clone(),
+                    limits: self.limits.clone(),
+                    checker: self.checker.clone(),
+                    exit: self.exit.clone(),
                     stderr: self.stderr,
-                    input_file: &self.input_file,
-                    output_file: &self.output_file,
-                    outputs: self.outputs.as_deref(),
-                    skip: &self.skip,
-                    xfail: &self.xfail,
+                    input_file: self.input_file.clone(),
+                    output_file: self.output_file.clone(),
+                    outputs: self.outputs.clone(),
+                    skip: self.skip.clone(),
+                    xfail: self.xfail.clone(),
                     memcheck: self.memcheck,
-                    hint: &self.hint,
+                    hint: self.hint.clone(),
                 }
             }
         }
@@ -97,28 +97,8 @@ macro_rules! with_case_keys {
 }
 pub(super) use with_case_keys;
 
-pub struct CaseKeys<'a> {
-    pub command: &'a Option<Spanned<String>>,
-    pub args: Option<&'a [Spanned<Value>]>,
-    pub env: &'a BTreeMap<String, Spanned<Value>>,
-    pub files: Option<&'a [Spanned<String>]>,
-    pub workdir: &'a Option<Spanned<String>>,
-    pub stdin: &'a Option<Spanned<String>>,
-    pub limits: &'a LimitKeys,
-    pub checker: &'a CheckerKeys,
-    pub exit: &'a Option<Spanned<Value>>,
-    pub stderr: Option<Stderr>,
-    pub input_file: &'a Option<Spanned<String>>,
-    pub output_file: &'a Option<Spanned<String>>,
-    pub outputs: Option<&'a [Spanned<String>]>,
-    pub skip: &'a Option<String>,
-    pub xfail: &'a Option<String>,
-    pub memcheck: Option<bool>,
-    pub hint: &'a Option<String>,
-}
-
 /// What one run of a submission may use.
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table of time, memory and output")]
 pub struct LimitKeys {
@@ -139,7 +119,7 @@ pub fn text_or_number(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
     schemars::json_schema!({ "type": ["string", "number"] })
 }
 
-impl CaseKeys<'_> {
+impl Keys {
     /// `below`, with these keys laid over it.
     pub fn over(&self, document: &Document, below: &Settings) -> Result<Settings> {
         let settings = self.layer(document)?.over(below);
@@ -164,30 +144,31 @@ impl CaseKeys<'_> {
             };
             key.as_ref().map(stated).transpose()
         };
-        let files = self.files.map(|files| case_paths::files(document, files)).transpose()?;
+        let files =
+            self.files.as_deref().map(|files| case_paths::files(document, files)).transpose()?;
         let (files, own) = files.unzip();
         let (own_files, matched_files) = own.unzip();
         Ok(Layer {
             time: document.check_some(&self.limits.time, |time| parse_time(&written(time)))?,
             memory: size(&self.limits.memory)?,
             output: size(&self.limits.output)?,
-            args: self.args.map::<Result<_>, _>(words).transpose()?,
-            env: variables(document, self.env)?,
+            args: self.args.as_deref().map::<Result<_>, _>(words).transpose()?,
+            env: variables(document, &self.env)?,
             files,
             own_files,
             matched_files,
-            command: document.check_some(self.command, |text| command(text, document))?,
-            workdir: pattern(self.workdir)?,
-            stdin: pattern(self.stdin)?,
-            input_file: file(self.input_file)?,
-            status: document.check_some(self.exit, status)?,
+            command: document.check_some(&self.command, |text| command(text, document))?,
+            workdir: pattern(&self.workdir)?,
+            stdin: pattern(&self.stdin)?,
+            input_file: file(&self.input_file)?,
+            status: document.check_some(&self.exit, status)?,
             stderr: self.stderr,
-            output_file: file(self.output_file)?,
-            outputs: self.outputs.map::<Result<_>, _>(outputs).transpose()?,
-            skip: reason(self.skip),
-            xfail: reason(self.xfail),
+            output_file: file(&self.output_file)?,
+            outputs: self.outputs.as_deref().map::<Result<_>, _>(outputs).transpose()?,
+            skip: reason(&self.skip),
+            xfail: reason(&self.xfail),
             memcheck: self.memcheck,
-            hint: reason(self.hint),
+            hint: reason(&self.hint),
             ..self.checker.layer(document)?
         })
     }
@@ -266,6 +247,7 @@ with_case_keys! {
     #[derive(Deserialize)]
     #[cfg_attr(test, derive(schemars::JsonSchema))]
     #[serde(deny_unknown_fields)]
+    #[allow(dead_code)]
     pub struct Keys {}
 }
 
@@ -287,7 +269,7 @@ impl CaseFile {
     }
 
     fn of(document: &Document, place: String) -> Result<Self> {
-        Ok(Self { place, layer: document.parse::<Keys>()?.case_keys().layer(document)? })
+        Ok(Self { place, layer: document.parse::<Keys>()?.layer(document)? })
     }
 }
 

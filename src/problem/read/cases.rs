@@ -113,11 +113,8 @@ impl CaseSource {
 /// Reads the problem's own cases.
 pub fn read_own(problem: &mut Problem, source: &CaseSource, resolver: &Resolver) {
     read(problem, source, resolver);
-    let missing = empty_groups(problem);
-    if let Ok(suite) = &mut problem.suite {
-        for (message, matters) in missing {
-            if matters { &mut suite.faults } else { &mut suite.warnings }.push(message);
-        }
+    for (message, matters) in empty_groups(problem) {
+        if matters { &mut problem.suite.faults } else { &mut problem.suite.warnings }.push(message);
     }
     problem.scoring = scoring(problem, problem.groups.iter().any(|group| group.points > Some(0.0)));
 }
@@ -137,16 +134,15 @@ pub fn read_other(problem: &mut Problem, source: &CaseSource, resolver: &mut Res
     let cases = problem.cases().unwrap_or_default();
     let scored = cases.iter().flat_map(Case::groups).any(|group| worthy.contains(group));
     let missing = if scored { empty_groups(problem) } else { Vec::new() };
-    if let Ok(suite) = &mut problem.suite {
-        suite.warnings.extend(missing.into_iter().map(|(message, _)| message));
-        hide(&mut suite.cases, &hidden);
-    }
+    problem.suite.warnings.extend(missing.into_iter().map(|(message, _)| message));
+    hide(&mut problem.suite.cases, &hidden);
     problem.scoring = scoring(problem, scored);
 }
 
 fn read(problem: &mut Problem, source: &CaseSource, resolver: &Resolver) {
     problem.cases_dir = source.folder();
-    problem.suite = source.read(problem, resolver).map_err(|error| format!("{error:#}"));
+    problem.suite =
+        source.read(problem, resolver).unwrap_or_else(|it| Suite::unreadable(format!("{it:#}")));
     problem.policy.answers_place = None;
     if let CaseSource::Glob(glob) = source {
         problem.policy.answers_place = Some(glob.answer_place.clone());
@@ -166,14 +162,14 @@ fn read(problem: &mut Problem, source: &CaseSource, resolver: &Resolver) {
 
 /// Where `judge.toml` has no `command` at its top, the cases may each have their own.
 fn check_commands(problem: &mut Problem) {
-    let (None, Ok(suite)) = (&problem.command, &mut problem.suite) else { return };
+    let (None, suite) = (&problem.command, &problem.suite) else { return };
     let runs = || suite.cases.iter().filter(|it| it.checks_output() && it.settings.skip.is_none());
     let Some(first) = runs().find_map(|case| case.settings.invocation.command.clone()) else {
         return;
     };
     problem.command = Some(Source::Command(first));
     if let Some(Case { id, .. }) = runs().find(|case| case.settings.invocation.command.is_none()) {
-        problem.suite = Err(format!(
+        problem.suite = Suite::unreadable(format!(
             "the case {id} has no `command`, though others have; give it one, or put one at the top \
              of judge.toml"
         ));

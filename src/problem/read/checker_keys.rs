@@ -8,21 +8,19 @@ use toml::Spanned;
 
 use super::document::Document;
 use crate::base::files::shown;
-use crate::compare::Extract;
-use crate::problem::{
-    CheckerKind, Comparison, Layer, Protocol, Referee, check_tolerance, parse_command,
-};
+use crate::compare::{Extract, Mode};
+use crate::problem::{Comparison, Layer, Protocol, Referee, check_tolerance, parse_command};
 use crate::program::Source;
 
 /// How an output is checked: by comparing it with the answer, or by a program.
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(
     deny_unknown_fields,
     expecting = "a [checker] table, with a key such as `kind` or `program`"
 )]
 pub struct CheckerKeys {
-    kind: Option<CheckerKind>,
+    kind: Option<Mode>,
     /// The absolute or relative error allowed in numbers. Implies `tokens`.
     #[cfg_attr(test, schemars(with = "Option<f64>", range(min = 0)))]
     tolerance: Option<Spanned<f64>>,

@@ -9,10 +9,9 @@ use toml::{Spanned, Table, Value};
 use super::case_keys::{CaseFile, Keys};
 use super::document::Document;
 use crate::base::files::{self, shown};
-use crate::base::text::{self, shell_word};
+use crate::base::text::{self, cleaned, shell_word};
 use crate::base::units::{KIB, MIB, format_size};
 use crate::compare::Extract;
-use crate::problem::split::cleaned;
 
 /// The most that is read of a file with directives or with many cases.
 pub const LARGEST: u64 = 256 * MIB;

@@ -25,27 +25,26 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Missing, Problem, Spec, Unread};
+use super::{Missing, Problem, Spec, Suite, Unread};
 use crate::base::files::shown;
 use crate::program::Languages;
-pub use case_keys::named_file;
-pub use cases::{CaseSource, Overrides};
 use config::classroom;
-#[cfg(test)]
-pub use config::config_schema;
 use set::{Folder, Set};
 
+pub use case_keys::named_file;
+pub use cases::{CaseSource, Overrides};
+#[cfg(test)]
+pub use config::config_schema;
+
 const CONFIG_FILE: &str = "judge.toml";
+
+type Reader = fn(&Path, Languages, &Overrides) -> Result<(Problem, Option<Missing>)>;
 
 /// The file or folder that says what a problem is.
 enum Definition {
     Config(PathBuf),
-    Package(PathBuf),
-    Zip(PathBuf),
-    /// The folder of a Polygon package.
-    Polygon(PathBuf),
-    /// The folder of a CMS task.
-    Cms(PathBuf),
+    /// The folder or zip of another system's package, with the reader of its format.
+    Package(Reader, PathBuf),
     Classroom(PathBuf),
     Bare(PathBuf),
     Set {
@@ -98,11 +97,10 @@ pub fn load_each(path: Option<&Path>, overrides: &Overrides) -> Result<(Spec, Ve
 
 fn read_alone(definition: &Definition, is_named: bool, overrides: &Overrides) -> Result<Spec> {
     let folder = match definition {
-        Definition::Config(file) | Definition::Zip(file) => file.parent().unwrap_or(file),
-        Definition::Package(folder)
-        | Definition::Polygon(folder)
-        | Definition::Cms(folder)
-        | Definition::Bare(folder) => folder,
+        Definition::Package(_, folder) | Definition::Bare(folder) if folder.is_dir() => folder,
+        Definition::Config(file) | Definition::Package(_, file) | Definition::Bare(file) => {
+            file.parent().unwrap_or(file)
+        }
         Definition::Classroom(file) => classroom::root_of(file),
         Definition::Set { root, .. } => root,
     };
@@ -120,7 +118,7 @@ fn read_alone(definition: &Definition, is_named: bool, overrides: &Overrides) ->
 fn refuse_nearer_cases(root: &Path, problem: &Problem) -> Result<()> {
     let here = std::env::current_dir()?;
     let own = here.join("cases");
-    let used = problem.cases_dir.canonicalize().unwrap_or_else(|_| problem.cases_dir.clone());
+    let used = crate::base::files::real(&problem.cases_dir);
     if here == root || !own.is_dir() || own.starts_with(&used) || used.starts_with(&here) {
         return Ok(());
     }
@@ -148,17 +146,17 @@ fn read(
             let mut problem = bare::read(folder, overrides)?;
             let has_none = overrides.cases.is_none() && problem.cases().is_ok_and(<[_]>::is_empty);
             if let Some(refusal) = has_none.then(|| foreign::refusal(folder)).flatten() {
-                problem.suite = Err(refusal);
+                problem.suite = Suite::unreadable(refusal);
             }
             (problem, None)
         }
-        Definition::Cms(folder) => read_package(cms::read, folder, set, overrides)?,
-        Definition::Package(folder) => read_package(kattis::read_folder, folder, set, overrides)?,
-        Definition::Polygon(folder) => read_package(polygon::read, folder, set, overrides)?,
-        Definition::Zip(zip) if polygon::is_zipped_package(zip) => {
-            read_package(polygon::read, zip, set, overrides)?
+        Definition::Package(reader, path) => {
+            let (languages, late, credits) =
+                set.map(config::for_packages).transpose()?.unwrap_or_default();
+            let (mut problem, missing) = reader(path, languages, overrides)?;
+            (problem.late, problem.about.credits) = (late, problem.about.credits.or(credits));
+            (problem, missing)
         }
-        Definition::Zip(zip) => read_package(kattis::read_zip, zip, set, overrides)?,
         Definition::Set { root, .. } => bail!(
             "{} is a set of problems, and this command takes one; name its folder with --problem",
             shown(root)
@@ -169,18 +167,6 @@ fn read(
     problem.languages.encoding = overrides.encoding.or(problem.languages.encoding);
     problem.allow_read.extend(overrides.allow_read.iter().cloned());
     problem.warnings.extend(overrides.settings.warning());
-    Ok((problem, missing))
-}
-
-fn read_package(
-    reader: impl Fn(&Path, Languages, &Overrides) -> Result<(Problem, Option<Missing>)>,
-    path: &Path,
-    set: Option<&Path>,
-    overrides: &Overrides,
-) -> Result<(Problem, Option<Missing>)> {
-    let (languages, late, credits) = set.map(config::for_packages).transpose()?.unwrap_or_default();
-    let (mut problem, missing) = reader(path, languages, overrides)?;
-    (problem.late, problem.about.credits) = (late, problem.about.credits.or(credits));
     Ok((problem, missing))
 }
 
@@ -209,14 +195,14 @@ fn locate(path: Option<&Path>) -> Result<Definition> {
     }
     Ok(match definition_in(&real) {
         Some(definition) => definition,
-        None if kattis::is_package(&real) => Definition::Package(real),
+        None if kattis::is_package(&real) => Definition::Package(kattis::read_folder, real),
         None if real.join(classroom::FILE).is_file() => {
             Definition::Classroom(real.join(classroom::FILE))
         }
         None if real.join("cases").is_dir() => Definition::Bare(real),
-        None if real.join(polygon::FILE).is_file() => Definition::Polygon(real),
+        None if real.join(polygon::FILE).is_file() => Definition::Package(polygon::read, real),
         None if cms::TASK_FILES.iter().any(|name| real.join(name).is_file()) => {
-            Definition::Cms(real)
+            Definition::Package(cms::read, real)
         }
         None => bail!(
             "{} holds no judge.toml, problem.yaml or cases folder; if it is a folder of cases, give it to --cases",
@@ -237,7 +223,7 @@ fn definition_in(folder: &Path) -> Option<Definition> {
     } else if polygon::is_package(folder) {
         polygon::FILE
     } else if cms::is_task(folder) {
-        return Some(Definition::Cms(folder.to_owned()));
+        return Some(Definition::Package(cms::read, folder.to_owned()));
     } else if !folder.join("cases").is_dir() && cms::contest_in(folder).is_some() {
         cms::CONTEST_FILE
     } else {
@@ -250,15 +236,17 @@ fn definition_by(file: PathBuf) -> Definition {
     let extension = file.extension().unwrap_or_default().to_ascii_lowercase();
     let root = file.parent().unwrap_or(&file).to_owned();
     if file.ends_with("problem.yaml") {
-        Definition::Package(root)
+        Definition::Package(kattis::read_folder, root)
     } else if file.ends_with(polygon::FILE) {
-        Definition::Polygon(root)
+        Definition::Package(polygon::read, root)
     } else if cms::TASK_FILES.iter().any(|name| file.ends_with(name)) && cms::is_task(&root) {
-        Definition::Cms(root)
+        Definition::Package(cms::read, root)
     } else if extension == "json" {
         Definition::Classroom(file)
     } else if extension == "zip" || extension == "kpp" {
-        Definition::Zip(file)
+        let reader: Reader =
+            if polygon::is_zipped_package(&file) { polygon::read } else { kattis::read_zip };
+        Definition::Package(reader, file)
     } else if file.ends_with(set::CONTEST_FILE) || file.ends_with(cms::CONTEST_FILE) {
         let config_file = Some(root.join(CONFIG_FILE)).filter(|file| file.is_file());
         Definition::Set { root, config_file }

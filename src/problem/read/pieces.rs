@@ -17,9 +17,9 @@ use super::resolve::Found;
 use super::scratch;
 use crate::base::files::{self, shown};
 use crate::base::interrupt;
-use crate::base::text::{self, natural_order, paths};
+use crate::base::text::{self, cleaned, natural_order, paths};
 use crate::compare::Extract;
-use crate::problem::split::{IGNORE, Origin, SplitFile, Stray, cleaned};
+use crate::problem::split::{IGNORE, Origin, SplitFile, Stray};
 
 const MOST_CASES: usize = 200_000;
 /// An id is a path of at most this many names, as in a case folder.

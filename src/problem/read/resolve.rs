@@ -52,11 +52,13 @@ pub struct GroupRule {
 }
 
 /// Settings without the flags, and with them.
+#[derive(Default)]
 struct Level {
     stated: Settings,
     resolved: Arc<Settings>,
 }
 
+#[derive(Default)]
 pub struct Resolver {
     flags: Layer,
     pub directives: Directives,
@@ -101,14 +103,9 @@ impl Resolver {
     pub fn new(stated: Settings, flags: &Layer) -> Result<Self> {
         Ok(Self {
             flags: flags.clone(),
-            directives: Directives::default(),
-            tests: Vec::new(),
             problem: Level { resolved: Arc::new(with_flags(&stated, flags)?), stated },
-            groups: Vec::new(),
-            by_name: HashMap::new(),
-            patterns: Vec::new(),
-            in_group_order: false,
             patterns_must_match: true,
+            ..Self::default()
         })
     }
 

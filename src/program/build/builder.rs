@@ -225,8 +225,7 @@ impl<'a> Builder<'a> {
     }
 
     fn has_ipython(&self, project: &Project) -> Result<bool> {
-        let own =
-            self.languages.named(&project.language.name).filter(|it| it.owns("a.py".as_ref()));
+        let own = self.languages.named(&project.language.name).filter(|it| it.owns("a.py"));
         let python = own.or(self.languages.named("python")).map(|it| self.tools.find(&it.run[0]));
         let Some(Ok(python)) = python else { return Ok(false) };
         let probe = "import importlib.util as u, sys; sys.exit(not u.find_spec('IPython'))";
@@ -240,16 +239,11 @@ impl<'a> Builder<'a> {
         let path = if toolchain::is_system(given) { given.to_owned() } else { real };
         Program {
             name,
-            language: None,
             time_factor: 1.0,
             fingerprint: Hasher::default().value(&path).stamp(&path).digest().to_string(),
             read: self.tools.at(path.clone()).read,
-            links: Vec::new(),
             launch: Box::new(Launch::literal(path, Vec::new())),
-            home: None,
-            held: Vec::new(),
-            origin: None,
-            code: None,
+            ..Program::default()
         }
     }
 

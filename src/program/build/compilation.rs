@@ -202,18 +202,14 @@ impl Compilation {
             fingerprint: self.fingerprint().to_string(),
             read,
             links: self.links(&build.files),
-            home: None,
-            held: Vec::new(),
-            origin: None,
             launch: Box::new(Launch {
                 executable,
-                arg0: None,
-                probe: None,
                 starts_warm: language.starts_warm(&env),
                 words,
                 values,
                 env,
                 path: toolchain::path_variable(&self.tools),
+                ..Launch::default()
             }),
             code: Some(Arc::new(Code {
                 build,
@@ -224,6 +220,7 @@ impl Compilation {
                 doubt: self.project.doubt.clone(),
                 habits: OnceLock::new(),
             })),
+            ..Program::default()
         }
     }
 
@@ -247,8 +244,7 @@ impl Compilation {
             Family::Shell => tree.len() > 1,
             _ => {
                 !self.project.sources.iter().any(|source| source == path)
-                    && !language.owns(Path::new(path))
-                    && !has_extension(Path::new(path), &language.traits.headers)
+                    && !language.includes(path)
             }
         };
         let beside = folder_of(self.project.entry());

@@ -344,14 +344,13 @@ impl<'a> Detector<'a> {
         }
         let is_named = wanted.is_some() && only.is_some();
         if let ([name], true) = (&names[..], tree.len() == 1) {
-            let is_source = self.languages.is_source(Path::new(name));
+            let is_source = self.languages.is_source(name);
             if is_source || only.is_some() || self.build.files.is_some() {
                 return Ok(Candidates::only(name));
             }
         }
-        let is_candidate = |name: &str| {
-            is_wanted(name) && only.is_none_or(|language| language.owns(Path::new(name)))
-        };
+        let is_candidate =
+            |name: &str| is_wanted(name) && only.is_none_or(|language| language.owns(name));
         if let Some(found) = Outline::new(tree, self.languages).candidates(&is_candidate, laid_over)
         {
             return Ok(found);
@@ -386,8 +385,7 @@ impl<'a> Detector<'a> {
         let by_line = executable::interpreter(words)
             .and_then(|(interpreter, _)| self.languages.named(unversioned(file_of(interpreter))));
         // The line can ask for PyPy, but does not undo a problem's choice of it for every `.py`.
-        let yields =
-            |language: &Language| !language.traits.on_request && language.owns(Path::new(name));
+        let yields = |language: &Language| !language.traits.on_request && language.owns(name);
         by_line.filter(|language| !yields(language)).or(by_extension)
     }
 

@@ -152,13 +152,9 @@ impl<'a> Fitter<'a> {
         only: Option<&'a Language>,
     ) -> Result<Option<&'a Language>, Unusable> {
         let Self { languages, assignment, .. } = *self;
-        let is_part = |language: &Language, name: &String| {
-            language.owns(Path::new(name))
-                || has_extension(Path::new(name), &language.traits.headers)
-        };
         let has_driver = |language: &Language| {
-            !drivers.keys().any(|name| languages.is_source(Path::new(name)))
-                || self.driver_for(drivers, Some(language)).keys().any(|it| is_part(language, it))
+            !drivers.keys().any(|name| languages.is_source(name))
+                || self.driver_for(drivers, Some(language)).keys().any(|it| language.includes(it))
         };
         let mut found: Vec<&Language> = match only {
             Some(only) => vec![only],
@@ -169,9 +165,9 @@ impl<'a> Fitter<'a> {
             (it.traits.family == Family::Shell, it.traits.links_with.is_empty())
         });
         if found.is_empty() {
-            found.extend(languages.iter().filter(|it| own.iter().any(|name| is_part(it, name))));
+            found.extend(languages.iter().filter(|it| own.iter().any(|name| it.includes(name))));
             let has_source = |language: &Language| {
-                self.driver_for(drivers, Some(language)).keys().any(|it| language.owns(it.as_ref()))
+                self.driver_for(drivers, Some(language)).keys().any(|it| language.owns(it))
             };
             found.sort_by_cached_key(|language| !has_source(language));
         }
@@ -228,7 +224,7 @@ impl<'a> Fitter<'a> {
     /// The driver's entry point, if it has one.
     fn start_of(&self, driver: &Tree, language: &Language) -> Result<Option<String>> {
         let outline = Outline::new(driver, self.languages);
-        let found = outline.candidates(&|name| language.owns(Path::new(name)), &[]);
+        let found = outline.candidates(&|name| language.owns(name), &[]);
         let Some(found) = found else { return Ok(None) };
         if !found.has_favourite {
             let path = self.assignment.driver.as_deref().map(shown).unwrap_or_default();
@@ -249,7 +245,7 @@ impl Fitter<'_> {
         start: &str,
         language: &Language,
     ) -> BTreeSet<String> {
-        let is_code = |name: &&String| language.owns(Path::new(name));
+        let is_code = |name: &&String| language.owns(name);
         if own.iter().filter(is_code).all(|name| driver.contains_key(name))
             && tree.get(start).is_some_and(|file| *file != driver[start])
         {
@@ -265,7 +261,7 @@ impl Fitter<'_> {
             return BTreeSet::new();
         }
         let mut with_main = BTreeSet::new();
-        let sources = tree.iter_mut().filter(|(name, _)| self.languages.is_source(Path::new(name)));
+        let sources = tree.iter_mut().filter(|(name, _)| self.languages.is_source(name));
         for (number, (name, file)) in sources.enumerate() {
             let text = match language.traits.family {
                 Family::C | Family::Go => {
@@ -298,8 +294,7 @@ impl Fitter<'_> {
         let outline = Outline::new(&tree, self.languages);
         let needed = outline.needed_by([start.as_str()]);
         let is_code = |name: &&String| {
-            language.owns(Path::new(name))
-                || has_extension(name.as_ref(), &language.traits.links_with)
+            language.owns(name) || has_extension(name.as_ref(), &language.traits.links_with)
         };
         // Beside the solution, a file with a `main` is the student's own way of trying it.
         let has_part = own.iter().filter(is_code).any(|name| !with_main.contains(name));
@@ -346,7 +341,7 @@ impl Fitter<'_> {
         language: Option<&Language>,
     ) -> Project {
         let Some(language) = language else { return as_it_is(tree, own, None) };
-        own.retain(|name| language.owns(Path::new(name)));
+        own.retain(|name| language.owns(name));
         let is_script = language.run.iter().any(|word| word == "{entry}");
         if language.traits.family == Family::Java && self.assignment.has_junit && !own.is_empty() {
             tree.retain(|name, file| own.contains(name) || !java::uses_junit(file));
@@ -364,7 +359,7 @@ impl Fitter<'_> {
 
 /// A project that only stores the files. `own` has the submission's sources, if any are known.
 fn as_it_is(tree: Tree, own: Vec<String>, language: Option<&Language>) -> Project {
-    let first = own.iter().find(|name| language.is_some_and(|it| it.owns(Path::new(name))));
+    let first = own.iter().find(|name| language.is_some_and(|it| it.owns(name)));
     let first = first.or(own.first()).or(tree.keys().next()).cloned().unwrap_or_default();
     let mut project = Project::nameless(tree, &first, &[], vec!["true".to_owned()]);
     project.entry_point = EntryPoint::only(&first);
@@ -396,9 +391,9 @@ impl Assignment {
             languages.iter().filter(|it| !it.traits.on_request && self.allows(it, languages));
         for language in taken {
             let files = fitter.driver_for(&all, Some(language));
-            let has_source = files.keys().any(|name| languages.is_source(Path::new(name)));
+            let has_source = files.keys().any(|name| languages.is_source(name));
             let is_own = |name: &String| match has_source {
-                true => language.owns(Path::new(name)),
+                true => language.owns(name),
                 false => has_extension(Path::new(name), &language.traits.headers),
             };
             if files.keys().any(is_own) {

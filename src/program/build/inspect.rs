@@ -140,8 +140,7 @@ impl Editable {
 
     /// Whether a file is code in the program's language, as a Makefile is not.
     pub fn is_in_language(&self, name: &str) -> bool {
-        let (language, path) = (&self.project.language, Path::new(name));
-        language.owns(path) || has_extension(path, &language.traits.headers)
+        self.project.language.includes(name)
     }
 
     /// Whether it is built and started as its language's programs usually are.

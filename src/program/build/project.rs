@@ -21,7 +21,7 @@ regex!(USED_CRATE = r"\s(?:use|extern crate) (\w+) ");
 regex!(HASKELL_MODULE = r"^\smodule ((\w+ \. )*\w+)\s");
 const NOT_OWN_CRATES: [&str; 6] = ["std", "core", "alloc", "crate", "self", "super"];
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Project {
     /// The language has no name for an executable, or for scripts that bring their own commands.
     pub language: Language,
@@ -78,24 +78,7 @@ impl Project {
             }
             _ => {}
         }
-        let (warnings, doubt, given, renamed, syntax_checked, fallback) = Default::default();
-        let language = language.clone();
-        Self {
-            language,
-            tree,
-            sources,
-            class,
-            entry_point,
-            warnings,
-            doubt,
-            given,
-            renamed,
-            syntax_checked,
-            fallback,
-            place: None,
-            in_sight: Vec::new(),
-            held: None,
-        }
+        Self { language: language.clone(), tree, sources, class, entry_point, ..Self::default() }
     }
 
     /// A program of one file.
@@ -176,7 +159,7 @@ pub fn prefer_pypy(project: &mut Project, build: &Build, languages: &Languages, 
 fn imports_library(Project { language, tree, .. }: &Project) -> bool {
     let is_own =
         |module: &str| tree.keys().any(|name| name.split(['/', '.']).any(|it| it == module));
-    let sources = tree.iter().filter(|(name, _)| language.owns(Path::new(name)));
+    let sources = tree.iter().filter(|(name, _)| language.owns(name));
     sources.flat_map(|(_, file)| naming::imported("main.py", file.text())).any(|path| {
         let top = path.split(['/', '.']).next().unwrap_or_default();
         let is_name = top.chars().all(|c| c.is_alphanumeric() || c == '_');

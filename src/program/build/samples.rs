@@ -4,7 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 
 use super::builder::Builder;
 use super::compilation::Compilation;
@@ -44,20 +44,26 @@ impl Builder<'_> {
             return self.identify(&self.compilation(Project::of_text(language, ""))?);
         };
         let identity = self.identify(&compilation)?;
-        let program = match self.finish(compilation, String::new())? {
+        self.try_sample(compilation, "even a minimal program fails: ", "")?;
+        Ok(identity)
+    }
+
+    /// Fails unless a sample builds and prints `ok`. `before` and `after` stand around a failure to build.
+    fn try_sample(&self, sample: Compilation, before: &str, after: &str) -> Result<()> {
+        let program = match self.finish(sample, String::new())? {
             Built::Ready(program) => program,
-            Built::Failed(failure) => bail!("even a minimal program fails: {}", failure.reason),
+            Built::Failed(failure) => bail!("{before}{}{after}", failure.reason),
         };
-        let (outcome, output) =
-            self.run(program.command(Limits::default().memory), &program.read)?;
+        let limits = Limits::default();
+        let (outcome, output) = self.run(program.command(limits.memory), &program.read)?;
         let said = String::from_utf8_lossy(&outcome.stderr_head);
         ensure!(
             outcome.succeeded() && output.trim_ascii() == b"ok",
             "even a minimal program {}: {}",
-            outcome.describe(&Limits::default()),
+            outcome.describe(&limits),
             said.lines().next().unwrap_or("it did not print what it should")
         );
-        Ok(identity)
+        Ok(())
     }
 
     fn identify(&self, compilation: &Compilation) -> Result<(PathBuf, String)> {
@@ -237,24 +243,9 @@ impl Builder<'_> {
         // A refusal is then the answer, and no sign of a broken compiler.
         compilation.project.language.traits.has_own_compiler = true;
         compilation.project.language.traits.retry.clear();
-        let program = match self.finish(compilation, String::new())? {
-            Built::Ready(program) => program,
-            Built::Failed(failure) => bail!(
-                "with sanitizers, {}; install their runtimes (Debian and Ubuntu: they come with \
-                 gcc; Fedora: dnf install libasan libubsan)",
-                failure.reason
-            ),
-        };
-        let limits = Limits::default();
-        let (outcome, _) = self.run(program.command(limits.memory), &program.read)?;
-        let said = String::from_utf8_lossy(&outcome.stderr_head);
-        ensure!(
-            outcome.succeeded(),
-            "with sanitizers, even a minimal program {}: {}",
-            outcome.describe(&limits),
-            said.lines().next().unwrap_or("it said nothing")
-        );
-        Ok(())
+        let cure = "; install their runtimes (Debian and Ubuntu: they come with gcc; Fedora: dnf \
+                    install libasan libubsan)";
+        self.try_sample(compilation, "", cure).map_err(|why| anyhow!("with sanitizers, {why:#}"))
     }
 
     /// A sanitizer's stack as lines that name places, the innermost first.

@@ -60,7 +60,7 @@ impl<'a> Outline<'a> {
         let mut units = BTreeMap::new();
         let mut providers: HashMap<Name, Vec<&str>> = HashMap::new();
         let mut wants = Vec::new();
-        for (path, file) in tree.iter().filter(|(path, _)| languages.is_source(Path::new(path))) {
+        for (path, file) in tree.iter().filter(|(path, _)| languages.is_source(path)) {
             let text = reader::decode_source(&file.bytes, languages.encoding).text;
             let code = lexer::spaced(&text, Syntax::of_file(path));
             let unit = Unit::new(path, &file.bytes, &code, languages);
@@ -396,7 +396,7 @@ impl<'a> Outline<'a> {
             let is_included = family == Family::C && unit.is_imported;
             let has_main = unit.can_start && family != Family::Plain && family != Family::Shell;
             *path != entry
-                && (language.owns(Path::new(path))
+                && (language.owns(path)
                     || has_extension(Path::new(path), &language.traits.links_with))
                 && !unit.is_auxiliary
                 && (takes_all || (is_part && !is_included && !has_main))

@@ -45,14 +45,8 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(languages: &'a Languages) -> Self {
-        Self {
-            languages,
-            read: Vec::new(),
-            folders: BTreeSet::new(),
-            warnings: Vec::new(),
-            doubts: Vec::new(),
-            bytes: 0,
-        }
+        let (read, folders, warnings, doubts) = Default::default();
+        Self { languages, read, folders, warnings, doubts, bytes: 0 }
     }
 
     pub fn file(&mut self, path: &Path, known_source: bool) -> Result<File> {

@@ -70,53 +70,37 @@ impl Source {
         Self::Path { path: path.into(), build: Build::default() }
     }
 
-    /// The same build of these files, in place of those at the path.
-    pub fn with_files(mut self, files: impl Into<Arc<Tree>>) -> Self {
+    /// A command is not built, and so stays as it is.
+    fn with(mut self, change: impl FnOnce(&mut Build)) -> Self {
         if let Self::Path { build, .. } = &mut self {
-            build.files = Some(files.into());
+            change(build);
         }
         self
     }
 
-    pub fn with_origin(mut self, origin: impl Into<Arc<Origin>>) -> Self {
-        if let Self::Path { build, .. } = &mut self {
-            build.origin = origin.into();
-        }
-        self
+    /// The same build of these files, in place of those at the path.
+    pub fn with_files(self, files: Tree, origin: Origin) -> Self {
+        self.with(|build| (build.files, build.origin) = (Some(files.into()), origin.into()))
     }
 
     /// The same build, with `entry` in place of its own where that is given.
-    pub fn with_entry(mut self, entry: Option<String>) -> Self {
-        if let Self::Path { build, .. } = &mut self {
-            build.entry = entry.or(build.entry.take());
-        }
-        self
+    pub fn with_entry(self, entry: Option<String>) -> Self {
+        self.with(|build| build.entry = entry.or(build.entry.take()))
     }
 
     /// The same build, of one of its candidates for the entry point.
     pub fn with_candidate(&self, candidate: Option<&str>) -> Self {
-        let mut source = self.clone();
-        if let Self::Path { build, .. } = &mut source {
-            build.candidate = candidate.map(str::to_owned);
-        }
-        source
+        self.clone().with(|build| build.candidate = candidate.map(str::to_owned))
     }
 
     /// The same build, with `--flags` and `--debug`.
-    pub fn with_flags(mut self, flags: &[String], debug: bool) -> Self {
-        if let Self::Path { build, .. } = &mut self {
-            build.flags.extend_from_slice(flags);
-            build.debug = debug;
-        }
-        self
+    pub fn with_flags(self, flags: &[String], debug: bool) -> Self {
+        self.with(|build| (build.flags, build.debug) = ([&build.flags, flags].concat(), debug))
     }
 
     /// The same files, built as a problem asks.
-    pub fn with_assignment(mut self, assignment: Assignment) -> Self {
-        if let Self::Path { build, .. } = &mut self {
-            build.assignment = Arc::new(assignment);
-        }
-        self
+    pub fn with_assignment(self, assignment: Assignment) -> Self {
+        self.with(|build| build.assignment = assignment.into())
     }
 
     /// What reports call the program.

@@ -3,9 +3,9 @@
 //! A run gets real copies, which it may change or build in. Each copy starts with an old access
 //! time, so the file system itself notes a read, at any level of the sandbox.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::fs::{self, FileTimes};
 use std::io;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::fs::{FileTimes, self};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
@@ -13,15 +13,15 @@ use std::time::{Duration, UNIX_EPOCH};
 use anyhow::Result;
 use walkdir::{DirEntry, WalkDir};
 
-use super::Tests;
-use super::framework::glob_set;
 use crate::base::text::is_junk;
-use crate::base::text::paths::{self, file_of};
+use crate::base::text::paths::{file_of, self};
 use crate::base::units::MIB;
 use crate::program::executable;
 use crate::program::languages::Languages;
 use crate::program::source::reader::{Reader, is_clutter};
-use crate::program::source::tree::{self, File, Tree, is_intermediate};
+use crate::program::source::tree::{File, Tree, is_intermediate, self};
+use super::Tests;
+use super::framework::glob_set;
 
 /// Running the tests by hand changes these, and would seem to change the tests.
 const DERIVED: [&str; 2] = ["__pycache__", ".pytest_cache"];
@@ -192,7 +192,7 @@ impl Offer {
         // With no reference a submission gets all that is offered, so any other crate counts.
         let tells = |name: &str| !is_common(name) || reference.is_none() && name == "lib.rs";
         let own: HashSet<&str> =
-            own.filter(|name| languages.is_source(Path::new(name)) && tells(name)).collect();
+            own.filter(|name| languages.is_source(name) && tells(name)).collect();
         let places = tests.files.keys().chain(&tests.naming.known).map(String::as_str);
         let homes: HashSet<&str> = places.chain(reference.as_deref()).map(top_of).collect();
         let is_copy = |name: &&String| name.contains('/') && own.contains(file_of(name));

@@ -137,7 +137,7 @@ impl Builder<'_> {
         let mut given = tests.files.clone();
         if lists {
             let own = solution.keys().chain(renamed.values()).filter(|name| !is_common(name));
-            let own = own.filter(|name| self.languages.is_source(Path::new(name)));
+            let own = own.filter(|name| self.languages.is_source(name));
             let own: HashSet<&str> = own.map(|name| file_of(name)).collect();
             given.retain(|name, _| {
                 let is_starter = solution.contains_key(name) || own.contains(file_of(name));
@@ -334,7 +334,7 @@ impl Builder<'_> {
     }
 
     fn sources_among<'n>(&self, names: &'n [String]) -> impl Iterator<Item = &'n String> + Clone {
-        let is_source = |name: &&String| self.languages.is_source(Path::new(name));
+        let is_source = |name: &&String| self.languages.is_source(name);
         let has_more = names.iter().filter(is_source).count() > 1;
         let names = names.iter().filter(is_source);
         Vec::from_iter(names.filter(|name| !(has_more && name.ends_with("__init__.py"))))

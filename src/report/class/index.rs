@@ -7,7 +7,7 @@ use anyhow::Result;
 use askama::Template;
 
 use super::summary;
-use crate::base::text::inert;
+use crate::base::text::{all_of, inert};
 use crate::base::units::{count, format_number};
 use crate::report::overview;
 use crate::result::class::{Class, ExcerptLine, FEEDBACK, Passage, Similar, Student};
@@ -169,7 +169,7 @@ impl Page<'_> {
     }
 
     fn labels_of(&self, ids: &[&str]) -> String {
-        summary::all_of(&ids.iter().map(|id| self.label_of(id)).collect::<Vec<_>>())
+        all_of(&ids.iter().map(|id| self.label_of(id)).collect::<Vec<_>>())
     }
 
     /// A shard does not have everyone.

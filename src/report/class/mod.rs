@@ -12,22 +12,23 @@ use anyhow::{Result, bail, ensure};
 use quick_junit::{TestCase, TestCaseStatus, TestSuite};
 
 use super::csv::cell;
-use super::github::Annotation;
+use super::github::{self, Annotation};
 use super::style::{self, BAD, BOLD, DIM, WARN, paint};
 use super::table::Table;
-use super::{Format, Report, github, gradescope, json, junit, markdown};
+use super::{Format, Report, gradescope, json, junit, markdown};
 use crate::base::archive;
-use crate::base::text::{inert, shorten};
+use crate::base::text::{all_of, inert, shorten};
 use crate::base::units::{count, format_number};
 use crate::class::folder::{Page, page_of};
 use crate::result::class::{Class, FEEDBACK, Similar, Student};
 use crate::result::rubric::Rubric;
 use crate::result::{GroupResult, Verdict};
+
 pub use feedback::FEEDBACK_ZIP;
 pub use summary::quiet;
 
 impl Report for Class {
-    const FORMATS: &'static [Format] = Format::ALL.split_at(1).1;
+    const HAS_ALL_FORMATS: bool = true;
 
     fn write(&self, format: Format, out: &mut dyn Write) -> Result<()> {
         let text = match (format, self.students.as_slice()) {
@@ -96,11 +97,8 @@ pub fn terminal(class: &Class) -> String {
         .filter(|(_, students)| students.iter().all(|it| it.judgement.mistake.is_none()));
     let clusters = clusters.map(|(what, students)| format!("{:>4}  {what}", students.len()));
     text += &list(&paint(BOLD, "Fail in the same way"), clusters.collect(), MOST_IN_A_LIST);
-    text += &list(
-        &paint(BOLD, "Similar code, to review"),
-        summary::similar(class).into_iter().map(similar).collect(),
-        MOST_PAIRS,
-    );
+    let pairs = summary::similar(class).into_iter().map(similar).collect();
+    text += &list(&paint(BOLD, "Similar code, to review"), pairs, MOST_PAIRS);
     let changes = summary::changes(class).into_iter();
     let changes = changes.map(|[who, before, after]| format!("{who}: {before} → {after}"));
     text += &list(&paint(BOLD, "Grades that changed"), changes.collect(), MOST_STUDENTS);
@@ -131,7 +129,7 @@ fn similar((ids, pair): (Vec<&str>, &Similar)) -> String {
     inert(&format!(
         "{:>4}  {}{}",
         summary::percent(pair.similarity),
-        summary::all_of(&ids),
+        all_of(&ids),
         summary::in_problem(pair)
     ))
 }

@@ -8,7 +8,7 @@ use crate::base::text::{inert, shorten};
 use crate::base::units::{count, format_number};
 use crate::report::{explain, overview};
 use crate::result::class::{Change, Class, Person, Similar, Student};
-use crate::result::{GroupResult, Judgement, Verdict};
+use crate::result::{Fix, GroupResult, Judgement, Verdict};
 
 const LONGEST_REASON: usize = 500;
 const OUTDATED: &str = "the code changed after it was marked, so the marks need another look";
@@ -222,16 +222,24 @@ pub fn groups_of<'a>(
 }
 
 /// Each named mistake with those who made it, the commonest first.
-pub fn mistakes(class: &Class) -> Vec<(String, Vec<&Student>)> {
-    let mut by_name: BTreeMap<String, Vec<&Student>> = BTreeMap::new();
-    for student in &class.students {
-        if let Some(mistake) = &student.judgement.mistake {
-            by_name.entry(inert(&mistake.name)).or_default().push(student);
-        }
-    }
-    let mut mistakes: Vec<_> = by_name.into_iter().collect();
-    mistakes.sort_by_key(|(_, students)| Reverse(students.len()));
-    mistakes
+pub fn mistakes<'a>(class: &'a Class) -> Vec<(String, Vec<&'a Student>)> {
+    let named = |it: &'a Student| Some((inert(&it.judgement.mistake.as_ref()?.name), it));
+    commonest_first(class.students.iter().filter_map(named))
+}
+
+/// The items of each name.
+pub fn commonest_first<T>(named: impl Iterator<Item = (String, T)>) -> Vec<(String, Vec<T>)> {
+    let mut groups: BTreeMap<String, Vec<T>> = BTreeMap::new();
+    named.for_each(|(name, item)| groups.entry(name).or_default().push(item));
+    let mut groups = Vec::from_iter(groups);
+    groups.sort_by_key(|(_, items)| Reverse(items.len()));
+    groups
+}
+
+/// Each change with the students who need it, the commonest first.
+pub fn fixes(class: &Class) -> Vec<(String, Vec<(&Student, &Fix)>)> {
+    let all = class.students.iter().flat_map(|it| it.fixes().map(move |fix| (it, fix)));
+    commonest_first(all.map(|it| (inert(&it.1.change), it)))
 }
 
 /// What several students have in common, and who they are, the largest group first.
@@ -332,15 +340,6 @@ fn grouped<'a>(pairs: &[(usize, &'a Similar)]) -> Vec<(Vec<&'a str>, usize)> {
         }
     }
     entries.into_iter().filter(|(ids, _)| !ids.is_empty()).chain(others).collect()
-}
-
-/// `a, b and c`, with none left out.
-pub fn all_of(names: &[impl AsRef<str>]) -> String {
-    let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
-    match names.split_last() {
-        Some((last, first)) if !first.is_empty() => format!("{} and {last}", first.join(", ")),
-        _ => names.concat(),
-    }
 }
 
 pub fn percent(share: f64) -> String {

@@ -11,37 +11,17 @@ use crate::result::{CaseResult, Cause, Detail, DiffLine, Figure, Side, Speaker};
 #[derive(Template)]
 #[template(path = "html/failure.html")]
 struct Failure<'a> {
-    detail: &'a Detail,
+    cause: Option<&'a Cause>,
+    /// This is the hint of the case's `hint` key.
+    own_hint: Option<&'a str>,
+    detail: Option<&'a Detail>,
     hint: Option<&'a str>,
-}
-
-#[derive(Template)]
-#[template(path = "html/cause.html")]
-struct CauseNote<'a> {
-    cause: &'a Cause,
-}
-
-#[derive(Template)]
-#[template(
-    ext = "html",
-    source = r#"<p class="note"><b>Hint:</b> {{ self::inert_block(hint) }}</p>"#
-)]
-struct HintNote<'a> {
-    hint: &'a str,
-}
-
-/// A cause with its line, escaped.
-pub fn cause(cause: &Cause) -> askama::Result<String> {
-    CauseNote { cause }.render()
 }
 
 /// A case's cause and details, escaped, for a page that extends `base.html`.
 pub fn failure(case: &CaseResult) -> askama::Result<String> {
-    let cause = case.cause().map(cause).transpose()?;
-    let detail =
-        case.detail.as_deref().map(|detail| Failure { detail, hint: case.hint() }.render());
-    let hint = case.hint.as_deref().map(|hint| HintNote { hint }.render()).transpose()?;
-    Ok([cause, hint, detail.transpose()?].into_iter().flatten().collect())
+    let (own_hint, detail) = (case.hint.as_deref(), case.detail.as_deref());
+    Failure { cause: case.cause(), own_hint, detail, hint: case.hint() }.render()
 }
 
 /// A line's text before, at and after its first difference.

@@ -175,12 +175,9 @@ pub fn check_generators(
     let has_plan = has_own_data && (!planned.is_empty() || problem.cases_dir.exists());
     let origins: Vec<_> = (planned.into_iter().map(|(_, origin)| origin))
         .chain(extra.map(|generator| Origin { generator, seed: 1, index: 1 }))
-        .filter(|origin| origin.index == 1 && matches!(origin.generator, Generator::Program { .. }))
+        .filter(|origin| origin.index == 1 && origin.generator.source().is_some())
         .collect();
-    let sources = origins.iter().filter_map(|origin| match origin.generator {
-        Generator::Program { source, .. } => Some(source),
-        _ => None,
-    });
+    let sources = origins.iter().filter_map(|origin| origin.generator.source());
     let commands = Vec::from_iter(origins.iter().map(|origin| (origin.describe(), origin.seed)));
     let key = subject.judge.key(("seeds", commands)).with_tools(sources);
     let try_all = || {

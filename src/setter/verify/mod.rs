@@ -36,7 +36,7 @@ pub fn verify(
 ) -> Result<Verification> {
     let records = &Records::new(judge);
     let (problem, part) = (judge.problem, &options.part);
-    let Suite { cases, faults, gaps, warnings } = problem.suite()?;
+    let Suite { cases, faults, gaps, warnings, .. } = problem.suite()?;
     let cases: Vec<&Case> = cases.iter().filter(|case| part.has_case(&case.id)).collect();
     // A unit test has no input to validate and no answer to check.
     let with_data: Vec<Case> =

@@ -69,16 +69,10 @@ pub fn build_ahead(
 pub fn build(subject: &Subject, findings: &mut Findings) -> Result<Usable> {
     let problem = subject.judge.problem;
     let settings = || subject.cases.iter().map(|case| &case.settings).chain([&problem.settings]);
-    let checkers = settings().flat_map(|settings| match &settings.checker {
-        Checker::Programs(programs) => programs.as_slice(),
-        Checker::Compare(_) => &[],
-    });
+    let checkers = settings().flat_map(|settings| settings.checker.programs());
     let interactors = settings().flat_map(|settings| &settings.interactor);
     let recipes = problem.groups.iter().flat_map(|group| &group.generate);
-    let generators = recipes.filter_map(|recipe| match &recipe.generator {
-        Generator::Program { source, .. } => Some(source),
-        Generator::Builtin(..) | Generator::Format { .. } => None,
-    });
+    let generators = recipes.filter_map(|recipe| recipe.generator.source());
     let mut all_build = |what, sources| all_build(subject, what, sources, findings);
     Ok(Usable {
         validators: all_build("validator", problem.validators.iter().collect())?,
@@ -222,9 +216,7 @@ pub fn check_validator(subject: &Subject, findings: &mut Findings) -> Result<()>
 fn try_damaged(subject: &Subject, samples: &[&Case], findings: &mut Findings) -> Result<()> {
     let read = |case: &Case| {
         let bytes = files::read(case.input(), LARGEST_SAMPLE).ok()?;
-        let mut input = Vec::new();
-        std::io::copy(&mut text::Cleaned::new(bytes.as_slice()), &mut input).ok()?;
-        Some(if case.settings.has_verbatim_input() { bytes } else { input })
+        Some(if case.settings.has_verbatim_input() { bytes } else { text::cleaned(&bytes) })
     };
     let inputs: Vec<_> = samples.iter().filter_map(|&case| Some((case, read(case)?))).collect();
     let passes = parallel::map(subject.jobs(), &DAMAGES, |_, (_, damage)| {
@@ -463,8 +455,7 @@ fn fault(subject: &Subject, test: &ToolTest) -> Result<Option<String>> {
 fn ask_checker(subject: &Subject, case: &Case, output: &Path) -> Result<Option<String>> {
     let mut output = files::read(output, TOOL_LIMITS.output)?;
     if !case.settings.has_verbatim_answer() {
-        let stored = std::mem::take(&mut output);
-        io::copy(&mut text::Cleaned::new(&stored[..]), &mut output)?;
+        output = text::cleaned(&output);
     }
     match submit(subject, case, &output)? {
         (Verdict::Ac, _) => Ok(None),

@@ -7,13 +7,13 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
+use super::xml::{self, MOST_TESTS, attribute, below};
+use super::{Reader, Said};
 use crate::base::text::paths::stem_of;
 use crate::base::text::pattern::regex;
 use crate::judge::unit::pass::{Ending, Pass};
 use crate::program::unit::Test;
 use crate::result::Verdict;
-use super::{Reader, Said};
-use super::xml::{MOST_TESTS, attribute, below, self};
 
 /// Go's subtests are followed to this depth.
 const DEEPEST_SUBTEST: usize = 32;

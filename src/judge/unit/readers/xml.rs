@@ -8,15 +8,15 @@ use anyhow::Result;
 use regex::Captures;
 use roxmltree::{Document, Node, ParsingOptions};
 
+use super::{Reader, Said};
 use crate::base::text;
 use crate::base::text::pattern::regex;
 use crate::base::units::MIB;
-use crate::judge::workspace;
 use crate::judge::unit::pass::{Ending, Pass};
+use crate::judge::workspace;
 use crate::program::unit::Test;
 use crate::result::Verdict;
 use crate::runner::Cell;
-use super::{Reader, Said};
 
 /// This limits all the files of a report together.
 const LARGEST: u64 = 32 * MIB;

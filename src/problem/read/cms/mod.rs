@@ -321,9 +321,9 @@ impl Task {
         }
         let visible = cases.iter().filter(|case| !case.settings.hidden);
         problem.samples = visible.map(|case| case.id.clone()).collect();
-        problem.suite = Ok(Suite { cases, ..Suite::default() });
+        problem.suite = Suite { cases, ..Suite::default() };
         let reread = move |problem: &mut Problem, made: &Path| {
-            let Ok(suite) = &mut problem.suite else { return Ok(()) };
+            let suite = &mut problem.suite;
             for (number, is_generated) in lacking {
                 suite.cases[number].take_made(&made.join(codename(number)), is_generated);
             }

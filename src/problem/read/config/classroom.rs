@@ -90,17 +90,14 @@ pub fn read(file: &Path, overrides: &Overrides) -> Result<Problem> {
     let (digest, tests) = (Digest::of((tests.digest(), &tests.steps)), Arc::new(tests));
     problem.groups.push(Group {
         name: GROUP.to_owned(),
-        points: None,
         scoring: Scoring::Each,
-        requires: Vec::new(),
-        cases: Vec::new(),
         settings: resolver.add_group(GroupRule {
             name: GROUP.to_owned(),
             patterns: Vec::new(),
             stated,
         })?,
-        generate: Vec::new(),
         tests: Some(Arc::clone(&tests)),
+        ..Group::default()
     });
     submission::apply(&mut problem)?;
     let case = |(index, test): (usize, &Test)| {

@@ -248,11 +248,9 @@ fn read_programs(document: &Document, config: &Config, problem: &mut Problem) ->
 }
 
 fn find_builtin(name: &str) -> Result<Roles, String> {
-    let names: Vec<&str> = builtin::ALL.iter().map(|(name, _)| *name).collect();
-    let found = builtin::ALL.iter().find(|(own, _)| *own == name);
-    found
-        .map(|(_, roles)| roles.clone())
-        .ok_or_else(|| unknown_name("built-in problem", name, &names))
+    let found = builtin::ALL.iter().find(|(own, _)| *own == name).map(|(_, roles)| roles.clone());
+    let names = Vec::from_iter(builtin::ALL.iter().map(|(name, _)| *name));
+    found.ok_or_else(|| unknown_name("built-in problem", name, &names))
 }
 
 /// A program that is given no further arguments. Its file need not exist until it is run, so

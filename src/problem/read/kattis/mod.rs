@@ -140,12 +140,12 @@ impl Reader {
         let gap =
             "the package has no cases in data/secret, so only its samples are judged; add some";
         let gaps = Vec::from_iter((!has_secret && !cases.is_empty()).then(|| gap.to_owned()));
-        problem.suite = Ok(Suite { cases, gaps, ..Suite::default() });
+        problem.suite = Suite { cases, gaps, ..Suite::default() };
         problem.scoring = parts;
         if let Some(other) = overrides.cases.as_ref().filter(|it| !it.is_folder(&problem.cases_dir))
         {
             if let Some(timing) = &mut problem.policy.timing {
-                timing.cases = Some(problem.suite.clone().unwrap_or_default().cases);
+                timing.cases = Some(problem.suite.cases.clone());
             }
             cases::read_other(problem, other, &mut resolver);
             problem.scoring.clear();

@@ -368,9 +368,9 @@ impl<'a> Descriptor<'a> {
             cases.push(case);
         }
         problem.samples = tests.iter().filter(|test| test.is_sample).map(Test::id).collect();
-        problem.suite = Ok(Suite { cases, ..Suite::default() });
+        problem.suite = Suite { cases, ..Suite::default() };
         let reread = move |problem: &mut Problem, made: &Path| {
-            let Ok(suite) = &mut problem.suite else { return Ok(()) };
+            let suite = &mut problem.suite;
             for (index, name, is_generated) in places {
                 suite.cases[index].take_made(&made.join(name), is_generated);
             }

@@ -75,7 +75,8 @@ impl Draft<'_> {
         let code = adapter::comparison(rules, false);
         self.folder.put("check/checker.c", code.as_bytes())?;
         let tree = Tree::from([("checker.c".to_owned(), File::source(code))]);
-        let built = self.compiled(&Source::path("checker.c").with_files(tree))?;
+        let built =
+            self.compiled(&Source::path("checker.c").with_files(tree, Default::default()))?;
         self.folder.create("check/checker", files::open(&built)?, true)
     }
 

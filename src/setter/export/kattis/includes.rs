@@ -95,9 +95,7 @@ impl Draft<'_> {
         let path = PathBuf::from(start);
         match driver.language.as_str() {
             "c" | "cpp" => {
-                if let Some(source) =
-                    driver.wanted.iter().find(|it| languages.is_source(it.as_ref()))
-                {
+                if let Some(source) = driver.wanted.iter().find(|it| languages.is_source(it)) {
                     bail!(
                         "the driver {start} includes {source}, which another system would compile \
                          a second time; declare the functions in the driver or a header instead"
