@@ -7,15 +7,10 @@ pub mod identity;
 pub mod inputs;
 pub mod keep;
 pub mod locate;
-pub mod merge;
 pub mod repeat;
-pub mod shard;
 pub mod stored;
 pub mod unanswered;
 pub mod watch;
-
-mod ratio;
-mod slowdown;
 
 use crate::judge::{Output, Trial};
 use crate::result::CaseResult;

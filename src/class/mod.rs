@@ -1,6 +1,5 @@
 //! Grades a class, and joins the shards of one into the result of a single run.
 
-mod fixes;
 pub mod folder;
 pub mod intake;
 pub mod markbook;
@@ -21,7 +20,7 @@ use crate::base::digest::Digest;
 use crate::base::parallel;
 use crate::base::text::natural_order;
 use crate::ci::identity::{self, Identity};
-use crate::ci::merge::in_order;
+use crate::ci::stored::in_order;
 use crate::judge::Judge;
 use crate::result::Shard;
 use crate::result::class::{Class, Student};
@@ -116,7 +115,7 @@ pub fn grade(
     if let Some(on_search) = options.on_fix_search {
         let problems = Vec::from_iter(judges.iter().zip(&graders));
         let students = Vec::from_iter(ours.iter().map(|(submission, _)| *submission));
-        fixes::find(&problems, submissions, &students, &mut judged, on_search)?;
+        student::find(&problems, submissions, &students, &mut judged, on_search)?;
     }
     let reused = judged.iter().filter(|judged| judged.is_reused()).count();
     let student = |(judged, (submission, page)): (Judged, (&Submission, String))| {

@@ -12,7 +12,7 @@ use crate::base::units::count;
 use crate::base::{interrupt, text};
 use crate::judge::Judge;
 use crate::problem;
-use crate::report::table::Table;
+use crate::report::style::Table;
 use crate::setter::generate::{self, Options};
 
 const EXAMPLES: &str = "\

@@ -8,8 +8,7 @@ use super::grade::RosterFlags;
 use super::report_flags::ReportFlags;
 use super::{Exit, Terminal, judge, verify};
 use crate::base::interrupt;
-use crate::ci::merge;
-use crate::ci::stored::Stored;
+use crate::ci::stored::{self, Stored};
 use crate::class;
 use crate::result::class::Class;
 use crate::result::verification::Verification;
@@ -50,12 +49,12 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     match first.kind.as_str() {
         _ if first.is_verification() => {
             args.reports.check::<Verification>()?;
-            let set = merge::verifications(args.read_all(first, Stored::verifications)?)?;
+            let set = stored::verifications(args.read_all(first, Stored::verifications)?)?;
             verify::present(&set, &args.reports, terminal)
         }
         Run::NAME | SET_KIND => {
             args.reports.check::<Run>()?;
-            let run = merge::runs(args.read_all(first, Stored::runs)?)?;
+            let run = stored::runs(args.read_all(first, Stored::runs)?)?;
             judge::present(&run, &args.reports, terminal)
         }
         Class::NAME => {

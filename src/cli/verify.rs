@@ -17,7 +17,7 @@ use crate::base::sync::lock;
 use crate::base::text::inert;
 use crate::base::units::count;
 use crate::base::{interrupt, rng};
-use crate::ci::{inputs, shard};
+use crate::ci::{identity, inputs};
 use crate::input::format::Declared;
 use crate::judge::Judge;
 use crate::problem::{
@@ -133,7 +133,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     let mut names: Vec<String> = problems.members.iter().map(|it| it.name.clone()).collect();
     unread.iter().for_each(|it| names.insert(it.position, it.name.clone()));
     let flags = Digest::of((&args.mutate, args.seed, &args.programs));
-    let shard = args.shard.map(|shard| shard::of_set(shard, &spec, &names, flags));
+    let shard = args.shard.map(|shard| identity::of_set(shard, &spec, &names, flags));
     let name = problems.name.clone();
     spec.replace(Replacements {
         reference,

@@ -11,7 +11,6 @@ mod json;
 mod pattern;
 #[cfg(test)]
 mod properties;
-mod rewrite;
 mod rules;
 mod search;
 mod stream;
@@ -20,9 +19,8 @@ use std::io::{self, BufReader, Read};
 
 use crate::result::DiffLine;
 pub use diff::changes;
-pub use extract::Extract;
+pub use extract::{Extract, Rewrite};
 pub use pattern::{escaped as escaped_pattern, has_wildcards, updated as updated_pattern};
-pub use rewrite::Rewrite;
 pub use rules::{Mode, Rules};
 use stream::Cursor;
 

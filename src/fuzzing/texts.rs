@@ -6,7 +6,7 @@ use crate::class::roster::sheet::Sheet;
 use crate::class::time::{Hints, Order, Time};
 use crate::compare::{Mode, Rules, compare, updated_pattern};
 use crate::input::shrink;
-use crate::judge::diagnose::{compiler, sanitizer, traceback};
+use crate::judge::diagnose::{compiler, traceback};
 use crate::judge::protocol;
 use crate::program::lexer::Syntax;
 use crate::program::{SourceMap, own_main};
@@ -94,7 +94,7 @@ pub fn tracebacks(bytes: &[u8]) {
     let printed = text(bytes, &words(WORDS));
     let source_map = SourceMap::of("a.py", "raise IndexError\nb\n");
     drop((traceback::find(&printed, &source_map), compiler::first_error(&printed, &source_map)));
-    for report in sanitizer::reports(&printed) {
+    for report in compiler::reports(&printed) {
         drop(report.finding(Default::default(), crate::result::Verdict::Re));
     }
 }

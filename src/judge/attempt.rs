@@ -7,9 +7,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 
 use super::classify::{self, Ruling};
-use super::data::Opener;
 use super::output::Output;
-use super::trial::Data;
+use super::trial::{Data, Opener};
 use super::{Judge, Trial, workspace};
 use crate::compare::{Mode, Rules, compare};
 use crate::problem::{Channel, Checker, Settings, Stderr};

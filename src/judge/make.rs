@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 
-use super::data::Opener;
+use super::trial::Opener;
 use super::{Data, Judge, TOOL_LIMITS, Trial};
 use crate::base::units::Limits;
 use crate::base::{interrupt, parallel, text};

@@ -6,7 +6,6 @@ pub mod advice;
 mod attempt;
 mod build;
 mod classify;
-mod data;
 mod detail;
 pub mod diagnose;
 mod interact;
@@ -28,7 +27,6 @@ mod tools;
 mod trial;
 mod unit;
 pub mod unmade;
-mod usage;
 mod workspace;
 
 use std::path::PathBuf;
@@ -66,7 +64,7 @@ pub struct Judge<'a> {
     digests: Digests,
     /// With this, a class of any size runs each known solution once on each case.
     behaviours: Memo<Digest, Result<Behaviour, String>>,
-    repairs: data::Repairs,
+    repairs: trial::Repairs,
     retries: retry::Retries<'a>,
 }
 
@@ -94,7 +92,7 @@ impl<'a> Judge<'a> {
             tools: Memo::default(),
             digests: Digests::default(),
             behaviours: Default::default(),
-            repairs: data::Repairs::new(problem.policy.has_windows_data),
+            repairs: trial::Repairs::new(problem.policy.has_windows_data),
             retries: retry::Retries::new(runner),
         };
         judge.secrets.hidden_files = judge.find_hidden_files()?;

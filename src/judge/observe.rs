@@ -11,9 +11,9 @@ use anyhow::Result;
 
 use super::attempt::Attempt;
 use super::classify::Ruling;
-use super::data::legacy_lines;
 use super::output::Output;
 use super::retry::{self, Timeout};
+use super::trial::legacy_lines;
 use super::{Data, Judge, Trial};
 use crate::base::units::{KIB, millis};
 use crate::base::{files, interrupt, text};

@@ -4,12 +4,11 @@
 //! `class::markbook` before it is answered, and `updater` then brings the gradebook up to date.
 
 mod desk;
-mod listing;
 mod server;
 pub mod updater;
 mod views;
 
 pub use desk::Desk;
-#[cfg(fuzzing)]
-pub use listing::{Block, blocks};
 pub use server::Server;
+#[cfg(fuzzing)]
+pub use views::{Block, blocks};

@@ -16,7 +16,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::desk::{Desk, ItemChange, Outcome, StudentChange};
-use super::{listing, views};
+use super::views;
 use crate::base::sync::lock;
 use crate::base::units::MIB;
 use crate::class::sent::Sent;
@@ -212,7 +212,7 @@ fn read_file(desk: &Shared, asked: &Asked) -> Result<Vec<u8>> {
 }
 
 async fn file(State(desk): State<Shared>, Query(asked): Query<Asked>) -> Response {
-    answer(move || Ok(Json(listing::blocks(&asked.name, &read_file(&desk, &asked)?)))).await
+    answer(move || Ok(Json(views::blocks(&asked.name, &read_file(&desk, &asked)?)))).await
 }
 
 async fn download(State(desk): State<Shared>, Query(asked): Query<Asked>) -> Response {

@@ -10,7 +10,6 @@ mod executable;
 mod languages;
 mod runnable;
 mod source;
-mod template;
 mod toolchain;
 pub mod unit;
 

@@ -10,10 +10,10 @@ use anyhow::bail;
 use serde::{Deserialize, Serialize};
 
 use super::executable;
+use super::languages::{self, Values};
 use super::source::lexer::{self, Syntax};
 use super::source::outline::EntryPoint;
 use super::source::spec::{Role, Source};
-use super::template::{self, Values};
 use crate::base::store::Folder;
 use crate::base::text;
 use crate::base::text::pattern::{Pattern, regex};
@@ -143,13 +143,13 @@ impl Program {
         ];
         let mut values = launch.values.clone();
         values.extend(sizes.map(|(name, size)| (name, vec![size.to_string().into()])));
-        let mut args = template::fill(&launch.words, &values).into_iter();
+        let mut args = languages::fill(&launch.words, &values).into_iter();
         let program =
             launch.executable.clone().unwrap_or_else(|| args.next().unwrap_or_default().into());
         let own = launch
             .env
             .iter()
-            .map(|(name, value)| (name.into(), template::fill_word(value, &values)));
+            .map(|(name, value)| (name.into(), languages::fill_word(value, &values)));
         Command {
             program,
             warm_args: launch.starts_warm.then_some(args.len()),

@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use super::style::{BOLD, DIM, GOOD, WARN, indent, paint};
-use super::table::Table;
+use super::style::{BOLD, DIM, GOOD, Table, WARN, indent, paint};
 use crate::base::text::inert;
 use crate::program::Toolchain;
 use crate::result::{SandboxLevel, SandboxStatus};

@@ -9,11 +9,9 @@ pub mod github;
 pub mod gradescope;
 pub mod html;
 pub mod json;
-pub mod mutation;
 pub mod set;
 pub mod stress;
 pub mod style;
-pub mod table;
 pub mod terminal;
 pub mod verification;
 
@@ -67,7 +65,7 @@ impl Report for Run {
         match format {
             Format::Json => Ok(json::write(self, out)?),
             Format::Junit => junit::write(&overview, out),
-            Format::Html => html::run::write(&overview, out),
+            Format::Html => html::write(&overview, out),
             Format::Markdown => Ok(out.write_all(markdown::render(&overview).as_bytes())?),
             Format::Github => Ok(out.write_all(github::render(&overview).as_bytes())?),
             Format::Csv => csv::write(&overview, out),

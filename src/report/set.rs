@@ -5,8 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::overview::{self, Overview};
-use super::style::{self, BAD, BOLD, GOOD, paint};
-use super::table::Table;
+use super::style::{self, BAD, BOLD, GOOD, Table, paint};
 use super::terminal::{self, Verbosity};
 use super::{Format, Report, verification};
 use crate::base::text::inert;

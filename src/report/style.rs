@@ -1,6 +1,7 @@
-//! The terminal's styles. `cli` strips them where colour is off.
+//! The terminal's styles, and aligned columns of styled text. `cli` strips the styles where colour
+//! is off.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
 use anstyle::{AnsiColor, Style};
 
@@ -45,4 +46,57 @@ pub fn width(styled: &str) -> usize {
 /// Starts every line with `prefix`, and ends it.
 pub fn indent(prefix: &str, lines: &str) -> String {
     lines.lines().map(|line| format!("{prefix}{line}").trim_end().to_owned() + "\n").collect()
+}
+
+const GAP: &str = "  ";
+
+/// Cells may be styled, and must be inert already. A row may have fewer cells than others.
+pub struct Table {
+    alignment: Vec<bool>,
+    rows: Vec<Vec<String>>,
+}
+
+impl Table {
+    /// `alignment` has `<` or `>` for each column. Columns beyond it are aligned left.
+    pub fn new(alignment: &str) -> Self {
+        Self { alignment: alignment.chars().map(|side| side == '>').collect(), rows: Vec::new() }
+    }
+
+    pub fn header(&mut self, names: impl IntoIterator<Item = impl fmt::Display>) -> &mut Self {
+        self.row(names.into_iter().map(|name| paint(DIM, name)))
+    }
+
+    pub fn row(&mut self, cells: impl IntoIterator<Item = impl Into<String>>) -> &mut Self {
+        self.rows.push(cells.into_iter().map(Into::into).collect());
+        self
+    }
+
+    fn widths(&self) -> Vec<usize> {
+        let mut widths = vec![0; self.rows.iter().map(Vec::len).max().unwrap_or(0)];
+        for row in &self.rows {
+            for (most, cell) in widths.iter_mut().zip(row) {
+                *most = width(cell).max(*most);
+            }
+        }
+        widths
+    }
+}
+
+/// A column with nothing in it takes no room.
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let widths = self.widths();
+        for row in &self.rows {
+            let mut line = String::new();
+            for (column, cell) in row.iter().enumerate().filter(|&(column, _)| widths[column] > 0) {
+                let padding = " ".repeat(widths[column] - width(cell));
+                match self.alignment.get(column) {
+                    Some(true) => line.extend([&padding, cell, GAP]),
+                    _ => line.extend([cell, &padding, GAP]),
+                }
+            }
+            writeln!(f, "{}", line.trim_end())?;
+        }
+        Ok(())
+    }
 }

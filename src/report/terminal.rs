@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use super::explain::{self, Extent};
 use super::overview::{self, Overview};
-use super::style::{self, ACCENT, BAD, BOLD, DIM, GOOD, WARN, indent, paint};
-use super::table::Table;
+use super::style::{self, ACCENT, BAD, BOLD, DIM, GOOD, Table, WARN, indent, paint};
 use crate::base::text::{inert, inert_block, shorten};
 use crate::base::units::{count, format_millis};
 use crate::result::{CaseResult, ChangeKind, Detail, Run, Verdict};

@@ -6,7 +6,6 @@ pub mod class;
 mod judgement;
 pub mod rubric;
 mod run;
-mod shard;
 pub mod stress;
 pub mod verification;
 
@@ -23,9 +22,9 @@ pub use judgement::{
     FailingInput, Fix, GroupResult, Judgement, Mistake, SandboxLevel, SandboxStatus,
 };
 pub use run::{
-    Against, Blessed, Change, ChangeKind, Clock, Comparison, Context, Part, Repeats, Run, Varying,
+    Against, Blessed, Change, ChangeKind, Clock, Comparison, Context, Part, Repeats, Run, Shard,
+    Varying,
 };
-pub use shard::Shard;
 
 /// Raised only if a field is ever renamed or removed.
 pub const SCHEMA: u32 = 1;

@@ -2,7 +2,6 @@
 
 mod claims;
 mod contents;
-mod documents;
 mod layout;
 mod listing;
 pub mod names;
@@ -14,12 +13,13 @@ use anyhow::{Result, bail, ensure};
 use crate::base::files::{self, shown};
 use crate::program::{File, Languages, Tree};
 use crate::result::class::System;
+use contents::Documents;
+use layout::Folders;
+use listing::Listing;
+
 pub use claims::{Claims, not_sent};
 pub use contents::{Contents, IntakeError};
-use documents::Documents;
-use layout::Folders;
 pub use layout::{Layout, Submission};
-use listing::Listing;
 
 const MOST_STUDENTS: usize = 50_000;
 

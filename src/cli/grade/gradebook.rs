@@ -17,8 +17,7 @@ use crate::class::{marks, sent, warnings};
 use crate::cli::report_flags::ReportFlags;
 use crate::cli::{Exit, Terminal};
 use crate::report::class;
-use crate::report::style::{self, DIM, paint};
-use crate::report::table::Table;
+use crate::report::style::{self, DIM, Table, paint};
 use crate::result::class::{Class, FEEDBACK, Student};
 
 #[derive(clap::Args)]

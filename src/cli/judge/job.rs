@@ -1,32 +1,32 @@
 //! The work of `minos judge` on one problem: first all that can be checked, then the cases.
 
 use std::cell::Cell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Result, bail, ensure};
 
-use super::args::Args;
-use super::debug::ErrorStreams;
+use super::args::{self, Args};
 use super::review::Review;
-use super::{exercise, rerun};
 use crate::base::digest::Digest;
 use crate::base::units::count;
-use crate::base::{files, interrupt};
+use crate::base::{files, interrupt, sync};
 use crate::ci::against::{self, Rival};
 use crate::ci::baseline::Baseline;
 use crate::ci::bless::{self, Blesser};
 use crate::ci::keep::KeptOutputs;
 use crate::ci::repeat::Repeater;
 use crate::ci::{identity, locate, unanswered};
-use crate::class::intake::Claims;
+use crate::class::intake::{Claims, not_sent};
 use crate::cli::Terminal;
 use crate::cli::terminal::Progress;
 use crate::fix::{self, Finder};
+use crate::judge::score::Scheme;
 use crate::judge::stop::FailFast;
-use crate::judge::{Judge, Observe, Schedule, Trial, advice, mistake};
-use crate::problem::{self, Case, Member, Problem, Verbatim};
-use crate::program::{Built, Program, Role, Source};
+use crate::judge::{Judge, Observe, Output, Schedule, Trial, advice, mistake};
+use crate::problem::{self, Case, Channel, Member, Problem, Verbatim};
+use crate::program::{Builder, Built, Outline, Program, Role, Source};
 use crate::result::{CaseResult, ChangeKind, Context, Judgement, Part, Run, Shard, Verdict};
 use crate::runner::Runner;
 
@@ -54,7 +54,7 @@ impl<'a> Job<'a> {
     ) -> Result<Self> {
         let (problem, is_in_set) = (&member.problem, member.is_in_set());
         let source = args.source(problem)?;
-        let rerun = rerun::arguments(is_in_set.then(|| files::shown(&problem.root)));
+        let rerun = args::arguments(is_in_set.then(|| files::shown(&problem.root)));
         let unanswered = problem::missing_answers(&cases, &rerun)
             .filter(|_| !args.writes_answers() && args.against.is_none());
         let unanswered = unanswered.map(|message| match &problem.policy.answers_place {
@@ -99,7 +99,7 @@ impl<'a> Job<'a> {
         let is_divided =
             self.member.is_in_set() && self.args.program.is_some() && self.args.entry.is_none();
         let own = match is_divided {
-            true => exercise::own_part(&self.source, self.member, claims, &judge.builder),
+            true => own_part(&self.source, self.member, claims, &judge.builder),
             false => Ok(self.source.clone()),
         };
         let built = own.map(|own| {
@@ -304,4 +304,59 @@ fn describe_shard(
     ]));
     let scheme = serde_json::to_value(Scheme::of(problem))?;
     Ok(Part { shard, total: cases.len(), fail_fast, identity, scheme })
+}
+
+const SHOWN: usize = 32 << 10;
+
+/// By case id, the start of what the program wrote to standard error.
+#[derive(Default)]
+pub struct ErrorStreams(Mutex<HashMap<String, String>>);
+
+impl ErrorStreams {
+    pub fn keep(&self, program: &Program, id: &str, output: &Output) {
+        let written = output.more.iter().find(|(channel, _)| *channel == Channel::Stderr);
+        if let Some((_, bytes)) = written.filter(|(_, bytes)| !bytes.is_empty()) {
+            let text = program
+                .without_cache_paths(&String::from_utf8_lossy(&bytes[..bytes.len().min(SHOWN)]));
+            let cut =
+                if bytes.len() > SHOWN { "\n[… --keep-output DIR saves the rest]" } else { "" };
+            sync::lock(&self.0).insert(id.to_owned(), text + cut);
+        }
+    }
+
+    /// In case order, whichever ended first.
+    pub fn show(self, built: &Built, cases: &[Case], terminal: &Terminal) {
+        let Built::Ready(program) = built else { return };
+        let warnings = program.compiler_warnings();
+        if !warnings.is_empty() {
+            terminal.note(&format!("the compiler warns:\n{}", warnings.trim_end()));
+        }
+        let streams = std::mem::take(&mut *sync::lock(&self.0));
+        for (id, text) in cases.iter().filter_map(|case| streams.get_key_value(&case.id)) {
+            terminal.note(&format!("standard error of {id}:\n{}", text.trim_end()));
+        }
+    }
+}
+
+/// A folder that holds just one program, such as a tool's, is for every problem. The error says
+/// that nothing in the folder is for this one.
+pub fn own_part(
+    source: &Source,
+    member: &Member,
+    claims: &Claims,
+    builder: &Builder,
+) -> Result<Source, String> {
+    let files = match source {
+        // Whatever keeps it from being read is said when it is built.
+        Source::Path { path, .. } if path.is_dir() => builder.read_folder(path).ok(),
+        _ => None,
+    };
+    let is_divided =
+        |(files, _): &(_, _)| Outline::new(files, &member.problem.languages).programs().len() != 1;
+    let Some((files, origin)) = files.filter(is_divided) else { return Ok(source.clone()) };
+    match claims.files_for(member, &files) {
+        Some(own) if own.len() == files.len() => Ok(source.clone()),
+        Some(own) => Ok(source.clone().with_files(own, origin)),
+        None => Err(not_sent(member)),
+    }
 }

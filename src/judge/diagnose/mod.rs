@@ -3,7 +3,7 @@
 //! The evidence is ranked, and the first that there is decides:
 //!
 //! 1. The output has the right values in another form, so there is nothing to look for in the code.
-//! 2. The program itself shows its fault: in a `traceback` or, when it is `rerun`, in a `sanitizer`'s
+//! 2. The program itself shows its fault: in a `traceback` or, when it is `rerun`, in a sanitizer's
 //!    report, a `compiler`'s warning that the run bears out, or the place where it was stopped.
 //! 3. A named `mistake` explains all the wrong answers, and then none gets a cause of its own.
 //! 4. All the wrong `outputs` have something in common.
@@ -15,7 +15,6 @@ mod finding;
 pub mod mistake;
 pub mod outputs;
 mod rerun;
-pub mod sanitizer;
 pub mod traceback;
 
 use std::cell::OnceCell;
@@ -162,7 +161,7 @@ fn crashed<'a>(
 ) -> Option<Finding<'a>> {
     let stderr = &detail.evidence.stderr;
     let Some(report) =
-        classify::sanitizer_report(stderr).and_then(|_| sanitizer::reports(stderr).next())
+        classify::sanitizer_report(stderr).and_then(|_| compiler::reports(stderr).next())
     else {
         let leak = of_memcheck(result, detail, source_map);
         return leak.or_else(|| traceback::find(stderr, source_map));

@@ -4,9 +4,8 @@
 use std::cell::OnceCell;
 use std::time::Duration;
 
-use super::compiler::{Signs, Warnings};
+use super::compiler::{self, Report, Signs, Stack, Warnings};
 use super::finding::{Finding, RECURSION, UNSET};
-use super::sanitizer::{self, Report, Stack};
 use super::traceback;
 use crate::base::text::pattern::regex;
 use crate::base::units::{Limits, MIB, millis};
@@ -89,7 +88,7 @@ impl<'a> Rerunner<'a> {
             warnings: checked.map(|(_, warnings)| warnings),
             attempt: &attempt,
             stderr: &stderr,
-            reports: if self.is_c() { sanitizer::reports(&stderr).collect() } else { Vec::new() },
+            reports: if self.is_c() { compiler::reports(&stderr).collect() } else { Vec::new() },
         };
         let finding = match is_endless {
             true => second.of_endless(trial, result, detail),
@@ -170,7 +169,7 @@ impl<'a> SecondRun<'a, '_> {
         if fault.is_some() || result.verdict == Verdict::Re && first.evidence.status.is_some() {
             return fault;
         }
-        let shows_unset = differs && sanitizer::shows_unset_value(&String::from_utf8_lossy(output));
+        let shows_unset = differs && compiler::shows_unset_value(&String::from_utf8_lossy(output));
         self.warnings?
             .explaining(Signs { differs, wraps })
             .or_else(|| shows_unset.then(|| Finding::new(UNSET)))

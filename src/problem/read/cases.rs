@@ -7,15 +7,15 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::folder;
-use super::glob::{GlobCases, check_answer_pattern};
-use super::orphans;
+use super::glob::{self, GlobCases, check_answer_pattern};
 use super::pieces::{Pieces, has_answer_group};
 use super::resolve::Resolver;
 use super::walk::{PathGlob, has_wildcard};
 use crate::base::files::shown;
 use crate::base::text::Encoding;
 use crate::problem::{
-    Action, Aggregate, Case, CheckerScores, Group, Layer, Part, Problem, Scoring, Suite,
+    Action, Aggregate, Case, CheckerScores, Group, Layer, Part, Problem, Scoring, Settings, Suite,
+    Verbatim,
 };
 use crate::program::Source;
 
@@ -86,7 +86,7 @@ impl CaseSource {
         resolver.resolve(found, &folder, &mut suite)?;
         match self {
             Self::Glob(glob) if !is_inline => glob.report_orphans(&mut suite)?,
-            Self::Listed { root, .. } => orphans::report_unlisted(&mut suite, root)?,
+            Self::Listed { root, .. } => glob::report_unlisted(&mut suite, root)?,
             _ => {}
         }
         Ok(suite)
@@ -272,4 +272,49 @@ pub struct Overrides {
     pub allow_read: Vec<PathBuf>,
     /// The program that is to be judged. With no configuration, its samples may lie beside it.
     pub program: Option<PathBuf>,
+}
+
+/// The cases are in `cases` if that exists, and else in the first of these that has any: `test`
+/// beside the program, `test` here, the program's own folder, and `tests` beside it or here.
+pub fn read_bare(root: &Path, overrides: &Overrides) -> Result<Problem> {
+    let mut problem = Problem::new(root.to_owned());
+    let is_glob = matches!(overrides.cases, Some(CaseSource::Glob(_)));
+    let verbatim = if is_glob { Verbatim::Input } else { Verbatim::None };
+    let resolver =
+        Resolver::new(Settings { verbatim, ..Settings::default() }, &overrides.settings)?;
+    problem.settings = resolver.resolved();
+    let why = "there is no judge.toml here or above; start a problem with `minos init`, or make \
+               mazes with `minos generate --out DIR`";
+    problem.policy.refuse(Action::Generate, why);
+    problem.policy.refuse(Action::CheckPlan, why);
+
+    let usual = problem.cases_dir.clone();
+    let source = match (&overrides.cases, &overrides.program) {
+        (Some(named), _) => {
+            problem.policy.private.push(usual);
+            named.clone()
+        }
+        (None, Some(program)) if !usual.exists() => {
+            let places = [
+                CaseSource::Folder(program.with_file_name("test")),
+                CaseSource::Folder(root.join("test")),
+                CaseSource::Beside(program.clone()),
+                CaseSource::Folder(program.with_file_name("tests")),
+                CaseSource::Folder(root.join("tests")),
+            ];
+            // A place whose cases have a fault is the one meant, so that the fault is reported.
+            let has_cases = |place: &CaseSource| {
+                !place.folder().is_file()
+                    && !place
+                        .read(&mut problem, &resolver)
+                        .is_ok_and(|suite| suite.cases.is_empty())
+            };
+            let samples = places.into_iter().find(has_cases);
+            problem.policy.runs_unanswered = samples.is_some();
+            samples.unwrap_or(CaseSource::Folder(usual))
+        }
+        (None, _) => CaseSource::Folder(usual),
+    };
+    read_own(&mut problem, &source, &resolver);
+    Ok(problem)
 }

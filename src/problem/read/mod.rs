@@ -1,8 +1,6 @@
 //! Finds out which problem or set is meant, and gives it to the reader of its format.
 
-mod bare;
 mod case_keys;
-mod case_paths;
 mod cases;
 mod checker_keys;
 pub mod cms;
@@ -10,10 +8,8 @@ mod config;
 mod directives;
 mod document;
 mod folder;
-mod foreign;
 mod glob;
 mod kattis;
-mod orphans;
 mod pieces;
 mod polygon;
 mod resolve;
@@ -21,12 +17,13 @@ mod scratch;
 mod set;
 mod walk;
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{Missing, Problem, Spec, Suite, Unread};
-use crate::base::files::shown;
+use crate::base::files::{self, shown};
 use crate::program::Languages;
 use config::classroom;
 use set::{Folder, Set};
@@ -124,7 +121,7 @@ fn refuse_nearer_cases(root: &Path, problem: &Problem) -> Result<()> {
     }
     let above = root.display();
     ensure!(
-        bare::read(&here, &Overrides::default())?.cases().is_ok_and(<[_]>::is_empty),
+        cases::read_bare(&here, &Overrides::default())?.cases().is_ok_and(<[_]>::is_empty),
         "this folder has its own cases, and lies in the problem {above}; give `--problem .` for \
          these cases, or `--problem {above}` for that problem's"
     );
@@ -143,9 +140,9 @@ fn read(
         Definition::Classroom(file) => (classroom::read(file, overrides)?, None),
         Definition::Bare(folder) if set.is_some() => config::read(folder, None, set, overrides)?,
         Definition::Bare(folder) => {
-            let mut problem = bare::read(folder, overrides)?;
+            let mut problem = cases::read_bare(folder, overrides)?;
             let has_none = overrides.cases.is_none() && problem.cases().is_ok_and(<[_]>::is_empty);
-            if let Some(refusal) = has_none.then(|| foreign::refusal(folder)).flatten() {
+            if let Some(refusal) = has_none.then(|| refusal(folder)).flatten() {
                 problem.suite = Suite::unreadable(refusal);
             }
             (problem, None)
@@ -184,7 +181,7 @@ fn locate(path: Option<&Path>) -> Result<Definition> {
     let missing = || format!("cannot read the problem {}", shown(path));
     let real = path.canonicalize().with_context(missing)?;
     let is_known = definition_in(&real).is_some() || real.join("cases").is_dir();
-    if let Some(refusal) = (!is_known).then(|| foreign::refusal(&real)).flatten() {
+    if let Some(refusal) = (!is_known).then(|| refusal(&real)).flatten() {
         bail!(refusal);
     }
     if !real.is_dir() {
@@ -275,4 +272,54 @@ fn set_file_above(folder: &Path) -> Option<PathBuf> {
             // A fault in the set is reported by reading the problem with it.
             && read().map_or(true, |set| set.folders.iter().any(|found| found.path == folder))
     })
+}
+
+/// Each format has its name, the files that show it, of which `|` parts the alternatives, and the
+/// way to judge on its tests all the same.
+const FORMATS: [(&str, &[&str], &str); 5] = [
+    (
+        "tps",
+        &["problem.json", "subtasks.json|solutions.json|gen/data"],
+        "make its tests with `tps gen`, and give --cases tests",
+    ),
+    (
+        "Library Checker",
+        &["info.toml", "task.md|gen|verifier.cpp|checker.cpp|hash.json"],
+        "make its tests with generate.py, and give --cases 'in/*.in' --answer 'out/{id}.out'",
+    ),
+    ("DMOJ", &["init.yml"], "unpack its tests, and give their folder to --cases"),
+    ("Hydro", &["testdata", "problem.yaml|testdata/config.yaml"], "give --cases testdata"),
+    (
+        "Terry",
+        &["task.yaml", "managers"],
+        "it makes an input for each contestant, so it has no tests to judge on",
+    ),
+];
+
+/// The error for a folder or file in one of these formats.
+pub fn refusal(path: &Path) -> Option<String> {
+    let has = |names: &&str| names.split('|').any(|name| path.join(name).exists());
+    let known = FORMATS.iter().find(|(_, signs, _)| signs.iter().all(has));
+    let entries = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let (name, cure) = match known.filter(|_| !path.join("data").is_dir() || !has(&"problem.yaml"))
+    {
+        Some(&(name, _, cure)) => (name, cure),
+        None if entries.chain([path.to_owned()]).any(|file| is_fps(&file)) => {
+            ("FPS", "save its tests as NAME.in and NAME.ans, and give their folder to --cases")
+        }
+        None => return None,
+    };
+    Some(format!(
+        "{} is a problem in the {name} format, which minos does not read; {cure}",
+        shown(path)
+    ))
+}
+
+/// Whether a file is the XML of the Free Problem Set format.
+fn is_fps(file: &Path) -> bool {
+    let mut head = Vec::new();
+    file.extension().is_some_and(|it| it.eq_ignore_ascii_case("xml"))
+        && file.is_file()
+        && files::open(file).is_ok_and(|file| file.take(2048).read_to_end(&mut head).is_ok())
+        && memchr::memmem::find(&head, b"<fps").is_some()
 }

@@ -7,13 +7,11 @@ use std::sync::Arc;
 
 use anyhow::{Error, Result, anyhow, ensure};
 
-use super::case_keys::CaseFile;
-use super::case_paths;
+use super::case_keys::{self, CaseFile};
 use super::directives::Directives;
-use crate::problem::IdPattern;
 use crate::problem::split::Origin;
 use crate::problem::{
-    Case, CaseKind, Channel, Comparison, Layer, Settings, Stderr, Suite, UnitTest,
+    Case, CaseKind, Channel, Comparison, IdPattern, Layer, Settings, Stderr, Suite, UnitTest,
 };
 
 /// The files of one case.
@@ -154,7 +152,7 @@ impl Resolver {
             let mut runs = self.runs(&found, own_folder, &groups)?;
             for case in &mut runs {
                 case.more_answers = more_answers(case, &found, folder);
-                case_paths::fill(case, &found.id)?;
+                case_keys::fill(case, &found.id)?;
             }
             if let Some(test) = test {
                 for case in &mut runs {

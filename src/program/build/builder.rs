@@ -8,10 +8,9 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use super::compilation::{Compilation, OUTPUT_FOLDER};
+use super::compilation::{self, Compilation, OUTPUT_FOLDER, Project};
 use super::compiler::{self, Compiler, HeadStart, HeadStarts, Refusal, SHARED_CACHE};
 use super::detect::{Detected, Detector};
-use super::project::{self, Project};
 use crate::base::digest::Hasher;
 use crate::base::store::{self, Folder};
 use crate::base::sync;
@@ -205,7 +204,7 @@ impl<'a> Builder<'a> {
             Detector { languages: &self.languages, build, role, reach: &self.reach, candidates }
                 .detect(path, &mut Reader::new(&self.languages))?;
         if let Detected::Project(project) = &mut detected {
-            project::prefer_pypy(project, build, &self.languages, &self.tools);
+            compilation::prefer_pypy(project, build, &self.languages, &self.tools);
             // Tests that pass with the reference must not lean on files that only it sees.
             let is_whole = !build.assignment.needs_no_main() && build.overlays.is_empty();
             if role == Role::Tool && is_whole && build.files.is_none() {

@@ -18,8 +18,7 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result, bail};
 use walkdir::WalkDir;
 
-use super::compilation::{Compilation, OUTPUT_FOLDER};
-use super::project::Project;
+use super::compilation::{Compilation, OUTPUT_FOLDER, Project};
 use crate::base::digest::Digest;
 use crate::base::store::{self, Folder, Store};
 use crate::base::text::paths::{self, has_extension};
@@ -28,12 +27,12 @@ use crate::base::text::{self};
 use crate::base::units::{GIB, KIB, Limits, MIB, format_size};
 use crate::base::{interrupt, sync};
 use crate::program::executable::is_executable;
-use crate::program::languages::HeadStartKind as Kind;
+use crate::program::languages::{self, HeadStartKind as Kind};
+use crate::program::runnable;
 use crate::program::source::lexer::{self, Syntax};
 use crate::program::source::reader::Reach;
 use crate::program::source::tree::{self, File};
 use crate::program::toolchain::{self, Tool};
-use crate::program::{runnable, template};
 use crate::runner::{Access, Cell, Command, Exit, Outcome, Request, Runner, Stop};
 
 const MEMORY: u64 = 2 * GIB;
@@ -222,7 +221,7 @@ impl Compiler<'_> {
         if let Some(variable) = &language.traits.shared_cache {
             env.push((variable.into(), cell.inner_dir().join(SHARED_CACHE).into()));
         }
-        let mut args = template::fill(&words, &values).into_iter();
+        let mut args = languages::fill(&words, &values).into_iter();
         let first = args.next().unwrap_or_default();
         let program = self
             .compilation

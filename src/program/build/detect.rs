@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use super::compilation::Project;
 use super::driver::Fitter;
-use super::project::Project;
 use crate::base::files::{self, shown};
 use crate::base::text::paths::{
     extension_of, file_of, folder_of, has_extension, stem_of, unversioned,

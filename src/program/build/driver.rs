@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use super::project::Project;
+use super::compilation::Project;
 use crate::base::files::shown;
 use crate::base::text::paths::{extension_of, file_of, folder_of, has_extension};
 use crate::program::executable;

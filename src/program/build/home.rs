@@ -13,7 +13,7 @@ use anyhow::Result;
 use walkdir::{DirEntry, WalkDir};
 
 use super::builder::Builder;
-use super::project::Project;
+use super::compilation::Project;
 use crate::base::digest::Digest;
 use crate::base::store::{Folder, Input, ORIGINAL};
 use crate::base::text::paths::file_of;

@@ -8,8 +8,8 @@ use anyhow::{Result, bail};
 use walkdir::WalkDir;
 
 use super::builder::Builder;
+use super::compilation::Project;
 use super::detect::{Detected, Detector};
-use super::project::Project;
 use crate::base::text::paths::{self, file_of, has_extension};
 use crate::program::command;
 use crate::program::languages::{Family, Languages};

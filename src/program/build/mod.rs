@@ -7,6 +7,4 @@ pub mod detect;
 pub mod driver;
 mod home;
 pub mod inspect;
-mod memcheck;
-pub mod project;
 pub mod samples;

@@ -18,17 +18,15 @@ use crate::base::text::paths::{extension_of, file_of, folder_of, stem_of};
 use crate::base::text::shell_word;
 use crate::base::units::GIB;
 use crate::program::build::builder::Builder;
-use crate::program::build::project::Project;
+use crate::program::build::compilation::Project;
 use crate::program::executable::is_executable;
-use crate::program::runnable::BuildFailure;
-use crate::program::runnable::{Built, Launch, Program};
-use crate::program::source::naming::words;
-use crate::program::source::naming::{self, Renamed};
+use crate::program::languages::{self, Values};
+use crate::program::runnable::{BuildFailure, Built, Launch, Program};
+use crate::program::source::naming::{self, Renamed, words};
 use crate::program::source::outline::Outline;
 use crate::program::source::spec::{CommandLine, Role, Source};
 use crate::program::source::tree::{self, File, Tree};
 use crate::program::source::{notebook, own_main};
-use crate::program::template::{self, Values};
 use crate::program::toolchain;
 use crate::runner::Command;
 
@@ -167,13 +165,13 @@ impl Builder<'_> {
         let (mut read, mut held) = (BTreeSet::new(), Vec::new());
         let fill_env = |shell: &mut Shell, values: &Values| {
             let fill = |(name, value): (&String, &String)| {
-                (OsString::from(name), template::fill_word(value, values))
+                (OsString::from(name), languages::fill_word(value, values))
             };
             shell.env.extend(framework.env.iter().map(fill));
         };
         fill_env(&mut shell, &values);
         if let Some(shared) = &framework.shared {
-            let script = template::fill_word(shared, &quoted(&values));
+            let script = languages::fill_word(shared, &quoted(&values));
             // Go's compiler reads no header or library of the system's.
             let step = Step { is_shared: true, is_recorded: framework.name != "go" };
             let built = self.run_script(&script, &plan.shared_files, &shell, step)?;
@@ -190,7 +188,7 @@ impl Builder<'_> {
         let (plain, values) = (values.clone(), quoted(&values));
         if let Some(build) = &framework.build {
             let step = Step { is_shared: false, is_recorded: framework.has_own_build };
-            match self.run_script(&template::fill_word(build, &values), &files, &shell, step)? {
+            match self.run_script(&languages::fill_word(build, &values), &files, &shell, step)? {
                 Err(failure) => return Ok(Err(failure)),
                 Ok(folder) => {
                     read.extend(script::read_by(&folder)?);

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 use askama::Template;
 
-use super::{marking, summary};
+use super::summary;
 use crate::base::text::{inert, inert_block, some_of};
 use crate::report::{gradescope, html, overview};
 use crate::result::class::{Class, Exercise, FROM_TEACHER, SourceFile, Student, System};
@@ -54,7 +54,7 @@ pub fn render(class: &Class, student: &Student) -> Result<String> {
         no_grade: summary::no_grade(student),
         steps: summary::steps(class, student),
         comment: summary::comment(class, &student.who),
-        marking: marking::html(class, student)?,
+        marking: summary::html(class, student)?,
         awaits_marks: student.awaits_marks(),
         exercises: &student.problems,
         source: &student.source,
@@ -159,7 +159,7 @@ fn text(class: &Class, student: &Student) -> String {
     parts.extend((!steps.is_empty()).then(|| steps.join("; ")));
     let comment = summary::comment(class, &student.who);
     parts.extend(comment.map(|comment| format!("{FROM_TEACHER}: {}", inert_block(comment))));
-    parts.extend(marking::paragraphs(class, student));
+    parts.extend(summary::paragraphs(class, student));
     parts.extend(student.notes.iter().map(|note| format!("Note: {}.", inert(note))));
     if student.doubt().is_some() || student.awaits_marks() {
         parts.push(format!("There is no grade yet. {}", summary::no_grade(student)));

@@ -2,7 +2,6 @@
 
 mod feedback;
 mod index;
-mod marking;
 pub mod summary;
 
 use std::collections::BTreeMap;
@@ -13,8 +12,7 @@ use quick_junit::{TestCase, TestCaseStatus, TestSuite};
 
 use super::csv::cell;
 use super::github::{self, Annotation};
-use super::style::{self, BAD, BOLD, DIM, WARN, paint};
-use super::table::Table;
+use super::style::{self, BAD, BOLD, DIM, Table, WARN, paint};
 use super::{Format, Report, gradescope, json, junit, markdown};
 use crate::base::archive;
 use crate::base::text::{all_of, inert, shorten};

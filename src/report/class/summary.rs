@@ -3,11 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::marking;
-use crate::base::text::{inert, shorten};
+use askama::Template;
+
+use crate::base::text::{inert, inert_block, shorten};
 use crate::base::units::{count, format_number};
 use crate::report::{explain, overview};
-use crate::result::class::{Change, Class, Person, Similar, Student};
+use crate::result::class::{Change, Class, FROM_TEACHER, Person, Similar, Student};
+use crate::result::rubric::{Comment, Remark, RubricMark};
 use crate::result::{Fix, GroupResult, Judgement, Verdict};
 
 const LONGEST_REASON: usize = 500;
@@ -143,8 +145,7 @@ pub fn steps(class: &Class, student: &Student) -> Vec<String> {
     let by_hand = class.adjustments.get(&student.who.id).cloned().unwrap_or_default();
     let number = |value: f64| format_number(value, 2);
     let own_due = |due: &String| format!("due {}", inert(&due.replace('T', " ")));
-    let marked =
-        marks.rubrics.iter().map(|it| format!("{} {}", inert(&it.name), marking::mark(it)));
+    let marked = marks.rubrics.iter().map(|it| format!("{} {}", inert(&it.name), mark(it)));
     let mut steps = Vec::from_iter(marked.chain(student.due.as_ref().map(own_due)));
     steps.extend(by_hand.extension.map(|days| match days {
         1.0 => "an extension of 1 day".to_owned(),
@@ -344,4 +345,44 @@ fn grouped<'a>(pairs: &[(usize, &'a Similar)]) -> Vec<(Vec<&'a str>, usize)> {
 
 pub fn percent(share: f64) -> String {
     format!("{:.0}%", share * 100.0)
+}
+
+#[derive(Template)]
+#[template(path = "class/marking.html")]
+struct Section<'a> {
+    rubrics: &'a [RubricMark],
+    comments: Vec<&'a Comment>,
+    is_outdated: bool,
+}
+
+/// This is escaped, and is empty for a student who was given nothing.
+pub fn html(class: &Class, student: &Student) -> askama::Result<String> {
+    let (rubrics, comments) = (student.rubric_marks(), class.comments(&student.who));
+    Section { rubrics, comments, is_outdated: class.needs_another_look(student) }.render()
+}
+
+/// A paragraph for each rubric and each comment.
+pub fn paragraphs(class: &Class, student: &Student) -> Vec<String> {
+    let rubric = |rubric: &RubricMark| {
+        let items = rubric.items.iter().map(|item| format!("\n- {}", rubric_item(rubric, item)));
+        format!("{}: {}{}", rubric.name, mark(rubric), String::from_iter(items))
+    };
+    let comments = class.comment_lines(&student.who).map(|it| format!("{FROM_TEACHER}: {it}"));
+    student.rubric_marks().iter().map(rubric).chain(comments).map(|it| inert_block(&it)).collect()
+}
+
+/// Such as `15 of 20`.
+pub fn mark(rubric: &RubricMark) -> String {
+    let of =
+        |score| format!("{} of {}", format_number(score, 2), format_number(rubric.max_score, 2));
+    rubric.score.map_or("not yet marked".to_owned(), of)
+}
+
+/// An item's points are left out where they did not make the mark.
+fn rubric_item(rubric: &RubricMark, item: &Remark) -> String {
+    if rubric.by_hand || item.points == 0.0 {
+        return item.text.clone();
+    }
+    let sign = if item.points > 0.0 { "+" } else { "" };
+    format!("{} ({sign}{})", item.text, format_number(item.points, 2))
 }

@@ -2,11 +2,9 @@
 
 pub mod classroom;
 mod groups;
-mod input_format;
 mod keys;
 mod late;
 pub mod rubric;
-mod solutions;
 mod submission;
 mod unit_tests;
 
@@ -95,7 +93,7 @@ pub fn read(
     }
     problem.settings = resolver.resolved();
     if let Some((config, document)) = nearest_first().find(|(config, _)| !config.group.is_empty()) {
-        input_format::read_bounds(document, &config.group, &mut problem)?;
+        groups::read_bounds(document, &config.group, &mut problem)?;
         problem.groups = groups::read(document, &config.group, &problem, &mut resolver)?;
         if config.group.iter().any(|keys| keys.tests.is_some()) {
             let known = submission::reference_names(&problem);
@@ -211,7 +209,8 @@ fn read_top(
         settings.validator_args = ValidatorArgs { for_all: args, ..Default::default() }.into();
     }
     if !config.solution.is_empty() {
-        let solutions = config.solution.iter().map(|keys| solutions::read(document, keys));
+        let solutions =
+            config.solution.iter().map(|keys| submission::read_solutions(document, keys));
         problem.solutions = solutions.collect::<Result<_>>()?;
     }
     configure(&mut problem.languages, document, config)?;
@@ -231,7 +230,7 @@ fn credits(document: &Document, config: &Config) -> Result<Credits> {
 
 fn read_programs(document: &Document, config: &Config, problem: &mut Problem) -> Result<()> {
     let program = |key| document.check_some(key, |text: &String| whole_program(text, document));
-    if let Some(format) = input_format::read(document, config)? {
+    if let Some(format) = groups::read_format(document, config)? {
         problem.roles = Roles { format: Some(format), ..Roles::default() };
     }
     let builtin = document.check_some(&config.builtin, |name| find_builtin(name))?;

@@ -8,8 +8,7 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 
 use super::metadata::{Metadata, Version};
-use super::reader::Reader;
-use super::yaml::Keys;
+use super::reader::{Keys, Reader};
 use crate::base::text::some_of;
 use crate::compare::{Mode, Rules};
 use crate::problem::read::resolve::with_flags;

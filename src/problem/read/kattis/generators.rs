@@ -12,8 +12,7 @@ use sha2::{Digest, Sha512};
 
 use super::data::{is_judged, tests_tools};
 use super::metadata::Metadata;
-use super::reader::{Reader, name_of};
-use super::yaml::Keys;
+use super::reader::{Keys, Reader, name_of};
 use crate::base::{files, text};
 use crate::problem::{Content, MADE_EXTENSIONS, Problem, UnmadeCase, UnmadeFiles};
 use crate::program::Source;

@@ -6,8 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use serde_json::Value;
 
-use super::reader::{Constants, Reader};
-use super::yaml::{Keys, scalar};
+use super::reader::{Constants, Keys, Reader, scalar};
 use crate::base::text;
 use crate::base::units::{KIB, Limits, MIB, parse_size, parse_time};
 use crate::problem::read::set;

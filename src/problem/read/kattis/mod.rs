@@ -7,7 +7,6 @@ mod programs;
 mod reader;
 mod scoring;
 mod submissions;
-mod yaml;
 
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -10,8 +10,7 @@ use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
 use super::metadata::{Metadata, Version};
-use super::reader::{Constants, Reader, name_of};
-use super::yaml::Keys;
+use super::reader::{Constants, Keys, Reader, name_of};
 use crate::base::files;
 use crate::base::units::MIB;
 use crate::problem::read::folder::is_document;

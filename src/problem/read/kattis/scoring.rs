@@ -6,8 +6,7 @@ use anyhow::{Result, bail};
 
 use super::data::{Data, Folder};
 use super::metadata::{Metadata, Version};
-use super::reader::Reader;
-use super::yaml::Keys;
+use super::reader::{Keys, Reader};
 use crate::problem::{Acceptance, Aggregate, CheckerScores, Part, folders_of};
 
 const GRADER_KEYS: [&str; 4] = ["grader_flags", "accept_score", "reject_score", "range"];

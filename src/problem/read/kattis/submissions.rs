@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::metadata::{Metadata, Version};
-use super::reader::{Reader, name_of};
-use super::yaml::Keys;
+use super::reader::{Keys, Reader, name_of};
 use crate::base::files;
 use crate::base::units::MIB;
 use crate::problem::read::walk::files_below;

@@ -15,7 +15,7 @@ use crate::base::text::paths::{extension_of, file_of, folder_of, stem_of};
 use crate::base::text::pattern::regex;
 use crate::base::text::{self, shell_line, shell_word};
 use crate::program::build::builder::Builder;
-use crate::program::build::project::Project;
+use crate::program::build::compilation::Project;
 use crate::program::source::naming::{included, words};
 use crate::program::source::tree::{File, Tree};
 
