@@ -19,7 +19,7 @@ use crate::base::{files, interrupt, parallel};
 use crate::compare::{Mode, Rules};
 use crate::judge::{Data, Judge, Output, Trial};
 use crate::problem::{Case, Channel, Checker, Problem, Settings, Status};
-use crate::program::{Built, Program, Source};
+use crate::program::{Program, Source};
 use crate::result::{Against, CaseResult, Clock, Verdict};
 
 /// What `--against` names. One word stands for the tool in a judged command, and several are a

@@ -6,13 +6,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::against;
 use crate::base::digest::{Digest, Hasher};
 use crate::base::text::is_junk;
 use crate::judge::score::Scheme;
 use crate::problem::{Case, Content, Problem, Spec, UnmadeFiles};
 use crate::program::{Languages, Role, Source, code_in};
-use crate::result::{Part, SetShard, Shard};
+use crate::result::{SetShard, Shard};
 
 const CASES: &str = "set of cases";
 /// This starts the name of the digest of a file that a shard's runs have read.

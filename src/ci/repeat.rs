@@ -6,9 +6,7 @@ use std::sync::Mutex;
 use anyhow::Result;
 
 use super::RunCase;
-use crate::base::digest::Hasher;
-use crate::base::interrupt;
-use crate::base::sync;
+use crate::base::{interrupt, sync};
 use crate::judge::Trial;
 use crate::problem::Case;
 use crate::result::{CaseResult, Repeats, Varying, Verdict};

@@ -11,7 +11,7 @@ mod student;
 pub mod time;
 pub mod warnings;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -24,7 +24,6 @@ use crate::ci::stored::in_order;
 use crate::judge::Judge;
 use crate::result::Shard;
 use crate::result::class::{Class, Student};
-use crate::result::rubric::Markbook;
 use crate::runner::Runner;
 use folder::{OutFolder, Scope};
 use intake::{Submission, Submissions};

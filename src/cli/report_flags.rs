@@ -4,10 +4,10 @@
 //! done, even before the command line is checked, so that a mistyped flag, a signal or a full disk
 //! cannot leave an old pass in place.
 
+use std::env;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
-use std::{env, iter};
 
 use anyhow::{Context as _, Result, ensure};
 use clap::ValueEnum;
@@ -18,7 +18,7 @@ use crate::base::digest::{Digest, Hasher};
 use crate::base::files::{self, AtomicFile};
 use crate::base::guard::Guard;
 use crate::base::units::MIB;
-use crate::report::{self, Format, Report, github, json};
+use crate::report::{self, Format, Report, github};
 use crate::result::{Context, Judgement, Run};
 
 /// GitHub drops a step's whole summary above this size.

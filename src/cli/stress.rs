@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::flags::{ProblemFlags, RunFlags};
 use super::report_flags::ReportFlags;
@@ -125,7 +125,9 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     let quick_reference = reference.and_then(quick).filter(|it| judge.tool(it).is_ok());
     let is_quick = quick_build.is_some() || quick_reference.is_some();
     let built = quick_build.map_or_else(|| judge.build(&source), Ok)?;
-    let (mut program, entry) = runnable(built, &source, terminal)?;
+    built.warnings().iter().for_each(|warning| terminal.warn(warning));
+    let entry = built.entry().map(|entry| entry.file.clone());
+    let mut program = built.ready(&source.name())?;
     let mut stresser = match (&args.input, quick_reference) {
         (Some(file), _) => Stresser::of_file(&judge, &overrides, file),
         (None, None) => Stresser::new(&judge, &overrides),
@@ -206,27 +208,6 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     args.report.emit(terminal, &result, || report::stress::render(&result))?;
     result.warnings.iter().for_each(|warning| terminal.warn(warning));
     saving.map(|()| if result.found { Exit::Failed } else { Exit::Passed })
-}
-
-/// Returns the program and its entry point.
-fn runnable(
-    built: Built,
-    source: &Source,
-    terminal: &Terminal,
-) -> Result<(Program, Option<String>)> {
-    built.warnings().iter().for_each(|warning| terminal.warn(warning));
-    let entry = built.entry().map(|entry| entry.file.clone());
-    match built {
-        Built::Ready(program) => Ok((program, entry)),
-        Built::Failed(failure) => {
-            bail!(
-                "cannot build {}: {}\n{}",
-                source.name(),
-                failure.reason,
-                failure.output.trim_end()
-            )
-        }
-    }
 }
 
 /// The bar shows the share of the budget that is spent.

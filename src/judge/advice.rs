@@ -8,7 +8,7 @@ use crate::base::files;
 use crate::base::text::Cleaned;
 use crate::base::units::{KIB, MIB};
 use crate::compare::{self, Extract, Mode, Rules};
-use crate::problem::{Case, Checker};
+use crate::problem::Case;
 use crate::result::{Judgement, Verdict};
 
 /// Of each input and answer, so much is tried. It is less than the judge keeps of an output.

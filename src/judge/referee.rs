@@ -11,7 +11,7 @@ use super::classify::{NextPass, Ruling};
 use super::output::{Output, kept_stderr};
 use super::protocol::{Reply, TESTLIB_FAILURES, cms, kattis, one_line, testlib};
 use super::{Data, Judge, TOOL_LIMITS, Trial};
-use crate::problem::{Checker, Protocol, Referee, Settings};
+use crate::problem::{Protocol, Referee, Settings};
 use crate::program::Program;
 use crate::result::Verdict;
 use crate::runner::{Bounds, Cell, Exit, Input, Outcome};

@@ -15,7 +15,7 @@ use super::{Data, Judge, Output, Records, Trial, workspace};
 use crate::base::units::{GIB, Limits};
 use crate::base::{parallel, store};
 use crate::problem::{self, Case, Checker, Listing, Referee, Settings, Status};
-use crate::program::{Built, Program, Role, Source};
+use crate::program::{Program, Role, Source};
 use crate::result::Verdict;
 use crate::runner::{Access, Bounds, Cell, Input, Mirror, Outcome, Request};
 

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use walkdir::{DirEntry, WalkDir};
 
 use super::case::Case;
-use super::model::{Generator, Problem};
+use super::model::Problem;
 use super::settings::{Settings, Verbatim};
 use crate::base::files::{outermost, shown};
 use crate::program::Source;

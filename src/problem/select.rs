@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, ensure};
 
 use super::case::{Case, Suite};
 use super::model::{Member, Problem, Problems};
@@ -13,7 +13,7 @@ use super::names::{IdPattern, folders_of, nearest};
 use super::policy::Action;
 use super::settings::Expected;
 use crate::base::files::{self, shown};
-use crate::base::text::{shell_line, shell_word, some_of};
+use crate::base::text::{shell_line, some_of};
 use crate::base::units::{MIB, count};
 use crate::compare::Mode;
 

@@ -1,6 +1,5 @@
 //! A file that holds many cases, and how one's answer is changed with no other byte touched.
 
-use std::io::Read;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,7 +7,7 @@ use std::sync::Arc;
 use regex::bytes::Captures;
 
 use super::markers::{Marker, Markers};
-use crate::base::text::{Cleaned, cleaned};
+use crate::base::text::cleaned;
 use crate::compare::Extract;
 
 /// A regular expression looks at most one character past either end of its match.

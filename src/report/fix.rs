@@ -1,8 +1,5 @@
 //! Shows a fix: to a teacher with its change, and to a student as a place alone.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
-
 use askama::Template;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
@@ -10,7 +7,6 @@ use super::style::{ACCENT, BAD, BOLD, DIM, GOOD, paint};
 use crate::base::text::inert;
 use crate::base::units::count;
 use crate::result::Fix;
-use crate::result::class::{Class, Student};
 
 #[derive(Template)]
 #[template(path = "html/fix.html")]

@@ -24,7 +24,7 @@ mod schema;
 use std::fmt;
 use std::io::Write;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use crate::result::{Kind, Run};
 use overview::Overview;

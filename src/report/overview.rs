@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use super::explain::{self, Extent};
 use super::style;
-use crate::base::text::{inert, shell_line, shell_word, shorten};
+use crate::base::text::{inert, shell_line, shorten};
 use crate::base::units::{KIB, count, format_millis, format_number, format_size};
 use crate::result::{
     Against, CaseResult, Change, ChangeKind, Clock, FAILURES_EXPLAINED, GroupResult, Run, Verdict,

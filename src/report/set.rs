@@ -11,7 +11,7 @@ use super::{Format, Report, verification};
 use crate::base::text::inert;
 use crate::base::units::{count, format_millis};
 use crate::result::verification::{Severity, Verification};
-use crate::result::{Context, Judgement, Member, Run, Set, Verdict};
+use crate::result::{Member, Run, Set, Verdict};
 
 impl Report for Set<Verification> {}
 

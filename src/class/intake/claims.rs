@@ -1,7 +1,5 @@
 //! Tells which of a student's files are for which problem of a set.
 
-use std::path::Path;
-
 use super::names::stem;
 use crate::base::text::paths::file_of;
 use crate::problem::Member;

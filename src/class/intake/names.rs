@@ -1,6 +1,5 @@
 //! Reads whose file it is from the name that a system gave it.
 
-use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;

@@ -8,7 +8,6 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::base::digest::Hasher;
 use crate::base::interrupt;
 use crate::base::sync::lock;
 use crate::ci::bless::Blesser;

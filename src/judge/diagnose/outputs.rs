@@ -4,9 +4,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::finding::Finding;
-use crate::compare::{self, Mode, Rules};
+use crate::compare::{self, Rules};
 use crate::judge::{Judge, Trial};
-use crate::problem::Checker;
 use crate::result::{Detail, OUTPUT_KEPT};
 
 pub const WRAPPED: &str = "the values overflow and wrap around at 32 bits; use a 64-bit type";

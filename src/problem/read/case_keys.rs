@@ -8,7 +8,6 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use super::checker_keys::CheckerKeys;
 use super::document::Document;
 use super::walk::{PathGlob, has_wildcard};
 use crate::base::files::shown;
@@ -16,7 +15,7 @@ use crate::base::text::paths::stays_inside;
 use crate::base::units::{parse_size, parse_time};
 use crate::problem::names::misspelt_placeholder;
 use crate::problem::placeholders::{PathPattern, placeholders_in};
-use crate::problem::{Case, Layer, PathPatterns, Settings, Status, Stderr};
+use crate::problem::{Case, Layer, PathPatterns, Settings, Status};
 use crate::program::CommandLine;
 
 /// Adds the case keys to a struct. serde's `flatten` would lose their line numbers, and the check
@@ -74,6 +73,7 @@ macro_rules! with_case_keys {
         }
 
         impl $name {
+            #[allow(dead_code, reason = "`Keys` gets it too")]
             pub fn case_keys(&self) -> $crate::problem::read::case_keys::Keys {
                 $crate::problem::read::case_keys::Keys {
                     command: self.command.clone(),
@@ -249,7 +249,6 @@ with_case_keys! {
     #[derive(Deserialize)]
     #[cfg_attr(test, derive(schemars::JsonSchema))]
     #[serde(deny_unknown_fields)]
-    #[allow(dead_code)]
     pub struct Keys {}
 }
 

@@ -11,7 +11,7 @@ use anyhow::{Result, anyhow};
 use crate::base::digest::{Digest, Hasher};
 use crate::base::store::{self, Folder};
 use crate::base::text;
-use crate::base::text::paths::{extension_of, folder_of, has_extension, looks_like_case, stem_of};
+use crate::base::text::paths::{extension_of, folder_of, looks_like_case, stem_of};
 use crate::base::text::pattern::regex;
 use crate::program::executable::{self, Kind};
 use crate::program::languages::{Family, Language, Languages, Values};

@@ -18,7 +18,7 @@ use crate::base::text::{self, Cleaned, some_of};
 use crate::base::units::MIB;
 use crate::judge::{Data, Judge, Records, TOOL_LIMITS, Trial};
 use crate::problem::{
-    Action, Case, Checker, Excerpt, Generator, Problem, Settings, Tested, ToolTest, ValidatorArgs,
+    Action, Case, Checker, Excerpt, Problem, Settings, Tested, ToolTest, ValidatorArgs,
 };
 use crate::program::{BuildFailure, Built, Role, Source};
 use crate::result::Verdict;
