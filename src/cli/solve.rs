@@ -121,7 +121,12 @@ impl Solver<'_> {
     }
 
     /// Reading and searching take about as long as each other, so each gets a thread.
-    fn solve(&mut self, source: &mut dyn BufRead, name: &str, pace: Pace) -> Result<ControlFlow<()>> {
+    fn solve(
+        &mut self,
+        source: &mut dyn BufRead,
+        name: &str,
+        pace: Pace,
+    ) -> Result<ControlFlow<()>> {
         let (sender, batches) = mpsc::sync_channel::<Vec<Maze>>(BATCHES_QUEUED);
         self.solved = 0;
         let answer_all = || {

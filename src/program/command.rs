@@ -9,10 +9,12 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::languages::Languages;
 use super::runnable::{Launch, Program};
+use super::source::naming;
 use super::toolchain::{self, Tool, Tools};
 use crate::base::digest::Digest;
 use crate::base::text::pattern::regex;
 use crate::base::text::{self, paths};
+use crate::base::units::MIB;
 use crate::program::executable::{self, Kind, is_executable};
 use crate::program::source::spec::CommandLine;
 use crate::program::source::tree::Unusable;
@@ -37,12 +39,7 @@ struct Named<'a> {
     links: BTreeMap<PathBuf, PathBuf>,
 }
 
-pub fn program(
-    name: String,
-    words: &CommandLine,
-    finder: &Tools,
-    languages: &Languages,
-) -> Result<Program> {
+pub fn program(name: String, words: &CommandLine, finder: &Tools) -> Result<Program> {
     let (first, args) = words.split_first().context("the command after `--` is empty")?;
     let tool = find_executable(first, &words.folder, finder)?;
     let is_path = first.as_encoded_bytes().contains(&b'/');
@@ -67,11 +64,11 @@ pub fn program(
     }
 
     // Whatever it starts by name must be the program that the caller's shell would start.
-    let has_script = named.own.iter().chain([&tool.path]).any(|path| is_script(path));
-    if has_script {
-        named.tools.extend(languages.tool_names().into_iter().flat_map(|name| finder.find(name)));
-    }
-    named.tools.extend(finder.own_programs(has_script));
+    let scripts = Vec::from_iter(named.own.iter().chain([&tool.path]).map(|it| script_text(it)));
+    let in_scripts = BTreeSet::from_iter(scripts.iter().flat_map(|it| naming::words(it)));
+    let own = in_scripts.into_iter().filter(|name| toolchain::in_system(name).is_none());
+    named.tools.extend(own.flat_map(|name| find_executable(name.as_ref(), &words.folder, finder)));
+    named.tools.extend(finder.own_programs(false));
     named.tools.insert(0, tool);
     launch.path = toolchain::path_variable(&named.tools[usize::from(is_path)..]);
 
@@ -91,11 +88,12 @@ pub fn program(
     })
 }
 
-/// Whether a file starts with `#!`, or may be a shell script that does not.
-fn is_script(path: &Path) -> bool {
-    let head = if path.is_file() { executable::head(path) } else { return false };
+/// Empty for a file that neither starts with `#!` nor may be a shell script without it.
+fn script_text(path: &Path) -> String {
+    let head = if path.is_file() { executable::head(path) } else { return String::new() };
     let is_shell = path.extension().is_none_or(|it| it == "sh" || it == "bash");
-    head.starts_with(b"#!") || is_shell && !head.contains(&0)
+    let is_script = head.starts_with(b"#!") || is_shell && !head.contains(&0);
+    is_script.then(|| text::read(path, MIB).ok()).flatten().unwrap_or_default()
 }
 
 /// What a command names, but for the system's programs and the languages' own.

@@ -164,10 +164,8 @@ impl<'a> Builder<'a> {
     fn prepare(&self, source: &Source, role: Role) -> (Result<Prepared>, Candidates) {
         let found = RefCell::default();
         let prepared = match source {
-            Source::Command(words) => {
-                command::program(source.name(), words, &self.tools, &self.languages)
-                    .map(|program| Prepared::Done(Built::Ready(program)))
-            }
+            Source::Command(words) => command::program(source.name(), words, &self.tools)
+                .map(|program| Prepared::Done(Built::Ready(program))),
             Source::Path { path, .. } => {
                 self.detect_among(source, role, &found).and_then(|detected| match detected {
                     Detected::Executable(real) => {

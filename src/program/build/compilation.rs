@@ -78,8 +78,11 @@ impl Compilation {
         for name in &language.traits.needs {
             all.push(tools.find(name).map_err(missing)?);
         }
-        if let Some(names) = script_tools(&project, languages) {
-            all.extend(names.into_iter().flat_map(|name| tools.find(name)));
+        let named = shell_words(&project);
+        if !named.is_empty() {
+            all.extend(
+                named.intersection(&languages.tool_names()).flat_map(|name| tools.find(name)),
+            );
             // A stranger's script gets only those of the user's programs that replace the system's.
             all.extend(tools.own_programs(false));
         }
@@ -279,24 +282,22 @@ fn add_search_paths(words: &mut Vec<String>, root: &Path) -> Vec<PathBuf> {
     added.into_iter().map(|(_, real)| real).filter(|real| !root.starts_with(real)).collect()
 }
 
-/// The tools that a project which is built or run by a script can start: every language's interpreter,
-/// the compilers of its files' languages, and those that the problem's commands name.
-fn script_tools<'a>(project: &Project, languages: &'a Languages) -> Option<BTreeSet<&'a str>> {
-    let Language { name, compile, run, traits, .. } = &project.language;
-    let commands = compile.windows(2).chain(run.windows(2));
-    let has_shell = commands.into_iter().any(|two| two[0].ends_with("sh") && two[1] == "-c");
-    // A library for unit tests is stored as scripts are, and never started.
-    let is_started = name.is_empty() || name == "shell" || traits.runs_in_place;
-    (has_shell || traits.family == Family::Shell && is_started).then_some(())?;
-    let stated = [&compile[..], run].concat().join(" ");
-    let stated = words(&stated);
-    let own = project.tree.keys().filter_map(|file| languages.by_extension(file.as_ref()));
-    let started = own.map(|it| &it.compile).chain(languages.iter().map(|it| &it.run));
-    let started =
-        BTreeSet::from_iter(started.filter_map(|words| words.first()).map(String::as_str));
-    let mut names = languages.tool_names();
-    names.retain(|name| started.contains(name) || stated.contains(name));
-    Some(names)
+/// The words of the project's shell scripts and `sh -c` commands. They choose which toolchains it is
+/// granted, since finding them all takes ten times as long as a short script does.
+fn shell_words(project: &Project) -> BTreeSet<&str> {
+    let language = &project.language;
+    let commands = [&language.compile, &language.run]
+        .into_iter()
+        .filter(|words| words.iter().any(|word| word == "-c"));
+    let scripts = project.tree.iter().filter(|(name, file)| {
+        language.traits.family == Family::Shell
+            && (*name == project.entry()
+                || file.bytes.starts_with(b"#!")
+                || naming::is_makefile(name)
+                || language.owns(name))
+    });
+    let scripts = scripts.map(|(_, file)| file.text());
+    commands.flatten().map(String::as_str).chain(scripts).flat_map(words).collect()
 }
 
 regex!(USED_CRATE = r"\s(?:use|extern crate) (\w+) ");

@@ -3,9 +3,9 @@
 //! A run gets real copies, which it may change or build in. Each copy starts with an old access
 //! time, so the file system itself notes a read, at any level of the sandbox.
 
-use std::io;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::fs::{FileTimes, self};
+use std::fs::{self, FileTimes};
+use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
@@ -13,15 +13,15 @@ use std::time::{Duration, UNIX_EPOCH};
 use anyhow::Result;
 use walkdir::{DirEntry, WalkDir};
 
+use super::Tests;
+use super::framework::glob_set;
 use crate::base::text::is_junk;
-use crate::base::text::paths::{file_of, self};
+use crate::base::text::paths::{self, file_of};
 use crate::base::units::MIB;
 use crate::program::executable;
 use crate::program::languages::Languages;
 use crate::program::source::reader::{Reader, is_clutter};
-use crate::program::source::tree::{File, Tree, is_intermediate, self};
-use super::Tests;
-use super::framework::glob_set;
+use crate::program::source::tree::{self, File, Tree, is_intermediate};
 
 /// Running the tests by hand changes these, and would seem to change the tests.
 const DERIVED: [&str; 2] = ["__pycache__", ".pytest_cache"];

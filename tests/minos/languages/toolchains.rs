@@ -90,9 +90,7 @@ fn the_tool_under_test_is_never_swapped_for_the_systems() {
     folder.write("indirect.sh", "name=so\n${name}rt\n").write("own.sh", "order\n");
     write_script(&folder, "build/sort", "#!/bin/sh\necho broken\n");
     write_script(&folder, "build/order", "#!/bin/sh\necho broken\n");
-    folder.write("spelt.sh", "name=ord\n${name}er\n");
-    let programs: [&[&str]; 8] = [
-        &["--", "sh", "spelt.sh"],
+    let programs: [&[&str]; 7] = [
         &["indirect.sh"],
         &["--", "sh", "wrap.sh"],
         &["--", "sh", "indirect.sh"],
