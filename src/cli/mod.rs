@@ -108,10 +108,14 @@ pub fn run() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
+/// Gives each command its summary, which it otherwise gets only once it is chosen.
 fn whole_command() -> clap::Command {
-    let mut command = Cli::command();
-    command.build();
-    command
+    let mut built = Cli::command();
+    built.build();
+    Cli::command().mut_subcommands(|command| {
+        let about = built.find_subcommand(command.get_name()).and_then(clap::Command::get_about);
+        command.about(about.cloned().unwrap_or_default())
+    })
 }
 
 fn dispatch(command: Command, terminal: &Terminal) -> Result<Exit> {
@@ -131,6 +135,6 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Exit> {
         Command::Init(args) => init::run(args, terminal),
         Command::Export(args) => export::run(args, terminal),
         Command::Doctor(args) => doctor::run(args, terminal),
-        Command::Completions(args) => completions::run(args, Cli::command(), terminal),
+        Command::Completions(args) => completions::run(args, whole_command(), terminal),
     }
 }

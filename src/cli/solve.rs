@@ -69,21 +69,22 @@ fn read(
     let (mut reader, mut chunk, mut mazes) = (Reader::default(), vec![0; CHUNK], Vec::new());
     loop {
         let unreadable = || format!("cannot read {name}");
-        // A large piece is not copied. Small ones, such as the lines of a file with CRLF, are joined.
-        let is_large = source.fill_buf().with_context(unreadable)?.len() >= CHUNK / 2;
-        let piece = match is_large {
-            true => source.fill_buf(),
-            false => source.read(&mut chunk).map(|length| &chunk[..length]),
-        };
-        let piece = piece.with_context(unreadable)?;
-        let length = piece.len();
-        if length == 0 {
+        let held = source.fill_buf().with_context(unreadable)?.len();
+        if held == 0 {
             reader.finish().with_context(|| name.to_owned())?;
             let _ = batches.send(mazes);
             return Ok(());
         }
-        reader.feed(piece, &mut mazes).with_context(|| name.to_owned())?;
-        source.consume(if is_large { length } else { 0 });
+        // A large piece is not copied. Small ones, such as the lines of a file with CRLF, are joined.
+        let is_large = held >= CHUNK / 2;
+        let piece = match is_large {
+            true => source.fill_buf(),
+            false => source.read(&mut chunk).map(|length| &chunk[..length]),
+        };
+        reader
+            .feed(piece.with_context(unreadable)?, &mut mazes)
+            .with_context(|| name.to_owned())?;
+        source.consume(if is_large { held } else { 0 });
         if mazes.len() >= pace.batch {
             let room = Vec::with_capacity(mazes.capacity());
             if batches.send(std::mem::replace(&mut mazes, room)).is_err() {

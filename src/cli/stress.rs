@@ -160,10 +160,11 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
             program = usual;
         }
         stresser = Stresser::new(&judge, &overrides)?;
-        let confirmed = searched.ok().and_then(|Search { tried, found }| {
-            Some(Search { tried, found: Some(stresser.confirm(&program, found?.sample)?) })
-        });
-        searched = confirmed.map_or_else(|| search(&stresser, &program, &budget, terminal), Ok);
+        let Search { tried, found } = searched.unwrap_or(Search { tried: 0, found: None });
+        searched = match found.and_then(|it| stresser.confirm(&program, it.sample)) {
+            None if !interrupt::requested() => search(&stresser, &program, &budget, terminal),
+            found => Ok(Search { tried, found }),
+        };
     }
     let Search { tried, found } = searched?;
     let mut result = Stress {

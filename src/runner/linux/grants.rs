@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
-use std::sync::LazyLock;
 
 use crate::runner::request::Access;
 
@@ -60,22 +59,21 @@ pub struct Grants {
 }
 
 impl Grants {
-    pub fn of(access: &Access) -> Self {
-        static OF_SYSTEM: LazyLock<Grants> = LazyLock::new(Grants::of_system);
-        let mut grants = OF_SYSTEM.clone();
-        access.read.iter().for_each(|path| grants.show(path));
+    /// Adds what `access` shows and hides, and drops the rules that change nothing.
+    pub fn with(mut self, access: &Access) -> Self {
+        access.read.iter().for_each(|path| self.show(path));
         let hidden = access.hide.iter().filter_map(|path| fs::canonicalize(path).ok());
         let hidden = hidden.chain(access.project.iter().flat_map(|project| project.hide.clone()));
-        grants.rules.extend(hidden.map(|path| (path, Rule::Hide)));
-        for (path, rule) in std::mem::take(&mut grants.rules) {
-            if grants.rule_at(&path) != rule {
-                grants.rules.insert(path, rule);
+        self.rules.extend(hidden.map(|path| (path, Rule::Hide)));
+        for (path, rule) in std::mem::take(&mut self.rules) {
+            if self.rule_at(&path) != rule {
+                self.rules.insert(path, rule);
             }
         }
-        grants
+        self
     }
 
-    fn of_system() -> Self {
+    pub fn of_system() -> Self {
         let mut grants = Self::default();
         let settings = children(Path::new("/etc")).filter(|path| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();

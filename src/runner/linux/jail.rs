@@ -48,6 +48,8 @@ pub struct Jail {
     pub(super) supervisor: Option<Channel>,
     pub(super) records: bool,
     pub warm: Warm,
+    /// What the first program gets of the system. It is looked up anew for later ones.
+    system: Option<Grants>,
     grants: Grants,
     overlay: Option<Overlay>,
     /// It is there while programs work in a copy of the project.
@@ -74,6 +76,7 @@ impl Jail {
             supervisor: None,
             records: false,
             warm: Warm::default(),
+            system: None,
             grants: Grants::default(),
             overlay: None,
             growth: None,
@@ -96,7 +99,11 @@ impl Jail {
 
     /// Does what needs no program yet, while minos finds the first one.
     pub fn get_ready(&mut self) -> Result<()> {
-        self.view.iter_mut().for_each(View::begin_tree);
+        if let Some(view) = &mut self.view {
+            view.begin_tree(
+                self.system.insert(Grants::of_system()).clone().with(&Access::default()),
+            );
+        }
         // No program starts before the supervisor has done its part.
         self.supervisor.as_ref().map(Channel::receive::<()>).transpose()?;
         // SAFETY: from here on, the server starts processes only through the trampoline.
@@ -124,7 +131,7 @@ impl Jail {
         let Some(recorder) = self.recorder() else { return Ok(None) };
         recorder.send(&Order::Report, &[])?;
         let Some(mut seen): Option<Vec<Input>> = recorder.receive()?.0 else { return Ok(None) };
-        seen.extend(self.warm.interpreter.iter().flat_map(|it| it.seen_at_start.iter().cloned()));
+        seen.extend_from_slice(&self.warm.seen_at_start);
         seen.push(Input::Examined(OsStr::from_bytes(job.program.as_bytes()).into()));
         // The rest are the run's own files, or were out of its sight.
         seen.retain(|input| self.grants.may_show(input.path()));
@@ -133,7 +140,7 @@ impl Jail {
 
     pub fn allow(&mut self, access: &Access) -> Result<(Layout, Option<OwnedFd>)> {
         if self.confined {
-            self.grants = Grants::of(access);
+            self.grants = self.system.take().unwrap_or_else(Grants::of_system).with(access);
         }
         self.warm.reset();
         (self.overlay, self.growth) = (None, None);
@@ -221,7 +228,7 @@ impl Jail {
         access.hide.extend(homes);
         // Runtimes read `/proc/self`. Landlock keeps other processes' memory, files and
         // environments closed.
-        let mut readable = rules::readable(&Grants::of(&access));
+        let mut readable = rules::readable(&Grants::of_system().with(&access));
         readable.push("/proc".into());
         let mut writable = [&layout.work, &layout.temporary].map(PathBuf::from).to_vec();
         writable.extend(copy);
@@ -276,10 +283,9 @@ impl Jail {
             warm.start(env, ruleset, |argv, env, fds| {
                 spawn::spawn(trampoline, child_setup, job, argv, env, fds, None).ok()?.ok()
             });
-            match (self.report(job)?, &mut self.warm.interpreter) {
-                (Some(seen), Some(interpreter)) => interpreter.seen_at_start = seen,
-                (None, _) if self.records => self.warm.end(),
-                _ => {}
+            match self.report(job)? {
+                None if self.records => self.warm.end(),
+                seen => self.warm.seen_at_start = seen.unwrap_or_default(),
             }
         }
         self.order(&Order::Begin)?;

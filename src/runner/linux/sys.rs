@@ -66,11 +66,13 @@ pub unsafe fn forget_caller() {
     }
 }
 
-/// Whether a copy of this process can serve as a launcher. It must have one thread. Other processors
-/// than x86-64 would count the copy's memory as a program's.
+/// Whether a copy of this process can serve as a launcher. It must have one thread, and no preloaded
+/// library, which may fake the clock. Other processors than x86-64 would count the copy's memory as a
+/// program's.
 pub fn can_fork() -> bool {
     // The folder has a link for each thread, and two of its own.
     cfg!(target_arch = "x86_64")
+        && std::env::var_os("LD_PRELOAD").is_none()
         && rustix::fs::stat("/proc/self/task").is_ok_and(|about| about.st_nlink == 3)
 }
 

@@ -69,8 +69,7 @@ impl View {
 
     /// Builds the part of a tree that nearly every program gets. A failure shows again in
     /// [`build`](Self::build).
-    pub fn begin_tree(&mut self) {
-        let system = Grants::of(&Access::default());
+    pub fn begin_tree(&mut self, system: Grants) {
         let begun = self.clear().and_then(|()| self.add(&system, &Grants::default(), None));
         self.begun = begun.is_ok().then_some(system);
     }
@@ -79,7 +78,11 @@ impl View {
     pub fn build(&mut self, grants: &Grants, access: &Access) -> Result<(Layout, OwnedFd)> {
         let project = access.project.as_ref().map(|project| &project.root);
         let is_wanted = |(path, rule): (&PathBuf, &Rule)| {
-            grants.rules.get(path) == Some(rule) && !project.is_some_and(|it| path.starts_with(it))
+            // A mount on a folder above it would cover it.
+            let is_covered = path.ancestors().skip(1).any(|it| grants.rules.contains_key(it));
+            grants.rules.get(path) == Some(rule)
+                && !is_covered
+                && !project.is_some_and(|it| path.starts_with(it))
         };
         let begun = match self.begun.take().filter(|begun| begun.rules.iter().all(is_wanted)) {
             Some(begun) => begun,
@@ -150,7 +153,7 @@ impl View {
             self.apply(path, *rule).with_context(|| format!("cannot share {}", path.display()))?;
         }
         for (link, target) in &grants.links {
-            if grants.rule_at(link) == Rule::Hide && !present.links.contains_key(link) {
+            if grants.rule_at(link) == Rule::Hide {
                 self.add_link(link, target)?;
             }
         }

@@ -46,6 +46,8 @@ pub struct Warm {
     pub(super) temporary: Option<Temporary>,
     /// While there is one, the current run was forked from it.
     pub(super) interpreter: Option<Interpreter>,
+    /// What it looked up as it started. That counts for each of its runs, even one that ends it.
+    pub(super) seen_at_start: Vec<Input>,
     /// How the last run started, if it was a Python script's.
     last: Option<Start>,
     /// Whether no interpreter can serve that start.
@@ -74,6 +76,7 @@ impl Warm {
         ruleset: Option<OwnedFd>,
         spawn: impl FnOnce(&[CString], &[&CStr], &[OwnedFd]) -> Option<Pid>,
     ) {
+        self.end();
         if let (Some(start), Some(temporary)) = (&self.last, &self.temporary) {
             self.interpreter =
                 Interpreter::start(start, env, temporary, ruleset, spawn).unwrap_or(None);
@@ -92,6 +95,7 @@ impl Warm {
 
     pub(super) fn end(&mut self) {
         self.interpreter.take().into_iter().for_each(Interpreter::end);
+        self.seen_at_start.clear();
     }
 
     pub(super) fn reset(&mut self) {
@@ -163,8 +167,6 @@ pub struct Temporary {
 
 pub struct Interpreter {
     pid: Pid,
-    /// What it looked up as it started, which counts for each of its runs.
-    pub seen_at_start: Vec<Input>,
     /// What it took to start, which each run is charged.
     start_up: Duration,
     /// Its resident bytes. A fork maps the code that it shares only once it runs that.
@@ -209,15 +211,7 @@ impl Interpreter {
             drop(fds);
 
             let (own_words, start_up) = (start.argv().len(), Duration::ZERO);
-            let new = Self {
-                pid,
-                seen_at_start: Vec::new(),
-                start_up,
-                resident: 0,
-                socket,
-                own_words,
-                runs: 0,
-            };
+            let new = Self { pid, start_up, resident: 0, socket, own_words, runs: 0 };
             match (new.receive(PATIENCE), rustix::io::ioctl_fionread(&printed)) {
                 (Some([microseconds, kib]), Ok(0)) => {
                     let start_up = Duration::from_micros(microseconds);

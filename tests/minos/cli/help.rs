@@ -1,6 +1,6 @@
 //! Help, completions and the manual page.
 
-use crate::support::Folder;
+use crate::support::{Folder, have};
 
 const COMMANDS: [&str; 11] = [
     "judge",
@@ -43,4 +43,25 @@ fn bash_completes_a_flag() {
     let output =
         std::process::Command::new("bash").args(["-c", script]).current_dir(folder.root()).output();
     assert_eq!(output.unwrap().stdout, b"--fail-fast\n");
+}
+
+#[test]
+fn every_list_of_commands_says_what_each_is_for() {
+    for args in [&["--help"][..], &["help"], &["completions", "zsh"]] {
+        Folder::new().minos(args).exits(0).says("Grade a class").never_says("'grade:'");
+    }
+}
+
+#[test]
+fn one_end_of_file_ends_solve_at_a_keyboard() {
+    let script = "import os, subprocess, sys\n\
+        keyboard, terminal = os.openpty()\n\
+        os.write(keyboard, b'\\x04')\n\
+        sys.exit(subprocess.run([sys.argv[1], 'solve'], stdin=terminal, timeout=60).returncode)";
+    if have("python3") {
+        let mut python = std::process::Command::new("python3");
+        assert!(
+            python.args(["-c", script, env!("CARGO_BIN_EXE_minos")]).status().unwrap().success()
+        );
+    }
 }
