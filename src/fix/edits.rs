@@ -1,7 +1,7 @@
 //! The edits that a program suggests by itself: its mutations and their reverses, another variable,
 //! a step of one, a wider type, a statement in another place, and text that fits the answer.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
@@ -39,7 +39,9 @@ pub struct Miss<'a> {
 }
 
 pub fn all(outline: &Outline, name: &str, miss: &Miss) -> Vec<Edit> {
-    let mut editor = Editor { outline, edits: Vec::new() };
+    let is_opened = |&at: &usize| ["[", ".", "->"].contains(&outline.word(at + 1));
+    let containers = (0..outline.code.tokens.len()).filter(is_opened).map(|at| outline.word(at));
+    let mut editor = Editor { outline, containers: containers.collect(), edits: Vec::new() };
     // The faults that mutation imitates mend nothing, but their reverses do.
     let mutations = changes::changes_to(name, outline.code.text).into_iter();
     for change in mutations.filter(|it| it.fault.is_none()).chain(outline.code.reversed_swaps()) {
@@ -67,6 +69,8 @@ pub fn all(outline: &Outline, name: &str, miss: &Miss) -> Vec<Edit> {
 
 struct Editor<'a> {
     outline: &'a Outline<'a>,
+    /// The words that are ever indexed or asked for a member, which a plain number is not.
+    containers: HashSet<&'a str>,
     edits: Vec<Edit>,
 }
 
@@ -90,13 +94,6 @@ impl<'a> Editor<'a> {
 
     fn source(&self, tokens: Range<usize>) -> &'a str {
         self.outline.code.source(tokens)
-    }
-
-    /// Whether a variable is ever indexed or asked for a member, which a plain number is not.
-    fn is_container(&self, name: &str) -> bool {
-        let outline = self.outline;
-        let mut uses = (0..outline.code.tokens.len()).filter(|&at| outline.word(at) == name);
-        uses.any(|at| ["[", ".", "->"].contains(&outline.word(at + 1)))
     }
 
     fn of_token(&mut self, at: usize) {
@@ -131,9 +128,9 @@ impl<'a> Editor<'a> {
             let wide = if word == "/" { "* 1.0 /" } else { "* 1L *" };
             self.put(one, wide, USUAL + 6);
         } else if (self.outline.is_variable(at) || code.is(at, Kind::Number)) && !is_named {
-            let is_container = self.is_container(word);
-            for other in self.outline.variables_at(at) {
-                if self.outline.is_python() || self.is_container(other) == is_container {
+            let is_container = self.containers.contains(word);
+            for other in self.outline.variables_near(at) {
+                if self.outline.is_python() || self.containers.contains(other) == is_container {
                     self.put(
                         one.clone(),
                         other,
@@ -190,7 +187,7 @@ impl<'a> Editor<'a> {
                 self.put(tokens.clone(), format!("({old}) % {modulus}"), USUAL + 16);
             }
             if tokens.len() > 1 {
-                let variables = outline.variables_at(tokens.start).into_iter().chain(["0"]);
+                let variables = outline.variables_near(tokens.start).into_iter().chain(["0"]);
                 variables.for_each(|other| self.put(tokens.clone(), other, USUAL + 22));
             }
         }
@@ -279,11 +276,11 @@ impl<'a> Editor<'a> {
         {
             self.edits.extend(outline.add(index, &format!("{word}{end}"), true, USUAL + 16));
         }
-        for name in outline.variables_at(tokens.start) {
+        for name in outline.variables_near(tokens.start) {
             if is_python && is_last {
                 self.edits.extend(outline.add(index, &format!("return {name}"), true, USUAL + 16));
             }
-            if !self.is_container(name) {
+            if !self.containers.contains(name) {
                 let cost = USUAL + if *form == Form::Compound { 18 } else { 34 };
                 self.edits.extend(outline.add(index, &format!("{name} = 0{end}"), false, cost));
                 let step = format!("{name} += 1{end}");

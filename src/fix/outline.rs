@@ -10,6 +10,7 @@ use crate::setter::mutate::changes::Code;
 
 /// Statements that are nested deeper than this are not looked into.
 const DEEPEST: usize = 60;
+const MOST_VARIABLES: usize = 30;
 const TYPES: &str = "int long short char float double bool boolean byte void unsigned signed const \
     static final auto var struct enum size_t string String typedef using register volatile";
 const KEYWORDS: &str = "if elif else for while do switch case default break continue return goto \
@@ -183,10 +184,26 @@ impl<'a> Outline<'a> {
 
     /// The variables that the token at `at` could name.
     pub fn variables_at(&self, at: usize) -> BTreeSet<&str> {
-        let known = self.scopes.iter().enumerate().filter(|(other, scope)| {
+        self.declarations_at(at).map(|other| self.word(other)).collect()
+    }
+
+    /// Each of these gives edits at each place, so of many only the nearest are taken.
+    pub fn variables_near(&self, at: usize) -> BTreeSet<&str> {
+        let (mut all, mut near) = (Vec::from_iter(self.declarations_at(at)), BTreeSet::new());
+        all.sort_by_key(|other| other.abs_diff(at));
+        for other in all {
+            if near.insert(self.word(other)) && near.len() == MOST_VARIABLES {
+                break;
+            }
+        }
+        near
+    }
+
+    fn declarations_at(&self, at: usize) -> impl Iterator<Item = usize> {
+        let known = self.scopes.iter().enumerate().filter(move |(other, scope)| {
             (*other < at || self.is_python()) && scope.as_ref().is_some_and(|it| it.contains(&at))
         });
-        known.map(|(other, _)| self.word(other)).collect()
+        known.map(|(other, _)| other)
     }
 
     /// A statement and all those around it, the innermost first.
@@ -489,5 +506,14 @@ mod tests {
         let outline = Outline::new("a.c", text);
         let at = (0..).find(|&at| outline.word(at) == "X").unwrap();
         assert_eq!(Vec::from_iter(outline.variables_at(at)), ["g", "n"]);
+    }
+
+    #[test]
+    fn of_many_variables_only_the_nearest_are_tried() {
+        let text = String::from_iter((100..200).map(|n| format!("v{n} = 0\n"))) + "print(X)\n";
+        let outline = Outline::new("a.py", &text);
+        let at = (0..).find(|&at| outline.word(at) == "X").unwrap();
+        let nearest = Vec::from_iter((170..200).map(|n| format!("v{n}")));
+        assert_eq!(Vec::from_iter(outline.variables_near(at)), nearest);
     }
 }

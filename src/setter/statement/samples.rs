@@ -156,7 +156,7 @@ fn read(path: &Path) -> Result<String> {
 
 fn read_interaction(path: &Path) -> Result<String> {
     ensure!(!path.is_symlink(), "{} is a link; put a copy in its place", shown(path));
-    let lines = read(path)?;
+    let lines = read(path)?.replace('\r', "\n");
     let is_stray =
         |line: &str| !line.starts_with(['<', '>']) && !["", "---"].contains(&line.trim());
     match lines.lines().position(is_stray) {

@@ -1,6 +1,7 @@
 //! One statement in Markdown, read and checked.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use anyhow::{Result, ensure};
 use pulldown_cmark::{Event, Tag, TagEnd};
@@ -90,22 +91,25 @@ impl Text {
                         fault(format!("the formula `{}` does not render: {why}", excerpt(formula)));
                     }
                 }
-                Event::Start(Tag::Image { dest_url, .. })
-                    if !self.pictures.contains_key(&**dest_url) =>
-                {
-                    match files.picture(&statement.path, dest_url) {
-                        Ok(picture) if picture.bytes.len() as u64 > room => {
-                            let limit = format_size(ALL_PICTURES);
-                            return fault(format!(
-                                "the pictures are larger than {limit} in all; scale them down"
-                            ));
-                        }
-                        Ok(picture) => {
-                            room -= picture.bytes.len() as u64;
-                            self.pictures.insert(dest_url.to_string(), picture);
-                        }
-                        Err(error) => fault(format!("cannot show a picture: {error:#}")),
-                    }
+                Event::Start(Tag::Image { dest_url, .. }) => {
+                    let picture = match self.pictures.entry(dest_url.to_string()) {
+                        Entry::Occupied(known) => known.into_mut(),
+                        Entry::Vacant(new) => match files.picture(&statement.path, dest_url) {
+                            Ok(picture) => new.insert(picture),
+                            Err(error) => {
+                                fault(format!("cannot show a picture: {error:#}"));
+                                continue;
+                            }
+                        },
+                    };
+                    // A page holds a picture once for each time that it is shown.
+                    let Some(left) = room.checked_sub(picture.bytes.len() as u64) else {
+                        let limit = format_size(ALL_PICTURES);
+                        return fault(format!(
+                            "the pictures are larger than {limit} in all; scale them down"
+                        ));
+                    };
+                    room = left;
                 }
                 Event::Start(Tag::Link { dest_url, .. }) if !is_web_address(dest_url) => {
                     let what = format!(
@@ -188,12 +192,13 @@ fn stretches(pieces: &[Piece]) -> impl Iterator<Item = &[Piece]> {
 
 /// TeX allows a space just inside the dollar signs, and Markdown does not. This takes such spaces away,
 /// unless two words stand between the signs, as in "$5 or $6".
-fn with_tight_formulas(mut source: String) -> String {
+fn with_tight_formulas(source: String) -> String {
     regex!(LOOSE = r"\\.|\$[ \t]*((?:[^$\\\n]|\\.)*?)[ \t]*\$(\d?)");
     regex!(FORMULA = r"[\\^_=<>]|^\w+$");
     let pieces = markdown::parse(&source);
-    for prose in Vec::from_iter(stretches(&pieces)).into_iter().rev() {
-        let place = prose[0].1.start..prose[prose.len() - 1].1.end;
+    let (mut done, mut copied) = (String::new(), 0);
+    for prose in stretches(&pieces) {
+        let place = prose[0].1.start.max(copied)..prose[prose.len() - 1].1.end;
         let Some(text) = source.get(place.clone()).filter(|it| it.contains('$')) else { continue };
         let is_escaped = source[..place.start].ends_with('\\');
         let (first, text) = text.split_at(usize::from(is_escaped && text.starts_with('$')));
@@ -203,9 +208,10 @@ fn with_tight_formulas(mut source: String) -> String {
             }
             _ => found[0].to_owned(),
         });
-        source.replace_range(place, &format!("{first}{tight}"));
+        done.extend([&source[copied..place.start], first, &tight]);
+        copied = place.end;
     }
-    source
+    done + &source[copied..]
 }
 
 /// Text that was meant as a formula, and that Markdown does not take for one. Each comes with its byte.

@@ -129,8 +129,10 @@ fn an_interactive_sample_shows_who_says_what_and_not_its_input() {
     assert!(!dialogue.contains("4242"));
     export(&folder, "kattis --out package").exits(0);
     assert_eq!(folder.read("package/data/sample/1.interaction"), "<ready\n<steady\n>ready\n<go\n");
-    folder.write("cases/sample/1.interaction", ">mine\n");
-    assert!(page(&folder, "").contains("program\"><code>mine\n<"));
+    for saved in [">mine\n", "<yours\r\n>mine\r\n", "<yours\r>mine\r"] {
+        folder.write("cases/sample/1.interaction", saved);
+        assert!(page(&folder, "").contains("program\"><code>mine\n<"));
+    }
     folder.write("cases/sample/1.interaction", ">mine\nwhose\n");
     export(&folder, "statement --out x.html").exits(2).says("1.interaction:2");
 }

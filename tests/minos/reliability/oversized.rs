@@ -227,3 +227,11 @@ fn a_workbook_whose_cells_share_a_long_text() {
     zip.finish().unwrap();
     capped(&folder, "grade class --out out --roster a.xlsx").exits(2).says("64 MiB of text");
 }
+
+#[test]
+fn a_picture_that_is_shown_again_and_again() {
+    let folder = problem();
+    folder.write("judge.toml", "format = 1").write("statement.md", "![](a.gif) ".repeat(1000));
+    folder.write("a.gif", format!("GIF8{}", "x".repeat(1 << 20)));
+    capped(&folder, "export statement --out a.html").exits(2).says("larger than 64 MiB in all");
+}
