@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::io;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
@@ -21,6 +22,21 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let number = r"(?:\B-|\B\.|\B-\.)?[0-9]+(?:\.[0-9]+)*(?:[eE][-+]?[0-9]+)?";
     Regex::new(&format!(r"(?-u){number}{word}*|{word}+|\S")).expect("the pattern is valid")
 });
+
+/// The places of the tokens of a line. Most stand between spaces, and need no regular expression.
+fn tokens(line: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let start = end + line[end..].iter().position(|byte| *byte != b' ')?;
+        let length = line[start..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+        let token = match line.get(start + length) {
+            None | Some(b' ') => start..start + length,
+            Some(_) => TOKEN.find_at(line, start)?.range(),
+        };
+        end = token.end;
+        Some(token)
+    })
+}
 
 struct Token<'a> {
     text: &'a [u8],
@@ -55,9 +71,9 @@ pub fn first_missing(rules: &Rules, answer: &[u8], output: &[u8]) -> io::Result<
     let (answer, output) = (rules.folded(answer), rules.folded(output));
     let reached = &Cell::new((0, 0));
     let mut lines = output.split(|&byte| byte == b'\n').enumerate().map(|(index, line)| {
-        TOKEN.find_iter(line).map(move |token| {
-            reached.set((index, token.end()));
-            token.as_bytes()
+        tokens(line).map(move |place| {
+            reached.set((index, place.end));
+            &line[place]
         })
     });
     let mut line = lines.next();
@@ -67,11 +83,11 @@ pub fn first_missing(rules: &Rules, answer: &[u8], output: &[u8]) -> io::Result<
                 rules.has_tolerance() && <[u8]>::len(text) <= REACH && rules::is_number(text);
             Token { text, tolerance: is_close_enough.then_some(rules) }
         };
-        let wanted = Vec::from_iter(TOKEN.find_iter(text).map(|found| token(found.as_bytes())));
+        let wanted = Vec::from_iter(tokens(text).map(|place| token(&text[place])));
         let from = reached.get();
         loop {
-            let Some(tokens) = &mut line else { return Ok(Some(Missing { index, from })) };
-            if budget.find(&wanted, tokens)?.is_some() {
+            let Some(given) = &mut line else { return Ok(Some(Missing { index, from })) };
+            if budget.find(&wanted, given)?.is_some() {
                 break;
             }
             line = lines.next();
@@ -111,6 +127,15 @@ mod tests {
 
     fn holds(answer: &str, output: &str) -> bool {
         first_missing(&Rules::default(), answer.as_ref(), output.as_ref()).unwrap().is_none()
+    }
+
+    #[test]
+    fn the_short_cut_finds_the_tokens_that_the_expression_does() {
+        const BYTES: &[u8] = b" \t1e-._\xe9";
+        for number in 0..BYTES.len().pow(5) {
+            let line = [0, 1, 2, 3, 4].map(|at| BYTES[number / BYTES.len().pow(at) % BYTES.len()]);
+            assert!(tokens(&line).eq(TOKEN.find_iter(&line).map(|it| it.range())), "{line:?}");
+        }
     }
 
     #[test]

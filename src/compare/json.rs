@@ -1,6 +1,7 @@
 //! Compares JSON values. Numbers are compared by their digits, so none is lost to rounding.
 
 use std::collections::BTreeMap;
+use std::fmt::Arguments;
 
 use serde_json::value::RawValue;
 
@@ -44,8 +45,9 @@ fn differ(
     }
     let (a, b) = (expected.get(), actual.get());
     let here = |what: String| Some((String::new(), what));
-    let below = |step: String, expected, actual| {
-        differ(rules, expected, actual, depth + 1).map(|(path, what)| (step + &path, what))
+    let below = |step: Arguments, expected, actual| {
+        let (path, what) = differ(rules, expected, actual, depth + 1)?;
+        Some((format!("{step}{path}"), what))
     };
     if a == b {
         return None;
@@ -60,14 +62,14 @@ fn differ(
                     return here(format!("the key {:?} is not in the answer", shorten(key, SHOWN)));
                 }
                 let mut pairs = a.iter().zip(b.values());
-                return pairs.find_map(|((key, a), b)| below(format!(".{key}"), a, b));
+                return pairs.find_map(|((key, a), b)| below(format_args!(".{key}"), a, b));
             }
         }
         b'[' if depth < DEEPEST => {
             if let Some((a, b)) = both::<Vec<&RawValue>>(a, b) {
                 let mut pairs = a.iter().zip(&b).enumerate();
                 return pairs
-                    .find_map(|(index, (a, b))| below(format!("[{index}]"), a, b))
+                    .find_map(|(index, (a, b))| below(format_args!("[{index}]"), a, b))
                     .or_else(|| {
                         let what = format!("expected {} items, got {}", a.len(), b.len());
                         here(what).filter(|_| a.len() != b.len())
