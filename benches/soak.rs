@@ -1,8 +1,25 @@
-//! Runs a mix of right, wrong, crashing, sleeping and greedy programs many times in the sandbox, with
-//! and without an interactor, and in a set with a driver, an output file, two passes and unit tests. Ten busy loops run beside it, and minos is stopped and continued as
-//! by Ctrl-Z. Fails on any wrong verdict, or anything left behind.
+//! Holds minos to its results under load and misfortune. It has two parts.
 //!
-//! `cargo bench --bench soak [-- RUNS]`
+//! `verdicts` runs a mix of right, wrong, crashing, sleeping and greedy programs many times in the
+//! sandbox, with and without an interactor, and in a set whose problems each run them in another way.
+//! Ten busy loops run beside it, and minos is stopped and continued as by Ctrl-Z. It fails on any
+//! wrong verdict, or anything left behind.
+//!
+//! The other part puts each job that writes files, and a grading under each runner, through kills,
+//! full disks and runs at once. Every runner must be installed, and Jest on the `PATH`.
+//!
+//! `cargo bench --bench soak [-- [RUNS] [NAME…]]` runs all, or `verdicts` and the jobs and runners named.
+
+#[allow(dead_code, reason = "only the other benchmark runs the teacher's own commands")]
+#[path = "../tests/minos/reliability/assignments.rs"]
+mod assignments;
+#[path = "../tests/minos/reliability/jobs.rs"]
+mod jobs;
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../tests/minos/support/mod.rs"]
+mod support;
+#[path = "../tests/minos/reliability/trials.rs"]
+mod trials;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -71,11 +88,20 @@ const WORK: &str = r#"work() {
 }
 "#;
 /// Each problem of the set, with its keys and the last line of its program.
-const EXERCISES: [(&str, &str, &str); 3] = [
+const EXERCISES: [(&str, &str, &str); 4] = [
+    ("view", "workdir = '.'", "[ ! -e left ] && : >left || exit; read word; work $word"),
     ("driver", "submission.driver = 'main.sh'", ""),
     ("files", "input_file = 'in'\noutput_file = 'out'", "work $(<in) >out"),
     ("passes", "checker = { program = 'check.sh', passes = 2 }", "read word; work $word"),
 ];
+/// Python's runs start warm, and none may find what an earlier one did.
+const WORK_IN_PYTHON: &str = r#"import sys
+assert not hasattr(sys, "left")
+sys.left = word = input()
+if word == "exit": sys.exit(3)
+for _ in range(10**9 if word == "spin" else 0): pass
+print("done")
+"#;
 const TWO_PASSES: &str =
     "cmp -s - $2 || exit 43\n[ -e $3/seen ] || cp $1 $3/nextpass.in\n: >$3/seen; exit 42";
 const UNIT_TEST: &str = r#". ./work.sh; fault='<failure/>'; [ "$(work $1)" = done ] && fault=
@@ -91,14 +117,31 @@ struct Observed {
 }
 
 fn main() {
-    let runs: usize = std::env::args().find_map(|word| word.parse().ok()).unwrap_or(10_000);
+    let words = std::env::args().skip(1).filter(|word| !word.starts_with('-'));
+    let (numbers, names): (Vec<_>, Vec<_>) = words.partition(|word| word.parse::<usize>().is_ok());
+    let runs: usize = numbers.first().map_or(10_000, |number| number.parse().unwrap());
+    let is_wanted = |name: &str| names.is_empty() || names.iter().any(|it| it == name);
+    if is_wanted("verdicts") {
+        verdicts(runs);
+    }
+    for (name, job) in jobs::JOBS.iter().filter(|(name, _)| is_wanted(name)) {
+        println!("\n{name}");
+        trials::all(job, runs.div_ceil(1000) as u32);
+    }
+    for assignment in assignments::ASSIGNMENTS.iter().filter(|it| is_wanted(it.name)) {
+        println!("\n{}", assignment.name);
+        jobs::with_runner(assignment, |job| trials::all(job, runs.div_ceil(5000) as u32));
+    }
+}
+
+fn verdicts(runs: usize) {
     let scratch = tempfile::tempdir().unwrap();
     let [plain, interactive, set, temporary] =
         ["plain", "interactive", "set", "temporary"].map(|name| scratch.path().join(name));
     let dialogues = runs.div_ceil(10);
-    let each = runs.div_ceil(40);
+    let each = runs.div_ceil(60);
     let expected = [
-        write_cases(&plain, PLAIN, runs - dialogues - 4 * each),
+        write_cases(&plain, PLAIN, runs - dialogues - 6 * each),
         write_cases(&interactive, INTERACTIVE, dialogues),
         write_set(&set, each),
     ]
@@ -161,13 +204,13 @@ fn write_cases(problem: &Path, mix: Mix, runs: usize) -> Vec<(&'static str, &'st
     cases
 }
 
-/// Four problems with `runs` cases each, and their programs in `work`.
+/// Six problems with `runs` cases each, and their programs in `work`.
 fn write_set(set: &Path, runs: usize) -> Vec<(&'static str, &'static str)> {
     let write = |name: &str, text: &str| {
         fs::create_dir_all(set.join(name).parent().unwrap()).unwrap();
         fs::write(set.join(name), text).unwrap();
     };
-    let problems = "problems = ['driver', 'files', 'passes', 'unit']";
+    let problems = "problems = ['view', 'driver', 'files', 'passes', 'warm', 'unit']";
     write("judge.toml", &format!("format = 1\n{problems}\nlimits.time = '300ms'"));
     write("driver/main.sh", "source ./work.sh\nread word; work $word\n");
     write("passes/check.sh", TWO_PASSES);
@@ -177,6 +220,9 @@ fn write_set(set: &Path, runs: usize) -> Vec<(&'static str, &'static str)> {
         write(&format!("work/{name}/work.sh"), &format!("{WORK}{last_line}\n"));
         expected.extend(write_cases(&set.join(name), COURSEWORK, runs));
     }
+    write("warm/judge.toml", "format = 1");
+    write("work/warm/work.py", WORK_IN_PYTHON);
+    expected.extend(write_cases(&set.join("warm"), COURSEWORK, runs));
     // A group of one test is one run.
     let mut keys = "format = 1\nreference = 'work.sh'\n".to_owned();
     for run in 0..runs {

@@ -2,11 +2,14 @@
 //!
 //! `cargo bench --bench speed [-- NAME…]` runs every part, or those named.
 
+#[path = "../../tests/minos/reliability/assignments.rs"]
+mod assignments;
 mod bench;
 mod class;
 mod compile;
 mod contest;
 mod deliver;
+mod everything;
 mod fix;
 mod format;
 mod marking;
@@ -54,13 +57,14 @@ const PARTS: &[(&str, Part)] = &[
     ("contest", contest::contest),
     ("export", deliver::export),
     ("booklet", deliver::booklet),
+    ("everything", everything::everything),
 ];
 
 fn main() {
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let bench = Bench::new();
-    if wanted != ["runners"] {
+    if wanted != ["runners"] && wanted != ["everything"] {
         bench.run(
             r#""$MINOS" generate -q --seed 1 --out cases --count 1000 --mazes 1
         "$MINOS" generate -q --seed 1 --out - --count 1 --mazes 1000000 >million"#,

@@ -37,7 +37,7 @@ fn seconds(entrant: &mut Entrant) -> f64 {
     started.elapsed().as_secs_f64()
 }
 
-fn median(values: impl Iterator<Item = f64>) -> f64 {
+pub fn median(values: impl Iterator<Item = f64>) -> f64 {
     let mut values: Vec<f64> = values.collect();
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
@@ -50,13 +50,18 @@ pub struct Cost {
 }
 
 pub fn cost(command: Command) -> Cost {
+    cost_of(command, 0)
+}
+
+/// The command must end with the status `exit`.
+pub fn cost_of(command: Command, exit: i32) -> Cost {
     let started = Instant::now();
     let mut command = entrant("", command).command;
     let mut child = command.spawn().unwrap();
     let mut peak_kib = 0.0;
     loop {
         if let Some(status) = child.try_wait().unwrap() {
-            assert!(status.success(), "{command:?} failed");
+            assert_eq!(status.code(), Some(exit), "{command:?}");
             return Cost { seconds: started.elapsed().as_secs_f64(), peak_mib: peak_kib / 1024.0 };
         }
         let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();

@@ -95,7 +95,13 @@ pub fn run() -> ExitCode {
     let exit = match ended {
         Ok(Ok(exit)) => exit,
         Ok(Err(error)) => {
-            let message = format!("{error:#}");
+            let mut message = format!("{error:#}");
+            // Any write may meet a full disk, and the cure is the same for all.
+            if message.ends_with(&std::io::Error::from_raw_os_error(libc::ENOSPC).to_string())
+                && !message.contains("free some space")
+            {
+                message += "; free some space";
+            }
             terminal::error(&message);
             stale.explain(&message);
             if github::is_here() {

@@ -29,10 +29,17 @@ pub fn write_whole<T>(out: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Resu
     if is_zip(&out) {
         let mut zip = Writer::create(&out)?;
         zip.add_path("", staging.path())?;
+        // No later run comes to remove this folder once the zip exists.
+        drop(staging);
         zip.finish()?;
     } else {
-        fs::rename(staging.path(), &out)
-            .with_context(|| format!("cannot write {}", shown(&out)))?;
+        let renamed = fs::rename(staging.path(), &out);
+        ensure!(
+            !renamed.as_ref().is_err_and(|it| it.kind() == io::ErrorKind::DirectoryNotEmpty),
+            "{} exists already, since something else wrote it during this run",
+            shown(&out)
+        );
+        renamed.with_context(|| format!("cannot write {}", shown(&out)))?;
     }
     Ok(value)
 }

@@ -137,6 +137,29 @@ fn a_change_of_points_reaches_all_who_have_the_item_and_the_later_change_holds()
 }
 
 #[test]
+fn no_saved_mark_is_lost_among_two_servers_a_regrade_and_kills() {
+    let folder = graded();
+    std::thread::scope(|scope| {
+        for id in ["s1", "s2"] {
+            let folder = &folder;
+            scope.spawn(move || {
+                for round in 0..3 {
+                    // Dropping the server kills it, just after its last answer.
+                    let server = Server::start(folder);
+                    let stored = &server.row(id)["marking"]["rubrics"]["style"]["points"];
+                    assert_eq!(stored.as_f64().unwrap_or(0.0), f64::from(4 * round));
+                    for points in 4 * round + 1..=4 * round + 4 {
+                        server.mark(id, json!({"rubrics": {"style": {"points": points}}}));
+                    }
+                }
+            });
+        }
+        (0..2).for_each(|_| _ = grade(&folder, &["--force"]).exits(0));
+    });
+    eventually("the last marks", || column(&folder, "style") == "s1=12 s2=12 s3=");
+}
+
+#[test]
 fn a_change_that_meets_another_is_refused_whole() {
     let folder = graded();
     let (one, other) = (Server::start(&folder), Server::start(&folder));
