@@ -109,6 +109,11 @@ impl Languages {
         changed.map(|language| language.name.as_str()).collect()
     }
 
+    /// The factor by which the language `name` multiplies the time limit.
+    pub fn time_factor(&self, name: &str) -> f64 {
+        self.named(name).map_or(1.0, |language| language.time_factor)
+    }
+
     /// Each language's name, with the programs on the `PATH` that build and run it.
     pub fn commands(&self) -> impl Iterator<Item = (&str, &str)> {
         self.iter().flat_map(|language| {

@@ -52,10 +52,3 @@ pub(super) fn arrange(builder: &Builder, plan: &mut Plan) -> Result<()> {
     }
     Ok(())
 }
-
-impl crate::program::Languages {
-    /// The factor by which the language `name` multiplies the time limit.
-    pub fn time_factor(&self, name: &str) -> f64 {
-        self.named(name).map_or(1.0, |language| language.time_factor)
-    }
-}
