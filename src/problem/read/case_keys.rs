@@ -174,19 +174,29 @@ impl Keys {
             ..self.checker.layer(document)?
         })
     }
+
+    /// What these keys say that is allowed, and probably not meant.
+    pub fn warnings(&self, document: &Document) -> Result<Vec<String>> {
+        let unquoted = self.command.iter().filter_map(|text| {
+            let words = shlex::split(text.get_ref())?;
+            let is_operator = |word: &&str| {
+                (["|", "||", "&&", "2>&1"].contains(word) || word.starts_with(['<', '>']))
+                    && words.iter().any(|it| it == word)
+            };
+            let operator = text.get_ref().split_whitespace().find(is_operator)?;
+            Some(format!(
+                "{}: no shell runs this command, so the program gets `{operator}` as an argument; \
+                 write sh -c '…' for a shell, or put that word in quotes",
+                document.place(text.span().start)
+            ))
+        });
+        Ok(unquoted.chain(self.layer(document)?.warning()).collect())
+    }
 }
 
 /// A command that runs as if it were typed after `--` in the file's folder.
 fn command(text: &str, document: &Document) -> Result<CommandLine, &'static str> {
     let mut words = shlex::split(text).ok_or("this has a quote that is never closed")?;
-    // The program would get an operator as an argument, and the rest of the line would never run.
-    let is_operator = |word: &str| {
-        ["|", "||", "&&"].contains(&word) || word.starts_with(['<', '>']) || word == "2>&1"
-    };
-    if text.split_whitespace().any(|word| is_operator(word) && words.iter().any(|it| it == word)) {
-        return Err("no shell runs this command; for a pipe, a redirection or `&&`, write \
-                    sh -c '…', and to pass such a word to the program, put it in quotes");
-    }
     let first = words.first_mut().ok_or("name a program")?;
     // A test that is itself the program is known only case by case, so `env` starts it.
     if placeholders_in(first).next().is_some() {

@@ -11,9 +11,6 @@ fn a_fault_shows_its_line_and_the_cure() {
         ("[[group]]\nname = 'a'\ntimeout = 5", 4, "did you mean `limits.time`?"),
         ("[[group]]\nname = 'a'\nseed = 1", 4, "move it above the first line in [brackets]"),
         ("[cases]\nworkdir = '.'", 3, "move it above the first line in [brackets]"),
-        ("command = 'cat {input} | sort'", 2, "no shell runs this command"),
-        ("command = 'cat <{input}'", 2, "no shell runs this command"),
-        ("command = 'true && false'", 2, "no shell runs this command"),
         ("[limits]\nmemory = 256", 3, "write it with a unit"),
         ("[limits]\ntime = 'soon'", 3, "is not a time"),
         ("[checker]\nkind = 'token'", 3, "did you mean `tokens`?"),
@@ -151,4 +148,16 @@ fn a_command_that_finds_less_than_it_needs_says_how_to_go_on() {
     folder.case("1", "1\n", "1\n");
     configure(&folder, "reference = 'a.sh'\ninput_format = 'n in 1..9'");
     folder.minos(&["generate"]).exits(0).says("`generate = [{ count = 10 }]`");
+}
+
+#[test]
+fn an_operator_in_a_command_reaches_the_program_with_a_warning() {
+    for (words, is_warned) in
+        [("a | b", true), ("a <b", true), ("a && b", true), ("a '|' b", false)]
+    {
+        let folder = Folder::new();
+        folder.write("judge.toml", format!("format = 1\ncommand = \"echo {words}\"\n"));
+        let ran = folder.case("1", "", words.replace('\'', "")).minos(&["judge"]);
+        assert_eq!(ran.exits(0).stderr.contains("line 2: no shell runs this command"), is_warned);
+    }
 }

@@ -100,7 +100,7 @@ pub fn read(
             unit_tests::read(document, &config.group, &known, &mut problem)?;
         }
         for keys in &config.group {
-            problem.warnings.extend(keys.case_keys().layer(document)?.warning());
+            problem.warnings.extend(keys.case_keys().warnings(document)?);
         }
     }
     let list = table.and_then(|(keys, document)| Some((keys.list.as_ref()?, document)));
@@ -187,7 +187,7 @@ fn read_top(
     let mut settings = config.case_keys().over(document, below)?;
     let command = settings.invocation.command.take().map(Source::Command);
     problem.command = command.or(problem.command.take());
-    problem.warnings.extend(config.case_keys().layer(document)?.warning());
+    problem.warnings.extend(config.case_keys().warnings(document)?);
     if let Some(keys) = &config.interactor {
         settings.interactor =
             Some(interactor(document, &keys.program, keys.protocol, &keys.passes)?);
