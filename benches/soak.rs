@@ -177,7 +177,8 @@ fn verdicts(runs: usize) {
     assert!(cases.len() == runs && wrong.is_empty());
     assert!(survivors == 0 && files_left == 0 && mounts() == mounts_before);
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    assert!(observed.most_descriptors < 16 + 48 * cores);
+    // A set keeps as many launchers as a job may have, and each takes about ten descriptors.
+    assert!(observed.most_descriptors < 32 + 48 * cores);
 }
 
 /// Returns the input and the verdict of each case.

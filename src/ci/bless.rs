@@ -252,9 +252,10 @@ impl<'a> Blesser<'a> {
             answers.sort();
             let new = (file.with_answers(&answers))
                 .with_context(|| failed("the outputs would change how `cases.split` divides it"))?;
-            let now = files::read(path, file.saved.len() as u64);
+            // Another run may have blessed the same answers meanwhile.
+            let now = files::read(path, file.saved.len().max(new.len()) as u64);
             ensure!(
-                now.is_ok_and(|now| now == file.saved),
+                now.is_ok_and(|now| now == file.saved || now == new),
                 failed("it was changed during the run")
             );
             files::write_synced(path, new)?;

@@ -97,7 +97,7 @@ pub fn run() -> ExitCode {
         Ok(Err(error)) => {
             let mut message = format!("{error:#}");
             // Any write may meet a full disk, and the cure is the same for all.
-            if message.ends_with(&std::io::Error::from_raw_os_error(libc::ENOSPC).to_string())
+            if message.ends_with(&io::Error::from_raw_os_error(libc::ENOSPC).to_string())
                 && !message.contains("free some space")
             {
                 message += "; free some space";

@@ -153,10 +153,14 @@ impl SplitFile {
             copied = end;
         }
         new.extend_from_slice(self.saved.get(copied..)?);
-        let (text, mut answers) = (cleaned(&new), answers.iter().peekable());
+        let (again, mut answers) =
+            (Self::new(new, &self.regex, usize::MAX), answers.iter().peekable());
         let wanted = (0..self.parts.len())
             .map(|at| self.values(at, answers.next_if(|it| it.0 == at).map(|it| &it.1[..])));
-        parts(&self.regex, &text, 0).map(|it| values(&it, &text)).eq(wanted).then_some(new)
+        let is_same = again.parts.iter().map(|it| values(it, &again.text)).eq(wanted);
+        // The markers come from all the cases, so a new answer may cast doubt on another case.
+        let is_doubtful = again.stray().is_some() && self.stray().is_none();
+        (is_same && !is_doubtful).then_some(again.saved)
     }
 
     /// Whether cleaning only left bytes out, which is not so for UTF-16.

@@ -39,6 +39,11 @@ fn coursework() {
 }
 
 #[test]
+fn split_cases_in_a_workdir() {
+    survives(&["workdir"], 3);
+}
+
+#[test]
 fn warm_starts() {
     survives(&["warm"], 2);
 }

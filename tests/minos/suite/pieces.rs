@@ -155,6 +155,15 @@ fn an_output_that_would_look_like_a_lost_case_is_not_blessed() {
 }
 
 #[test]
+fn a_file_is_not_blessed_into_one_that_is_refused() {
+    // The NUL keeps the file from being cleaned, so its last line is no marker until that is gone.
+    let text = "==\n: <<.\n==\n.\n--\nold\0\r.\n";
+    let folder = split("", BLOCKS, text);
+    judge(&folder, "--bless").exits(2).says("would change how `cases.split` divides");
+    assert_eq!(folder.read("t/all.txt"), text);
+}
+
+#[test]
 fn an_answer_whose_match_is_gone_is_an_error() {
     for (key, folder_of_answers, end) in [("", "t", "ans"), ("answer = 'ok/{id}.x'", "ok", "x")] {
         let folder = split("", r"^== (?<name>.*)\n(?<input>.*)", "== a\necho 1\n== d/b\necho 2\n");
