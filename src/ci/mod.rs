@@ -4,12 +4,10 @@ pub mod against;
 pub mod baseline;
 pub mod bless;
 pub mod identity;
-pub mod inputs;
-pub mod keep;
 pub mod locate;
+pub mod output;
 pub mod repeat;
 pub mod stored;
-pub mod unanswered;
 pub mod watch;
 
 use crate::judge::{Output, Trial};

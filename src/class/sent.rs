@@ -64,8 +64,7 @@ pub fn keep(
 pub fn prune(results: &Path, students: &[Student]) {
     let own = |student: &Student| Some(path(results, &student.who.id, student.code.as_ref()?));
     let needed: HashSet<PathBuf> = students.iter().filter_map(own).collect();
-    let kept = fs::read_dir(folder(results)).into_iter().flatten().flatten().map(|it| it.path());
-    for path in kept.filter(|path| !needed.contains(path)) {
+    for path in crate::base::files::entries(folder(results)).filter(|path| !needed.contains(path)) {
         let _ = fs::remove_file(path);
     }
 }

@@ -9,14 +9,13 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 
 use super::flags::{ProblemFlags, RunFlags};
-use super::report_flags::ReportFlags;
+use super::report_flags::{ReportFlags, protect_inputs};
 use super::terminal::Progress;
 use super::verify::OverrideFlags;
 use super::{Exit, Terminal};
-use crate::base::guard::Guard;
+use crate::base::files::{self, Guard};
 use crate::base::units::{count, parse_time};
-use crate::base::{files, interrupt, rng};
-use crate::ci::inputs;
+use crate::base::{interrupt, rng};
 use crate::cli::prepare::Request;
 use crate::judge::Judge;
 use crate::problem::Replacements;
@@ -108,7 +107,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
         None => Source::Command(args.command.iter().cloned().collect()),
     };
     for guard in [args.report.guard(), Guard::new("--out", &args.out)] {
-        inputs::protect(&guard, &problem, overrides.programs().chain([&source]))?;
+        protect_inputs(&guard, &problem, overrides.programs().chain([&source]))?;
         args.input.iter().try_for_each(|input| guard.protect(input, "the input"))?;
     }
     if args.save {

@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow, ensure};
 
 use super::flags::{ProblemFlags, RunFlags};
 use super::prepare::Request;
-use super::report_flags::ReportFlags;
+use super::report_flags::{ReportFlags, protect_inputs};
 use super::terminal::Progress;
 use super::{Exit, Terminal};
 use crate::base::digest::Digest;
@@ -17,7 +17,7 @@ use crate::base::sync::lock;
 use crate::base::text::inert;
 use crate::base::units::count;
 use crate::base::{interrupt, rng};
-use crate::ci::{identity, inputs};
+use crate::ci::identity;
 use crate::input::format::Declared;
 use crate::judge::Judge;
 use crate::problem::{
@@ -125,7 +125,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     let problems = spec.problems();
     problems.warnings.iter().for_each(|warning| terminal.warn(warning));
     for Member { problem, .. } in &problems.members {
-        inputs::protect(&args.report.guard(), problem, &reference)?;
+        protect_inputs(&args.report.guard(), problem, &reference)?;
         if args.save {
             stress::home(problem)?;
         }
@@ -258,7 +258,7 @@ fn check(
     let mutated: Option<Vec<_>> = (args.mutate.as_ref())
         .map(|paths| paths.iter().map(|path| problem.submission(path, None)).collect());
     let programs = overrides.programs().chain(mutated.iter().flatten());
-    inputs::protect(&args.report.guard(), problem, programs)?;
+    protect_inputs(&args.report.guard(), problem, programs)?;
     let generator = overrides.generator;
     let mutate = mutated.map(|programs| mutate::Options {
         programs,

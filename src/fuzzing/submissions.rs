@@ -6,7 +6,7 @@ use super::texts::{expand, text, words};
 use crate::compare::{Mode, Rules};
 use crate::judge::Pass;
 use crate::judge::diagnose::outputs::Texts;
-use crate::judge::readers::{self, Orders, Said};
+use crate::judge::readers::{Orders, Said};
 use crate::mark::{Block, blocks};
 use crate::program::unit::{Test, Tests};
 use crate::program::{File, Tree, notebook};
@@ -22,7 +22,7 @@ pub fn reports(bytes: &[u8]) {
         <TestCase name='a'>@<OverallResult success='true'/></TestCase>@<Exception/>@é";
     const READERS: [&str; 6] = ["harness", "xml", "cargo", "go", "gtest", "catch2"];
     let [choice, bytes @ ..] = bytes else { return };
-    let reader = readers::named(READERS[usize::from(*choice) % READERS.len()]).unwrap();
+    let reader = crate::judge::reader_named(READERS[usize::from(*choice) % READERS.len()]).unwrap();
     let mut parts = bytes.splitn(2, |&byte| byte == 0);
     let [first, second] = [(); 2].map(|()| text(parts.next().unwrap_or_default(), &words(WORDS)));
     let read = |stdout: &str, listed: &[Test]| {

@@ -237,7 +237,7 @@ pub fn blocks(name: &str, bytes: &[u8]) -> Vec<Block> {
     if ["png", "jpg", "jpeg", "gif", "bmp"].contains(&extension.as_str()) {
         return vec![picture(&extension, &BASE64_STANDARD.encode(bytes))];
     }
-    let text = text::decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
+    let text = text::with_lf(&text::decode(bytes));
     if extension == "pdf" || text::is_binary(text.as_bytes()) {
         return vec![Block::Gap { text: "This file is not text. Download it to read it.".into() }];
     }

@@ -54,7 +54,7 @@ impl Statement {
     /// comes first, then the English ones, and those of one language are in the order of `extensions`.
     pub fn find(folder: &Path, stem: &str, extensions: &[&str]) -> Vec<Self> {
         let mut found = Vec::new();
-        for path in folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+        for path in crate::base::files::entries(folder) {
             let (own_stem, language, extension) = parts_of(&path);
             let rank = extensions.iter().position(|known| *known == extension);
             if own_stem == stem && rank.is_some() && path.is_file() {
@@ -101,4 +101,18 @@ fn is_language(code: &str) -> bool {
         || LONGER_CODES.contains(&first))
         && parts
             .all(|it| (2..=4).contains(&it.len()) && it.bytes().all(|c| c.is_ascii_alphanumeric()))
+}
+
+/// The languages in which CMS and Polygon take a statement, each by its English name and by its code.
+pub fn statement_languages<'a>() -> impl Iterator<Item = (&'a str, &'a str)> {
+    "afrikaans:af arabic:ar armenian:hy azerbaijani:az belarusian:be bengali:bn bosnian:bs \
+    bulgarian:bg catalan:ca chinese:zh croatian:hr czech:cs danish:da dutch:nl english:en \
+    estonian:et filipino:fil finnish:fi french:fr georgian:ka german:de greek:el hebrew:he hindi:hi \
+    hungarian:hu icelandic:is indonesian:id irish:ga italian:it japanese:ja kazakh:kk korean:ko \
+    kyrgyz:ky latvian:lv lithuanian:lt luxembourgish:lb macedonian:mk malay:ms mongolian:mn \
+    norwegian:no persian:fa polish:pl portuguese:pt romanian:ro russian:ru serbian:sr sinhala:si \
+    slovak:sk slovene:sl spanish:es swedish:sv tajik:tg tamil:ta thai:th turkish:tr turkmen:tk \
+    ukrainian:uk urdu:ur uzbek:uz vietnamese:vi"
+        .split_whitespace()
+        .filter_map(|pair| pair.split_once(':'))
 }

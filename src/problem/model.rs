@@ -211,6 +211,9 @@ pub struct Solution {
 }
 
 impl Solution {
+    pub fn new(name: String, source: Source, expectations: Vec<Expectation>) -> Self {
+        Self { name, source, expectations, mistake: None, may_differ_here: None }
+    }
     /// Whether it must pass every case.
     pub fn is_right(&self) -> bool {
         self.expectations.iter().any(Expectation::demands_all_accepted)

@@ -85,7 +85,7 @@ pub fn select_in(
 }
 
 /// A case of the problem `member`, with the id and the groups that a filter sees.
-pub(super) fn named_in_set(member: &str, case: &Case) -> Case {
+fn named_in_set(member: &str, case: &Case) -> Case {
     let in_set = |name: &str| format!("{member}/{name}");
     Case {
         also_in: case.groups().flat_map(|group| [in_set(group), group.to_owned()]).collect(),

@@ -249,3 +249,18 @@ pub enum Content {
 
 /// The extensions of the files that a made case may have.
 pub const MADE_EXTENSIONS: [&str; 4] = ["in", "ans", "out", "yaml"];
+
+impl Unmade {
+    /// What is missing from the cases that stand at `places` among the problem's, if anything is.
+    pub fn of_cases(place: String, files: UnmadeFiles, places: Vec<usize>) -> Option<Self> {
+        let lacking =
+            Vec::from_iter(files.cases.iter().map(|it| (it.id.clone(), it.generator.is_some())));
+        let reread = move |problem: &mut Problem, made: &Path| {
+            for (at, (id, is_generated)) in places.into_iter().zip(lacking) {
+                problem.suite.cases[at].take_made(&made.join(id), is_generated);
+            }
+            Ok(())
+        };
+        (!files.cases.is_empty()).then(|| Self { place, files, reread: Box::new(reread) })
+    }
+}

@@ -65,10 +65,9 @@ pub fn program(name: String, words: &CommandLine, finder: &Tools) -> Result<Prog
 
     // Whatever it starts by name must be the program that the caller's shell would start.
     let scripts = Vec::from_iter(named.own.iter().chain([&tool.path]).map(|it| script_text(it)));
-    let in_scripts = BTreeSet::from_iter(scripts.iter().flat_map(|it| naming::words(it)));
-    let own = in_scripts.into_iter().filter(|name| toolchain::in_system(name).is_none());
-    named.tools.extend(own.flat_map(|name| find_executable(name.as_ref(), &words.folder, finder)));
-    named.tools.extend(finder.own_programs(false));
+    named
+        .tools
+        .extend(finder.own_programs(&scripts.iter().flat_map(|it| naming::words(it)).collect()));
     named.tools.insert(0, tool);
     launch.path = toolchain::path_variable(&named.tools[usize::from(is_path)..]);
 

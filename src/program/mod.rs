@@ -6,7 +6,7 @@
 
 mod build;
 mod command;
-mod executable;
+pub mod executable;
 mod languages;
 mod runnable;
 mod source;

@@ -12,6 +12,7 @@ use anyhow::{Result, ensure};
 
 use super::executable::{self, is_executable};
 use crate::base::digest::{Digest, Hasher};
+use crate::base::files::entries;
 use crate::base::sync::Memo;
 use crate::base::text::paths::{self, unversioned};
 use crate::base::units::{GIB, Limits, MIB};
@@ -46,12 +47,11 @@ pub struct Tools {
     /// No folder that holds one of these is granted whole.
     private: Vec<PathBuf>,
     found: Memo<String, Result<Tool, String>>,
-    own: Memo<bool, Vec<Tool>>,
 }
 
 impl Tools {
     pub fn new(private: Vec<PathBuf>) -> Self {
-        Self { private, found: Memo::default(), own: Memo::default() }
+        Self { private, found: Memo::default() }
     }
 
     /// Finds a name on the caller's `PATH`, or takes a path as it is.
@@ -82,23 +82,24 @@ impl Tools {
         Tool { read, path, real, stamp: hasher.digest() }
     }
 
-    /// The user's own programs on the `PATH`: `all` of them, or else those that come before a system
-    /// program of their name, which would otherwise run in their place.
-    pub fn own_programs(&self, all: bool) -> Vec<Tool> {
-        self.own.get(all, || {
-            let (folders, mut tools) = (caller_path(true), Vec::new());
-            for (place, folder) in folders.iter().enumerate().filter(|(_, it)| !is_system(it)) {
-                for path in sorted_entries(folder.clone()) {
-                    let name = path.file_name().unwrap_or_default().to_string_lossy();
-                    let is_first =
-                        || !folders[..place].iter().any(|other| is_executable(&other.join(&*name)));
-                    if (all || in_system(&name).is_some()) && is_executable(&path) && is_first() {
-                        tools.push(self.at(path));
-                    }
+    /// The user's own programs on the `PATH` that are `named`, and those that come before a system
+    /// program of their name, which would otherwise run in their place. Granting them all would mean
+    /// asking each shim for its toolchain, which takes a quarter of a second.
+    pub fn own_programs(&self, named: &BTreeSet<&str>) -> Vec<Tool> {
+        let (folders, mut tools) = (caller_path(true), Vec::new());
+        for (place, folder) in folders.iter().enumerate().filter(|(_, it)| !is_system(it)) {
+            for path in entries(folder) {
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                let is_named = named.contains(&*name);
+                let is_first =
+                    || !folders[..place].iter().any(|other| is_executable(&other.join(&*name)));
+                if (is_named || in_system(&name).is_some()) && is_executable(&path) && is_first() {
+                    let resolved = is_named.then(|| self.find(&path.to_string_lossy()).ok());
+                    tools.push(resolved.flatten().unwrap_or_else(|| self.at(path)));
                 }
             }
-            tools
-        })
+        }
+        tools
     }
 
     fn search(&self, name: &str) -> Result<Tool, String> {
@@ -227,7 +228,7 @@ fn header_folders(executable: &Path) -> Vec<PathBuf> {
         return Vec::new();
     }
     let own = prefixes(executable).map(|prefix| prefix.join("include"));
-    own.chain(sorted_entries("/usr/local/include".into())).collect()
+    own.chain(entries("/usr/local/include")).collect()
 }
 
 /// The system's folders into which pip installs. Any program may read them, and naming them lets
@@ -236,8 +237,7 @@ fn system_packages(executable: &Path, real: &Path) -> Vec<PathBuf> {
     let is_python = ["python", "pypy"].contains(&family_of(executable));
     let real = Some(real).filter(|real| is_python && is_system(real));
     let libraries = real.iter().flat_map(|real| prefixes(real)).map(|prefix| prefix.join("lib"));
-    let versions =
-        libraries.flat_map(sorted_entries).filter(|folder| family_of(folder).starts_with("py"));
+    let versions = libraries.flat_map(entries).filter(|folder| family_of(folder).starts_with("py"));
     let packages = versions
         .flat_map(|folder| ["site-packages", "dist-packages"].map(|name| folder.join(name)));
     packages.filter(|folder| folder.is_dir()).collect()
@@ -251,10 +251,6 @@ fn family_of(path: &Path) -> &str {
 
 fn prefixes(executable: &Path) -> impl Iterator<Item = &Path> {
     prefix_of(executable).into_iter().chain([Path::new("/usr/local")])
-}
-
-fn sorted_entries(folder: PathBuf) -> BTreeSet<PathBuf> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|item| item.path()).collect()
 }
 
 /// The path, each link on the way to the real file, and a virtual environment's base.

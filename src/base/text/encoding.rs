@@ -292,6 +292,11 @@ pub fn cleaned(saved: &[u8]) -> Vec<u8> {
     text
 }
 
+/// A text with LF for each line end of Windows or of old Macs.
+pub fn with_lf(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -8,7 +8,8 @@ use unicode_normalization::char::is_combining_mark;
 use unicode_width::UnicodeWidthChar;
 
 pub use encoding::{
-    Cleaned, Decoded, Encoding, NUL_HINT, cleaned, decode, decode_as, is_binary, legacy_lines, read,
+    Cleaned, Decoded, Encoding, NUL_HINT, cleaned, decode, decode_as, is_binary, legacy_lines,
+    read, with_lf,
 };
 pub use paths::{
     VENV_MARK, all_of, is_junk, is_part_of_venv, natural_order, shell_line, shell_word, some_of,

@@ -10,13 +10,11 @@ use anyhow::{Context, Result, ensure};
 
 use super::flags::{ProblemFlags, RunFlags, show_warnings};
 use super::prepare::Request;
-use super::report_flags::ReportFlags;
+use super::report_flags::{ReportFlags, protect_inputs};
 use super::terminal::Progress;
 use super::{Exit, Terminal};
-use crate::base::files::shown;
-use crate::base::guard::Guard;
+use crate::base::files::{Guard, shown};
 use crate::base::units::count;
-use crate::ci::inputs;
 use crate::class::folder::{KeptFlags, Scope};
 use crate::class::intake::{Claims, Layout, Submissions};
 use crate::class::{self, Archive, Graded, Options, Task};
@@ -27,6 +25,7 @@ use crate::result::rubric::Rubric;
 use crate::runner::{Runner, SandboxMode};
 use crate::setter::stress;
 use gradebook::Gradebook;
+
 pub use gradebook::{RosterFlags, present, update};
 
 const NEVER_CHANGED: &str = "which minos never changes";
@@ -132,7 +131,7 @@ pub fn run(mut args: Args, terminal: &Terminal) -> Result<Exit> {
     let gradebook = Gradebook::open(&args.out, &args.roster, &scope, terminal)?;
     args.reports.check::<Class>()?;
     let reports = args.reports.guard();
-    problems.members.iter().try_for_each(|it| inputs::protect(&reports, &it.problem, []))?;
+    problems.members.iter().try_for_each(|it| protect_inputs(&reports, &it.problem, []))?;
     for kept in own_files.iter().chain([&source]) {
         reports.protect(kept, NEVER_CHANGED)?;
     }

@@ -15,9 +15,9 @@ use crate::base::{files, interrupt, sync};
 use crate::ci::against::{self, Rival};
 use crate::ci::baseline::Baseline;
 use crate::ci::bless::{self, Blesser};
-use crate::ci::keep::KeptOutputs;
+use crate::ci::output::{self, KeptOutputs};
 use crate::ci::repeat::Repeater;
-use crate::ci::{identity, locate, unanswered};
+use crate::ci::{identity, locate};
 use crate::class::intake::{Claims, not_sent};
 use crate::cli::Terminal;
 use crate::cli::terminal::Progress;
@@ -122,7 +122,7 @@ impl<'a> Job<'a> {
         if judgement.program.is_empty() {
             judgement.program = self.source.name();
         }
-        unanswered::put_failures_first(&mut judgement, &self.cases);
+        output::put_failures_first(&mut judgement, &self.cases);
         judgement.warnings.extend(self.unanswered);
         let mut run = Run { context: self.context, judgement };
         locate::add_files(&mut run, &self.source, &self.cases);
@@ -234,7 +234,7 @@ impl<'a> Job<'a> {
                     Some(review) => review.step(case, &run),
                     None => blesser.step(case, &run),
                 },
-                _ if case.missing_answer().is_some() => unanswered::show_output(case, &run),
+                _ if case.missing_answer().is_some() => output::show_output(case, &run),
                 (_, Some(repeater)) => repeater.step(case, &run),
                 _ if kept.is_some() || args.debug => Ok(run(&case.into())?.0),
                 _ => Ok(observe(&case.into(), false)?.0),
@@ -340,7 +340,7 @@ impl ErrorStreams {
 
 /// A folder that holds just one program, such as a tool's, is for every problem. The error says
 /// that nothing in the folder is for this one.
-pub fn own_part(
+fn own_part(
     source: &Source,
     member: &Member,
     claims: &Claims,

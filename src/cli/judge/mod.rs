@@ -13,14 +13,14 @@ use anyhow::{Context, Result};
 
 use super::flags::show_warnings;
 use super::prepare::Request;
-use super::report_flags::{ReportFlags, StaleReports};
+use super::report_flags::{ReportFlags, StaleReports, protect_inputs};
 use super::{Exit, Terminal, terminal};
 use crate::base::files::shown;
 use crate::base::interrupt;
 use crate::ci::baseline::Baselines;
 use crate::ci::stored::{self, Stored};
 use crate::ci::watch::Watch;
-use crate::ci::{against, identity, inputs};
+use crate::ci::{against, identity};
 use crate::class::intake::Claims;
 use crate::problem::{self, Problems, Spec};
 use crate::program::Source;
@@ -65,7 +65,7 @@ pub fn prepare(
         let source = args.source(&member.problem).map_err(|error| member.blame(error))?;
         let other = args.against.as_ref().map(|it| against::source(it, &source, &member.problem));
         let other = other.transpose().map_err(|error| member.blame(error))?;
-        inputs::protect(&args.reports.guard(), &member.problem, other.iter().chain([&source]))?;
+        protect_inputs(&args.reports.guard(), &member.problem, other.iter().chain([&source]))?;
     }
     Request { stand_in: &|problem| args.source(problem).ok(), ..Request::new(runner, terminal) }
         .prepare(spec)
@@ -115,12 +115,7 @@ pub fn judge(
 
 /// Writes the reports. A run that fails must not become the baseline, or a second try would pass,
 /// and a run on some of the cases replaces only those.
-pub fn conclude(
-    args: &Args,
-    runs: Set<Run>,
-    problems: &Problems,
-    terminal: &Terminal,
-) -> Result<Exit> {
+fn conclude(args: &Args, runs: Set<Run>, problems: &Problems, terminal: &Terminal) -> Result<Exit> {
     let (renewed, others) = args.reports.split_off_json(args.baseline.as_deref());
     let exit = present(&runs, &others, terminal);
     match args.baseline.as_deref().filter(|_| !renewed.is_empty()) {

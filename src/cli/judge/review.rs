@@ -11,7 +11,7 @@ use anyhow::Result;
 use crate::base::interrupt;
 use crate::base::sync::lock;
 use crate::ci::bless::Blesser;
-use crate::ci::{RunCase, unanswered};
+use crate::ci::{RunCase, output};
 use crate::judge::{Judge, Trial};
 use crate::problem::Case;
 use crate::program::Program;
@@ -32,8 +32,7 @@ impl Review {
     /// Judges a case as usual, and notes whether there is an output to ask about.
     pub fn step(&self, case: &Case, run: RunCase) -> Result<CaseResult> {
         let is_new = case.missing_answer().is_some();
-        let result =
-            if is_new { unanswered::show_output(case, run)? } else { run(&case.into())?.0 };
+        let result = if is_new { output::show_output(case, run)? } else { run(&case.into())?.0 };
         if (is_new || result.verdict == Verdict::Wa) && case.settings.xfail.is_none() {
             lock(&self.changed).insert(case.id.clone());
         }

@@ -6,7 +6,7 @@
 mod classroom;
 mod listing;
 pub mod pass;
-mod process;
+pub mod process;
 pub mod readers;
 mod survey;
 

@@ -11,7 +11,7 @@ use crate::result::Verdict;
 const LONGEST_MESSAGE: usize = 300;
 const LONGEST_TRACE: usize = 4000;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Ending {
     pub verdict: Verdict,
     pub message: String,
@@ -28,18 +28,7 @@ pub struct Ending {
 impl Ending {
     pub fn new(verdict: Verdict, message: &str) -> Self {
         let line = message.split_whitespace().collect::<Vec<_>>().join(" ");
-        let (message, (trace, printed, cpu)) =
-            (shorten(&line, LONGEST_MESSAGE), Default::default());
-        Self {
-            verdict,
-            message,
-            trace,
-            printed,
-            cpu,
-            was_skipped: false,
-            met_wildcard: false,
-            share: None,
-        }
+        Self { verdict, message: shorten(&line, LONGEST_MESSAGE), ..Self::default() }
     }
 
     pub fn failure(verdict: Verdict, message: &str, trace: &str) -> Self {

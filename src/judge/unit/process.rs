@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use super::pass::{Ending, Pass};
-use super::readers::{self, Orders, Said, xml};
+use super::readers::{Orders, Reader, Said, harness, native, xml};
 use crate::base::rng;
 use crate::judge::Judge;
 use crate::problem::Settings;
@@ -48,7 +48,7 @@ impl Judge<'_> {
         let is_native = tests.framework().is_native;
         let spare = if is_native && !wanted.is_empty() { Duration::ZERO } else { spare };
         let (selects, reader) =
-            (tests.framework().selects, readers::named(&tests.framework().reader)?);
+            (tests.framework().selects, reader_named(&tests.framework().reader)?);
         let mut access = self.secrets.access(&staged.program.read);
         access.scratch += staged.size().next_multiple_of(16 << 20);
         let key = format!("{:x}", rng::fresh_seed());
@@ -175,4 +175,16 @@ pub(super) fn death(outcome: &Outcome, bounds: &Bounds, limit: Duration) -> Endi
         _ => Ending::new(Verdict::Re, &format!("{how} before the test ended")),
     };
     Ending { trace: String::from_utf8_lossy(&outcome.stderr_tail).into_owned(), ..ending }
+}
+
+pub fn reader_named(name: &str) -> Result<&'static dyn Reader> {
+    Ok(match name {
+        "harness" => &harness::Harness,
+        "xml" => &xml::JunitXml,
+        "cargo" => &native::CARGO,
+        "go" => &native::GO,
+        "gtest" => &native::GTEST,
+        "catch2" => &native::CATCH2,
+        _ => bail!("there is no reader of test results called {name}"),
+    })
 }

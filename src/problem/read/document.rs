@@ -27,7 +27,7 @@ pub struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub fn read(path: &'a Path) -> Result<Self> {
-        let text = text::read(path, LARGEST)?.replace("\r\n", "\n").replace('\r', "\n");
+        let text = text::with_lf(&text::read(path, LARGEST)?);
         Ok(Self { path, text, member: None, captured_at: None })
     }
 

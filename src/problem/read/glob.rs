@@ -19,7 +19,7 @@ use crate::problem::{Case, Names, Suite};
 
 /// With no pattern, an answer is the input's name with the first of these extensions that exists.
 pub(super) const ANSWER_EXTENSIONS: [&str; 3] = ["ans", "out", "expected"];
-pub(super) const COMPANION_EXTENSIONS: [&str; 3] = ["err", "toml", "outputs"];
+const COMPANION_EXTENSIONS: [&str; 3] = ["err", "toml", "outputs"];
 
 #[derive(Clone, Debug)]
 pub struct GlobCases {

@@ -300,7 +300,7 @@ const FORMATS: [(&str, &[&str], &str); 5] = [
 pub fn refusal(path: &Path) -> Option<String> {
     let has = |names: &&str| names.split('|').any(|name| path.join(name).exists());
     let known = FORMATS.iter().find(|(_, signs, _)| signs.iter().all(has));
-    let entries = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let entries = crate::base::files::entries(path);
     let (name, cure) = match known.filter(|_| !path.join("data").is_dir() || !has(&"problem.yaml"))
     {
         Some(&(name, _, cure)) => (name, cure),

@@ -84,7 +84,7 @@ impl Compilation {
                 named.intersection(&languages.tool_names()).flat_map(|name| tools.find(name)),
             );
             // A stranger's script gets only those of the user's programs that replace the system's.
-            all.extend(tools.own_programs(false));
+            all.extend(tools.own_programs(&BTreeSet::new()));
         }
         Ok(Self { project, compiler, interpreter, tools: all, read })
     }

@@ -266,8 +266,8 @@ impl Source {
         if let (Role::Tool, Some(own), Ok(real)) =
             (role, languages.of_file(path), path.canonicalize())
         {
-            let beside = real.with_file_name("").read_dir().into_iter().flatten().flatten();
-            let mut beside = BTreeSet::from_iter(beside.map(|entry| entry.path()));
+            let mut beside =
+                BTreeSet::from_iter(crate::base::files::entries(real.with_file_name("")));
             beside.retain(|it| {
                 languages.of_file(it) == Some(own) && *it != real && !others.contains(it)
             });
@@ -310,7 +310,6 @@ pub fn code_in(paths: &[PathBuf], languages: &Languages) -> Vec<PathBuf> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::text;
 
     #[test]
     fn only_a_line_of_an_own_file_is_a_place() {

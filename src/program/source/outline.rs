@@ -13,6 +13,7 @@ use super::lexer::{self, Syntax};
 use super::naming::{included, is_import, pascal_units, words};
 use super::reader;
 use super::tree::{Tree, Unusable};
+use crate::base::reachable;
 use crate::base::text::paths::{file_of, folder_of, has_extension, stem_of};
 use crate::base::text::pattern::{Pattern, regex};
 use crate::base::text::{natural_order, some_of};
@@ -134,13 +135,7 @@ impl<'a> Outline<'a> {
 
     /// The files in `start`, and all that they use at any remove.
     pub fn needed_by(&self, start: impl IntoIterator<Item = &'a str>) -> BTreeSet<&'a str> {
-        let mut unread: Vec<&str> = start.into_iter().collect();
-        let mut needed: BTreeSet<&str> = unread.iter().copied().collect();
-        while let Some(path) = unread.pop() {
-            let used = self.units.get(path).into_iter().flat_map(|unit| &unit.uses);
-            unread.extend(used.filter(|&&used| needed.insert(used)));
-        }
-        needed
+        reachable(start, |path| self.units.get(path).into_iter().flat_map(|it| &it.uses).copied())
     }
 }
 

@@ -229,7 +229,7 @@ pub fn mistakes<'a>(class: &'a Class) -> Vec<(String, Vec<&'a Student>)> {
 }
 
 /// The items of each name.
-pub fn commonest_first<T>(named: impl Iterator<Item = (String, T)>) -> Vec<(String, Vec<T>)> {
+fn commonest_first<T>(named: impl Iterator<Item = (String, T)>) -> Vec<(String, Vec<T>)> {
     let mut groups: BTreeMap<String, Vec<T>> = BTreeMap::new();
     named.for_each(|(name, item)| groups.entry(name).or_default().push(item));
     let mut groups = Vec::from_iter(groups);

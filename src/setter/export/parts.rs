@@ -1,13 +1,12 @@
 //! The files that a problem is made of, for the exports that copy them as they are.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use toml::Table;
 
-use crate::base::files::shown;
+use crate::base::files::{entries, shown};
 use crate::base::text;
 use crate::base::text::paths::has_extension;
 use crate::base::units::MIB;
@@ -39,7 +38,7 @@ pub fn place(path: &Path, root: &Path) -> Result<PathBuf> {
 
 /// A `judge.toml`. That of a set then lists only the problems in `folders`.
 pub fn read_config(path: &Path, folders: &[PathBuf]) -> Result<Table> {
-    let text = text::read(path, 4 * MIB)?.replace("\r\n", "\n").replace('\r', "\n");
+    let text = text::with_lf(&text::read(path, 4 * MIB)?);
     let mut config: Table = text.parse().with_context(|| format!("cannot read {}", shown(path)))?;
     if let Some(problems) = config.get_mut("problems") {
         *problems = globs(folders);
@@ -50,11 +49,6 @@ pub fn read_config(path: &Path, folders: &[PathBuf]) -> Result<Table> {
 /// The value of `problems` that names just these folders.
 pub fn globs(folders: &[PathBuf]) -> toml::Value {
     Vec::from_iter(folders.iter().map(|it| globset::escape(&it.to_string_lossy()))).into()
-}
-
-pub fn entries_of(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.filter(|entry| !text::is_junk(&entry.file_name())).map(|entry| entry.path())
 }
 
 /// Of a command, only the problem's own files.
@@ -114,8 +108,7 @@ pub fn helpers(
 /// The real paths of the `.txt` and `.dat` files beside a program's file, but for those of cases.
 pub fn data_beside(problem: &Problem, tool: &Source) -> BTreeSet<PathBuf> {
     let own = problem.files_of(tool).into_iter().flat_map(|path| path.canonicalize());
-    let folders = own.filter(|path| path.is_file()).flat_map(|it| it.with_file_name("").read_dir());
-    let beside = folders.flatten().flatten().map(|entry| entry.path());
+    let beside = own.filter(|path| path.is_file()).flat_map(|it| entries(it.with_file_name("")));
     let cases =
         BTreeSet::from_iter(problem.cases().into_iter().flatten().flat_map(Case::data_files));
     beside

@@ -77,8 +77,7 @@ impl Reachable {
     }
 
     pub fn text(&self, path: &Path) -> Result<String> {
-        let text = text::read(&self.resolve(path)?, LARGEST_TEXT)?;
-        Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+        Ok(text::with_lf(&text::read(&self.resolve(path)?, LARGEST_TEXT)?))
     }
 
     pub fn bytes(&self, path: &Path) -> Result<Vec<u8>> {

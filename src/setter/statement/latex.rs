@@ -8,6 +8,7 @@ use regex::{Captures, Regex};
 use super::files::{Format, Reachable};
 use super::programs;
 use crate::base::files::shown;
+use crate::base::text::pattern::compiled;
 use crate::base::text::{shorten, some_of};
 use crate::problem::{Problem, Statement};
 use crate::runner::Runner;
@@ -53,7 +54,7 @@ pub fn to_markdown(
         markdown = markdown.replace(&format!("src=\"{stem}\""), &format!("src=\"{name}\""));
         markdown = markdown.replace(&format!("]({stem})"), &format!("]({name})"));
     }
-    let layout = Regex::new(LAYOUT)?;
+    let layout = compiled(LAYOUT);
     let skipped = said.lines().filter_map(|line| line.strip_prefix("[INFO] Skipped '"));
     let skipped = skipped.map(|it| shorten(it.split("' at ").next().unwrap_or(it), 40));
     let skipped = Vec::from_iter(skipped.filter(|it| !layout.is_match(it)));
@@ -99,8 +100,8 @@ pub fn from_olymp(latex: &str) -> Option<String> {
     }
     let body = rest.split("\\end{problem}").next()?;
     let examples = r"(?s)\\begin\{example[a-z]*\}.*?\\end\{example[a-z]*\}";
-    let body = Regex::new(examples).ok()?.replace_all(body, "");
-    let body = Regex::new(r"\\(\\|[A-Za-z]+)").ok()?.replace_all(&body, |found: &Captures| {
+    let body = compiled(examples).replace_all(body, "");
+    let body = compiled(r"\\(\\|[A-Za-z]+)").replace_all(&body, |found: &Captures| {
         let heading = match &found[1] {
             "InputFile" => "Input",
             "OutputFile" => "Output",
@@ -130,7 +131,7 @@ fn argument(text: &str) -> Option<(&str, &str)> {
 pub fn files_of(latex: &str, statement: &Path, files: &Reachable) -> Result<Vec<String>> {
     let commands = r"includegraphics|input|include|[vV]erbatim[iI]nput|lstinputlisting|illustration\s*\{[^{}]*\}";
     let call = Regex::new(&format!(r"\\(?:{commands})\*?\s*(?:\[[^\]]*\])?\s*\{{([^{{}}#]*)\}}"))?;
-    let latex = Regex::new(r"(?m)(^|[^\\])%.*")?.replace_all(latex, "$1");
+    let latex = compiled(r"(?m)(^|[^\\])%.*").replace_all(latex, "$1");
     let find = |found: Captures| {
         let mut names =
             EXTENSIONS.iter().map(|extension| format!("{}{extension}", found[1].trim()));

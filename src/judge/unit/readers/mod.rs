@@ -4,9 +4,10 @@ pub mod harness;
 pub mod native;
 pub mod xml;
 
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::pass::Pass;
 use crate::program::unit::{Test, Tests};
@@ -26,13 +27,16 @@ pub struct Orders<'a> {
     pub limit: Duration,
 }
 
+/// The name of a file, and its text or why that cannot be read.
+pub type ReportFile = (PathBuf, Result<String, String>);
+
 /// What the process has left.
 pub struct Said<'a> {
     pub orders: &'a Orders<'a>,
     /// Its standard output, in which paths start from the working folder.
     pub stdout: &'a str,
     /// The files of its report, where the runner writes one.
-    pub files: &'a [xml::ReportFile],
+    pub files: &'a [ReportFile],
 }
 
 pub trait Reader {
@@ -49,16 +53,4 @@ pub trait Reader {
     /// Puts into `pass` what the runner has said. What follows from the process's own end, such as a
     /// crash or a limit, is the caller's affair.
     fn read(&self, said: &Said, pass: &mut Pass) -> Result<()>;
-}
-
-pub fn named(name: &str) -> Result<&'static dyn Reader> {
-    Ok(match name {
-        "harness" => &harness::Harness,
-        "xml" => &xml::JunitXml,
-        "cargo" => &native::CARGO,
-        "go" => &native::GO,
-        "gtest" => &native::GTEST,
-        "catch2" => &native::CATCH2,
-        _ => bail!("there is no reader of test results called {name}"),
-    })
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use regex::Captures;
 use roxmltree::{Document, Node, ParsingOptions};
 
-use super::{Reader, Said};
+use super::{Reader, ReportFile, Said};
 use crate::base::text;
 use crate::base::text::pattern::regex;
 use crate::base::units::MIB;
@@ -31,9 +31,6 @@ const FAILURES: [&str; 5] = ["fail", "failed", "failure", "error", "timeout"];
 
 regex!(CHARACTER = "&#(x?)([0-9a-fA-F]+);");
 regex!(PLAIN_DOCTYPE = r"<!DOCTYPE[^\[<>]*>");
-
-/// The name of a file, and its text or why that cannot be read.
-pub type ReportFile = (PathBuf, Result<String, String>);
 
 pub struct JunitXml;
 

@@ -6,7 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use toml::{Spanned, Table, Value};
 
-use super::plan::{self, Call, INPUT_PATH, MOST_SUBTASKS, Plan, Subtask, Test, reachable};
+use super::plan::{self, Call, INPUT_PATH, MOST_SUBTASKS, Plan, Subtask, Test};
+use crate::base::reachable;
 use crate::problem::GROUP_PLACEHOLDER;
 
 /// The tests are numbered in the order in which their tables are written, which the spans give.

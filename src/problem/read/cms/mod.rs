@@ -25,16 +25,16 @@ use crate::compare::Rules;
 use crate::problem::{
     Action, Aggregate, Case, CaseKind, Checker, CheckerScores, Content, Group, MANAGER_PIPES,
     Missing, Policy, Problem, Protocol, Referee, STUB_PIPES, Scoring, Settings, Statement, Suite,
-    Unmade, UnmadeCase, UnmadeFiles, ValidatorArgs, Verbatim,
+    Unmade, UnmadeCase, UnmadeFiles, ValidatorArgs, Verbatim, about,
 };
 use crate::program::{Languages, Source};
-pub use plan::reachable;
 use plan::{Call, Plan, Test};
-pub use programs::{EXPECTED, Wish};
 use scoring::Rule;
+use task::{LARGEST_FILE, Task};
+
+pub use programs::{EXPECTED, Wish};
 pub use scoring::{NAMES as SUBTASK_NAMES, codename};
 pub use task::{CONTEST_FILE, TASK_FILES, contest_in};
-use task::{LARGEST_FILE, Task};
 
 const FOLDERS: [&str; 4] = ["input", "gen", "sol", "check"];
 const GENERATORS: [&str; 2] = ["gen/generator", "gen/generatore"];
@@ -101,14 +101,11 @@ fn groups(plan: &Plan, rule: Rule, settings: &Settings) -> Vec<Group> {
         name: subtask.name.clone().unwrap_or_default(),
         points: Some(subtask.points),
         scoring: if is_each { Scoring::Each } else { Scoring::All },
-        requires: Vec::new(),
-        cases: Vec::new(),
         settings: Arc::new(Settings {
             hidden: index > 0 || subtask.points > 0.0,
             ..settings.clone()
         }),
-        generate: Vec::new(),
-        tests: None,
+        ..Group::default()
     };
     plan.subtasks.iter().enumerate().map(group).collect()
 }
@@ -146,8 +143,7 @@ impl Task {
         ];
         for (name, read) in readers {
             if let Some(file) = self.file(name)? {
-                let text =
-                    text::read(&file, LARGEST_FILE)?.replace("\r\n", "\n").replace('\r', "\n");
+                let text = text::with_lf(&text::read(&file, LARGEST_FILE)?);
                 return Ok((read(&text).with_context(|| shown(&file))?, shown(&file)));
             }
         }
@@ -307,7 +303,7 @@ impl Task {
                 lacks(&answer)
             );
             if generator.is_some() || solution.is_some() {
-                lacking.push((number, generator.is_some()));
+                lacking.push(number);
                 files.cases.push(UnmadeCase {
                     id: codename(number),
                     generator,
@@ -322,14 +318,7 @@ impl Task {
         let visible = cases.iter().filter(|case| !case.settings.hidden);
         problem.samples = visible.map(|case| case.id.clone()).collect();
         problem.suite = Suite { cases, ..Suite::default() };
-        let reread = move |problem: &mut Problem, made: &Path| {
-            let suite = &mut problem.suite;
-            for (number, is_generated) in lacking {
-                suite.cases[number].take_made(&made.join(codename(number)), is_generated);
-            }
-            Ok(())
-        };
-        Ok((!files.cases.is_empty()).then(|| Unmade { place, files, reread: Box::new(reread) }))
+        Ok(Unmade::of_cases(place, files, lacking))
     }
 
     /// The PDFs that CMS would import, with the one in the primary language first.
@@ -378,16 +367,7 @@ impl Task {
     }
 }
 
-/// The languages in which CMS takes a statement, each by the name of its file and by its code.
+/// The name of a statement's file in each language, with the language's code.
 pub fn statement_languages<'a>() -> impl Iterator<Item = (&'a str, &'a str)> {
-    "afrikaans:af arabic:ar armenian:hy azerbaijani:az belarusian:be bengali:bn bosnian:bs \
-     bulgarian:bg catalan:ca chinese:zh croatian:hr czech:cs danish:da dutch:nl english:en \
-     estonian:et filipino:fil finnish:fi french:fr georgian:ka german:de greek:el hebrew:he hindi:hi \
-     hungarian:hu icelandic:is indonesian:id irish:ga italian:it japanese:ja kazakh:kk korean:ko \
-     kyrgyz:ky latvian:lv lithuanian:lt luxembourgish:lb macedonian:mk malay:ms mongolian:mn \
-     norwegian:no persian:fa polish:pl portuguese:pt romanian:ro russian:ru serbian:sr sinhala:si \
-     slovak:sk slovene:sl spanish:es swedish:sv tajik:tg tamil:ta thai:th turkish:tr turkmen:tk \
-     ukrainian:uk urdu:ur uzbek:uz vietnamese:vi other:other"
-        .split_whitespace()
-        .filter_map(|pair| pair.split_once(':'))
+    about::statement_languages().chain([("other", "other")])
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::base::reachable;
 use crate::problem::GROUP_PLACEHOLDER;
 
 pub const MOST_TESTS: usize = 100_000;
@@ -247,18 +248,4 @@ pub fn check_dependent(subtasks: usize, has_dependencies: bool) -> Result<()> {
         "a task has at most {MOST_DEPENDENT} subtasks if one depends on another"
     );
     Ok(())
-}
-
-/// The `starts`, and all that `next` leads to from them.
-pub fn reachable<T: Ord + Copy, I: IntoIterator<Item = T>>(
-    starts: impl IntoIterator<Item = T>,
-    next: impl Fn(T) -> I,
-) -> BTreeSet<T> {
-    let (mut seen, mut waiting) = (BTreeSet::new(), Vec::from_iter(starts));
-    while let Some(item) = waiting.pop() {
-        if seen.insert(item) {
-            waiting.extend(next(item));
-        }
-    }
-    seen
 }

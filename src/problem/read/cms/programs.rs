@@ -164,14 +164,7 @@ impl Task {
                 source = problem.as_reference(source);
                 problem.reference = Some(source.clone());
             }
-            let (mistake, may_differ_here) = (None, None);
-            problem.solutions.push(Solution {
-                name,
-                source,
-                expectations,
-                mistake,
-                may_differ_here,
-            });
+            problem.solutions.push(Solution::new(name, source, expectations));
         }
         Ok(())
     }

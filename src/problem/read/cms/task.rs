@@ -6,9 +6,10 @@ use anyhow::{Context, Error, Result, anyhow, bail};
 use serde_json::{Map, Value};
 use serde_saphyr::DuplicateKeyPolicy;
 
-use crate::base::files::shown;
+use crate::base::files::{entries, shown};
 use crate::base::text;
 use crate::base::units::MIB;
+use crate::problem::read::walk::is_ignored;
 use crate::program::Languages;
 
 pub const LARGEST_FILE: u64 = 4 * MIB;
@@ -149,14 +150,8 @@ impl Task {
             Languages::default().is_source(&real)
                 || ["/usr/bin", "/bin"].iter().any(|it| real.starts_with(it))
         };
-        let entries = self.root.join(folder).read_dir().into_iter().flatten().flatten();
-        let entries = entries.filter(|entry| {
-            !text::is_junk(&entry.file_name())
-                && !entry.file_name().to_string_lossy().starts_with('.')
-        });
-        let mut files = Vec::from_iter(entries.map(|entry| entry.path()));
-        files.retain(|path| path.is_file() && self.outside(path).is_none_or(is_code));
-        files.sort();
-        files
+        let files =
+            entries(self.root.join(folder)).filter(|it| !it.file_name().is_some_and(is_ignored));
+        files.filter(|path| path.is_file() && self.outside(path).is_none_or(is_code)).collect()
     }
 }

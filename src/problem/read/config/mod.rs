@@ -3,7 +3,6 @@
 pub mod classroom;
 mod groups;
 mod keys;
-mod late;
 pub mod rubric;
 mod submission;
 mod unit_tests;
@@ -12,11 +11,14 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+use jiff::{Span, SpanRelativeTo, Unit};
 use serde::Deserialize;
-use toml::Spanned;
+use toml::value::Offset;
+use toml::{Spanned, Value};
 
-use super::cases::Overrides;
-use super::cases::{self, CaseSource};
+use super::cases::{self, CaseSource, Overrides};
 use super::checker_keys::interactor;
 use super::directives::Directives;
 use super::document::Document;
@@ -33,9 +35,10 @@ use crate::problem::{
     ValidatorArgs, Verbatim, parse_command,
 };
 use crate::program::{Languages, Role, Source};
-use crate::result::class::Deadline;
-pub use keys::Config;
+use crate::result::class::{Deadline, YEARS};
 use keys::{CasesKeys, Order};
+
+pub use keys::Config;
 
 /// The JSON Schema of `judge.toml`.
 #[cfg(test)]
@@ -166,7 +169,7 @@ pub fn for_packages(set: &Path) -> Result<(Languages, Option<Deadline>, Credits)
     let document = Document::read(set)?;
     let (config, mut languages) = (parse(&document)?, Languages::default());
     configure(&mut languages, &document, &config)?;
-    Ok((languages, late::read(&document, &config)?, credits(&document, &config)?))
+    Ok((languages, read_late(&document, &config)?, credits(&document, &config)?))
 }
 
 fn configure(languages: &mut Languages, document: &Document, config: &Config) -> Result<()> {
@@ -195,7 +198,7 @@ fn read_top(
     problem.seed = config.seed.or(problem.seed);
     let entry = config.submission.as_ref().and_then(|keys| keys.entry.clone());
     problem.entry = entry.or(problem.entry.take());
-    problem.late = late::read(document, config)?.or(problem.late.take());
+    problem.late = read_late(document, config)?.or(problem.late.take());
     problem.allow_read.extend(config.allow_read.iter().map(|path| document.path_to(path)));
     if let Some(statement) = &config.statement {
         problem.about.statements = Statement::with_translations(document.path_to(statement));
@@ -365,4 +368,62 @@ fn case_source(
         place: document.place(input.span().start),
         answer_place: document.place(keys.answer.as_ref().unwrap_or(input).span().start),
     })))
+}
+
+const LONGEST_GRACE: f64 = 365.0 * 86_400.0;
+
+fn read_late(document: &Document, config: &Config) -> Result<Option<Deadline>> {
+    let Some(keys) = &config.late else { return Ok(None) };
+    let zone = document.check_some(&keys.zone, |name| zone(name))?;
+    Ok(Some(Deadline {
+        due: document.check(&keys.due, |value| due(value, zone.as_ref()))?,
+        per_day: document.check(&keys.per_day, share)?,
+        zone: zone.as_ref().and_then(TimeZone::iana_name).map(str::to_owned),
+        grace: document.check_some(&keys.grace, grace)?.unwrap_or(0),
+    }))
+}
+
+fn zone(name: &str) -> Result<TimeZone, &'static str> {
+    let zone = TimeZone::get(name.trim()).ok().filter(|zone| zone.iana_name().is_some());
+    zone.ok_or("this is no time zone; write one of the IANA names, such as \"Europe/Berlin\"")
+}
+
+/// A date with no time is due at its end.
+fn due(value: &Value, zone: Option<&TimeZone>) -> Result<String, &'static str> {
+    const UNREADABLE: &str = "this is no date; write it as 2026-03-01T23:59:00";
+    let due = match value {
+        Value::Datetime(due) => *due,
+        Value::String(text) => text.trim().parse().map_err(|_| UNREADABLE)?,
+        _ => return Err(UNREADABLE),
+    };
+    let time = due.time.map_or("23:59:59".to_owned(), |time| time.to_string());
+    let civil = format!("{}T{time}", due.date.ok_or(UNREADABLE)?).parse::<DateTime>().ok();
+    let civil = civil.filter(|civil| YEARS.contains(&civil.year())).ok_or(UNREADABLE)?;
+    match due.offset {
+        Some(Offset::Custom { minutes }) if minutes.abs() > 14 * 60 => Err(UNREADABLE),
+        Some(offset) => Ok(format!("{civil}{offset}")),
+        None if zone.is_some_and(|zone| zone.to_ambiguous_timestamp(civil).is_ambiguous()) => {
+            Err("the zone's clocks skip this time or show it twice; add its offset, such as +02:00")
+        }
+        None => Ok(civil.to_string()),
+    }
+}
+
+/// The grace period in seconds.
+fn grace(value: &Value) -> Result<u32, &'static str> {
+    let span = value.as_str().and_then(|text| text.trim().parse::<Span>().ok());
+    let seconds =
+        span.and_then(|it| it.total((Unit::Second, SpanRelativeTo::days_are_24_hours())).ok());
+    let seconds = seconds.filter(|seconds| (0.0..=LONGEST_GRACE).contains(seconds));
+    let seconds =
+        seconds.ok_or("write a length of time with its unit, such as \"15m\" or \"2h\"")?;
+    Ok(seconds.ceil() as u32)
+}
+
+fn share(per_day: &Value) -> Result<f64, &'static str> {
+    let percent = per_day.as_str().and_then(|text| text.trim().strip_suffix('%'));
+    let percent = percent.and_then(|number| number.trim().parse::<f64>().ok());
+    let percent = percent.filter(|percent| (0.0..=100.0).contains(percent));
+    let percent = percent.ok_or("write a share from \"0%\" to \"100%\", such as \"10%\"")?;
+    Ok(percent / 100.0)
 }

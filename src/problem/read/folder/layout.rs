@@ -11,7 +11,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::base::text::paths::{extension_of, folder_of};
+use crate::base::text::paths::{extension_of, file_of, folder_of};
 use crate::problem::folders_of;
 
 /// Folders that hold only inputs, each with the folder of their answers.
@@ -62,7 +62,8 @@ impl<'a> Layout<'a> {
                 .is_some_and(|(it, rest)| it != "in" && short.contains(&*beside(name, "in", rest)))
         });
         let with_short = answered.map(|name| folder_of(name)).collect();
-        let sided = |folder: &&str| is_input_side(last(folder)) || is_answer_side(last(folder));
+        let sided =
+            |folder: &&str| is_input_side(file_of(folder)) || is_answer_side(file_of(folder));
         let inside: Vec<&str> =
             names.filter(|name| folders_of(name).any(|folder| sided(&folder))).collect();
         // A folder that holds whole cases is a group that happens to have such a name.
@@ -81,7 +82,7 @@ impl<'a> Layout<'a> {
             .filter(sided)
             .filter(|folder| !groups.contains(folder));
         let (inputs, mut answers): (HashSet<_>, HashSet<_>) =
-            sides.partition(|folder| is_input_side(last(folder)));
+            sides.partition(|folder| is_input_side(file_of(folder)));
         let above_inputs: HashSet<&str> = inputs.iter().map(|folder| folder_of(folder)).collect();
         answers.retain(|folder| above_inputs.contains(folder_of(folder)));
         let paired = answers.iter().map(|folder| folder_of(folder)).collect();
@@ -127,7 +128,7 @@ impl<'a> Layout<'a> {
 /// `in` and `1.txt` for `a/in1.txt`.
 fn short_name(name: &str) -> Option<(&'static str, &str)> {
     let mut prefixes = ["in"].into_iter().chain(SHORT_PREFIXES);
-    let (prefix, rest) = prefixes.find_map(|it| Some((it, last(name).strip_prefix(it)?)))?;
+    let (prefix, rest) = prefixes.find_map(|it| Some((it, file_of(name).strip_prefix(it)?)))?;
     let number = rest.strip_suffix(".txt").unwrap_or(rest).trim_start_matches(['-', '_']);
     number.bytes().all(|byte| byte.is_ascii_digit()).then_some((prefix, rest))
 }
@@ -159,7 +160,7 @@ fn by_name(name: &str) -> Named {
         _ if is_answer(extension) => Role::Answer,
         _ if is(extension, "toml") => Role::Settings,
         _ if !is(extension, "txt") => Role::Unknown,
-        _ if after(last(key), "input").is_some() => Role::Input,
+        _ if after(file_of(key), "input").is_some() => Role::Input,
         _ if input_key(key).is_some() => Role::Answer,
         _ => Role::Unknown,
     };
@@ -168,7 +169,7 @@ fn by_name(name: &str) -> Named {
 
 /// `a/input01` for `a/output01`, with the capitals of the original.
 pub fn input_key(answer_key: &str) -> Option<String> {
-    let name = last(answer_key);
+    let name = file_of(answer_key);
     let rest = ANSWER_PREFIXES.iter().find_map(|prefix| after(name, prefix))?;
     Some(format!("{}{}{rest}", folder_of(answer_key), with_capitals_of(name, "input")))
 }
@@ -176,20 +177,20 @@ pub fn input_key(answer_key: &str) -> Option<String> {
 /// The folder's name for `NAME/input.txt`, and otherwise the key.
 pub fn id_of<'a>(key: &'a str, input_name: &str) -> &'a str {
     match key.rsplit_once('/') {
-        Some((folder, _)) if last(input_name).eq_ignore_ascii_case("input.txt") => folder,
+        Some((folder, _)) if file_of(input_name).eq_ignore_ascii_case("input.txt") => folder,
         _ => key,
     }
 }
 
 /// Whether a name alone makes a file an input or an answer, as `readme.in` does.
-pub fn names_its_role(name: &str) -> bool {
+fn names_its_role(name: &str) -> bool {
     matches!(by_name(name).role, Role::Input | Role::Answer)
 }
 
 /// Where the layout of `input` has its answer. `side` is as in [`Named`].
 pub fn answer_to_input(input: &Path, side: Option<usize>) -> PathBuf {
     let path = input.to_string_lossy();
-    let name = last(&path);
+    let name = file_of(&path);
     if let Some(answer) = side.and_then(|side| answer_across(&path, side)) {
         answer
     } else if let Some((_, rest)) = short_name(name) {
@@ -197,7 +198,7 @@ pub fn answer_to_input(input: &Path, side: Option<usize>) -> PathBuf {
     } else if name.eq_ignore_ascii_case("input.txt") {
         input.with_file_name(with_capitals_of(name, "expected") + ".txt")
     } else {
-        input.with_file_name(answer_beside(name, last(&by_name(&path).key)))
+        input.with_file_name(answer_beside(name, file_of(&by_name(&path).key)))
     }
 }
 
@@ -228,7 +229,7 @@ fn answer_across(input: &str, side: usize) -> Option<PathBuf> {
     let mut parts: Vec<&str> = input.split('/').collect();
     let folder = parts.iter_mut().nth_back(side)?;
     *folder = answer_side(folder)?;
-    let path = PathBuf::from(parts.join("/")).with_file_name(output_name(last(input)));
+    let path = PathBuf::from(parts.join("/")).with_file_name(output_name(file_of(input)));
     Some(if extension(input) == "in" { path.with_extension("out") } else { path })
 }
 
@@ -253,10 +254,6 @@ fn is_input_side(folder: &str) -> bool {
 
 fn is_answer_side(folder: &str) -> bool {
     SIDES.iter().any(|(_, out)| folder.eq_ignore_ascii_case(out))
-}
-
-pub fn last(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// Digits after a dot are part of the name, as in `test.1`.
@@ -289,7 +286,7 @@ pub fn is_document(name: &str) -> bool {
 }
 
 fn has_title(name: &str) -> bool {
-    TITLES.iter().any(|title| after(last(name), title).is_some())
+    TITLES.iter().any(|title| after(file_of(name), title).is_some())
 }
 
 /// The documents in a pair of folders such as `in/` and `out/` that are part of no case. There a case

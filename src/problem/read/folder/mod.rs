@@ -12,6 +12,7 @@ use super::case_keys::{self, CaseFile};
 use super::resolve::{Found, Resolver};
 use super::walk::{self, File};
 use crate::base::files::shown;
+use crate::base::text::paths::file_of;
 use crate::base::text::{natural_order, some_of};
 use crate::problem::{Stderr, Suite};
 use crate::program::Languages;
@@ -37,7 +38,7 @@ pub fn find(
     let files = walk::files_below(folder)?;
     let (found, Strays { mut answers, mut unknown }) = sort_into_cases(&files, resolver)?;
     // What a compiler leaves behind.
-    answers.retain(|file| layout::last(&file.name) != "a.out");
+    answers.retain(|file| file_of(&file.name) != "a.out");
     if !answers.is_empty() {
         let answers = listed(answers);
         suite.faults.push(format!(
@@ -295,7 +296,7 @@ impl<'a> Bundle<'a> {
     fn has_sure_input(&self, layout: &Layout) -> bool {
         self.inputs.first().is_some_and(|input| {
             !self.settings.is_empty()
-                || layout::last(&input.name).bytes().all(|byte| byte.is_ascii_digit())
+                || file_of(&input.name).bytes().all(|byte| byte.is_ascii_digit())
                 || layout.name(&input.name).role == Role::Input
         })
     }

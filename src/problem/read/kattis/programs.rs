@@ -2,8 +2,7 @@
 //! a program names as `{{name}}`.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -16,7 +15,7 @@ use crate::base::units::MIB;
 use crate::problem::read::folder::is_document;
 use crate::problem::read::walk::files_below;
 use crate::problem::{Protocol, Referee};
-use crate::program::{Languages, Source};
+use crate::program::{Languages, Source, executable};
 
 /// Files that lie among programs without being any.
 const SUPPORT_EXTENSIONS: &str =
@@ -35,7 +34,7 @@ impl Reader {
                     path.is_file()
                         && !is_support
                         && !is_document(&name_of(&path))
-                        && !is_compiled(&path)
+                        && !executable::is_compiled(&executable::head(&path))
                 }
             };
             if is_program {
@@ -143,15 +142,6 @@ fn why_not_run(script: &Path) -> Option<String> {
         "ctd" => Languages::default().find_compiler("checktestdata").err(),
         _ => None,
     }
-}
-
-/// A package holds sources, so an executable in it is what somebody's compiler left behind.
-fn is_compiled(path: &Path) -> bool {
-    const STARTS: [&[u8]; 5] =
-        [b"\x7fELF", b"MZ\x90", b"\xcf\xfa\xed", b"\xce\xfa\xed", b"\xca\xfe\xba"];
-    let mut start = [0; 4];
-    let read = File::open(path).and_then(|mut file| file.read_exact(&mut start));
-    read.is_ok() && STARTS.iter().any(|known| start.starts_with(known))
 }
 
 /// A larger file is data, not source code.

@@ -95,13 +95,7 @@ impl Reader {
                     ..wish.clone()
                 })
                 .collect();
-            solutions.push(Solution {
-                name,
-                source,
-                expectations,
-                mistake: None,
-                may_differ_here: None,
-            });
+            solutions.push(Solution::new(name, source, expectations));
         }
         Ok((solutions, in_time))
     }

@@ -15,31 +15,24 @@ use roxmltree::Node;
 use super::cases::Overrides;
 use super::resolve::Resolver;
 use super::scratch;
-use crate::base::archive;
 use crate::base::files::shown;
-use crate::base::text;
 use crate::base::units::{GIB, Limits, MIB};
+use crate::base::{archive, text};
 use crate::compare::{Mode, Rules};
+use crate::problem::about::statement_languages;
 use crate::problem::{
     Action, Checker, GROUP_PLACEHOLDER, Missing, Policy, Problem, Settings, Statement,
     UNKNOWN_LANGUAGE, Unmade, ValidatorArgs,
 };
 use crate::program::Languages;
-pub use descriptor::FILE;
 use descriptor::{Descriptor, all, attribute, first};
 use testset::CheckerPoints;
+
+pub use descriptor::FILE;
 
 const LARGEST_DESCRIPTOR: u64 = 16 * MIB;
 const DAY_IN_MS: u64 = 24 * 60 * 60 * 1000;
 const REFEREE_TIME: Duration = Duration::from_secs(60);
-/// Polygon's name for each language of a statement, with its code.
-const LANGUAGES: &str = "arabic:ar armenian:hy azerbaijani:az belarusian:be bengali:bn bulgarian:bg \
-    catalan:ca chinese:zh croatian:hr czech:cs danish:da dutch:nl english:en estonian:et finnish:fi \
-    french:fr georgian:ka german:de greek:el hebrew:he hindi:hi hungarian:hu indonesian:id italian:it \
-    japanese:ja kazakh:kk korean:ko kyrgyz:ky latvian:lv lithuanian:lt macedonian:mk mongolian:mn \
-    norwegian:no persian:fa polish:pl portuguese:pt romanian:ro russian:ru serbian:sr slovak:sk \
-    slovenian:sl spanish:es swedish:sv tajik:tg thai:th turkish:tr turkmen:tk ukrainian:uk uzbek:uz \
-    vietnamese:vi";
 const FOLDERS: [&str; 4] = ["files", "solutions", "tests", "statements"];
 
 /// Other tools have files called `problem.xml` too, so one of a package's folders must be there.
@@ -88,8 +81,10 @@ fn top_of(unpacked: PathBuf, zip: &Path) -> Result<PathBuf> {
     if unpacked.join(FILE).exists() {
         return Ok(unpacked);
     }
-    let inner = unpacked.read_dir()?.flatten().map(|entry| entry.path());
-    match &inner.filter(|folder| folder.join(FILE).exists()).collect::<Vec<_>>()[..] {
+    match &crate::base::files::entries(&unpacked)
+        .filter(|folder| folder.join(FILE).exists())
+        .collect::<Vec<_>>()[..]
+    {
         [only] => Ok(only.clone()),
         _ => bail!("{} holds several problems; unpack it and name one", shown(zip)),
     }
@@ -200,8 +195,7 @@ impl<'a> Descriptor<'a> {
                 let (path, language) =
                     (self.path(node, attribute(node, "path"))?, attribute(node, "language"));
                 let name = names.iter().find(|name| attribute(**name, "language") == language);
-                let mut codes =
-                    LANGUAGES.split_whitespace().filter_map(|pair| pair.split_once(':'));
+                let mut codes = statement_languages().chain([("slovenian", "sl")]);
                 let code =
                     codes.find(|(name, _)| *name == language).map_or(UNKNOWN_LANGUAGE, |it| it.1);
                 let title = name.map(|name| attribute(*name, "value").to_owned());

@@ -285,13 +285,8 @@ impl<'a> Descriptor<'a> {
                         problem.reference.get_or_insert(source.clone());
                     }
                     let may_differ_here = windows::other_precision(kind, &source);
-                    problem.solutions.push(Solution {
-                        name,
-                        source,
-                        expectations,
-                        mistake: None,
-                        may_differ_here,
-                    });
+                    let solution = Solution::new(name, source, expectations);
+                    problem.solutions.push(Solution { may_differ_here, ..solution });
                 }
                 Err(why) => {
                     problem.cannot_check(self.about(node, format!("{name} is not run: {why}")))

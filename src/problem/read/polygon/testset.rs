@@ -2,7 +2,7 @@
 //! scoring that its groups give by their points and dependencies.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -208,10 +208,8 @@ impl<'a> Descriptor<'a> {
                 points: Some(if is_stated { own } else { sum }),
                 scoring,
                 requires: requires.filter(|name| seen.contains(name)).map(Into::into).collect(),
-                cases: Vec::new(),
                 settings: Arc::clone(settings),
-                generate: Vec::new(),
-                tests: None,
+                ..Group::default()
             })
         };
         names.iter().copied().map(group).collect()
@@ -362,22 +360,14 @@ impl<'a> Descriptor<'a> {
             case.answer = Some(test.answer.clone()).filter(|answer| answer.is_file());
             case.new_answer = Some(test.answer.clone());
             if let Some(unmade) = self.unmade(problem, test, &case)? {
-                places.push((cases.len(), unmade.id.clone(), unmade.generator.is_some()));
+                places.push(cases.len());
                 files.cases.push(unmade);
             }
             cases.push(case);
         }
         problem.samples = tests.iter().filter(|test| test.is_sample).map(Test::id).collect();
         problem.suite = Suite { cases, ..Suite::default() };
-        let reread = move |problem: &mut Problem, made: &Path| {
-            let suite = &mut problem.suite;
-            for (index, name, is_generated) in places {
-                suite.cases[index].take_made(&made.join(name), is_generated);
-            }
-            Ok(())
-        };
-        let place = shown(&self.origin.join(FILE));
-        Ok((!files.cases.is_empty()).then(|| Unmade { place, files, reread: Box::new(reread) }))
+        Ok(Unmade::of_cases(shown(&self.origin.join(FILE)), files, places))
     }
 
     /// A generated input gets a new answer, since a generator that does not take its randomness from

@@ -8,6 +8,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail};
 use roxmltree::{Document, Node};
 
+use crate::base::files::entries;
 use crate::base::text;
 use crate::base::text::paths::{extension_of, file_of};
 use crate::base::text::pattern::regex;
@@ -114,14 +115,12 @@ impl Dependency {
 
     /// The stated version if the machine has it, and otherwise the newest that it has.
     fn find(&self) -> Option<Installed> {
-        let folders = self.places().into_iter().flat_map(fs::read_dir).flatten().flatten();
-        let installed = folders.filter_map(|folder| {
-            let version = folder.file_name().into_string().ok()?;
+        let installed = self.places().into_iter().flat_map(entries).filter_map(|folder| {
+            let version = folder.file_name()?.to_str()?.to_owned();
             // Gradle keeps each file in a folder of its own.
             let file = |extension: &str| {
                 let name = format!("{}-{version}.{extension}", self.artifact);
-                let below = fs::read_dir(folder.path()).into_iter().flatten().flatten();
-                let mut folders = [folder.path()].into_iter().chain(below.map(|it| it.path()));
+                let mut folders = [folder.clone()].into_iter().chain(entries(&folder));
                 folders.find_map(|folder| folder.join(&name).canonicalize().ok())
             };
             Some(Installed { jar: file("jar")?, pom: file("pom"), version })

@@ -17,6 +17,7 @@ use regex::Regex;
 use roxmltree::Document;
 
 use super::declared;
+use crate::base::files::entries;
 use crate::base::interrupt;
 use crate::base::store::Input;
 use crate::base::text::paths::{extension_of, file_of};
@@ -73,10 +74,8 @@ impl Tool {
         let home = declared::gradle_home();
         let wrappers = given.iter().filter(|it| file_of(it.0) == "gradle-wrapper.properties");
         let versions = wrappers.filter_map(|(_, file)| WRAPPED_GRADLE.captures(file.text()));
-        let below = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten();
-        let copies = versions.flat_map(|found| below(home.join("wrapper/dists").join(&found[1])));
-        let mut programs =
-            copies.flat_map(|it| below(it.path())).map(|it| it.path().join("bin/gradle"));
+        let copies = versions.flat_map(|found| entries(home.join("wrapper/dists").join(&found[1])));
+        let mut programs = copies.flat_map(entries).map(|it| it.join("bin/gradle"));
         let program = programs.find(|it| it.is_file()).or(which::which("gradle").ok());
         let packages = Some(home.join("caches")).filter(|it| it.join("modules-2").is_dir());
         Self { name: "Gradle", command: "gradle test", program, packages: Vec::from_iter(packages) }

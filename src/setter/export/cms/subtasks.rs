@@ -10,9 +10,10 @@ use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
 use super::draft::Draft;
+use crate::base::reachable;
 use crate::base::units::format_number;
 use crate::judge::score::Scheme;
-use crate::problem::cms::{Wish, codename, reachable};
+use crate::problem::cms::{Wish, codename};
 use crate::problem::{
     Aggregate, Case, CheckerScores, Expectation, ExpectedScore, Part, Protocol, folders_of,
 };

@@ -8,10 +8,10 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 
 use super::checks;
-use super::parts::{self, entries_of, files_of};
+use super::parts::{self, files_of};
 use super::staging::for_each;
 use crate::base::archive::Writer;
-use crate::base::files::shown;
+use crate::base::files::{entries, shown};
 use crate::base::text::{shell_word, some_of};
 use crate::judge::Judge;
 use crate::problem::{Case, Problem, Problems};
@@ -99,7 +99,8 @@ fn needed_files(
     let mut paths = BTreeSet::new();
     if problem.policy.owns_folder {
         let out = std::path::absolute(out)?;
-        paths.extend(entries_of(&problem.root).filter(|path| *path != out));
+        let is_junk = |path: &Path| path.file_name().is_some_and(crate::base::text::is_junk);
+        paths.extend(entries(&problem.root).filter(|path| *path != out && !is_junk(path)));
     } else if problem.config_file.is_none() {
         return Ok([(folder.join("cases"), problem.cases_dir.clone())].into());
     } else {
