@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::stop::FailFast;
 use super::{Judge, Observe, Records, Schedule};
+use crate::base::parallel;
 use crate::base::units::{Limits, format_millis, format_number, format_time};
 use crate::problem::{Case, Problem, Scope, Timing};
 use crate::program::{Program, Source};
@@ -71,14 +72,23 @@ fn slowest(
     }
     let judge = Judge::new(problem, runner, &[])?;
     // `verify` has no need to make the recorded runs again.
-    let (mut found, records) = (Vec::new(), Records::new(&judge));
+    let (mut found, mut untimed, records) = (Vec::new(), Vec::new(), Records::new(&judge));
     for (source, scopes) in
         timing.in_time.iter().filter(|(source, _)| judge.builder.can_build(source).is_ok())
     {
         let cases = Vec::from_iter(cases.iter().filter(|case| in_any(scopes, case)).cloned());
         let key = judge.key(("timing", judge.builder.fingerprint(source)?)).with_cases(&cases);
-        let timed = || measure(&judge, &records, source, &cases, warn);
-        found.extend(key.remember(timed, Option::is_some)?.value);
+        match key.recall::<Option<Slowest>>() {
+            Some(known) => found.extend(known.value),
+            None => untimed.push((source, cases, key)),
+        }
+    }
+    // They are built side by side, and a failure shows when the solution is timed.
+    judge.builder.expect(untimed.len());
+    parallel::map(runner.jobs(), &untimed, |_, (source, ..)| Ok(judge.build(source).is_ok()))?;
+    for (source, cases, key) in &untimed {
+        found
+            .extend(key.renew(|| measure(&judge, &records, source, cases, warn), Option::is_some)?);
     }
     Ok(found.into_iter().max_by(|a, b| a.cpu_ms.total_cmp(&b.cpu_ms)))
 }
