@@ -510,9 +510,9 @@ mod tests {
 
     #[test]
     fn of_many_variables_only_the_nearest_are_tried() {
-        let text = String::from_iter((100..200).map(|n| format!("v{n} = 0\n"))) + "print(X)\n";
+        let text = String::from_iter((100..200).map(|n| format!("v{n} = 0\n"))) + "print(7)\n";
         let outline = Outline::new("a.py", &text);
-        let at = (0..).find(|&at| outline.word(at) == "X").unwrap();
+        let at = (0..).find(|&at| outline.word(at) == "7").unwrap();
         let nearest = Vec::from_iter((170..200).map(|n| format!("v{n}")));
         assert_eq!(Vec::from_iter(outline.variables_near(at)), nearest);
     }
