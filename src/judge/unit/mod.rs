@@ -3,7 +3,6 @@
 //! `survey` runs the reference to learn how a group's tests run, and `listing` makes cases of them.
 //! `process` starts a runner, and one of the `readers` puts what that says into a `Pass`.
 
-mod classroom;
 mod listing;
 pub mod pass;
 pub mod process;

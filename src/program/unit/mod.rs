@@ -3,7 +3,6 @@
 //! `framework` is the table of runners. `files` reads the teacher's files, `stage` puts them together
 //! with a solution, and `script` runs the commands that build the two.
 
-mod classroom;
 mod files;
 mod framework;
 mod jest;
@@ -23,9 +22,8 @@ use crate::base::digest::Digest;
 use crate::base::text::paths::file_of;
 use crate::program::source::tree::Tree;
 
-pub use classroom::{Comparison, Step};
 pub use files::{Offer, files_in, files_read};
-pub use framework::{Framework, Selects};
+pub use framework::{Comparison, Framework, Selects, Step};
 pub use stage::{Stage, Staged};
 
 /// The tests of one group. A problem has them as they are stated, and a case as the reference's run

@@ -1,7 +1,5 @@
 //! Runs pytest, unittest and doctest through `harness.py`.
 
-use std::path::Path;
-
 use anyhow::{Context, Result};
 
 use super::plan::Plan;
@@ -20,7 +18,7 @@ const STARTERS: &str = ".minos/starters";
 pub(super) fn arrange(builder: &Builder, plan: &mut Plan) -> Result<()> {
     let (languages, row) = (&builder.languages, &mut plan.framework);
     let own = plan.program.language.as_deref().and_then(|name| languages.named(name));
-    let own = own.filter(|language| language.owns(Path::new("a.py")));
+    let own = own.filter(|language| language.owns("a.py"));
     let language = own.or(languages.named("python")).context("there is no Python")?;
     let start = |script: &str| {
         let words = language.run.iter().skip(1).flat_map(|word| match word.as_str() {

@@ -6,7 +6,6 @@
 mod files;
 pub mod latex;
 pub mod markdown;
-mod math;
 mod outline;
 mod page;
 mod programs;
@@ -14,7 +13,6 @@ mod publish;
 mod samples;
 mod subtasks;
 mod text;
-mod words;
 
 pub use files::{Format, Reachable};
 pub use outline::marks_in;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, HeadingLevel, Tag};
 
 use super::markdown::{Piece, end_of, plain_text};
-use super::words::Words;
+use super::subtasks::Words;
 
 /// A paragraph of nothing but these marks stands for what they name. The first two are Kattis's.
 pub const NEXT_SAMPLE: &str = "{{nextsample}}";

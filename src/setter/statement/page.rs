@@ -9,9 +9,8 @@ use super::files::Picture;
 use super::markdown::{self, Piece, end_of, is_web_address, plain_text};
 use super::outline::{NEXT_SAMPLE, REMAINING_SAMPLES, marks_in};
 use super::samples::Sample;
+use super::subtasks::{self, Words};
 use super::text::Text;
-use super::words::Words;
-use super::{math, subtasks};
 use crate::base::text::{escape_markup, shell_line};
 use crate::base::units::count;
 use crate::problem::{Credits, Problem};
@@ -223,10 +222,10 @@ impl<'a> Article<'a> {
                     html(format!("<img src=\"{src}\" alt=\"{alt}\"{style} />"))
                 }
                 Event::InlineMath(formula) => {
-                    math::to_mathml(&formula, false).map_or(Event::Code(formula), html)
+                    markdown::to_mathml(&formula, false).map_or(Event::Code(formula), html)
                 }
                 Event::DisplayMath(formula) => {
-                    math::to_mathml(&formula, true).map_or(Event::Code(formula), html)
+                    markdown::to_mathml(&formula, true).map_or(Event::Code(formula), html)
                 }
                 Event::Start(Tag::Link { dest_url, .. }) => {
                     links.push(is_web_address(&dest_url));

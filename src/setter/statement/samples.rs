@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::base::files::shown;
+use crate::base::files::{entries, shown};
 use crate::base::text;
 use crate::base::units::{KIB, format_size};
 use crate::judge::{Judge, Trial};
@@ -44,12 +44,9 @@ pub fn all(judge: &Judge) -> Result<Vec<Sample>> {
     let problem = judge.problem;
     // A package hides the inputs of interactive samples, and has their dialogues written out. Those
     // need not have an input beside them.
-    let written = problem.cases_dir.join("sample").read_dir().into_iter().flatten().flatten();
-    let mut written = Vec::from_iter(written.map(|entry| entry.path()));
-    written.retain(|path| {
-        problem.policy.is_package && path.extension() == Some("interaction".as_ref())
-    });
-    written.sort();
+    let written = entries(problem.cases_dir.join("sample")).filter(|_| problem.policy.is_package);
+    let written =
+        Vec::from_iter(written.filter(|it| it.extension() == Some("interaction".as_ref())));
     if !written.is_empty() {
         return written
             .iter()

@@ -1,8 +1,12 @@
-//! The limits and the table of subtasks, as the problem's settings give them.
+//! What minos adds to a statement, in the statement's language: its words, the limits and the table
+//! of subtasks.
 
-use super::markdown::escaped;
-use super::math;
-use super::words::Words;
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::markdown::{self, escaped};
 use crate::base::text::pattern::compiled;
 use crate::base::units::{Limits, MIB, format_number};
 use crate::problem::{Case, Group, Problem, Scoring};
@@ -103,9 +107,50 @@ fn bound(field: &str, range: &str) -> String {
         }
         (None, None) => format!("{} = {}", names(field), side(range)),
     };
-    match math::to_mathml(&formula, false) {
+    match markdown::to_mathml(&formula, false) {
         Ok(_) if !formula.contains(['|', '$', '%', '\n']) => format!("${formula}$"),
         _ => escaped(&format!("{field}: {range}")),
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Words {
+    pub problem: String,
+    pub time_limit: String,
+    pub memory_limit: String,
+    pub input_file: String,
+    pub output_file: String,
+    /// The first is the heading that minos writes, and a statement's own may be any of them.
+    pub samples: Vec<String>,
+    pub sample_input: String,
+    pub sample_output: String,
+    pub sample_interaction: String,
+    pub judge: String,
+    pub program: String,
+    /// These are headings, as `samples` are.
+    pub scoring: Vec<String>,
+    pub subtask: String,
+    pub points: String,
+    pub constraints: String,
+    pub requires: String,
+    pub by_case: String,
+}
+
+static ALL: LazyLock<BTreeMap<String, Words>> =
+    LazyLock::new(|| toml::from_str(include_str!("words.toml")).expect("words.toml is valid"));
+
+impl Words {
+    /// English stands in for a language that the table lacks.
+    pub fn of(language: &str) -> &'static Self {
+        let code = language.split('-').next().unwrap_or_default();
+        ALL.get(code).unwrap_or_else(|| &ALL["en"])
+    }
+
+    /// Whether `heading` is one of the `headings` of any language.
+    pub fn is_among(heading: &str, headings: fn(&Self) -> &[String]) -> bool {
+        let heading = heading.trim().trim_end_matches(':').to_lowercase();
+        ALL.values().flat_map(headings).any(|known| known.to_lowercase() == heading)
     }
 }
 

@@ -10,8 +10,7 @@ use regex::Captures;
 use super::files::{Format, Picture, Reachable};
 use super::markdown::{self, Piece, is_web_address};
 use super::outline::{Outline, REMAINING_SAMPLES, SUBTASKS};
-use super::words::Words;
-use super::{math, subtasks};
+use super::subtasks::{self, Words};
 use crate::base::files::shown;
 use crate::base::text::pattern::regex;
 use crate::base::text::shorten;
@@ -86,7 +85,7 @@ impl Text {
             match event {
                 Event::InlineMath(formula) | Event::DisplayMath(formula) => {
                     if let Err(why) =
-                        math::to_mathml(formula, matches!(event, Event::DisplayMath(_)))
+                        markdown::to_mathml(formula, matches!(event, Event::DisplayMath(_)))
                     {
                         fault(format!("the formula `{}` does not render: {why}", excerpt(formula)));
                     }

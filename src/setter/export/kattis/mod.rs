@@ -1,6 +1,6 @@
-//! Writes a problem as a Kattis problem package, which needs nothing of minos to run.
+//! Writes a problem as a Kattis problem package, which needs nothing of minos to run. One that is a
+//! package already is copied, so that it loses nothing that minos does not read.
 
-mod copy;
 mod data;
 mod includes;
 mod layout;
@@ -11,18 +11,21 @@ mod validators;
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::adapter;
 use super::checks::{self, System};
+use super::parts::files_below;
 use super::staging::{Staging, for_each, short_names, write_whole};
+use crate::base::files::shown;
 use crate::base::text;
 use crate::judge::Judge;
 use crate::problem::{Action, Case, Problem, Problems};
 use crate::program::Driver;
 use crate::runner::Runner;
 use crate::setter::statement::{labels, refuse_links, sample_cases};
+
 pub use layout::Version;
 #[cfg(fuzzing)]
 pub use statement::to_latex;
@@ -67,7 +70,7 @@ pub fn write(
 ) -> Result<Vec<String>> {
     let write_one = |problem: &Problem, folder: &Path| {
         if problem.policy.is_package && problems.is_set() {
-            return copy::package(problem, &Staging::new(folder)).map(|()| Vec::new());
+            return copy_package(problem, &Staging::new(folder)).map(|()| Vec::new());
         }
         problem.policy.allow(Action::Export)?;
         fill(&Judge::new(problem, runner, &[])?, Dialect::Kattis(version), folder)
@@ -189,7 +192,7 @@ impl<'a> Draft<'a> {
         if !self.problem.policy.is_package {
             self.input_validators()?;
         } else if self.problem.root.join("attachments").is_dir() {
-            copy::folder(self.problem, "attachments", &self.out)?;
+            copy_folder(self.problem, "attachments", &self.out)?;
         }
         let name = match self.dialect {
             Dialect::Domjudge { name, .. } => json!(name),
@@ -204,4 +207,39 @@ impl<'a> Draft<'a> {
     fn warn(&mut self, warning: impl Into<String>) {
         self.warnings.push(warning.into());
     }
+}
+
+/// Copies the whole package, with the cases that its generators have made.
+fn copy_package(problem: &Problem, out: &Staging) -> Result<()> {
+    copy_folder(problem, "", out)?;
+    for case in problem.cases()? {
+        let files = [("in", Some(case.input())), ("ans", case.answer.as_deref())];
+        for (end, file) in files.into_iter().filter_map(|(end, file)| Some((end, file?))) {
+            let copy = format!("data/{}.{end}", case.id);
+            if !out.has(&copy) {
+                out.copy(file, &copy, true)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Copies one folder of the package to the same place in the export. As in reading, only source code
+/// may come through a link from outside.
+fn copy_folder(problem: &Problem, name: &str, out: &Staging) -> Result<()> {
+    let within = Vec::from_iter(
+        problem.allow_read.iter().chain([&problem.root]).flat_map(|it| it.canonicalize()),
+    );
+    for (file, below) in files_below(&problem.root.join(name))? {
+        let real = file.canonicalize()?;
+        ensure!(
+            within.iter().any(|folder| real.starts_with(folder))
+                || name.is_empty() && problem.languages.is_source(&real),
+            "{} is a link to {}, which is outside the package; put a copy in its place",
+            shown(&file),
+            shown(&real)
+        );
+        out.copy(&file, &format!("{name}/{below}"), true)?;
+    }
+    Ok(())
 }
