@@ -9,6 +9,8 @@ use crate::program::unit::Test;
 use crate::result::Verdict;
 
 const LONGEST_MESSAGE: usize = 300;
+/// Each failure of a file or class takes a look at all tests, and a submission could forge any number.
+const MOST_HOLDERS: usize = 1000;
 const LONGEST_TRACE: usize = 4000;
 
 #[derive(Clone, Default)]
@@ -97,6 +99,7 @@ pub struct Pass {
     endings: Vec<(String, Ending)>,
     /// Where each name is in `endings`.
     places: HashMap<String, Vec<usize>>,
+    holders_failed: usize,
 }
 
 pub enum Refusal {
@@ -127,7 +130,11 @@ impl Pass {
     /// Ends a test, or all those in a file or class that have not ended. Where all have, its failure
     /// is one of teardown, and the last of them answers for it.
     pub fn end(&mut self, mut name: String, ending: Ending) {
-        if ending.is_failure() && !self.found_at.contains_key(&name) {
+        if ending.is_failure()
+            && !self.found_at.contains_key(&name)
+            && self.holders_failed < MOST_HOLDERS
+        {
+            self.holders_failed += 1;
             let mut inside = self.found.iter().filter(|test| holds(&name, &test.name));
             if inside.all(|test| self.places.contains_key(&test.name)) {
                 let mut ended = self.endings.iter().rev();
