@@ -20,7 +20,7 @@ pub use build::samples::Toolchain;
 pub use languages::{LanguageConfig, Languages};
 pub use runnable::{BuildFailure, Built, Program};
 pub use source::lexer;
-pub use source::naming::imported;
+pub use source::naming::words;
 pub use source::notebook::notebook_code;
 pub use source::outline::{Candidates, Outline, entry_matcher};
 pub use source::reader::decode_source;

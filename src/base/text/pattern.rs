@@ -6,9 +6,13 @@ use std::sync::{Arc, OnceLock};
 use regex::Regex;
 use serde::Deserialize;
 
-/// Compiles one of minos's own patterns, in which `\d`, `\s`, `\w` and `\b` know only ASCII. Their
-/// Unicode meanings take milliseconds to compile, and accept digits that no number parser does.
 pub fn compiled(pattern: &str) -> Regex {
+    ascii(pattern).expect("minos's own patterns are valid")
+}
+
+/// Compiles a pattern in which `\d`, `\s`, `\w` and `\b` know only ASCII. Their
+/// Unicode meanings take milliseconds to compile, and accept digits that no number parser does.
+pub fn ascii(pattern: &str) -> Result<Regex, regex::Error> {
     let (mut ascii, mut chars) = (String::new(), pattern.chars());
     while let Some(next) = chars.next() {
         let escaped = if next == '\\' { chars.next() } else { None };
@@ -17,11 +21,11 @@ pub fn compiled(pattern: &str) -> Regex {
             Some('d' | 'D') => ascii += &format!("[{not}0-9]"),
             Some('s' | 'S') => ascii += &format!("[{not}[:space:]]"),
             Some('w' | 'W') => ascii += &format!("[{not}[:word:]]"),
-            Some('b') => ascii += r"(?-u:\b)",
+            Some(edge @ ('b' | 'B')) => ascii += &format!(r"(?-u:\{edge})"),
             _ => ascii.extend([next].into_iter().chain(escaped)),
         }
     }
-    Regex::new(&ascii).expect("minos's own patterns are valid")
+    Regex::new(&ascii)
 }
 
 /// Declares a `static` regular expression.

@@ -1,7 +1,6 @@
 //! Reads one student's files into memory within limits, opening the archives among them, and undoes
 //! what uploading did to them: wrapper folders, earlier attempts and `.txt` endings.
 
-use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io;
 use std::mem::take;
@@ -166,13 +165,9 @@ fn keep_last_copies(
         let (original, number) = original_of(path, &|it| claims.holds(it));
         copies.entry(original).or_default().push((file.sequence, number, path.clone()));
     }
-    // A file that another imports under its number, as `#include "part-1.h"` does, is no copy.
-    let imports = |(path, file): (&String, &Upload)| {
-        program::imported(path, &String::from_utf8_lossy(&file.bytes))
-    };
-    let imported = LazyCell::new(|| BTreeSet::from_iter(contents.files.iter().flat_map(imports)));
+    let referred_to = referred_to(contents);
     copies.retain(|original, copies| {
-        !copies.iter().any(|(.., it)| it != original && imported.contains(it))
+        !copies.iter().any(|(.., it)| it != original && referred_to.contains(file_of(it)))
     });
     for (original, mut copies) in copies {
         copies.sort();
@@ -214,6 +209,27 @@ fn original_of(path: &str, is_asked: &dyn Fn(&str) -> bool) -> (String, u64) {
 /// Like [`original_of`]. An archive may also be named as an exercise's folder is.
 fn original_of_archive(path: &str, claims: &Claims) -> (String, u64) {
     original_of(path, &|it| claims.holds(it) || claims.is_folder(names::stem(file_of(it))))
+}
+
+/// The numbered files that another names in quotes, as in `#include "part-1.h"` or
+/// `require("./part-1")`. Such a file is no copy, and its program would break if it were renamed.
+fn referred_to(contents: &Unpacked) -> BTreeSet<String> {
+    let numbered = contents
+        .files
+        .keys()
+        .map(|path| file_of(path))
+        .filter(|name| names::without_copy_number(name).is_some());
+    let mut spellings: BTreeMap<&[u8], &str> = BTreeMap::new();
+    for name in numbered {
+        spellings.insert(name.as_bytes(), name);
+        spellings.insert(name.rsplit_once('.').map_or(name, |(stem, _)| stem).as_bytes(), name);
+    }
+    if spellings.is_empty() {
+        return BTreeSet::new();
+    }
+    let pieces =
+        contents.files.values().flat_map(|file| file.bytes.split(|byte| b"\"'/".contains(byte)));
+    pieces.filter_map(|piece| spellings.get(piece)).map(|&name| name.to_owned()).collect()
 }
 
 /// Of `code.zip` and `code-1.zip`, keeps the later.

@@ -10,6 +10,7 @@ use crate::result::Verdict;
 
 const LONGEST_MESSAGE: usize = 300;
 /// Each failure of a file or class takes a look at all tests, and a submission could forge any number.
+/// Past this many, one counts against the test that ended just before it.
 const MOST_HOLDERS: usize = 1000;
 const LONGEST_TRACE: usize = 4000;
 
@@ -130,14 +131,13 @@ impl Pass {
     /// Ends a test, or all those in a file or class that have not ended. Where all have, its failure
     /// is one of teardown, and the last of them answers for it.
     pub fn end(&mut self, mut name: String, ending: Ending) {
-        if ending.is_failure()
-            && !self.found_at.contains_key(&name)
-            && self.holders_failed < MOST_HOLDERS
-        {
+        if ending.is_failure() && !self.found_at.contains_key(&name) {
             self.holders_failed += 1;
+            let is_flood = self.holders_failed > MOST_HOLDERS;
             let mut inside = self.found.iter().filter(|test| holds(&name, &test.name));
-            if inside.all(|test| self.places.contains_key(&test.name)) {
-                let mut ended = self.endings.iter().rev();
+            if is_flood || inside.all(|test| self.places.contains_key(&test.name)) {
+                let mut ended =
+                    self.endings.iter().rev().take(if is_flood { 1 } else { usize::MAX });
                 let last = ended.find(|(test, it)| holds(&name, test) && !it.was_skipped);
                 name = last.map_or(name, |(test, _)| test.clone());
             }

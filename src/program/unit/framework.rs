@@ -7,10 +7,10 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use globset::{GlobBuilder, GlobSet};
-use regex::Regex;
 use serde::Deserialize;
 
 use crate::base::text::paths::extension_of;
+use crate::base::text::pattern::ascii;
 
 /// One row of `runners.toml`, with the problem's own commands laid over it.
 ///
@@ -168,9 +168,7 @@ impl Step {
             _ if self.input.is_empty() && self.output.is_empty() => true,
             Comparison::Included => tidy(printed).contains(&tidy(&self.output)),
             Comparison::Exact => tidy(printed) == tidy(&self.output),
-            Comparison::Regex => {
-                Regex::new(&self.output).is_ok_and(|it| it.is_match(&tidy(printed)))
-            }
+            Comparison::Regex => ascii(&self.output).is_ok_and(|it| it.is_match(&tidy(printed))),
         }
     }
 }

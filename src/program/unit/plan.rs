@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::{Framework, Tests};
 use crate::base::text::paths::extension_of;
+use crate::base::text::pattern::ascii;
 use crate::program::runnable::Program;
 use crate::program::source::lexer::{self, Syntax};
 use crate::program::source::tree::{File, Tree};
@@ -51,7 +52,7 @@ impl Plan<'_> {
 
     /// The first of the solution's files whose code the runner's row suspects.
     pub fn suspect(&self) -> Option<String> {
-        let pattern = regex::Regex::new(self.framework.suspect.as_ref()?).ok()?;
+        let pattern = ascii(self.framework.suspect.as_ref()?).ok()?;
         let is_code =
             |name: &str| self.framework.takes(name) || extension_of(name).starts_with('h');
         let is_suspect = |(name, file): &(&String, &File)| {

@@ -6,13 +6,13 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use toml::Table;
 
-use crate::base::files::{entries, shown};
+use crate::base::files::shown;
 use crate::base::text;
-use crate::base::text::paths::has_extension;
+use crate::base::text::paths::{looks_like_case, normal};
 use crate::base::units::MIB;
 use crate::judge::Judge;
 use crate::problem::{Case, Problem, Problems};
-use crate::program::{Role, Source};
+use crate::program::{Role, Source, words};
 
 /// The folder that is copied: that of the set, also for one problem that has a set's defaults.
 pub fn root_of(problems: &Problems) -> PathBuf {
@@ -65,7 +65,7 @@ pub fn files_of(source: &Source, root: &Path) -> Vec<PathBuf> {
 
 /// The other files that one of the setter's programs needs on `cases`, by their real paths: those
 /// that it includes, and those below `root` that it is seen to use. Where a run cannot show that,
-/// the data and the source beside it stand in, unless students get the export.
+/// the data that it names stands in, and so does the source beside it unless students get the export.
 pub fn helpers(
     judge: &Judge,
     tool: &Source,
@@ -79,8 +79,8 @@ pub fn helpers(
     // An interactor has had no program to talk to.
     let mut interactors = cases.iter().flat_map(|case| &case.settings.interactor);
     let mut found = BTreeSet::new();
-    if !is_public && (used.is_none() || interactors.any(|it| it.source == *tool)) {
-        found.extend(data_beside(problem, tool));
+    if used.is_none() || interactors.any(|it| it.source == *tool) {
+        found.extend(data_named(problem, tool));
     }
     if !is_public && used.is_none() {
         let programs =
@@ -105,15 +105,22 @@ pub fn helpers(
     Ok(found)
 }
 
-/// The real paths of the `.txt` and `.dat` files beside a program's file, but for those of cases.
-pub fn data_beside(problem: &Problem, tool: &Source) -> BTreeSet<PathBuf> {
+/// The real paths of the data files whose names a program's source holds.
+pub fn data_named(problem: &Problem, tool: &Source) -> BTreeSet<PathBuf> {
     let own = problem.files_of(tool).into_iter().flat_map(|path| path.canonicalize());
-    let beside = own.filter(|path| path.is_file()).flat_map(|it| entries(it.with_file_name("")));
-    let cases =
-        BTreeSet::from_iter(problem.cases().into_iter().flatten().flat_map(Case::data_files));
-    beside
-        .filter(|it| has_extension(it, &["txt", "dat"]) && it.is_file() && !cases.contains(&**it))
-        .collect()
+    let mut found = BTreeSet::new();
+    for own in own.filter(|path| path.is_file()) {
+        for file in tool.included(&problem.languages, Role::Tool).iter().chain([&own]) {
+            let text = text::read(file, 4 * MIB).unwrap_or_default();
+            let names = words(&text).into_iter().map(|it| Path::new(it.trim_start_matches('/')));
+            let names = names.filter(|name| name.extension().is_some() && !looks_like_case(name));
+            found.extend(names.map(|name| normal(&own.with_file_name("").join(name))));
+        }
+    }
+    let is_data = |path: &PathBuf| {
+        problem.languages.of_file(path).is_none() && Some(path) != problem.config_file.as_ref()
+    };
+    found.into_iter().filter(|path| path.is_file() && is_data(path)).collect()
 }
 
 /// Those of the real `paths` that lie below `root`, spelt as `root` is.

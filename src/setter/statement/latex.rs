@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use regex::{Captures, Regex};
+use regex::Captures;
 
 use super::files::{Format, Reachable};
 use super::programs;
 use crate::base::files::shown;
+use crate::base::text::pattern::ascii;
 use crate::base::text::pattern::compiled;
 use crate::base::text::{shorten, some_of};
 use crate::problem::{Problem, Statement};
@@ -130,7 +131,7 @@ fn argument(text: &str) -> Option<(&str, &str)> {
 /// The names of the files that the LaTeX at `statement` brings in, from beside it.
 pub fn files_of(latex: &str, statement: &Path, files: &Reachable) -> Result<Vec<String>> {
     let commands = r"includegraphics|input|include|[vV]erbatim[iI]nput|lstinputlisting|illustration\s*\{[^{}]*\}";
-    let call = Regex::new(&format!(r"\\(?:{commands})\*?\s*(?:\[[^\]]*\])?\s*\{{([^{{}}#]*)\}}"))?;
+    let call = ascii(&format!(r"\\(?:{commands})\*?\s*(?:\[[^\]]*\])?\s*\{{([^{{}}#]*)\}}"))?;
     let latex = compiled(r"(?m)(^|[^\\])%.*").replace_all(latex, "$1");
     let find = |found: Captures| {
         let mut names =

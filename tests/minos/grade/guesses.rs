@@ -278,3 +278,13 @@ fn a_numbered_file_that_another_includes_is_no_copy() {
     ];
     graded(entries, "1=AC");
 }
+
+#[test]
+fn a_numbered_file_that_another_loads_by_its_name_is_no_copy() {
+    let entries: &[(&str, &[u8])] = &[
+        ("al/main.sh", b". \"$(dirname \"$0\")/part-1.sh\"\n"),
+        ("al/part-1.sh", GOOD),
+        ("bo/main.sh", BAD),
+    ];
+    graded(entries, "al=AC bo=WA");
+}

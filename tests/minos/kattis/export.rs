@@ -118,6 +118,25 @@ fn a_testlib_checker_and_its_header_get_an_adapter() {
 }
 
 #[test]
+fn an_interactor_is_exported_with_the_data_that_it_opens_in_mid_dialogue() {
+    let folder = Folder::new();
+    folder.write(
+        "judge.toml",
+        "format = 1\nreference = 'sol.sh'\n[interactor]\nprogram = 'ask.sh'\n",
+    );
+    folder.write(
+        "ask.sh",
+        "echo 1\nread reply || exit 43\ngrep -qx $reply table.csv && exit 42\nexit 43\n",
+    );
+    folder
+        .write("table.csv", "2\n")
+        .write("sol.sh", "read n; echo $((n + 1))\n")
+        .case("1", "1\n", "2\n");
+    folder.minos(&["export", "students", "--out", "handout"]).exits(0);
+    folder.minos(&["judge", "sol.sh", "-p", "handout"]).exits(0);
+}
+
+#[test]
 fn the_templates_with_a_checker_or_interactor_work_after_export() {
     for template in ["checker", "interactive"] {
         let folder = Folder::new();

@@ -65,3 +65,16 @@ fn what_the_sandbox_cannot_do_is_an_error_with_the_cure() {
         folder.write("s.sh", "true").minos(&["judge", "s.sh", "-p", "problem"]).exits(2).says(cure);
     }
 }
+
+#[test]
+fn a_pattern_has_the_letters_that_it_has_in_javascript() {
+    for (pattern, printed, status) in
+        [(r"^\w+$", "José", 1), (r"é\b5", "é5", 0), (r"^\w{1,255}$", "Jo", 0)]
+    {
+        let test =
+            json!({"name": "a", "run": "sh hello.sh", "output": pattern, "comparison": "regex"});
+        let folder = repository(json!([test]));
+        folder.write("sent/hello.sh", format!("echo {printed}"));
+        folder.minos(&["judge", "sent", "-p", "problem"]).exits(status);
+    }
+}

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -14,7 +13,7 @@ use super::{submission, unit_tests};
 use crate::base::digest::Digest;
 use crate::base::files::shown;
 use crate::base::text;
-use crate::base::text::pattern::regex;
+use crate::base::text::pattern::{ascii, regex};
 use crate::base::units::{GIB, MIB};
 use crate::problem::read::cases::{self, CaseSource, Overrides};
 use crate::problem::read::resolve::{GroupRule, Resolver};
@@ -143,7 +142,7 @@ fn step(keys: &TestKeys, time: Option<Duration>) -> Result<Step> {
         "regex" => Comparison::Regex,
         other => bail!("`{other}` is no comparison; write included, exact or regex"),
     };
-    if let (Comparison::Regex, Err(why)) = (comparison, Regex::new(&output)) {
+    if let (Comparison::Regex, Err(why)) = (comparison, ascii(&output)) {
         bail!("minos cannot use the pattern in `output`: {why}; write it without that");
     }
     let minutes = figure(&keys.timeout, "timeout")?.filter(|&it| it > 0.0).unwrap_or(1.0);

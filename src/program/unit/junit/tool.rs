@@ -13,7 +13,6 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use regex::Regex;
 use roxmltree::Document;
 
 use super::declared;
@@ -21,7 +20,7 @@ use crate::base::files::entries;
 use crate::base::interrupt;
 use crate::base::store::Input;
 use crate::base::text::paths::{extension_of, file_of};
-use crate::base::text::pattern::regex;
+use crate::base::text::pattern::{ascii, regex};
 use crate::base::text::{self, shell_line, shorten};
 use crate::program::build::builder::Builder;
 use crate::program::source::naming;
@@ -155,7 +154,7 @@ fn answer_in(left: &Tree, given: &Tree) -> Result<Answer> {
     let own = |name: &str| left.get(&format!(".minos/{name}")).map(|it| text::decode(&it.bytes));
     // A submission's run has another working folder.
     let folder = regex::escape(own("folder").unwrap_or_default().trim_end());
-    let folder = Regex::new(&format!(r"([ =:]){folder}\b"))?;
+    let folder = ascii(&format!(r"([ =:]){folder}\b"))?;
     let relative =
         |text: Option<String>| folder.replace_all(&text.unwrap_or_default(), "$1.").into_owned();
     let notes =

@@ -113,13 +113,16 @@ impl Draft<'_> {
         Ok(program.command(0).program)
     }
 
-    /// A program's files. The data beside it counts too, since it may open one only for an
+    /// A program's files. The data that its source names counts too, since it may open one only for an
     /// output that no run here has had.
     fn files_of(&self, source: &Source) -> Result<BTreeSet<(PathBuf, String)>> {
         let problem = self.judge.problem;
         let mut all = BTreeSet::from_iter(parts::program_files(self.judge, source, self.cases)?);
-        for path in parts::data_beside(problem, source) {
-            all.insert((path.clone(), path.file_name().unwrap_or_default().display().to_string()));
+        let own = problem.files_of(source).into_iter().flat_map(|path| path.canonicalize());
+        let folder = own.map(|path| path.with_file_name("")).next().unwrap_or_default();
+        for path in parts::data_named(problem, source) {
+            let name = path.strip_prefix(&folder).map(|it| it.display().to_string());
+            all.extend(name.map(|name| (path.clone(), name)));
         }
         Ok(all)
     }

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use regex::Regex;
 
 use super::draft::{Draft, plain_name};
 use super::subtasks::Scoring;
 use crate::base::text::paths::{extension_of, stem_of};
+use crate::base::text::pattern::ascii;
 use crate::problem::Problem;
 use crate::problem::cms::Wish;
 use crate::program::{Driver, Role, Source};
@@ -82,7 +82,7 @@ impl Draft<'_> {
             for (name, file) in &driver.files {
                 let mut text = file.text().to_owned();
                 if name == start && *extension == "java" {
-                    let class = Regex::new(&format!(r"\b{}\b", regex::escape(stem_of(start))))?;
+                    let class = ascii(&format!(r"\b{}\b", regex::escape(stem_of(start))))?;
                     text = class.replace_all(&text, stem).into_owned();
                 }
                 let name = if name == start { format!("{stem}.{extension}") } else { name.clone() };
