@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::overview::{self, Overview};
 use super::style::{self, BAD, BOLD, GOOD, Table, paint};
 use super::terminal::{self, Verbosity};
-use super::{Format, Report, verification};
+use super::{Format, Report, json, verification};
 use crate::base::text::inert;
 use crate::base::units::{count, format_millis};
 use crate::result::verification::{Severity, Verification};
@@ -19,7 +19,10 @@ impl Report for Set<Run> {
     const HAS_ALL_FORMATS: bool = true;
 
     fn write(&self, format: Format, out: &mut dyn Write) -> Result<()> {
-        joined(self).write(format, out)
+        match format {
+            Format::Json => Ok(json::write(self, out)?),
+            _ => joined(self).write(format, out),
+        }
     }
 }
 
