@@ -23,7 +23,7 @@ use texts::{expand, text};
 
 pub type Check = fn(&[u8]);
 
-pub const PARSERS: [(&str, Check); 29] = [
+pub const PARSERS: [(&str, Check); 30] = [
     ("mazes", mazes),
     ("comparison", comparison),
     ("cases", cases),
@@ -52,6 +52,7 @@ pub const PARSERS: [(&str, Check); 29] = [
     ("latex", statements::latex),
     ("reports", submissions::reports),
     ("outputs", submissions::outputs),
+    ("builds", submissions::builds),
     ("notebooks", submissions::notebooks),
 ];
 

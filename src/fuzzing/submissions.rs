@@ -43,6 +43,15 @@ pub fn reports(bytes: &[u8]) {
     }
 }
 
+/// Any build file of a Java project can be read, and so can any notes that its tool leaves.
+pub fn builds(bytes: &[u8]) {
+    const WORDS: &str = "<project>@</project>@<dependencies><dependency>@</dependency></dependencies>@\
+        <groupId>junit</groupId>@<artifactId>${a}</artifactId>@<properties><a>junit</a></properties>@\
+        <configuration/>@testImplementation '@junit:junit:4@\0path a.jar@\0runs a#b@\0env @\0flag @\
+        \0options -processorpath @<testcase classname='a' name='b'/>@é";
+    crate::program::unit::fuzz_java_build(&text(bytes, &words(WORDS)));
+}
+
 /// Any two outputs can be compared in the search for a cause.
 pub fn outputs(bytes: &[u8]) {
     const WORDS: &str = "2147483648@-9223372036854775808@170141183460469231731687303715884105727@\

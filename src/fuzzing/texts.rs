@@ -7,7 +7,7 @@ use crate::class::time::{Hints, Order, Time};
 use crate::compare::{Mode, Rules, compare, updated_pattern};
 use crate::input::shrink;
 use crate::judge::diagnose::{compiler, traceback};
-use crate::judge::protocol;
+use crate::judge::{Fault, protocol};
 use crate::program::lexer::Syntax;
 use crate::program::{SourceMap, own_main};
 
@@ -90,10 +90,13 @@ pub fn tracebacks(bytes: &[u8]) {
     const WORDS: &str = "Traceback (most recent call last):\n@  File \"a.py\", line @a.py:@a.py(@\
         IndexError: @Exception in thread \"main\" @\tat @thread 'main' panicked at @panic: @\
         goroutine 1 [running]:\n@: runtime error: @==1==ERROR: AddressSanitizer: @    #0 0x1 in @\
-        : error: @Caused by: @é";
+        : error: @Caused by: @\nmemcheck: fault\n@Invalid read of size 4\n@   at 0x1: f (a.py:@é";
     let printed = text(bytes, &words(WORDS));
     let source_map = SourceMap::of("a.py", "raise IndexError\nb\n");
     drop((traceback::find(&printed, &source_map), compiler::first_error(&printed, &source_map)));
+    if let Ok(Some(fault)) = Fault::read(printed.as_bytes(), None) {
+        drop(fault.report.lines().find_map(|line| source_map.place_in(line)));
+    }
     for report in compiler::reports(&printed) {
         drop(report.finding(Default::default(), crate::result::Verdict::Re));
     }

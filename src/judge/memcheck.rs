@@ -35,7 +35,7 @@ pub struct Fault {
 
 impl Fault {
     /// Reads the standard error of a run under Valgrind. `failure` says how the run failed, if it did.
-    pub(super) fn read(stderr: &[u8], failure: Option<&str>) -> Result<Option<Self>> {
+    pub fn read(stderr: &[u8], failure: Option<&str>) -> Result<Option<Self>> {
         let stderr = String::from_utf8_lossy(stderr);
         let (before, said) = stderr.rsplit_once(&format!("\n{PREFIX}")).unwrap_or((&stderr, ""));
         let why = match (said.split_once('\n').unwrap_or_default(), failure) {

@@ -49,7 +49,10 @@ pub use schedule::{Observe, Schedule};
 pub use tools::TOOL_LIMITS;
 pub use trial::{Data, Trial};
 #[cfg(fuzzing)]
-pub use unit::{pass::Pass, process::reader_named, readers};
+pub use {
+    memcheck::Fault,
+    unit::{pass::Pass, process::reader_named, readers},
+};
 
 /// A verdict, with a hash of the words of the output where it is a wrong one.
 type Behaviour = (Verdict, Option<Digest>);

@@ -24,6 +24,8 @@ use crate::program::source::tree::Tree;
 
 pub use files::{Offer, files_in, files_read};
 pub use framework::{Comparison, Framework, Selects, Step};
+#[cfg(fuzzing)]
+pub use junit::fuzz as fuzz_java_build;
 pub use stage::{Stage, Staged};
 
 /// The tests of one group. A problem has them as they are stated, and a case as the reference's run

@@ -180,3 +180,19 @@ fn solution_sources(plan: &mut Plan, top: Option<&str>) -> Vec<String> {
     sources.retain(|name| !given.contains_key(name));
     sources
 }
+
+/// Reads the parts of `text` as a project's build files, and as what Maven or Gradle has left.
+#[cfg(fuzzing)]
+pub fn fuzz(text: &str) {
+    let files = |names: &[&str]| {
+        let parts = names.iter().zip(text.split('|'));
+        parts.map(|(name, part)| ((*name).to_owned(), File::source(part))).collect()
+    };
+    for name in BUILD_FILES {
+        let given = files(&[name]);
+        drop((declared::setting_for_tests(&given, ""), declared::class_path(&given)));
+    }
+    let left = files(&[".minos/notes", ".minos/folder", ".minos/log", "TEST-a.xml", "b/a.class"]);
+    let jars = tool::answer_in(&left, &left).map(|answer| answer.jars).unwrap_or_default();
+    assert!(jars.iter().all(|jar| jar.ends_with(".jar")));
+}

@@ -150,7 +150,7 @@ fn run(builder: &Builder, mut plan: Plan, top: &str, tool: &Tool) -> Result<Answ
 }
 
 /// Reads what the tool's run has `left`.
-fn answer_in(left: &Tree, given: &Tree) -> Result<Answer> {
+pub(super) fn answer_in(left: &Tree, given: &Tree) -> Result<Answer> {
     let own = |name: &str| left.get(&format!(".minos/{name}")).map(|it| text::decode(&it.bytes));
     // A submission's run has another working folder.
     let folder = regex::escape(own("folder").unwrap_or_default().trim_end());
