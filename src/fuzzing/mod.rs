@@ -236,7 +236,7 @@ fn input_format(bytes: &[u8]) {
          rooted@ ascending@ directed@ from 0@ permutation@ parents@ distinct@ sorted@ digits 2@ where @\
          as k@a[i]@a[i-1]@max(a)@sum(a)@count(@ != @ == @ or @ prime@ of '()' balanced@ 'x y'@\
          & @ width 2@ on one line;@ on the same line;@ one of @different(@;where @ path@ strong@\
-        ;sum n >= @;sum n <= @min(@len(@9223372036854775807@1e18";
+        ;sum n >= @;sum n <= @min(@len(@9223372036854775807@1e18@ through @distinct(";
     let words: Vec<&str> = WORDS.split('@').collect();
     let mut parts = bytes.splitn(3, |&byte| byte == 0);
     let [text, bounds, input] =

@@ -95,7 +95,7 @@ pub fn tracebacks(bytes: &[u8]) {
     let source_map = SourceMap::of("a.py", "raise IndexError\nb\n");
     drop((traceback::find(&printed, &source_map), compiler::first_error(&printed, &source_map)));
     if let Ok(Some(fault)) = Fault::read(printed.as_bytes(), None) {
-        drop(fault.report.lines().find_map(|line| source_map.place_in(line)));
+        fault.report.lines().for_each(|line| _ = source_map.place_in(line));
     }
     for report in compiler::reports(&printed) {
         drop(report.finding(Default::default(), crate::result::Verdict::Re));

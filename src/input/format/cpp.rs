@@ -2,7 +2,9 @@
 
 use super::declared::Declared;
 use super::expr::{Expr, Listed, Query, Relation};
-use super::model::{Condition, Format, Graph, Item, Kind, Repeat, Row, Rules, Test, Times};
+use super::model::{
+    Condition, Format, Graph, Item, Kind, Letters, Passage, Repeat, Row, Rules, Test, Times,
+};
 use super::read::MOST_EMPTY_ROUNDS;
 
 const RUNTIME: &str = include_str!("runtime.cpp");
@@ -103,6 +105,7 @@ impl Code<'_> {
         let first = repeat.fields.start;
         self.add("{");
         self.add("std::set<std::string> seen;");
+        self.add("std::map<std::string, Ranges> ranges;");
         self.add("std::map<int, Big> earlier;");
         self.add("Edges edges;");
         self.add("size_t start = at;");
@@ -142,6 +145,9 @@ impl Code<'_> {
         }
         let grid = self.format.grid(repeat);
         self.add(&format!("once({}, start);", quoted(grid.map_or(&[], |letters| &letters.once))));
+        if let Some(Letters { once, passage: Some(Passage { open, joins_all, .. }), .. }) = grid {
+            self.add(&format!("passage({}, {}, {joins_all}, start);", quoted(open), quoted(once)));
+        }
         self.add("}");
     }
 
@@ -201,16 +207,20 @@ impl Code<'_> {
                         claim.each.map_or("1".to_owned(), |it| format!("lists[{it}].size()"));
                     format!("holds({times}, {})", lambda(&claim.expr))
                 }
-                Test::Distinct(fields) => {
+                Test::Distinct(fields, range) => {
                     let key = |&index: &usize| match self.format.fields[index].is_single() {
                         true => format!(" + key(v[{index}])"),
                         false => format!(" + texts[{index}]"),
                     };
-                    format!(
-                        "seen.insert(key({}){}).second",
+                    let key = format!(
+                        "key({}){}",
                         condition.at,
-                        fields.iter().map(key).collect::<String>()
-                    )
+                        String::from_iter(fields.iter().map(key))
+                    );
+                    match range.as_deref().map(|ends| ends.each_ref().map(expression)) {
+                        Some([lo, hi]) => format!("add_apart(ranges[{key}], {lo}, {hi})"),
+                        None => format!("seen.insert({key}).second"),
+                    }
                 }
             };
             self.require(&test, &format!("`{}` does not hold", condition.text));
@@ -222,14 +232,16 @@ impl Code<'_> {
         let field = &format.fields[index];
         let is_part = field.is_part;
         let read = match &field.kind {
-            Kind::Decimal { fewest, most } => format!("number({fewest}, {most}, 0, {is_part})"),
+            Kind::Decimal { fewest, most, places } => {
+                format!("number({fewest}, {most}, {places}, 0, {is_part})")
+            }
             Kind::Word(letters) => {
                 let letters = quoted(&[&letters.free[..], &letters.once].concat());
                 format!("word({letters}, hi, {is_part})")
             }
             Kind::Choice(words) => format!("choice({}, {is_part})", texts(words)),
             Kind::Name(source) => format!("name(lists[{source}], {})", field.has_spaces),
-            _ => format!("number(0, 0, {}, {is_part})", field.width),
+            _ => format!("number(0, 0, 0, {}, {is_part})", field.width),
         };
         self.add(&format!("{own} = {read};"));
         if field.is_named {

@@ -6,6 +6,7 @@ mod dice;
 mod expr;
 pub mod generate;
 mod graph;
+mod grid;
 mod lists;
 mod model;
 mod outlook;

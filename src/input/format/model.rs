@@ -1,6 +1,5 @@
 //! What a format declares. Each `at` is a byte offset into the format's text.
 
-use std::io::Write;
 use std::ops;
 
 use super::expr::{Expr, Op};
@@ -67,10 +66,12 @@ pub struct Field {
 pub enum Kind {
     #[default]
     Integer,
-    /// The field's value is the number times ten to the `most`.
+    /// The field's value is the number times ten to the `places`. Those are fewer than the `most`
+    /// digits only where the value would not fit 64 bits.
     Decimal {
         fewest: u32,
         most: u32,
+        places: u32,
     },
     /// An array whose i-th element is from 1 to i.
     Parents,
@@ -92,7 +93,18 @@ pub struct Letters {
     pub once: Vec<u8>,
     pub is_grid: bool,
     pub is_balanced: bool,
+    pub passage: Option<Passage>,
     pub allowed: Box<[bool; 256]>,
+    pub text: String,
+}
+
+/// A way through a grid, which joins the letters that come once, or else its first and last cell.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Passage {
+    /// The letters that it may cross, besides those that come once.
+    pub open: Vec<u8>,
+    /// Whether it joins every cell that it may cross.
+    pub joins_all: bool,
     pub text: String,
 }
 
@@ -132,8 +144,9 @@ pub struct Condition {
 #[derive(Clone, Debug)]
 pub enum Test {
     Holds(Claim),
-    /// No two rounds of the `repeat` agree in all of these fields.
-    Distinct(Vec<usize>),
+    /// No two rounds of the `repeat` agree in all of these fields. With the ends of a range, two that
+    /// agree must only have no value of it in common.
+    Distinct(Vec<usize>, Option<Box<[Expr; 2]>>),
 }
 
 #[derive(Clone, Debug)]
@@ -254,7 +267,15 @@ impl Row {
     pub fn claims(&self) -> impl Iterator<Item = &Claim> {
         self.conditions.iter().filter_map(|condition| match &condition.test {
             Test::Holds(claim) => Some(claim),
-            Test::Distinct(_) => None,
+            Test::Distinct(..) => None,
+        })
+    }
+
+    /// The fields and the ends of its first `distinct` that has a range.
+    pub fn distinct_range(&self) -> Option<(&[usize], &[Expr; 2])> {
+        self.conditions.iter().find_map(|condition| match &condition.test {
+            Test::Distinct(fields, Some(ends)) => Some((&fields[..], &**ends)),
+            _ => None,
         })
     }
 }
@@ -287,7 +308,7 @@ impl Field {
     }
 
     pub fn places(&self) -> u32 {
-        if let Kind::Decimal { most, .. } = self.kind { most } else { 0 }
+        if let Kind::Decimal { places, .. } = self.kind { places } else { 0 }
     }
 
     pub fn letters(&self) -> Option<&Letters> {
@@ -311,7 +332,10 @@ impl Field {
         match &self.kind {
             Kind::Name(source) => out.extend_from_slice(values.names[*source].at(value)),
             Kind::Choice(words) => out.extend_from_slice(words[value as usize].as_bytes()),
-            Kind::Decimal { most, .. } => drop(write!(out, "{}", decimal(value.into(), *most))),
+            Kind::Decimal { fewest, places, .. } => {
+                out.extend_from_slice(decimal(value.into(), *places).as_bytes());
+                out.extend((*places..*fewest).map(|_| b'0'));
+            }
             _ => write_integer(value, self.width, out),
         }
     }

@@ -252,9 +252,11 @@ impl<'a> Outlook<'a> {
             let Item::Line(rows) = item else { continue };
             for condition in rows.iter().filter(|_| rows.len() == 1).flat_map(|row| &row.conditions)
             {
-                if let Test::Distinct(fields) = &condition.test
-                    && fields.iter().fold(1, |ways, &it| Op::Mul.apply(ways, self.variety(it)))
-                        < count.lo
+                let Test::Distinct(fields, range) = &condition.test else { continue };
+                // Ranges that are apart start at different values.
+                let starts = range.as_ref().map_or(1, |ends| ends[0].span(&self.spans).size());
+                if fields.iter().fold(starts, |ways, &it| Op::Mul.apply(ways, self.variety(it)))
+                    < count.lo
                 {
                     return Err(Obstacle::TooFewValues(condition.at));
                 }

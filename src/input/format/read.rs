@@ -1,10 +1,11 @@
 //! Reads an input by its format, and says what is wrong with a value, a line or the edges of a
 //! graph. This is the validator, which also serves coverage and the shrinker.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops;
 
 use super::graph::check_graph;
+use super::grid::check_passage;
 use super::lists::Values;
 use super::model::{
     Condition, Field, Format, Item, Kind, Letters, Repeat, Row, Test, Times, decimal,
@@ -158,7 +159,9 @@ impl Reader<'_> {
                 check_graph(graph, graph.vertices.narrow_value(&self.values), &edges).err()
             }
             (_, Some(letters)) => {
-                check_once(first, letters, self.cursor.since(start)).err().map(|fault| (0, fault))
+                let text = self.cursor.since(start);
+                let once = check_once(first, letters, text).map_err(|fault| (0, fault));
+                once.and_then(|()| check_passage(&first.name, letters, text)).err()
             }
             _ => None,
         };
@@ -296,9 +299,16 @@ impl Reader<'_> {
     }
 }
 
-/// For the place of each `distinct` and the values that it has had, the line that had them.
+/// The place of a `distinct`, and the values of its fields.
+type Key = (usize, Vec<u8>);
+
+/// What each `distinct` has had, and on which line.
 #[derive(Default)]
-pub struct Seen(HashMap<(usize, Vec<u8>), usize>);
+pub struct Seen {
+    values: HashMap<Key, usize>,
+    /// The ranges are apart, so they are in the order of their lower ends.
+    ranges: HashMap<Key, BTreeMap<i128, (i128, usize)>>,
+}
 
 impl Seen {
     /// Says which condition does not hold for a line. `texts` are where the fields are in `input`.
@@ -319,7 +329,7 @@ impl Seen {
             }
         }
         for Condition { at, text, test } in conditions {
-            let Test::Distinct(fields) = test else { continue };
+            let Test::Distinct(fields, range) = test else { continue };
             let mut key = Vec::new();
             for &index in fields {
                 match format.fields[index].is_single() {
@@ -327,9 +337,23 @@ impl Seen {
                     false => key.extend(input[texts[index].clone()].iter().chain(b"\n")),
                 }
             }
-            if let Some(line) = self.0.insert((*at, key), line) {
+            let Some(ends) = range else {
+                let Some(line) = self.values.insert((*at, key), line) else { continue };
                 return Err(format!("`{text}` does not hold: line {line} has the same"));
-            }
+            };
+            let ([lo, hi], ranges) = (
+                ends.each_ref().map(|end| end.value(values)),
+                self.ranges.entry((*at, key)).or_default(),
+            );
+            match ranges.range(..=hi).next_back() {
+                _ if hi < lo => return Err(format!("`{text}` does not hold: the range is empty")),
+                Some((_, (end, line))) if *end >= lo => {
+                    return Err(format!(
+                        "`{text}` does not hold: the range meets that of line {line}"
+                    ));
+                }
+                _ => ranges.insert(lo, (hi, line)),
+            };
         }
         Ok(())
     }
@@ -420,12 +444,12 @@ impl<'a> Cursor<'a> {
                 text = &self.input[self.at..self.at + words[index].len()];
                 Some(index as i128)
             }
-            Kind::Decimal { fewest, most } => number(text, *fewest, *most),
+            Kind::Decimal { fewest, most, places } => number(text, *fewest, *most, *places),
             _ if field.width > 0 => {
                 let is_plain = text.len() == field.width && text.iter().all(u8::is_ascii_digit);
                 is_plain.then(|| text.iter().fold(0, |all, it| 10 * all + i128::from(it - b'0')))
             }
-            _ => number(text, 0, 0),
+            _ => number(text, 0, 0, 0),
         };
         let Some(value) = value else { return Err(self.not_a_value(field, position, text)) };
         (self.at, self.is_begun) = (self.at + text.len(), true);
@@ -437,7 +461,7 @@ impl<'a> Cursor<'a> {
         let name = name(field, position);
         let what = match field.kind {
             _ if text.is_empty() => return self.expected(&name),
-            Kind::Decimal { fewest, most } => {
+            Kind::Decimal { fewest, most, .. } => {
                 format!("a number with {fewest} to {most} digits after the point")
             }
             _ if field.width > 0 => {
@@ -526,9 +550,10 @@ fn part<'a>(field: &Field, rest: &'a [u8], hi: i64) -> &'a [u8] {
     &rest[..rest.iter().enumerate().take_while(belongs).count()]
 }
 
-/// The number times ten to the `most`, if it is written plainly.
+/// The number times ten to the `places`, if it is written plainly. Any further digits keep the last
+/// place from being 0, so that the value compares with a shorter number as the text does.
 #[inline]
-fn number(text: &[u8], fewest: u32, most: u32) -> Option<i128> {
+fn number(text: &[u8], fewest: u32, most: u32, places: u32) -> Option<i128> {
     let (sign, digits) = text.strip_prefix(b"-").map_or((1, text), |digits| (-1, digits));
     let point = if most > 0 { digits.iter().position(|&byte| byte == b'.') } else { None };
     let (whole, fraction) =
@@ -539,6 +564,8 @@ fn number(text: &[u8], fewest: u32, most: u32) -> Option<i128> {
     {
         return None;
     }
+    let (fraction, further) = fraction.split_at(fraction.len().min(places as usize));
+    further.iter().all(u8::is_ascii_digit).then_some(())?;
     let mut size = 0_u64;
     for part in [whole, fraction] {
         for byte in part {
@@ -546,7 +573,8 @@ fn number(text: &[u8], fewest: u32, most: u32) -> Option<i128> {
             size = size.saturating_mul(10).saturating_add(digit.into());
         }
     }
-    let size = size.saturating_mul(10_u64.pow(most - fraction.len() as u32));
+    size += u64::from(further.iter().any(|&digit| digit != b'0') && size.is_multiple_of(10));
+    let size = size.saturating_mul(10_u64.pow(places - fraction.len() as u32));
     (size > 0 || sign > 0).then_some(sign * i128::from(size))
 }
 

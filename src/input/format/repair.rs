@@ -46,9 +46,10 @@ impl<'a> Repair<'a> {
 
     /// How many elements of other lists one try may look at.
     pub fn breadth(&self, values: &Values) -> usize {
-        let lengths =
-            self.claims.iter().filter_map(|claim| Some(values.lists[claim.each?].items()));
-        lengths.map(<[i64]>::len).sum()
+        let lists = self.claims.iter().flat_map(|claim| claim.expr.lists(false));
+        let counted = lists.filter(|it| matches!(it.query, Query::Count(_))).map(|it| it.field);
+        let fields = self.claims.iter().filter_map(|claim| claim.each).chain(counted);
+        fields.map(|field| values.lists[field].items().len()).sum()
     }
 
     /// Repairs the letters of a word that is recorded.

@@ -208,8 +208,9 @@ void next_part(const std::string &letters, Big longest, char sign) {
     token = since(start);
 }
 
-// The number times ten to the `most`. It is padded with zeros if it has a `width`.
-Big number(size_t fewest, size_t most, size_t width, bool is_part) {
+// The number times ten to the `kept`. Any further digits keep its last place from being 0. It is
+// padded with zeros if it has a `width`.
+Big number(size_t fewest, size_t most, size_t kept, size_t width, bool is_part) {
     const std::string digits = most ? "0123456789." : "0123456789";
     is_part ? next_part(digits, width ? width : MOST, width ? 0 : '-') : next_token();
     if (width) {
@@ -219,17 +220,18 @@ Big number(size_t fewest, size_t most, size_t width, bool is_part) {
     }
     size_t start = token[0] == '-', point = std::min(token.find('.'), token.size());
     size_t places = point == token.size() ? 0 : token.size() - point - 1;
-    require(point > start && (token[start] != '0' || point == start + 1) && token.size() < 40 &&
+    require(point > start && (token[start] != '0' || point == start + 1) &&
                 point + 1 != token.size() && fewest <= places && places <= most,
             "expected a plain number");
     Big value = 0;
     for (size_t i = start; i < token.size(); i++) {
         if (i == point) continue;
         require('0' <= token[i] && token[i] <= '9', "expected a plain number");
-        if (value < MOST / 10) value = value * 10 + (token[i] - '0');
+        if (i > point + kept) value += token[i] != '0' && value % 10 == 0;
+        else if (value < MOST / 10) value = value * 10 + (token[i] - '0');
     }
     require(value || !start, "expected a plain number");
-    for (; places < most; places++) value = Mul(value, 10);
+    for (; places < kept; places++) value = Mul(value, 10);
     return start ? -value : value;
 }
 
@@ -258,6 +260,44 @@ void once(const std::string &letters, size_t start) {
         require(std::count(input.begin() + start, input.begin() + at, letter) == 1,
                 "a letter must come exactly once");
     }
+}
+
+// Holds the grid that starts at `start` to its way over the `open` letters and those that come `once`.
+void passage(const std::string &open, const std::string &once, bool joins_all, size_t start) {
+    const std::string crossed = open + once, &joined = joins_all ? crossed : once;
+    std::vector<std::string> rows;
+    std::vector<std::pair<size_t, size_t>> goals, waiting;
+    for (size_t end; start < at; start = end + 1) {
+        end = input.find('\n', start);
+        rows.push_back(input.substr(start, end - start));
+        for (size_t column = 0; column < end - start; column++) {
+            if (joined.empty() && goals.size() == 2) goals.pop_back();
+            if (joined.empty() || joined.find(rows.back()[column]) != joined.npos) {
+                goals.emplace_back(rows.size() - 1, column);
+            }
+        }
+    }
+    if (!goals.empty()) waiting.push_back(goals[0]);
+    while (!waiting.empty()) {
+        size_t row = waiting.back().first, column = waiting.back().second;
+        waiting.pop_back();
+        if (row >= rows.size() || column >= rows[row].size()) continue;
+        if (crossed.find(rows[row][column]) == crossed.npos) continue;
+        rows[row][column] = '\n';
+        waiting.insert(waiting.end(),
+                       {{row + 1, column}, {row - 1, column}, {row, column + 1}, {row, column - 1}});
+    }
+    for (auto goal : goals) require(rows[goal.first][goal.second] == '\n', "the grid has no way through");
+}
+
+// The upper end of each range, by its lower end.
+using Ranges = std::map<Big, Big>;
+
+// Adds a range, unless it is empty or meets another.
+bool add_apart(Ranges &ranges, Big lo, Big hi) {
+    auto above = ranges.upper_bound(hi);
+    if (hi < lo || (above != ranges.begin() && (--above)->second >= lo)) return false;
+    return ranges.emplace(lo, hi).second;
 }
 
 std::string key(Big value) { return std::to_string(static_cast<long long>(value)) + "\n"; }

@@ -7,7 +7,7 @@ use super::{Declared, Format, shrink, validate};
 use crate::base::rng::Rng;
 
 /// Between them, these use all of the language.
-const FORMATS: [&str; 30] = [
+const FORMATS: [&str; 36] = [
     "t in 1..10; repeat t; n in 2..300, k in 0..n-1; a[n] in -1e9..1e9; tree n, w in 1..1e9; end; sum n <= 300",
     "n in 1..40, m in 0..500; graph n m simple connected, w in -5..5",
     "n in 1..30, m in 0..900; graph n m simple directed from 0; graph n m acyclic; graph n m",
@@ -38,6 +38,12 @@ const FORMATS: [&str; 30] = [
     "n in 2..40; repeat n; s[1..9] of 'a-z' distinct; end; repeat n; 'all' | to[2] one of s distinct; end",
     "n in 2..40, k in 1..3; repeat n as r; x in 1..999 where i == r or abs(x[i] - x) > k; end; where different(x) > 1",
     "n in 2..30, m in 1..99; graph n m acyclic path; graph n m reachable; graph n m simple strong",
+    "k in 1..999, n in 0..200; repeat n; l in 0..k-1, r in l..k-1 where distinct(l..r); end",
+    "n in 1..99; repeat n; y in 1..4, x in -500..500, w in 1..40 where distinct(y, x-w..x+w); end",
+    "n in 1..99; repeat n; s in 0..50 digits 1 sorted, d in 1..9 where distinct(s..s+d/2); end",
+    "n in 1..30, m in 1..30; repeat n; s[m] of '#.~' once 'SG' path through '.~'; end",
+    "n in 1..20; repeat n; s[n] of '01' path through '1'; end; repeat n; t[1..9] of '.#' connected through '.'; end",
+    "n in 1..40; repeat n; x in -1e7..1e7 digits 17, y in x..1e7 digits 20..20; end",
 ];
 
 fn format(text: &str) -> Format {
@@ -107,6 +113,11 @@ fn a_fault_in_a_format_has_its_place_and_its_cure() {
         ("p in 24..28 prime", "1:1 no prime value of `p` fits 24..28"),
         ("n in 1..5; a[n] in 1..9 where sum(a) == 46", "1:31 `sum(a) == 46` can never hold"),
         ("repeat 3; x in 1..9; end; sum x >= 28", "1:27 even the largest input is under `sum x`"),
+        ("x in 0..1e18 digits 30", "1:1 `x` may not fit 64 bits"),
+        ("s[3] of '.#' path through '.'", "1:1 `s` is no grid"),
+        ("repeat 2; s[3] of '.#' path through 'x'; end", "1:37 a way cannot lead through"),
+        ("repeat 9; l in 1..8 where distinct(l..l+1); end", "1:27 there are too few values"),
+        ("repeat 2; l in 1..8 where distinct(l..9, l); end", "1:40 expected `)`"),
         ("n in 1..1e19", "1:1 `n` may not fit 64 bits"),
         ("n in 1..1e999", "1:9 `1e999` has too many digits"),
         (&format!("n in {}1", "(".repeat(9999)), "1:47 brackets nest at most 40 deep"),
@@ -123,6 +134,11 @@ fn a_fault_in_a_format_has_its_place_and_its_cure() {
 #[test]
 fn an_input_is_held_to_every_byte_and_bound() {
     let pair = "n in 1..3, k in 0..n-1; a[n] in -5..5";
+    let long = "x in -1..1000 digits 22";
+    let ranges = "repeat 3; y in 1..2, l in 1..9, r in 1..9 where distinct(y, l..r); end";
+    let maze = "repeat 3; s[0..3] of '.#' once 'SG' path through '.'; end";
+    let corners = "repeat 2; s[2] of '01' path through '1'; end";
+    let region = "repeat 2; s[2] of '.#' connected through '.'; end";
     let table = [
         (pair, "2 1\n-5 5\n", ""),
         (pair, "2 2\n0 0\n", "line 1: k is 2, above its upper bound n-1 = 1"),
@@ -155,6 +171,48 @@ fn an_input_is_held_to_every_byte_and_bound() {
         ("x in 0..1 digits 2, y in x..1 digits 3", "0.5 0.499\n", "line 1: y is 0.499, below"),
         ("x in 0..1 digits 2", "0.125\n", "line 1: x is `0.125`, but must be a number with 0 to 2"),
         ("x in 0..1 digits 2..2", "0.5\n", "line 1: x is `0.5`"),
+        (long, "1000.0000000000000000000000\n", ""),
+        (long, "-0.0000000000000000000001\n", ""),
+        (long, "1000.0000000000000000000001\n", "line 1: x is 1000.0000000000000000000001, above"),
+        (long, "1.000000000000000000000x\n", "line 1: x is `1.000000000000000000000x`"),
+        (ranges, "1 4 6\n1 1 3\n2 1 9\n", ""),
+        (
+            ranges,
+            "1 4 6\n2 1 9\n1 1 4\n",
+            "line 3: `distinct(y, l..r)` does not hold: the range meets that of line 1",
+        ),
+        (
+            ranges,
+            "1 1 9\n1 5 5\n2 1 9\n",
+            "line 2: `distinct(y, l..r)` does not hold: the range meets",
+        ),
+        (
+            ranges,
+            "1 2 1\n1 5 5\n2 1 9\n",
+            "line 1: `distinct(y, l..r)` does not hold: the range is empty",
+        ),
+        (maze, "S#G\n.#.\n...\n", ""),
+        (
+            maze,
+            "S#G\n.#.\n..\n",
+            "line 1: no way through '.' leads from row 1, column 1 of s to row 1, column 3",
+        ),
+        (maze, "S.\n\nG.\n", "line 3: no way through"),
+        (corners, "10\n11\n", ""),
+        (
+            corners,
+            "10\n01\n",
+            "line 2: no way through '1' leads from row 1, column 1 of s to row 2, column 2",
+        ),
+        (corners, "01\n11\n", "line 1: row 1, column 1 of s must be one of '1'"),
+        (corners, "11\n10\n", "line 2: no way through"),
+        (region, "##\n##\n", ""),
+        (region, "#.\n..\n", ""),
+        (
+            region,
+            "#.\n.#\n",
+            "line 2: no way through '.' leads from row 1, column 2 of s to row 2, column 1",
+        ),
         ("x in 0..1 digits 2", "1.\n", "line 1: x is `1.`"),
         ("a[3] in 1..9 sorted", "1 3 2\n", "line 1: a[3] is 2, after 3, but must be sorted"),
         ("p[3] permutation", "1 3 1\n", "line 1: p[1] and p[3] are both 1"),
@@ -342,6 +400,15 @@ fn every_form_gives_thirty_different_cases_of_which_one_is_large() {
     let longest = |text| cases(text, 10).iter().map(|case| numbers(case)[0]).max();
     assert_eq!(longest("n in 2..5000; p[n] permutation where p[i] != i"), Some(5000));
     assert_eq!(longest("n in 1..5000; a[n] in 1..1e9 where sum(a) == 4000"), Some(4000));
+    let apart = "n in 1..5000; repeat n; l in 1..1e4, r in l+1..1e9 where distinct(l..r); end";
+    assert_eq!(longest(apart), Some(5000));
+}
+
+#[test]
+fn a_draw_that_cannot_meet_a_count_over_a_long_list_is_given_up() {
+    // Each try looks at the whole list, so to count it as one step would take many minutes.
+    let text = "a[2000] in 1..1e9; repeat 9; u in 1..1e9, v in 1..1e9 where count(a[i] == u - v * v) > 9; end";
+    assert!(Generator::new(&format(text)).case(2, 0, 1).is_none());
 }
 
 #[test]
@@ -382,7 +449,7 @@ fn cases_differ_and_do_not_depend_on_the_order_of_asking() {
 fn a_seed_gives_the_data_that_users_have_stored() {
     let mut hasher = blake3::Hasher::new();
     FORMATS.iter().flat_map(|text| cases(text, 24)).for_each(|case| _ = hasher.update(&case));
-    assert_eq!(hasher.finalize().to_hex()[..16], *"a1d716f4d7b65c3c");
+    assert_eq!(hasher.finalize().to_hex()[..16], *"56fb8a5f3927f37d");
 }
 
 #[test]

@@ -64,6 +64,26 @@ name = "all"
 generate = [{ count = 12 }]
 "#;
 
+const WITH_WAYS: &str = r#"format = 1
+seed = 1
+reference = "lines.sh"
+input_format = '''
+n in 2..4, x in -2..1000 digits 18..20
+repeat n; s[2..n] of "0-4" once "S6" path through "014"; end
+repeat n; t[n] of "0-4" path through "13"; end
+repeat n; u[1..n] of "0-4" connected through "23"; end
+repeat n; y in 1..2, l in 0..40, r in 0..66 where distinct(y, l..r); end
+'''
+[[group]]
+name = "all"
+generate = [{ count = 12 }]
+"#;
+
+#[test]
+fn the_exported_validator_agrees_on_grids_ranges_and_long_decimals() {
+    agrees_on_damaged_inputs(WITH_WAYS);
+}
+
 #[test]
 fn the_exported_validator_agrees_on_parts_names_shared_lines_and_paths() {
     agrees_on_damaged_inputs(WITH_PARTS);

@@ -1,9 +1,11 @@
 //! Makes the lines, the arrays and the rounds of an input, and makes a round again where it fails.
 
+use super::ranges::Window;
 use super::shapes::{Mesh, Plan, Sizes};
 use super::values::{self, Slot};
 use super::writer::{Rest, Writer};
 use crate::input::format::expr::{Span, saturate};
+use crate::input::format::grid::open_passage;
 use crate::input::format::lists::Values;
 use crate::input::format::model::{Condition, Item, Kind, Range, Repeat, Row, Times};
 use crate::input::format::outlook::{Cost, Counted, has_sizes};
@@ -22,11 +24,12 @@ pub struct Rounds {
     /// The index of its first field.
     first: usize,
     seen: Seen,
+    windows: Vec<Window>,
 }
 
 impl Rounds {
     pub fn new(count: i64, first: usize) -> Self {
-        Self { number: 0, count, first, seen: Seen::default() }
+        Self { number: 0, count, first, seen: Seen::default(), windows: Vec::new() }
     }
 }
 
@@ -93,9 +96,12 @@ impl<'a> Writer<'a> {
                 false => slot.lo = slot.lo.max(before.saturating_add(field.is_distinct.into())),
             }
         }
+        let wanted = column.get(number).copied();
+        if let Some(&window) = rounds.windows.get(number) {
+            slot = self.within(window, rest.row, index, slot);
+        }
         let stays = self.retries == 0 || field.is_sorted || field.kind == Kind::Vertex;
-        let wanted = column.get(number).copied().filter(|_| stays);
-        let value = self.choose(index, slot, wanted, rest)?;
+        let value = self.choose(index, slot, wanted.filter(|_| stays), rest)?;
         let mut value = self.allowed(index, value, slot);
         let repair = Repair::new(self.format, rest.row, index, (slot.lo, slot.hi));
         if let Some(repair) = repair.as_ref().filter(|_| field.is_single()) {
@@ -238,6 +244,7 @@ impl<'a> Writer<'a> {
             _ => -1,
         };
         let mut rounds = Rounds::new(count, repeat.round.unwrap_or(repeat.fields.start));
+        rounds.windows = self.windows(repeat, count).unwrap_or_default();
         while rounds.number < count {
             let left = count - rounds.number;
             let share = match rounds.number == large {
@@ -255,6 +262,7 @@ impl<'a> Writer<'a> {
         (self.plan, self.retries, self.room) = (outer, retries, pool.plus(after));
         if let Some(letters) = self.format.grid(repeat) {
             values::place_once(&letters.once, &mut self.out.text[start..], &mut self.dice)?;
+            open_passage(letters, &mut self.out.text[start..]);
         }
         self.out.end_rounds(repeat);
         Some(())

@@ -9,6 +9,7 @@ mod explore;
 mod hints;
 mod lines;
 mod marks;
+mod ranges;
 mod series;
 mod shapes;
 mod values;

@@ -51,7 +51,7 @@ pub trait Guide {
 enum Turn {
     /// It is the planned case with this index.
     Planned(usize),
-    /// It is a candidate. A typical one is of some size, has a rare answer and was drawn afresh, if it can be.
+    /// It is a candidate. A typical one has some size that no other has, and was drawn afresh, if it can be.
     Chosen { is_typical: bool },
 }
 
@@ -96,7 +96,7 @@ struct Made {
     /// How many of the chosen cases have each mark.
     covered: HashMap<Mark, u64>,
     /// How many candidates had each answer.
-    answers: HashMap<Mark, u64>,
+    answers: HashMap<Mark, usize>,
     batches: usize,
 }
 
@@ -235,10 +235,18 @@ impl Made {
         }
         let rank = |&at: &usize| {
             let (Proposal { input, source, .. }, lesson) = &self.candidates[at];
-            // An answer that many inputs share, such as 0, is one that wrong programs get right too.
-            let is_telling = self.answers[&lesson.answer] <= 2;
-            let typical = (input.len() >= ROOMY, is_telling, matches!(source, Source::Drawn(2..)));
-            (is_typical.then_some(typical), self.novelty(lesson))
+            let (length, times) = (input.len(), self.answers[&lesson.answer]);
+            // Wrong programs too get a usual answer right, unless a small change would turn it.
+            let is_telling = match *source {
+                Source::Varied(before) if before != lesson.kind => true,
+                Source::Step(_) => true,
+                _ => 5 * times <= self.batches * BATCH,
+            };
+            let is_alike = |it: &Kept| matches!(it, Kept::Chosen(it) if it.len().abs_diff(length) < length / 16);
+            let is_new = !self.cases.iter().any(is_alike);
+            let typical =
+                (length >= ROOMY, is_new, matches!(source, Source::Drawn(2..)), times <= 2);
+            (is_telling, is_typical.then_some(typical), self.novelty(lesson))
         };
         let best = (0..self.candidates.len()).max_by_key(rank);
         let Some((Proposal { input, .. }, lesson)) = best.and_then(|at| self.candidates.remove(at))

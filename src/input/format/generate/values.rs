@@ -167,7 +167,7 @@ fn make_prime(values: &mut [i64], slot: Slot, step: i64) -> Option<()> {
 }
 
 /// `values` rise, and are at least two.
-fn arrange(values: &mut [i64], order: Order, dice: &mut Dice) {
+pub fn arrange(values: &mut [i64], order: Order, dice: &mut Dice) {
     let length = values.len();
     match order {
         Order::Rising => {}

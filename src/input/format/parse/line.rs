@@ -2,10 +2,10 @@
 //! array, a word or fixed text.
 
 use super::lexer::{self, MOST_PLACES};
-use super::parser::{Names, Parsed, Parser, range};
+use super::parser::{Names, Parsed, Parser, Scaled, range};
 use crate::input::format::expr::{Expr, Op, Query, Relation};
 use crate::input::format::model::{
-    Bound, Claim, Condition, Error, Field, Item, Kind, Letters, Range, Row, Test,
+    Bound, Claim, Condition, Error, Field, Item, Kind, Letters, Passage, Range, Row, Test,
 };
 use crate::input::format::properties::{BRACKETS, filler};
 
@@ -69,7 +69,7 @@ impl Parser<'_> {
                 conditions.push(Condition {
                     at: field.at,
                     text,
-                    test: Test::Distinct(vec![index]),
+                    test: Test::Distinct(vec![index], None),
                 });
             }
         }
@@ -103,13 +103,19 @@ impl Parser<'_> {
                 return Err(Error::new(at, message));
             }
             self.expect("(", EXAMPLE)?;
-            let mut fields = Vec::new();
-            while fields.is_empty() || self.accept(",") {
-                let name = self.take();
-                fields.push(self.find(&name, Names::Visible)?);
+            let (mut fields, mut range) = (Vec::new(), None);
+            while range.is_none() && (fields.is_empty() || self.accept(",")) {
+                if matches!(self.ahead(1).text, "," | ")") {
+                    let name = self.take();
+                    fields.push(self.find(&name, Names::Visible)?);
+                } else {
+                    let ends = self.ends()?;
+                    let places = ends[0].places.max(ends[1].places);
+                    range = Some(Box::new(ends.map(|end| end.raised(places))));
+                }
             }
-            self.expect(")", EXAMPLE)?;
-            return Ok((Test::Distinct(fields), false));
+            self.expect(")", "where distinct(x, y), or with one range last, distinct(y, l..r)")?;
+            return Ok((Test::Distinct(fields, range), false));
         }
         self.has_position = true;
         let (test, has_or) = self.joined(Names::Visible, &["or"])?;
@@ -166,6 +172,7 @@ fn check_place(field: &Field, has_more: bool, is_text_next: bool) -> Parsed<()> 
 }
 
 const MOST_FIELDS: usize = 500;
+const MOST_DIGITS: i128 = 100;
 
 impl Parser<'_> {
     /// Adds a field, and gives its index.
@@ -322,15 +329,30 @@ impl Parser<'_> {
             true => first.zip(self.whole()?.expr.constant()),
             false => Some(0).zip(first),
         };
-        let allowed = 1..=i128::from(MOST_PLACES);
+        let allowed = 1..=MOST_DIGITS;
         let Some((fewest, most)) = digits
             .filter(|(fewest, most)| (0..=*most).contains(fewest) && allowed.contains(most))
             .map(|(fewest, most)| (fewest as u32, most as u32))
         else {
-            let message = format!("give 1 to {MOST_PLACES} digits, like digits 6 or digits 2..2");
+            let message = format!("give 1 to {MOST_DIGITS} digits, like digits 6 or digits 2..2");
             return Err(Error::new(at, message));
         };
-        Ok((Kind::Decimal { fewest, most }, range(ends, most)?))
+        let places = self.places_that_fit(&ends, most);
+        Ok((Kind::Decimal { fewest, most, places }, range(ends, places)?))
+    }
+
+    /// How many of the `most` digits after the point a value between these ends can keep. If that is
+    /// not all, a bound that is a number needs one more than its own to be exact.
+    fn places_that_fit(&self, ends: &[Scaled; 2], most: u32) -> u32 {
+        let (spans, most_kept) = (self.spans(), most.min(MOST_PLACES));
+        let fits = |&places: &u32| {
+            ends.iter().all(|end| {
+                let span = end.clone().raised(places).span(&spans);
+                i64::try_from(span.lo).is_ok() && i64::try_from(span.hi).is_ok()
+            })
+        };
+        let needed = ends.iter().map(|end| end.places + u32::from(end.expr.constant().is_some()));
+        (needed.fold(1, u32::max)..=most_kept).rev().find(fits).unwrap_or(most_kept)
     }
 
     fn fixed_word(&mut self) -> Parsed<String> {
@@ -360,7 +382,23 @@ impl Parser<'_> {
             let cure = "give both brackets of (), [], {} or <>, and no `once`";
             return Err(Error::new(at, format!("these letters cannot be balanced; {cure}")));
         }
-        Ok(Letters { free, once, is_grid: false, is_balanced, allowed, text })
+        let passage = self.passage(&free)?;
+        Ok(Letters { free, once, is_grid: false, is_balanced, passage, allowed, text })
+    }
+
+    /// Parses `path through` or `connected through`, and some of the `free` letters.
+    fn passage(&mut self, free: &[u8]) -> Parsed<Option<Passage>> {
+        let joins_all = self.accept("connected");
+        if !joins_all && !self.accept("path") {
+            return Ok(None);
+        }
+        self.expect("through", "s[m] of \".#\" path through \".\"")?;
+        let (at, open) = (self.peek().at, self.set_of_letters()?);
+        if open.is_empty() || !open.iter().all(|letter| free.contains(letter)) {
+            let cure = "give some of the letters after `of`; those after `once` are always open";
+            return Err(Error::new(at, format!("a way cannot lead through these letters; {cure}")));
+        }
+        Ok(Some(Passage { open, joins_all, text: self.since(at).to_owned() }))
     }
 
     /// A hyphen between two letters or digits stands for those between them.

@@ -6,7 +6,7 @@ mod parser;
 
 use super::expr::{Expr, MOST_COUNT, Op, Relation, Span, saturate};
 use super::model::{
-    Bound, Error, Format, Graph, Item, Kind, MOST_SUMS, Repeat, Rules, Sum, Times, decimal,
+    Bound, Error, Field, Format, Graph, Item, Kind, MOST_SUMS, Repeat, Rules, Sum, Times, decimal,
 };
 use parser::{Names, Parsed, Parser, range};
 
@@ -24,6 +24,15 @@ pub fn parse(text: &str) -> Parsed<Format> {
     }
     if parser.format.body.is_empty() {
         return Err(Error::new(0, "the format is empty; describe a line, like n in 1..100"));
+    }
+    let is_astray =
+        |it: &&Field| it.letters().is_some_and(|it| it.passage.is_some() && !it.is_grid);
+    if let Some(Field { name, at, .. }) = parser.format.fields.iter().find(is_astray) {
+        let cure = "put its line alone between `repeat n` and `end`";
+        return Err(Error::new(
+            *at,
+            format!("`{name}` is no grid, and has no way through; {cure}"),
+        ));
     }
     Ok(parser.format)
 }
