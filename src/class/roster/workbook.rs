@@ -150,7 +150,16 @@ impl Worksheet {
             .with_context(|| format!("it lacks the sheet {name}"))?;
         let part = target.strip_prefix('/').map_or(format!("xl/{target}"), str::to_owned);
         let mut formulas = BTreeSet::new();
-        for (row, node) in rows_of(&parse(parts, &part)?) {
+        let sheet = parse(parts, &part)?;
+        for (row, node) in rows_of(&sheet) {
+            // A grade could not be written into a row or a cell that lies within another.
+            let is_within =
+                |node: Node, name| node.parent().is_some_and(|it| it.tag_name().name() == name);
+            ensure!(
+                is_within(node, "sheetData") && named(node, "c").all(|cell| is_within(cell, "row")),
+                "the row {} of the sheet {name} is out of place",
+                row + 1
+            );
             let with_formula =
                 cells_of(node).filter(|(_, cell)| named(*cell, "f").next().is_some());
             formulas.extend(with_formula.map(|(column, _)| (row, column)));

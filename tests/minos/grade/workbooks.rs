@@ -137,6 +137,7 @@ fn a_workbook_that_is_unclear_damaged_or_too_large_is_refused() {
     let whole = workbook(&[("A", rows)]);
     for (file, reason) in [
         (workbook(&[("Mon", rows), ("Tue", rows)]), "Mon and Tue fit equally well"),
+        (workbook(&[("A", &["id|><row><c><v>1</v></c></row>"])]), "of the sheet A is out of place"),
         (workbook(&[("A", &[far])]), "reaches XFD9000"),
         (workbook(&[("A", &[])]), "it is empty"),
         (whole[..whole.len() / 2].to_vec(), "cut short"),
