@@ -33,6 +33,9 @@ public class Main {
 }
 ";
 const BARE_CPP: &str = "g++ -O2 -std=gnu++17 $folder/main.cpp -o distinct/a && distinct/a";
+/// Later builds of the same shell find the header that this makes.
+const PRECOMPILE: &str = "mkdir -p header/bits && echo '#include <bits/stdc++.h>' >header/all.h &&
+    g++ -O2 -std=gnu++17 header/all.h -o header/bits/stdc++.h.gch && export CPATH=header";
 const BARE_JAVA: &str = "javac -d distinct $folder/Main.java && java -cp distinct Main";
 const CHECK: &str = "<distinct/cases/1.in | cmp - distinct/cases/1.ans";
 
@@ -48,34 +51,33 @@ fn write_problem(bench: &Bench) {
     write(bench, "cases/1.ans", "3\n");
 }
 
-fn class(bench: &Bench, title: &str, file: &str, source: &str, bare: &str) {
+fn class(bench: &Bench, title: &str, file: &str, source: &str, bare: &str, floor: Option<&str>) {
     let size: usize = env::var("SUBMISSIONS").map_or(30, |size| size.parse().unwrap());
     write_problem(bench);
     for id in 0..size {
         write(bench, &format!("{title}/s{id}/{file}"), &source.replace("ID", &id.to_string()));
     }
-    let bare = format!("for folder in distinct/{title}/*; do {bare} {CHECK} || exit; done");
+    let each = |bare| format!("for folder in distinct/{title}/*; do {bare} {CHECK} || exit; done");
     let grade = format!(
         r#"rm -rf cold graded
         MINOS_CACHE_DIR=cold "$MINOS" grade distinct/{title} -p distinct --out graded -j1 --report json |
             python3 -c 'import json, sys; assert all(it["verdict"] == "AC" for it in json.load(sys.stdin)["students"])'"#
     );
-    race(
-        &format!("{size} different {title} submissions, cold cache, one job"),
-        3,
-        vec![
-            entrant("compiled and run bare", bench.shell(&bare)),
-            entrant("minos grade", bench.shell(&grade)),
-        ],
-    );
+    let mut entrants = vec![
+        entrant("compiled and run bare", bench.shell(&each(bare))),
+        entrant("minos grade", bench.shell(&grade)),
+    ];
+    let floor = floor.map(|once| bench.shell(&format!("{once} && {}", each(bare))));
+    entrants.extend(floor.map(|it| entrant("bare, with a precompiled header", it)));
+    race(&format!("{size} different {title} submissions, cold cache, one job"), 3, entrants);
 }
 
 pub fn cpp(bench: &Bench) {
-    class(bench, "C++", "main.cpp", CPP, BARE_CPP);
+    class(bench, "C++", "main.cpp", CPP, BARE_CPP, Some(PRECOMPILE));
 }
 
 pub fn java(bench: &Bench) {
-    class(bench, "Java", "Main.java", JAVA, BARE_JAVA);
+    class(bench, "Java", "Main.java", JAVA, BARE_JAVA, None);
 }
 
 pub fn edit(bench: &Bench) {

@@ -22,6 +22,7 @@ use std::panic;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::base::interrupt;
@@ -71,7 +72,12 @@ enum Command {
 
 pub fn run() -> ExitCode {
     // Only the chosen command is built, but the help lists what every one is for.
-    let as_whole = |error| whole_command().try_get_matches().err().unwrap_or(error);
+    let as_whole = |error: clap::Error| match error.kind() {
+        ErrorKind::DisplayHelp | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
+            whole_command().try_get_matches().err().unwrap_or(error)
+        }
+        _ => error,
+    };
     let parsed = match Cli::try_parse().map_err(as_whole) {
         Err(help) if !help.use_stderr() => help.exit(),
         parsed => parsed,

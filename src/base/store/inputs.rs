@@ -18,6 +18,7 @@ use crate::base::sync::{Memo, lock};
 
 /// What depends on a folder with more entries than this is never reused.
 const MOST_IN_A_TREE: usize = 500_000;
+const ABSENT: &str = "absent";
 const MOST_THREADS: usize = 8;
 const FOLDERS_FOR_A_THREAD: usize = 32;
 /// These change all the time, and hold only what follows from the files beside them.
@@ -191,16 +192,33 @@ impl Snapshot {
     pub fn state_of(&self, inputs: &[Input]) -> Option<Digest> {
         let mut hasher = Hasher::default();
         for input in inputs {
-            hasher.value(self.states.get(input.clone(), || self.look_at(input))?);
+            hasher.value(self.state(input)?);
         }
         Some(hasher.digest())
+    }
+
+    /// Lets an absent folder stand for all that was looked for below it. That is nearly half of what
+    /// a compiler looks up.
+    pub fn condensed(&self, inputs: &[Input]) -> Vec<Input> {
+        let is_absent = |input: &Input| self.state(input) == Some(Digest::of(ABSENT));
+        let highest = |input: &Input| {
+            let above = input.path().ancestors().skip(1).map(|it| Input::Examined(it.into()));
+            let is_looked_up = !matches!(input, Input::Tree { .. });
+            above.take_while(|folder| is_looked_up && is_absent(folder)).last()
+        };
+        let each = inputs.iter().map(|input| highest(input).unwrap_or_else(|| input.clone()));
+        BTreeSet::from_iter(each).into_iter().collect()
+    }
+
+    fn state(&self, input: &Input) -> Option<Digest> {
+        self.states.get(input.clone(), || self.look_at(input))
     }
 
     fn look_at(&self, input: &Input) -> Option<Digest> {
         if below_unpacked(input.path()).is_some_and(|_| input.path().starts_with(&self.temporary)) {
             return Some(Digest::of("unpacked"));
         }
-        let Ok(about) = fs::metadata(input.path()) else { return Some(Digest::of("absent")) };
+        let Ok(about) = fs::metadata(input.path()) else { return Some(Digest::of(ABSENT)) };
         if !about.is_dir() {
             return self.stamp(&about).map(Digest::of);
         }

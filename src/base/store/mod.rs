@@ -59,8 +59,8 @@ struct Round {
     snapshot: Snapshot,
     /// The state of each list of inputs that a record names, by the list's digest.
     stored: Memo<Digest, Option<Digest>>,
-    /// The same for each list that a run has reported.
-    reported: Memo<Digest, Option<Digest>>,
+    /// What is kept of each list that a run has reported, by the digest of all of it.
+    reported: Memo<Digest, Option<Dependency>>,
 }
 
 impl Store {
@@ -188,21 +188,23 @@ impl Store {
         }
         list.sort();
         list.dedup();
-        let (name, round) = (Digest::of(&list), self.round());
-        let state = round.reported.get(name, || {
+        let round = self.round();
+        let dependency = round.reported.get(Digest::of(&list), || {
+            let list = round.snapshot.condensed(&list);
+            let name = Digest::of(&list);
             if disk::read::<Vec<Input>>(name).is_none() {
                 disk::write(name, &list);
             }
-            round.snapshot.state_of(&list)
+            Some(Dependency { list: name, state: round.snapshot.state_of(&list)? })
         });
-        match state {
-            Some(state) => Inputs::of(Dependency { list: name, state }).report(),
+        match dependency {
+            Some(dependency) => Inputs::of(dependency).report(),
             None => distrust(),
         }
     }
 
-    /// Every path outside the store that the runs of [watched](watch) work looked up, whether or not
-    /// anything was there. It is `None` unless all of those runs were recorded, and ended normally.
+    /// Every path outside the store that the runs of [watched](watch) work found, and some at which
+    /// nothing was. It is `None` unless all of those runs were recorded, and ended normally.
     pub fn paths_seen(&self, inputs: &Inputs) -> Option<BTreeSet<PathBuf>> {
         let mut paths = BTreeSet::new();
         for Dependency { list, .. } in &inputs.dependencies {

@@ -62,6 +62,8 @@ impl Supervisor {
     pub fn assist(&self, channel: &Channel, server: Pid) {
         let namespaces = self.confinement == Confinement::Namespaces;
         if namespaces {
+            // minos waits for the server's first reply, and the two share a core.
+            std::thread::yield_now();
             // Without it a program finds the network unreachable, and a hint says why.
             let _ = loopback::bring_up();
         }
