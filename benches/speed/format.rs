@@ -87,13 +87,12 @@ const INPUTS: usize = 2000;
 pub fn search(bench: &Bench) {
     fs::write(bench.path("sums.cpp"), SUMS).unwrap();
     bench.run(
-        "g++ -O2 sums.cpp -o sums && g++ -O2 -static sums.cpp -o static-sums
+        "g++ -O2 sums.cpp -o sums
         mkdir -p search && cp sums.cpp search/right.cpp
         (cat sums.cpp; echo '// another') >search/tried.cpp
         printf '3\n1 20 300\n' >sum.in && ./sums <sum.in >sum.ans",
     );
-    let bare =
-        |program| bench.command(&format!("./bare {program}{}", " sum.in".repeat(2 * INPUTS)));
+    let bare = bench.command(&format!("./bare ./sums{}", " sum.in".repeat(2 * INPUTS)));
     let stress = format!(
         r#"cd search && exec "$MINOS" stress tried.cpp --reference right.cpp --seed 1 -j1 \
         --tries {INPUTS} --input-format 'n in 1..10; a[n] in 1..1e9'"#
@@ -102,8 +101,7 @@ pub fn search(bench: &Bench) {
         "A search of 2,000 small inputs in C++, one job",
         5,
         vec![
-            entrant("launching both programs bare", bare("./sums")),
-            entrant("the same, linked statically", bare("./static-sums")),
+            entrant("launching both programs bare", bare),
             entrant("minos stress", bench.shell(&stress)),
         ],
     );

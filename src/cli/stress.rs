@@ -19,12 +19,12 @@ use crate::base::{interrupt, rng};
 use crate::cli::prepare::Request;
 use crate::judge::Judge;
 use crate::problem::Replacements;
-use crate::program::{Built, Program, Source};
+use crate::program::{Program, Source};
 use crate::report;
 use crate::result::Verdict;
 use crate::result::stress::Stress;
 use crate::runner::Runner;
-use crate::setter::stress::{self, Budget, Overrides, SAVED_GROUP, Search, Stresser};
+use crate::setter::stress::{self, Budget, SAVED_GROUP, Search, Stresser};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -114,26 +114,13 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
         stress::home(&problem)?;
     }
     let judge = Judge::new(&problem, &runner, &[])?;
-    let quick = |source: &Source| {
-        let suits = args.input.is_none() && !problem.assignment.needs_no_main();
-        suits.then(|| judge.builder.for_search(source)).flatten()
-    };
-    let quick_build = quick(&source).and_then(|it| judge.build(&it).ok());
-    let quick_build = quick_build.filter(|it| matches!(it, Built::Ready(_)));
-    let reference = overrides.reference.as_ref().or(problem.reference.as_ref());
-    let quick_reference = reference.and_then(quick).filter(|it| judge.tool(it).is_ok());
-    let is_quick = quick_build.is_some() || quick_reference.is_some();
-    let built = quick_build.map_or_else(|| judge.build(&source), Ok)?;
+    let built = judge.build(&source)?;
     built.warnings().iter().for_each(|warning| terminal.warn(warning));
     let entry = built.entry().map(|entry| entry.file.clone());
-    let mut program = built.ready(&source.name())?;
-    let mut stresser = match (&args.input, quick_reference) {
-        (Some(file), _) => Stresser::of_file(&judge, &overrides, file),
-        (None, None) => Stresser::new(&judge, &overrides),
-        (None, reference) => {
-            let quick = Overrides { reference, generator: overrides.generator.clone() };
-            Stresser::new(&judge, &quick).or_else(|_| Stresser::new(&judge, &overrides))
-        }
+    let program = built.ready(&source.name())?;
+    let stresser = match &args.input {
+        Some(file) => Stresser::of_file(&judge, &overrides, file),
+        None => Stresser::new(&judge, &overrides).map(Stresser::forking),
     }?;
     if problem.config_file.is_none() && problem.roles.sampler.is_none() && stresser.unit() == "maze"
     {
@@ -152,20 +139,7 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
         tries: if args.input.is_some() { Some(1) } else { args.tries },
         jobs: runner.jobs(),
     };
-    let mut searched = search(&stresser, &program, &budget, terminal);
-    // Only the usual builds can fail. A quick one lays out its memory otherwise, and may lack a library.
-    if is_quick && !interrupt::requested() && !matches!(searched, Ok(Search { found: None, .. })) {
-        if let Built::Ready(usual) = judge.build(&source)? {
-            program = usual;
-        }
-        stresser = Stresser::new(&judge, &overrides)?;
-        let Search { tried, found } = searched.unwrap_or(Search { tried: 0, found: None });
-        searched = match found.and_then(|it| stresser.confirm(&program, it.sample)) {
-            None if !interrupt::requested() => search(&stresser, &program, &budget, terminal),
-            found => Ok(Search { tried, found }),
-        };
-    }
-    let Search { tried, found } = searched?;
+    let Search { tried, found } = search(&stresser, &program, &budget, terminal)?;
     let mut result = Stress {
         found: found.is_some(),
         interrupted: false,

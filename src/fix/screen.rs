@@ -58,12 +58,7 @@ impl Test<'_> {
 
     /// Whether a driver can do for a candidate all that the case asks.
     pub fn is_plain(&self) -> bool {
-        let settings = &self.settings;
-        self.case.is_none_or(Case::checks_output)
-            && settings.is_plain()
-            && settings.interactor.is_none()
-            && settings.passes() == 1
-            && settings.rewrite.is_empty()
+        self.case.is_none_or(Case::checks_output) && self.settings.is_one_plain_run()
     }
 }
 

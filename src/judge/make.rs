@@ -111,6 +111,13 @@ pub fn time_to_answer(settings: &Settings) -> Duration {
     settings.limits.time.max(TOOL_LIMITS.time)
 }
 
+/// A solution may take as much memory for an answer as any tool, for the same reason.
+pub fn limits_to_answer(Settings { limits, .. }: &Settings, time: Duration) -> Limits {
+    let (memory, output) =
+        (limits.memory.max(TOOL_LIMITS.memory), limits.output.max(TOOL_LIMITS.output));
+    Limits { time, memory, output }
+}
+
 impl<'a> Judge<'a> {
     pub fn generate(&self, origin: &Origin, input: &mut dyn Write) -> Step {
         match origin.generator {
@@ -149,8 +156,7 @@ impl<'a> Judge<'a> {
         }))
     }
 
-    /// Copies what `solution` prints within `time`, or what a testlib interactor writes for it. It
-    /// may take as much memory as any tool, so that a tight limit cannot cost an answer.
+    /// Copies what `solution` prints within `time`, or what a testlib interactor writes for it.
     pub fn answer(
         &self,
         solution: &Source,
@@ -158,12 +164,7 @@ impl<'a> Judge<'a> {
         time: Duration,
         answer: &mut dyn Write,
     ) -> Step<MoreAnswers> {
-        let (stated, own) = (trial.settings, trial.settings.limits);
-        let limits = Limits {
-            time,
-            memory: own.memory.max(TOOL_LIMITS.memory),
-            output: own.output.max(TOOL_LIMITS.output),
-        };
+        let (stated, limits) = (trial.settings, limits_to_answer(trial.settings, time));
         let settings = Settings { limits, checker: Checker::default(), ..trial.settings.clone() };
         let trial = Trial { settings: &settings, ..trial.unchecked() };
         let program = self.tool(solution)?;

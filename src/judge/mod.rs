@@ -8,6 +8,7 @@ mod build;
 mod classify;
 mod detail;
 pub mod diagnose;
+mod forks;
 mod interact;
 mod keys;
 pub mod make;
@@ -42,6 +43,7 @@ use crate::result::Verdict;
 use crate::runner::{Access, Runner};
 
 pub use diagnose::mistake;
+pub use forks::Forks;
 pub use keys::Key;
 pub use output::Output;
 pub use records::{Recorded, Records};

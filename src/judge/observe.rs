@@ -145,14 +145,14 @@ impl Judge<'_> {
 
     /// What the checker alone says of an output: AC, WA or JE, and its message.
     pub fn check(&self, trial: &Trial, output: &[u8]) -> Result<(Verdict, String)> {
+        self.rule_on(trial, output).map(|ruling| (ruling.verdict, ruling.message))
+    }
+
+    pub(super) fn rule_on(&self, trial: &Trial, output: &[u8]) -> Result<Ruling> {
         let checkers = self.checkers(trial)?;
         let mut kept = Output::new(true);
         let compared = self.compare(trial, &mut kept.tap(output))?;
-        let Ruling { verdict, message, .. } = match compared {
-            Some(ruling) => ruling,
-            None => self.run_checkers(&checkers, trial, &mut kept)?,
-        };
-        Ok((verdict, message))
+        compared.map_or_else(|| self.run_checkers(&checkers, trial, &mut kept), Ok)
     }
 
     /// Calls `run` as the top of this file describes, and notes any doubt in the ruling.

@@ -128,6 +128,14 @@ impl Settings {
         self.invocation == Invocation::default() && self.expected == Expected::default()
     }
 
+    /// Whether a case is [plain](Self::is_plain), and checks the output of one run as it is printed.
+    pub fn is_one_plain_run(&self) -> bool {
+        self.is_plain()
+            && self.interactor.is_none()
+            && self.passes() == 1
+            && self.rewrite.is_empty()
+    }
+
     pub fn has_verbatim_input(&self) -> bool {
         self.verbatim == Verbatim::Input || self.has_verbatim_answer()
     }

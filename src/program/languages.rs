@@ -233,8 +233,6 @@ pub struct Traits {
     pub head_start: Option<HeadStartKind>,
     /// Whether its runs can be forked from an interpreter that has started.
     pub starts_warm: bool,
-    /// Flags with which a program starts sooner, which `stress` tries first.
-    pub search_flags: Vec<String>,
     /// A dialect to start with, where `when` matches the `lexer::spaced` code of a source file.
     pub dialect: Option<Dialect>,
     /// Other dialects to try after a compile error, where `when` matches what has been printed.

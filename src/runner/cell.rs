@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::forker::Forker;
 use super::outcome::Outcome;
 use super::pool::Launcher;
 use super::pool::Pool;
@@ -147,6 +148,12 @@ impl<'a> Cell<'a> {
         let mut stdout = Vec::new();
         running.read_to_end(&mut stdout)?;
         Ok((running.finish()?, stdout))
+    }
+
+    /// Starts a command that is to serve as a forker. There is none if it does not greet.
+    pub fn into_forker(mut self) -> Option<Forker<'a>> {
+        let job = self.job(true).ok()?;
+        Forker::start(self.launcher.take()?, job, self.turn.turns())
     }
 
     fn job(&self, in_dialogue: bool) -> Result<Job> {

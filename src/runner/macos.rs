@@ -62,7 +62,7 @@ pub fn can_fork() -> bool {
 /// # Safety
 ///
 /// There is no condition here; the signature is that of Linux.
-pub unsafe fn hide_arguments() {}
+pub unsafe fn hide_arguments_and_name() {}
 
 /// No process can be held on a core.
 pub fn cores() -> Vec<usize> {

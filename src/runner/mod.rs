@@ -9,6 +9,7 @@
 mod cell;
 mod channel;
 mod dialogue;
+mod forker;
 mod launcher;
 mod limits;
 mod outcome;
@@ -35,6 +36,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 pub use cell::Cell;
 pub use dialogue::{Dialogue, converse};
+pub use forker::Forker;
 pub use launcher::serve_if_launcher;
 pub use outcome::{Exit, Outcome, Overloaded, Reading, Stop};
 pub use protection::Protection;

@@ -85,6 +85,13 @@ pub struct Workspace {
     file_system: Option<OwnedFd>,
 }
 
+impl Workspace {
+    /// How many entries the writable folders have at their top.
+    pub fn entries(&self) -> io::Result<usize> {
+        self.folders.iter().map(scratch::Folder::entries).sum()
+    }
+}
+
 impl Launcher {
     /// Returns at once. [`ready`](Self::ready) must come next.
     pub fn start(

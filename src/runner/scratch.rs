@@ -37,6 +37,10 @@ impl Folder {
         Ok(Self { fd: open_folder(fs::CWD, path)?, kept, empty_at: None })
     }
 
+    pub fn entries(&self) -> io::Result<usize> {
+        Ok(entries(self.fd.as_fd())?.len())
+    }
+
     /// Most programs write nothing, and then this costs one system call.
     pub fn empty(&mut self) -> io::Result<()> {
         let status = fs::fstat(&self.fd)?;

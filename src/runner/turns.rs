@@ -49,7 +49,11 @@ impl Turns {
     }
 }
 
-impl Turn<'_> {
+impl<'a> Turn<'a> {
+    pub fn turns(&self) -> &'a Turns {
+        self.turns
+    }
+
     /// Whether no other thread has had a turn since this one began.
     pub fn was_alone(&self) -> bool {
         self.turns.begun.load(SeqCst) == self.ended_before + 1

@@ -232,13 +232,6 @@ impl Builder<'_> {
         self.finish(self.compilation(project)?, name)
     }
 
-    /// The same program with its language's flags for a search, if there are any.
-    pub fn for_search(&self, source: &Source) -> Option<Source> {
-        let Detected::Project(project) = self.detect(source, Role::Tool).ok()? else { return None };
-        let flags = &project.language.traits.search_flags;
-        (!flags.is_empty()).then(|| source.clone().with_flags(flags, false))
-    }
-
     /// A solution's language, and its files as they are built, with those of any driver.
     pub fn fitted(&self, source: &Source, role: Role) -> Result<(String, Tree)> {
         match self.detect(source, role)? {

@@ -5,6 +5,7 @@ pub mod compilation;
 pub mod compiler;
 pub mod detect;
 pub mod driver;
+mod forking;
 mod home;
 pub mod inspect;
 pub mod samples;

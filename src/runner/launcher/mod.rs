@@ -63,7 +63,7 @@ pub fn fork(channel: Channel, confinement: Confinement) -> io::Result<Pid> {
         match libc::fork() {
             ..0 => Err(io::Error::last_os_error()),
             0 => {
-                os::hide_arguments();
+                os::hide_arguments_and_name();
                 let streams = [(channel.as_fd(), 0), (null.as_fd(), 1), (null.as_fd(), 2)];
                 let is_set = streams.iter().all(|(fd, to)| libc::dup2(fd.as_raw_fd(), *to) >= 0);
                 let served = is_set && panic::catch_unwind(supervise).is_ok_and(|it| it.is_ok());

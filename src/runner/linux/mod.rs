@@ -40,6 +40,6 @@ pub use cores::{cores, move_to, on_this_core};
 pub use jail::Jail;
 pub use supervisor::Supervisor;
 pub use sys::{
-    ANY_CHILD, MAX_RSS_UNIT, anonymous_file, can_fork, enlarge_pipe, forget_caller, hide_arguments,
-    own_executable, path_of, seal,
+    ANY_CHILD, MAX_RSS_UNIT, anonymous_file, can_fork, enlarge_pipe, forget_caller,
+    hide_arguments_and_name, own_executable, path_of, seal,
 };

@@ -83,7 +83,7 @@ pub fn can_fork() -> bool {
 /// # Safety
 ///
 /// This process must have one thread.
-pub unsafe fn hide_arguments() {
+pub unsafe fn hide_arguments_and_name() {
     unsafe extern "C" {
         static program_invocation_name: *mut u8;
     }

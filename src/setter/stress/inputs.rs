@@ -18,8 +18,8 @@ use crate::input::builtin;
 use crate::input::format::Format;
 use crate::input::format::generate::{self, Explorer, Hints, Lesson, Proposal, TOP_LEVEL};
 use crate::input::roles::{Roles, Sampler, Solver};
-use crate::judge::make::{Fault, Origin, Step, more_channels};
-use crate::judge::{Data, Judge, TOOL_LIMITS, Trial};
+use crate::judge::make::{Fault, Origin, Step, limits_to_answer, more_channels};
+use crate::judge::{Data, Forks, Judge, TOOL_LIMITS, Trial};
 use crate::problem::{Checker, Expected, Generator, Group, Problem, Recipe, Settings, Stderr};
 use crate::program::Source;
 use crate::result::{Points, Verdict};
@@ -82,6 +82,8 @@ pub struct Stream<'a> {
     steering: Option<Steering>,
     /// The first round in which the setter's generators made each input for a group.
     made: Mutex<HashMap<Digest, u64>>,
+    /// These answer small inputs in place of the reference's usual runs.
+    forks: Option<Forks<'a>>,
 }
 
 enum Answers {
@@ -232,7 +234,7 @@ impl<'a> Inputs<'a> {
             let seed = rng::derive(seed, "format", 0);
             steering = Some(Steering::new(Explorer::new(format, hints, *ceiling, seed)));
         }
-        Stream { inputs: self, seed, steering, made: Mutex::default() }
+        Stream { inputs: self, seed, steering, made: Mutex::default(), forks: None }
     }
 
     /// Validates an input, and adds its answers.
@@ -243,8 +245,19 @@ impl<'a> Inputs<'a> {
         group: Option<&str>,
         time: Duration,
     ) -> Step<Sample> {
+        self.answered_by(None, input, settings, group, time)
+    }
+
+    fn answered_by(
+        &self,
+        forks: Option<&Forks>,
+        input: Vec<u8>,
+        settings: &Arc<Settings>,
+        group: Option<&str>,
+        time: Duration,
+    ) -> Step<Sample> {
         match self.why_invalid(&input, settings, group)? {
-            None => self.with_answers(input, settings, group, time),
+            None => self.with_answers(forks, input, settings, group, time),
             Some(why) => {
                 let name = &self.judge.problem.name;
                 Ok(Err(Fault::new(format!("a generated input is not valid for {name}: {why}"))))
@@ -254,13 +267,17 @@ impl<'a> Inputs<'a> {
 
     fn with_answers(
         &self,
+        forks: Option<&Forks>,
         input: Vec<u8>,
         settings: &Arc<Settings>,
         group: Option<&str>,
         time: Duration,
     ) -> Step<Sample> {
-        let mut answer = Vec::new();
+        let forked =
+            forks.and_then(|it| it.output(settings, &limits_to_answer(settings, time), &input));
+        let (is_answered, mut answer) = (forked.is_some(), forked.unwrap_or_default());
         let more = match &self.answers {
+            _ if is_answered => Ok(Vec::new()),
             Answers::Program(source) => {
                 let trial = Trial::new(settings, Data::Bytes(&input), None);
                 let trial = Trial { destination: self.file(), ..trial };
@@ -318,6 +335,26 @@ impl<'a> Inputs<'a> {
 }
 
 impl Stream<'_> {
+    /// The same inputs, with answers from forks of the reference. See [`corrected`](Self::corrected).
+    pub fn forking(self) -> Self {
+        let Inputs { judge, answers, .. } = self.inputs;
+        let Answers::Program(source) = answers else { return self };
+        Self { forks: judge.tool(source).ok().map(|it| Forks::new(judge, &it)), ..self }
+    }
+
+    /// The sample with the answer of a usual run, if a fork has given it another. No program may be
+    /// failed without this question.
+    pub fn corrected(&self, sample: &Sample) -> Result<Option<Sample>> {
+        if !self.forks.as_ref().is_some_and(Forks::stop) {
+            return Ok(None);
+        }
+        let Sample { input, settings, group, .. } = sample.clone();
+        let usual =
+            self.inputs.with_answers(None, input, &settings, group.as_deref(), TOOL_LIMITS.time)?;
+        let usual = usual.map_err(|fault| anyhow!(fault.describe_on(&sample.input)))?;
+        Ok(Some(usual).filter(|usual| usual.answer != sample.answer))
+    }
+
     /// A fault of the setter's programs is an error, never a finding.
     pub fn deal(&self, round: u64, size: u64) -> Result<Dealt> {
         // A command that was not written to take a seed may fail with one, and the next is tried.
@@ -339,7 +376,13 @@ impl Stream<'_> {
             Feed::Sampler(sampler) => {
                 let (input, settings) =
                     (sampler.sample(round, seed, size)?, &inputs.judge.problem.settings);
-                let sample = inputs.answered(input, settings, None, TOOL_LIMITS.time)?;
+                let sample = inputs.answered_by(
+                    self.forks.as_ref(),
+                    input,
+                    settings,
+                    None,
+                    TOOL_LIMITS.time,
+                )?;
                 sample.map_err(|fault| anyhow!(fault.describe(None)))
             }
             Feed::File(path, settings, group) => {
@@ -347,7 +390,8 @@ impl Stream<'_> {
                 if let Some(why) = inputs.why_invalid(&input, settings, *group)? {
                     bail!("{name} is not a valid input: {why}");
                 }
-                let sample = inputs.with_answers(input, settings, *group, TOOL_LIMITS.time)?;
+                let sample =
+                    inputs.with_answers(None, input, settings, *group, TOOL_LIMITS.time)?;
                 sample.map_err(|fault| anyhow!("on {name}, {}", fault.describe(None)))
             }
             Feed::Recipes(recipes) => return self.generated(recipes, round, seed),
@@ -389,7 +433,13 @@ impl Stream<'_> {
             return Ok(Dealt::Repeated);
         }
         let group = group.map(|group| group.name.as_str());
-        let sample = self.inputs.answered(input, settings, group, TOOL_LIMITS.time)?;
+        let sample = self.inputs.answered_by(
+            self.forks.as_ref(),
+            input,
+            settings,
+            group,
+            TOOL_LIMITS.time,
+        )?;
         sample.map(Dealt::Fresh).map_err(described)
     }
 
@@ -432,7 +482,7 @@ impl Stream<'_> {
             }
             let is_smallest = source == generate::Source::Drawn(0);
             let time = if is_smallest { TOOL_LIMITS.time } else { patience(settings) };
-            match inputs.with_answers(input.to_vec(), settings, None, time)? {
+            match inputs.with_answers(self.forks.as_ref(), input.to_vec(), settings, None, time)? {
                 Ok(sample) => Ok(Ok(sample)),
                 Err(fault) if fault.is_slow && !is_smallest => {
                     steering.shun(source);

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail, ensure};
 
 use super::counterexample::{Counterexample, Sample};
-use super::inputs::{Dealt, Inputs, Overrides};
+use super::inputs::{Dealt, Inputs, Overrides, Stream};
 use crate::base::sync;
 use crate::base::{interrupt, parallel};
-use crate::judge::{Judge, TOOL_LIMITS};
+use crate::judge::{Forks, Judge};
 use crate::program::Program;
 use crate::result::Verdict;
 
@@ -53,16 +53,27 @@ struct State {
 pub struct Stresser<'a> {
     pub(super) judge: &'a Judge<'a>,
     pub(super) inputs: Inputs<'a>,
+    may_fork: bool,
 }
 
 impl<'a> Stresser<'a> {
     pub fn new(judge: &'a Judge<'a>, overrides: &Overrides) -> Result<Self> {
-        Ok(Self { judge, inputs: Inputs::new(judge, overrides)? })
+        Ok(Self::with(judge, Inputs::new(judge, overrides)?))
     }
 
     /// The search of such a stresser has one input, so its budget must be one try.
     pub fn of_file(judge: &'a Judge<'a>, overrides: &Overrides, file: &Path) -> Result<Self> {
-        Ok(Self { judge, inputs: Inputs::of_file(judge, overrides, file)? })
+        Ok(Self::with(judge, Inputs::of_file(judge, overrides, file)?))
+    }
+
+    pub(super) fn with(judge: &'a Judge<'a>, inputs: Inputs<'a>) -> Self {
+        Self { judge, inputs, may_fork: false }
+    }
+
+    /// Has a search give small inputs to [`Forks`]. That is only for a program whose author wants
+    /// its faults found, since it could lie about its time and memory.
+    pub fn forking(self) -> Self {
+        Self { may_fork: true, ..self }
     }
 
     pub fn lacks_answers(&self) -> bool {
@@ -77,14 +88,6 @@ impl<'a> Stresser<'a> {
     /// Whether `program` fails on a sample that was found for another program.
     pub fn fails(&self, program: &Program, sample: &Sample) -> Result<bool> {
         Ok(self.failure(program, sample.clone())?.is_some())
-    }
-
-    /// The failure of `program` on an input of another search, by this one's reference.
-    pub fn confirm(&self, program: &Program, sample: Sample) -> Option<Counterexample> {
-        let Sample { input, settings, group, .. } = sample;
-        let answered = self.inputs.answered(input, &settings, group.as_deref(), TOOL_LIMITS.time);
-        let found = self.failure(program, answered.ok()?.ok()?).ok()?;
-        found.filter(|it| it.result.verdict != Verdict::Je)
     }
 
     pub(super) fn run(&self, program: &Program, sample: Sample) -> Result<Counterexample> {
@@ -111,13 +114,20 @@ impl<'a> Stresser<'a> {
     ) -> Result<Search> {
         let (state, started) = (Mutex::new(State::default()), Instant::now());
         let (lock, stream) = (|| sync::lock(&state), self.inputs.stream(budget.seed));
+        let (stream, forks) = match self.may_fork {
+            true => (stream.forking(), Some(Forks::new(self.judge, program))),
+            false => (stream, None),
+        };
         let next_round = || self.next_round(&mut lock(), budget, started);
         let ended = parallel::map(budget.jobs, &vec![(); budget.jobs], |_, ()| {
             while let Some(round) = next_round() {
                 interrupt::check()?;
                 let begun = Instant::now();
                 let played = match stream.deal(round.number, round.size) {
-                    Ok(Dealt::Fresh(sample)) => self.play(program, sample, budget.seed, round),
+                    Ok(Dealt::Fresh(sample)) => {
+                        let found = self.play(program, forks.as_ref(), &stream, sample);
+                        found.and_then(|found| unless_judge_error(found, budget.seed, round))
+                    }
                     Ok(Dealt::Repeated) => Ok(None),
                     Ok(dealt @ (Dealt::Void | Dealt::Spent)) => {
                         let mut state = lock();
@@ -176,20 +186,16 @@ impl<'a> Stresser<'a> {
     fn play(
         &self,
         program: &Program,
+        forks: Option<&Forks>,
+        stream: &Stream,
         sample: Sample,
-        seed: u64,
-        round: Round,
     ) -> Result<Option<Counterexample>> {
-        match self.failure(program, sample)? {
-            Some(Counterexample { result, .. }) if result.verdict == Verdict::Je => {
-                bail!(
-                    "judge error on input {} of --seed {seed}: {}",
-                    round.number + 1,
-                    result.message
-                )
-            }
-            found => Ok(found),
+        let Sample { settings, input, answer, .. } = &sample;
+        if forks.map_or(Ok(false), |forks| forks.passes(settings, input, answer))? {
+            return Ok(None);
         }
+        let Some(found) = self.failure(program, sample)? else { return Ok(None) };
+        stream.corrected(&found.sample)?.map_or(Ok(Some(found)), |it| self.failure(program, it))
     }
 
     /// Gives the first input on which each program fails, and how much the others were tried on.
@@ -252,5 +258,18 @@ impl<'a> Stresser<'a> {
             }
         }
         Ok(None)
+    }
+}
+
+fn unless_judge_error(
+    found: Option<Counterexample>,
+    seed: u64,
+    round: Round,
+) -> Result<Option<Counterexample>> {
+    match found {
+        Some(Counterexample { result, .. }) if result.verdict == Verdict::Je => {
+            bail!("judge error on input {} of --seed {seed}: {}", round.number + 1, result.message)
+        }
+        found => Ok(found),
     }
 }

@@ -38,7 +38,7 @@ type Wanted<'a> = &'a dyn Fn(&Counterexample) -> bool;
 /// Finds a small failing input for a student's feedback. It searches the problem's format, and never
 /// its cases or generators. An input that stays too long to read is not given.
 pub fn failing_input(judge: &Judge, program: &Program) -> Result<Option<FailingInput>> {
-    let stresser = Stresser { judge, inputs: Inputs::small(judge)? };
+    let stresser = Stresser::with(judge, Inputs::small(judge)?);
     let found = stresser.search(program, &FEEDBACK_BUDGET, &|_| {})?.found;
     let small = found.map(|it| stresser.shrink(program, it, FEEDBACK_BUDGET.time)).transpose()?;
     // What an interruption cut short must not be kept as the student's result.

@@ -2,6 +2,8 @@
 
 mod export;
 mod feedback;
+#[cfg(target_os = "linux")]
+mod forks;
 mod generate;
 mod language;
 mod stress;

@@ -123,22 +123,3 @@ fn a_sample_is_varied_where_no_draw_is_valid() {
     folder.case("sample/1", "918273645546372819 5\n", "5\n");
     folder.minos(&["stress", "wrong.sh", "--tries", "5"]).exits(1).says("918273645546372819 0");
 }
-
-#[test]
-fn a_search_links_cpp_statically_if_it_can_and_reports_no_failure_of_that_build_alone() {
-    if !cfg!(target_os = "linux") || !crate::support::have("g++") {
-        return;
-    }
-    let folder = Folder::new();
-    // Only a program that is loaded with shared libraries has an interpreter.
-    let tells = "#include <cstdio>\n#include <sys/auxv.h>\nint main() { puts(getauxval(AT_BASE) ? \"shared\" : \"static\"); }";
-    folder.write("tells.cpp", tells).write("right.sh", "echo shared");
-    let flags = ["--reference", "right.sh", "--input-format", "n in 1..2"];
-    let stress = || folder.minos(&[&["stress", "tells.cpp"], &flags[..]].concat());
-    stress().exits(0);
-    // The search does not meet the usual build, until static linking fails.
-    folder.write("right.sh", "echo static");
-    stress().exits(0);
-    folder.write("judge.toml", "format = 1\n[language.cpp]\nflags = '-lgcc_s'");
-    stress().exits(1).says("got: shared");
-}
