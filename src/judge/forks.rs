@@ -7,6 +7,7 @@ use std::sync::{Mutex, OnceLock};
 
 use anyhow::Result;
 
+use super::classify::sanitizer_report;
 use super::{Data, Judge, Trial};
 use crate::base::sync::lock;
 use crate::base::units::Limits;
@@ -42,12 +43,16 @@ impl<'a> Forks<'a> {
         let suits = input.len() <= Forker::LARGEST_INPUT
             && settings.is_one_plain_run()
             && settings.mode() != Some(Mode::Pattern)
+            && !self.judge.checks_memory(&self.program, settings)
             && !self.is_stopped.load(Relaxed);
         if !suits || self.asked.fetch_add(1, Relaxed) < USUAL_RUNS {
             return None;
         }
-        let output = self.take(settings, limits).and_then(|forker| {
-            let output = forker.run(input, limits)?;
+        let limits = Limits { time: limits.time.mul_f64(self.program.time_factor), ..*limits };
+        let output = self.take(settings, &limits).and_then(|forker| {
+            let [output, errors] = forker.run(input, &limits)?;
+            // Some sanitizers let the program go on.
+            sanitizer_report(&String::from_utf8_lossy(&errors)).is_none().then_some(())?;
             lock(&self.idle).push((limits.memory, forker));
             Some(output)
         });

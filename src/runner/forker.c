@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 static struct {
-    uint64_t status, microseconds, kib, length;
+    uint64_t status, microseconds, kib, length, error_length;
     char bytes[1 << 16];
 } message;
 
@@ -22,17 +22,28 @@ static void send_all(int to, const void *bytes, size_t length) {
     if (write(to, bytes, length) != (ssize_t)length) _exit(1);
 }
 
+/* The first write begins at `start`, which may lie before the file's bytes in the message. */
+static void send_file(int socket, int file, uint64_t length, char *start) {
+    uint64_t sent = 0;
+    do {
+        ssize_t got = pread(file, message.bytes, sizeof message.bytes, sent);
+        if (got < 0 || (got == 0 && sent < length)) _exit(1);
+        send_all(socket, start, message.bytes + got - start);
+        start = message.bytes, sent += got;
+    } while (sent < length);
+}
+
 static void empty(int file) {
     if (ftruncate(file, 0) || lseek(file, 0, SEEK_SET)) _exit(1);
 }
 
 /* Each child returns from here, and so goes on to the program's own start. */
 __attribute__((constructor)) static void serve(void) {
-    const int socket = dup(2), unnamed = O_TMPFILE | O_RDWR;
-    const int streams[] = {open(".", unnamed, 0600), open(".", unnamed, 0600),
-                           open("/dev/null", O_WRONLY)};
-    for (int number = 0; number < 3; number++)
-        if (dup2(streams[number], number) < 0 || close(streams[number])) _exit(1);
+    const int socket = dup(2);
+    for (int stream = 0; stream < 3; stream++) {
+        int file = open(".", O_TMPFILE | O_RDWR, 0600);
+        if (dup2(file, stream) < 0 || close(file)) _exit(1);
+    }
     unsetenv("LD_PRELOAD"), unsetenv("LD_BIND_NOW");
     send_all(socket, "forker", 6);
     for (;;) {
@@ -40,7 +51,7 @@ __attribute__((constructor)) static void serve(void) {
         int status;
         receive(socket, &message.length, sizeof message.length);
         receive(socket, message.bytes, message.length);
-        empty(0), empty(1);
+        empty(0), empty(1), empty(2);
         if (pwrite(0, message.bytes, message.length, 0) != (ssize_t)message.length) _exit(1);
         pid_t run = fork();
         if (run == 0) {
@@ -53,14 +64,9 @@ __attribute__((constructor)) static void serve(void) {
                                usage.ru_utime.tv_usec + usage.ru_stime.tv_usec;
         message.kib = usage.ru_maxrss;
         message.length = lseek(1, 0, SEEK_END);
+        message.error_length = lseek(2, 0, SEEK_END);
         /* The figures go with the first part of the output, so that minos is woken once. */
-        char *start = (char *)&message;
-        uint64_t sent = 0;
-        do {
-            ssize_t got = pread(1, message.bytes, sizeof message.bytes, sent);
-            if (got < 0 || (got == 0 && sent < message.length)) _exit(1);
-            send_all(socket, start, message.bytes + got - start);
-            start = message.bytes, sent += got;
-        } while (sent < message.length);
+        send_file(socket, 1, message.length, (char *)&message);
+        if (message.error_length > 0) send_file(socket, 2, message.error_length, message.bytes);
     }
 }

@@ -17,7 +17,7 @@ import os
 import struct
 import types
 
-FIGURES = struct.Struct("4Q")
+FIGURES = struct.Struct("5Q")
 LENGTH = struct.Struct("Q")
 # Only CPython closes a file, and so flushes it, as soon as nothing refers to it.
 COUNTS_REFERENCES = sys.implementation.name == "cpython"
@@ -41,7 +41,7 @@ def run(code: types.CodeType, script: types.ModuleType) -> None:
     try:
         exec(code, vars(script))  # noqa: S102
     except SystemExit as ending:
-        if ending.code not in (None, 0):
+        if ending.code not in (None, 0) or isinstance(ending.code, float):
             raise
     if "threading" in sys.modules:
         sys.modules["threading"]._shutdown()
@@ -55,11 +55,10 @@ def run(code: types.CodeType, script: types.ModuleType) -> None:
 
 
 def serve(code: types.CodeType, script: types.ModuleType) -> None:
-    socket, unnamed = os.dup(2), os.O_TMPFILE | os.O_RDWR
-    places = [(".", unnamed), (".", unnamed), (os.devnull, os.O_WRONLY)]
-    for number, (path, flags) in enumerate(places):
-        file = os.open(path, flags, 0o600)
-        os.dup2(file, number)
+    socket = os.dup(2)
+    for stream in range(3):
+        file = os.open(".", os.O_TMPFILE | os.O_RDWR, 0o600)
+        os.dup2(file, stream)
         os.close(file)
     requests = os.fdopen(socket, "rb")
     os.write(socket, b"forker")
@@ -67,9 +66,9 @@ def serve(code: types.CodeType, script: types.ModuleType) -> None:
         gc.freeze()
     while True:
         given = requests.read(*LENGTH.unpack(requests.read(LENGTH.size)))
-        for file in (0, 1):
-            os.ftruncate(file, 0)
-            os.lseek(file, 0, os.SEEK_SET)
+        for stream in range(3):
+            os.ftruncate(stream, 0)
+            os.lseek(stream, 0, os.SEEK_SET)
         os.pwrite(0, given, 0)
         child = os.fork()
         if child == 0:
@@ -80,9 +79,10 @@ def serve(code: types.CodeType, script: types.ModuleType) -> None:
             finally:
                 os._exit(1)
         _, status, used = os.wait4(child, 0)
-        output = os.pread(1, os.lseek(1, 0, os.SEEK_END), 0)
+        output, errors = (os.pread(it, os.lseek(it, 0, os.SEEK_END), 0) for it in (1, 2))
         microseconds = int((used.ru_utime + used.ru_stime) * 1e6)
-        os.write(socket, FIGURES.pack(status, microseconds, used.ru_maxrss, len(output)) + output)
+        figures = FIGURES.pack(status, microseconds, used.ru_maxrss, len(output), len(errors))
+        os.write(socket, figures + output + errors)
 
 
 def main() -> None:

@@ -6,7 +6,7 @@
 //!
 //! `forker.c` or `forker.py` is the other side, and its standard error is a socket. It first sends
 //! [`GREETING`]. A request is a length and the input. A reply is the wait status, microseconds, peak
-//! KiB and length of the output, and then the output. Each number has 64 bits.
+//! KiB and the lengths of standard output and error, and then those two. Each number has 64 bits.
 
 use std::fs::File;
 use std::io::{ErrorKind, Read, Write};
@@ -59,21 +59,21 @@ impl<'a> Forker<'a> {
         (said == GREETING).then_some(forker)
     }
 
-    /// The output of a run that ends well within half the limits on time and memory, and leaves no
-    /// file for the next to find. After any other run, the forker must not be used again.
-    pub fn run(&self, input: &[u8], limits: &Limits) -> Option<Vec<u8>> {
+    /// Gives the standard output and error of a run that exits with 0 within half the limits on time and
+    /// memory, and leaves no file for the next to find. After any other, the forker must not be used again.
+    pub fn run(&self, input: &[u8], limits: &Limits) -> Option<[Vec<u8>; 2]> {
         let (_turn, deadline) = (self.turns.shared(), Instant::now() + limits.time);
         let request = [&(input.len() as u64).to_ne_bytes(), input].concat();
         (&self.socket).write_all(&request).ok()?;
-        let mut figures = [[0; 8]; 4];
+        let mut figures = [[0; 8]; 5];
         self.receive(figures.as_flattened_mut(), deadline)?;
-        let [status, microseconds, kib, length] = figures.map(u64::from_ne_bytes);
+        let [status, microseconds, kib, lengths @ ..] = figures.map(u64::from_ne_bytes);
         let is_light = Duration::from_micros(microseconds) <= limits.time / 2
             && kib <= limits.memory / 2 / KIB;
-        (status == 0 && is_light && length <= limits.output).then_some(())?;
-        let mut output = vec![0; length as usize];
-        self.receive(&mut output, deadline)?;
-        (self.launcher.workspace.entries().ok()? == self.entries).then_some(output)
+        (status == 0 && is_light && lengths.iter().all(|&it| it <= limits.output)).then_some(())?;
+        let mut printed = lengths.map(|length| vec![0; length as usize]);
+        printed.iter_mut().try_for_each(|bytes| self.receive(bytes, deadline))?;
+        (self.launcher.workspace.entries().ok()? == self.entries).then_some(printed)
     }
 
     fn receive(&self, mut bytes: &mut [u8], deadline: Instant) -> Option<()> {

@@ -203,8 +203,8 @@ impl Snapshot {
         let is_absent = |input: &Input| self.state(input) == Some(Digest::of(ABSENT));
         let highest = |input: &Input| {
             let above = input.path().ancestors().skip(1).map(|it| Input::Examined(it.into()));
-            let is_looked_up = !matches!(input, Input::Tree { .. });
-            above.take_while(|folder| is_looked_up && is_absent(folder)).last()
+            let is_missing = !matches!(input, Input::Tree { .. }) && is_absent(input);
+            above.take_while(|folder| is_missing && is_absent(folder)).last()
         };
         let each = inputs.iter().map(|input| highest(input).unwrap_or_else(|| input.clone()));
         BTreeSet::from_iter(each).into_iter().collect()

@@ -209,6 +209,9 @@ impl Code<'_> {
                 }
                 Test::Distinct(fields, range) => {
                     let key = |&index: &usize| match self.format.fields[index].is_single() {
+                        true if self.format.fields[index].is_rounded() => {
+                            format!(" + shortest(texts[{index}])")
+                        }
                         true => format!(" + key(v[{index}])"),
                         false => format!(" + texts[{index}]"),
                     };

@@ -311,6 +311,11 @@ impl Field {
         if let Kind::Decimal { places, .. } = self.kind { places } else { 0 }
     }
 
+    /// Whether its text may have digits that its value lacks.
+    pub fn is_rounded(&self) -> bool {
+        matches!(self.kind, Kind::Decimal { most, places, .. } if places < most)
+    }
+
     pub fn letters(&self) -> Option<&Letters> {
         if let Kind::Word(letters) = &self.kind { Some(letters) } else { None }
     }

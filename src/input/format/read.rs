@@ -332,9 +332,11 @@ impl Seen {
             let Test::Distinct(fields, range) = test else { continue };
             let mut key = Vec::new();
             for &index in fields {
-                match format.fields[index].is_single() {
+                let (field, text) = (&format.fields[index], || &input[texts[index].clone()]);
+                match field.is_single() {
+                    true if field.is_rounded() => key.extend(shortest(text()).iter().chain(b"\n")),
                     true => key.extend(values[index].to_le_bytes()),
-                    false => key.extend(input[texts[index].clone()].iter().chain(b"\n")),
+                    false => key.extend(text().iter().chain(b"\n")),
                 }
             }
             let Some(ends) = range else {
@@ -357,6 +359,14 @@ impl Seen {
         }
         Ok(())
     }
+}
+
+/// A number's text without the zeros that end it after the point, and without a point that is then last.
+fn shortest(mut number: &[u8]) -> &[u8] {
+    while let ([rest @ .., b'0' | b'.'], true) = (number, number.contains(&b'.')) {
+        number = rest;
+    }
+    number
 }
 
 const LONGEST_SHOWN: usize = 40;

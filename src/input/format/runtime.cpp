@@ -300,6 +300,13 @@ bool add_apart(Ranges &ranges, Big lo, Big hi) {
     return ranges.emplace(lo, hi).second;
 }
 
+// A number's line without the zeros that end it after the point, and without a point that is then last.
+std::string shortest(std::string number) {
+    number.pop_back();
+    while (number.find('.') != number.npos && std::strchr("0.", number.back())) number.pop_back();
+    return number + '\n';
+}
+
 std::string key(Big value) { return std::to_string(static_cast<long long>(value)) + "\n"; }
 
 struct Rules {

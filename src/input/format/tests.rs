@@ -43,7 +43,7 @@ const FORMATS: [&str; 36] = [
     "n in 1..99; repeat n; s in 0..50 digits 1 sorted, d in 1..9 where distinct(s..s+d/2); end",
     "n in 1..30, m in 1..30; repeat n; s[m] of '#.~' once 'SG' path through '.~'; end",
     "n in 1..20; repeat n; s[n] of '01' path through '1'; end; repeat n; t[1..9] of '.#' connected through '.'; end",
-    "n in 1..40; repeat n; x in -1e7..1e7 digits 17, y in x..1e7 digits 20..20; end",
+    "n in 1..40; repeat n; x in -1e7..1e7 digits 17, y in 0..n*1e5 digits 20..20 where distinct(x, y); end",
 ];
 
 fn format(text: &str) -> Format {
@@ -114,6 +114,10 @@ fn a_fault_in_a_format_has_its_place_and_its_cure() {
         ("n in 1..5; a[n] in 1..9 where sum(a) == 46", "1:31 `sum(a) == 46` can never hold"),
         ("repeat 3; x in 1..9; end; sum x >= 28", "1:27 even the largest input is under `sum x`"),
         ("x in 0..1e18 digits 30", "1:1 `x` may not fit 64 bits"),
+        ("a[2] in 0..1e15 digits 6 sorted", "1:26 `a` may not fit 64 bits, so it cannot be"),
+        ("a[2] in 0..1e15 digits 6 distinct", "1:26 `a` may not fit 64 bits, so"),
+        ("a[2] in 0..1e15 digits 6 where a[1] > 0", "1:32 `a` may not fit 64 bits, so"),
+        ("x in 0..1e15 digits 6, y in x..9 digits 6", "1:29 `x` may not fit 64 bits, so"),
         ("s[3] of '.#' path through '.'", "1:1 `s` is no grid"),
         ("repeat 2; s[3] of '.#' path through 'x'; end", "1:37 a way cannot lead through"),
         ("repeat 9; l in 1..8 where distinct(l..l+1); end", "1:27 there are too few values"),
@@ -135,6 +139,7 @@ fn a_fault_in_a_format_has_its_place_and_its_cure() {
 fn an_input_is_held_to_every_byte_and_bound() {
     let pair = "n in 1..3, k in 0..n-1; a[n] in -5..5";
     let long = "x in -1..1000 digits 22";
+    let twins = "repeat 2; x in 0..1e15 digits 6 distinct; end";
     let ranges = "repeat 3; y in 1..2, l in 1..9, r in 1..9 where distinct(y, l..r); end";
     let maze = "repeat 3; s[0..3] of '.#' once 'SG' path through '.'; end";
     let corners = "repeat 2; s[2] of '01' path through '1'; end";
@@ -175,6 +180,9 @@ fn an_input_is_held_to_every_byte_and_bound() {
         (long, "-0.0000000000000000000001\n", ""),
         (long, "1000.0000000000000000000001\n", "line 1: x is 1000.0000000000000000000001, above"),
         (long, "1.000000000000000000000x\n", "line 1: x is `1.000000000000000000000x`"),
+        (twins, "0.0001\n0.0002\n", ""),
+        (twins, "10\n1\n", ""),
+        (twins, "10\n10.000\n", "line 2: `x distinct` does not hold"),
         (ranges, "1 4 6\n1 1 3\n2 1 9\n", ""),
         (
             ranges,

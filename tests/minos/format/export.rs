@@ -72,6 +72,7 @@ n in 2..4, x in -2..1000 digits 18..20
 repeat n; s[2..n] of "0-4" once "S6" path through "014"; end
 repeat n; t[n] of "0-4" path through "13"; end
 repeat n; u[1..n] of "0-4" connected through "23"; end
+repeat n; z in 0..3 digits 19 distinct; end
 repeat n; y in 1..2, l in 0..40, r in 0..66 where distinct(y, l..r); end
 '''
 [[group]]

@@ -65,6 +65,7 @@ fn a_fork_hides_no_kind_of_failure() {
             "MLE",
         ),
         (r#"printf("%2000000s", "");"#, "OLE"),
+        (r#"fputs("a.c:1:2: runtime error: signed integer overflow\n", stderr);"#, "RE"),
     ] {
         let tried = format!("if (n == 131) {{ {fault} }} {ECHO}");
         let found = search_forks(&tried, ECHO, &[&limits[..], &["--report", "json"]].concat());
@@ -79,6 +80,22 @@ fn a_program_that_cannot_be_forked_is_searched_by_usual_runs() {
     folder.write("judge.toml", "format = 1\n[language.c]\nflags = '-static'");
     let sources = [knowing(&format!("n += n == 131; {ECHO}")), knowing(ECHO)];
     search(&folder, "c", sources, &[]).exits(1).says("got: 132");
+}
+
+#[test]
+fn a_search_that_checks_memory_does_not_fork() {
+    if !have("valgrind") {
+        return;
+    }
+    let folder = Folder::new();
+    folder.write("judge.toml", "format = 1\nmemcheck = true");
+    let leaks =
+        format!("static char *volatile lost; if (n == 18) lost = malloc(9), lost = 0; {ECHO}");
+    folder.write("tried.c", knowing(&leaks)).write("right.c", knowing(ECHO));
+    // A generator counts up, so the leak comes just after the inputs that always get a usual run.
+    folder.write("count.sh", "echo $1");
+    let flags = ["--reference", "right.c", "--generator", "count.sh {index}", "--tries", "18"];
+    folder.minos(&[&["stress", "tried.c"], &flags[..]].concat()).exits(1).says("memcheck");
 }
 
 #[test]
@@ -109,7 +126,7 @@ fn a_fork_of_python_ends_as_a_usual_run_does() {
         search_python(&format!("n += n == 131 and not is_fork\n{ending}"), "print(n)").exits(0);
         search_python(&format!("n += n == 131\n{ending}"), ending).exits(1).says("got: 132");
     }
-    for fault in ["sys.exit(3)", "sys.exit('no')", "1 / 0"] {
+    for fault in ["sys.exit(3)", "sys.exit('no')", "sys.exit(0.0)", "1 / 0"] {
         search_python(&format!("print(n)\nif n == 131: {fault}"), "print(n)").exits(1).says("RE");
     }
 }

@@ -2,7 +2,7 @@
 //! array, a word or fixed text.
 
 use super::lexer::{self, MOST_PLACES};
-use super::parser::{Names, Parsed, Parser, Scaled, range};
+use super::parser::{Names, Parsed, Parser, Scaled, range, require_whole_value};
 use crate::input::format::expr::{Expr, Op, Query, Relation};
 use crate::input::format::model::{
     Bound, Claim, Condition, Error, Field, Item, Kind, Letters, Passage, Range, Row, Test,
@@ -342,7 +342,7 @@ impl Parser<'_> {
     }
 
     /// How many of the `most` digits after the point a value between these ends can keep. If that is
-    /// not all, a bound that is a number needs one more than its own to be exact.
+    /// not all, it needs one more than a bound has, for the comparison with that to be exact.
     fn places_that_fit(&self, ends: &[Scaled; 2], most: u32) -> u32 {
         let (spans, most_kept) = (self.spans(), most.min(MOST_PLACES));
         let fits = |&places: &u32| {
@@ -351,7 +351,7 @@ impl Parser<'_> {
                 i64::try_from(span.lo).is_ok() && i64::try_from(span.hi).is_ok()
             })
         };
-        let needed = ends.iter().map(|end| end.places + u32::from(end.expr.constant().is_some()));
+        let needed = ends.iter().map(|end| end.places + 1);
         (needed.fold(1, u32::max)..=most_kept).rev().find(fits).unwrap_or(most_kept)
     }
 
@@ -459,6 +459,9 @@ impl Parser<'_> {
                 let cure = "remove it, or read distinct words in `repeat n on one line`";
                 let message = format!("`{modifier}` here is for numbers `in` a range; {cure}");
                 return Err(Error::new(at, message));
+            }
+            if modifier == "sorted" || field.count.is_some() {
+                require_whole_value(field, at)?;
             }
             field.is_sorted |= modifier == "sorted";
             field.is_descending |= is_descending;

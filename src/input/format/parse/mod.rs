@@ -334,6 +334,12 @@ pub fn narrow(format: &mut Format, spans: &[Span], name: &str, text: &str) -> Re
     let highest = named.iter().map(|&index| spans[index].hi).max().unwrap_or(0);
     for index in named {
         let places = format.fields[index].places();
+        if format.fields[index].is_rounded() {
+            // A bound is exact only if it leaves the last place free.
+            ends(format, index, places - 1).map_err(|_| {
+                format!("give `{name}` a range with at most {} digits after the point", places - 1)
+            })?;
+        }
         let new = ends(format, index, places).map_err(|error| error.message)?;
         for listed in new.lo.expr.lists(true).chain(new.hi.expr.lists(true)) {
             format.fields[listed.field].is_listed = true;

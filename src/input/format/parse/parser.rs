@@ -2,7 +2,7 @@
 
 use super::lexer::{self, MOST_PLACES, Token};
 use crate::input::format::expr::{Expr, Listed, MOST_COUNT, Op, Query, Relation, Span};
-use crate::input::format::model::{Bound, Error, Format, Kind, MOST_COMPARED, Range};
+use crate::input::format::model::{Bound, Error, Field, Format, Kind, MOST_COMPARED, Range};
 
 pub type Parsed<T> = Result<T, Error>;
 
@@ -136,6 +136,15 @@ impl Scaled {
 
 pub fn range([lo, hi]: [Scaled; 2], places: u32) -> Parsed<Range> {
     Ok(Range { lo: lo.bound(places)?, hi: hi.bound(places)? })
+}
+
+/// A value that lacks some of its digits would make any comparison inexact.
+pub fn require_whole_value(field: &Field, at: usize) -> Parsed<()> {
+    let fault = format!("`{}` may not fit 64 bits, so it cannot be compared", field.name);
+    match field.is_rounded() {
+        true => Err(Error::new(at, fault + "; lower its bounds or its `digits`")),
+        false => Ok(()),
+    }
 }
 
 /// Which fields an expression may name.
@@ -463,6 +472,7 @@ impl Parser<'_> {
 
     fn value_of(&mut self, index: usize, token: &Token, names: Names) -> Parsed<(Expr, u32)> {
         let (field, name) = (&self.format.fields[index], token.text);
+        require_whole_value(field, token.at)?;
         let fault = match field.kind {
             Kind::Word(_) => format!("`{name}` is a word; write len({name}), or {name}[1]"),
             _ if field.count.is_some() && names == Names::Visible => format!(
@@ -501,6 +511,7 @@ impl Parser<'_> {
     fn find_list(&mut self, token: &Token, names: Names) -> Parsed<usize> {
         let (index, name) = (self.find(token, Names::All)?, token.text);
         let field = &self.format.fields[index];
+        require_whole_value(field, token.at)?;
         let fault = match (&field.count, field.letters()) {
             (Some(_), Some(_)) => format!("`{name}` is an array of words; put one on each line"),
             (_, None) if names == Names::All => {
