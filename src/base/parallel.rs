@@ -8,6 +8,11 @@ use anyhow::{Context, Result, anyhow};
 use super::interrupt;
 use super::store::Watcher;
 
+/// How many cores this process may use, by its affinity and any quota.
+pub fn cores() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}
+
 /// Calls `task` on every item with up to `jobs` threads, and returns the results in item order.
 ///
 /// Items start in order. After an error no new item starts, and the error of the earliest item

@@ -41,8 +41,10 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     let problem = &problems.members.first().context("the set has no problems")?.problem;
     // Even where `strict` is not met, the point is to say why.
     let is_strict = args.run.sandbox == SandboxMode::Strict;
-    let runner =
-        Runner::new(args.run.jobs(), if is_strict { SandboxMode::Auto } else { args.run.sandbox })?;
+    let runner = Runner::new(
+        args.run.stated_jobs(),
+        if is_strict { SandboxMode::Auto } else { args.run.sandbox },
+    )?;
     let builder = Builder::new(&runner, &problem.languages, problem.allow_read.clone(), Vec::new())
         .with_root(&problem.root);
     let toolchains = builder.survey()?;

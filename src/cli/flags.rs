@@ -1,7 +1,6 @@
 //! The flags that most commands share: those that choose a problem and override its settings, and
 //! those that say how programs are run.
 
-use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -9,6 +8,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::Terminal;
 use crate::base::files::shown;
+use crate::base::parallel;
 use crate::base::text::Encoding;
 use crate::base::units::{parse_size, parse_time};
 use crate::compare::Mode;
@@ -138,11 +138,14 @@ pub struct RunFlags {
 
 impl RunFlags {
     pub fn jobs(&self) -> usize {
-        let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
-        self.jobs.map_or_else(cores, usize::from)
+        self.stated_jobs().unwrap_or_else(parallel::cores)
+    }
+
+    pub fn stated_jobs(&self) -> Option<usize> {
+        self.jobs.map(usize::from)
     }
 
     pub fn runner(&self) -> Result<Runner> {
-        Runner::new(self.jobs(), self.sandbox)
+        Runner::new(self.stated_jobs(), self.sandbox)
     }
 }

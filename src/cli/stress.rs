@@ -85,8 +85,9 @@ pub struct Args {
 
 pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
     args.report.check::<Stress>()?;
-    let (runner, mut spec) =
-        Runner::new_during(args.run.jobs(), args.run.sandbox, || args.problem.read_one(terminal))?;
+    let (runner, mut spec) = Runner::new_during(args.run.stated_jobs(), args.run.sandbox, || {
+        args.problem.read_one(terminal)
+    })?;
     spec.replace(Replacements { format: args.overrides.format()?, ..Replacements::default() });
     // A search makes its own inputs.
     spec.make_only(|_| vec![Some(HashSet::new())]);

@@ -379,7 +379,7 @@ fn ask(program: &Path, args: &[&str], below: Option<&str>) -> Result<PathBuf> {
         env: env.map(|(name, value)| (name.into(), value.into())).into(),
         ..Command::default()
     };
-    let runner = Runner::new(1, SandboxMode::Off)?;
+    let runner = Runner::new(Some(1), SandboxMode::Off)?;
     let access = Access { scratch: MIB, ..Access::default() };
     let (outcome, printed) = runner
         .cell(Request { command, bounds: (&LIMITS).into(), access: access.into() })?

@@ -177,6 +177,7 @@ impl<'a> Cell<'a> {
             is_watched: self.witness.stated.is_some(),
             probe: command.probe,
             is_build: command.is_build,
+            is_eager: self.launcher().is_eager,
             warm_args: command.warm_args,
         })
     }

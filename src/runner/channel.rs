@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use std::net::Shutdown;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, retry_on_intr};
@@ -100,4 +100,16 @@ pub fn wait_for(fds: &mut [PollFd], timeout: Option<Duration>) -> io::Result<()>
         Ok(_) | Err(Errno::INTR) => Ok(()),
         Err(error) => Err(error.into()),
     }
+}
+
+/// Polls for a message for a moment. To wake a sleeping core takes a sixth of what minos adds to a
+/// small case, so this pays where one is about to come and the core has nothing else to do.
+pub fn stay_awake_for(channel: &Channel) -> io::Result<()> {
+    const MOMENT: Duration = Duration::from_micros(150);
+    let (started, mut fds) = (Instant::now(), [PollFd::new(channel, PollFlags::IN)]);
+    while fds[0].revents().is_empty() && started.elapsed() < MOMENT {
+        std::thread::yield_now();
+        wait_for(&mut fds, Some(Duration::ZERO))?;
+    }
+    Ok(())
 }

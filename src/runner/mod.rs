@@ -44,9 +44,9 @@ pub use request::{Access, Bounds, Command, ErrorStream, Mirror, Probe, Project, 
 pub use running::Input;
 
 use crate::base::digest::Digest;
-use crate::base::interrupt;
 use crate::base::store::{self, Store};
 use crate::base::sync::Memo;
+use crate::base::{interrupt, parallel};
 use crate::result::{SandboxLevel, SandboxStatus};
 use pool::Launcher;
 use pool::Pool;
@@ -70,6 +70,8 @@ pub struct Runner {
     /// Hears what each run has seen.
     pub store: Store,
     jobs: usize,
+    /// Whether each job can have one core for minos and another for its launcher.
+    has_spare_cores: bool,
     /// The launchers take turns at these, of which there is at most one for each job.
     cores: Vec<usize>,
     confinement: Confinement,
@@ -84,26 +86,30 @@ pub struct Runner {
 }
 
 impl Runner {
-    pub fn new(jobs: usize, mode: SandboxMode) -> Result<Self> {
+    /// By default there is a job for each core.
+    pub fn new(jobs: Option<usize>, mode: SandboxMode) -> Result<Self> {
         Self::new_during(jobs, mode, || Ok(())).map(|(runner, ())| runner)
     }
 
     /// Finds the strongest sandbox that works by setting it up, and keeps that launcher. `work` is
     /// done meanwhile.
     pub fn new_during<T>(
-        jobs: usize,
+        jobs: Option<usize>,
         mode: SandboxMode,
         work: impl FnOnce() -> Result<T>,
     ) -> Result<(Self, T)> {
-        raise_descriptor_limit(jobs);
         let mut cores = os::cores();
-        cores.truncate(jobs);
-        let start = |confinement| {
-            Launcher::start(confinement, cores.first().copied(), false, launcher::fork)
-        };
+        let core = cores.first().copied();
+        let start = |confinement| Launcher::start(confinement, core, false, launcher::fork);
         let is_off = mode == SandboxMode::Off;
         let strongest = start(if is_off { Confinement::None } else { Confinement::Namespaces })?;
+        let usable = parallel::cores();
+        let jobs = jobs.unwrap_or(usable);
+        raise_descriptor_limit(jobs);
+        cores.truncate(jobs);
         let done = work()?;
+        // Every run needs the cache, which costs nothing to find while the launcher is awaited.
+        store::cache_dir();
         // The launcher goes on working after its reply, which would draw this thread to its core.
         let (first, namespaces_error) = match os::on_this_core(|| strongest.ready()) {
             Err(error) if !is_off => {
@@ -114,6 +120,7 @@ impl Runner {
         };
         let runner = Self {
             jobs,
+            has_spare_cores: 2 * jobs <= usable,
             cores,
             confinement: first.confinement,
             enforced: first.enforced,
@@ -183,6 +190,7 @@ impl Runner {
             None => self.start_another(is_recorder)?,
         };
         launcher.prepare(access)?;
+        launcher.is_eager = self.has_spare_cores;
         let stated = || self.stated_inputs.get(access.clone(), || access.as_inputs().into());
         let witness = Witness { store: &self.store, stated: store::is_watching().then(stated) };
         Ok(Cell::new(request, &self.pool, launcher, turn, witness))

@@ -64,6 +64,8 @@ pub struct Launcher {
     /// Whether it was started for programs that are recorded, and whether it can record them.
     pub is_recorder: bool,
     pub can_record: bool,
+    /// Whether it and minos [stay awake](super::channel::stay_awake_for) for each other.
+    pub is_eager: bool,
     process: Pid,
     home: PathBuf,
     access: Option<Access>,
@@ -122,6 +124,7 @@ impl Launcher {
             confinement,
             is_recorder,
             can_record: false,
+            is_eager: false,
             process,
             home: home.keep(),
             access: None,
@@ -216,7 +219,9 @@ pub fn lost(error: std::io::Error) -> anyhow::Error {
 impl Drop for Launcher {
     fn drop(&mut self) {
         self.channel.close();
-        // The launcher ends its programs and removes its home, unless it was killed.
+        // The home is often empty, and is then removed while the launcher takes down its namespaces.
+        let _ = std::fs::remove_dir(&self.home);
+        // The launcher ends its programs and removes the rest, unless it was killed.
         let ended = retry_on_intr(|| waitpid(Some(self.process), WaitOptions::empty()));
         if !matches!(ended, Ok(Some((_, status))) if status.exit_status() == Some(0)) {
             scratch::remove(&self.home);

@@ -66,6 +66,8 @@ pub struct Job {
     pub is_watched: bool,
     pub probe: Option<Probe>,
     pub is_build: bool,
+    /// Whether the launcher stays awake for the next request.
+    pub is_eager: bool,
     pub warm_args: Option<usize>,
 }
 

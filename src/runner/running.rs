@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use rustix::event::{PollFd, PollFlags};
 
-use super::channel::wait_for;
+use super::channel::{stay_awake_for, wait_for};
 use super::os;
 use super::outcome::{Exit, HeadAndTail, Outcome, Overloaded, Stop};
 use super::pool::{Launcher, Streams, lost};
@@ -62,6 +62,7 @@ pub struct Running<'a> {
     output_limit: u64,
     outcome: Option<Outcome>,
     starved: bool,
+    is_eager: bool,
     /// The answer to the latest probe.
     activity: Option<Activity>,
 }
@@ -106,6 +107,7 @@ impl<'a> Running<'a> {
         Ok(Self {
             witness,
             recorded: None,
+            is_eager: launcher.is_eager,
             launcher,
             must_discard,
             stdout: Some(stdout),
@@ -180,6 +182,10 @@ impl<'a> Running<'a> {
     }
 
     fn step(&mut self, buffer: &mut [u8]) -> Result<usize> {
+        // A small run ends just after its first output.
+        if self.printed > 0 && std::mem::take(&mut self.is_eager) && self.outcome.is_none() {
+            stay_awake_for(&self.launcher.channel)?;
+        }
         let mut fds = Vec::with_capacity(3);
         self.watch(true, &mut fds);
         wait_for(&mut fds, Some(self.poll_timeout(true)))?;

@@ -38,7 +38,8 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
         let (_, others) = args.reports.split_off_json(Some(baseline));
         others.guard().protect(baseline, "the baseline")?;
     }
-    let (runner, spec) = Runner::new_during(args.run.jobs(), args.run.sandbox, || args.load())?;
+    let (runner, spec) =
+        Runner::new_during(args.run.stated_jobs(), args.run.sandbox, || args.load())?;
     let problems = prepare(&args, spec, terminal, &runner)?;
     if args.watch {
         return watch(&args, problems, terminal, &runner);

@@ -20,7 +20,7 @@ use anyhow::{Context, Result};
 use rustix::process::{Pid, WaitOptions};
 use serde::Serialize;
 
-use super::channel::Channel;
+use super::channel::{Channel, stay_awake_for};
 use super::os::{Jail, Supervisor};
 use super::protocol::{Confinement, Layout, Message, Reply, Setup};
 use super::request::USER_NAME;
@@ -154,6 +154,10 @@ fn serve(channel: &Channel, setup: &Setup, mut jail: Jail, signals: &UnixStream)
                 let ended = watch::run(&mut jail, &job, &env, &mut fds, channel, signals);
                 // The pipes close after the reply, so that minos is woken only once.
                 reply(channel, ended, None)?;
+                drop(fds);
+                if job.is_eager {
+                    stay_awake_for(channel)?;
+                }
             }
             // The run that these were meant for has ended.
             Message::Stop | Message::Probe { .. } => {}

@@ -65,8 +65,10 @@ pub fn run(
         }
     };
     let input = job.probe.filter(|_| !job.in_dialogue).and_then(|_| streams[0].try_clone().ok());
-    // The outputs show when a pipe is full, but a dialogue must see a side close its output.
-    drop(streams.drain(..if job.in_dialogue { streams.len() } else { 1 }));
+    // The outputs show when a pipe is full, but a dialogue must see a side close its streams.
+    if job.in_dialogue {
+        streams.clear();
+    }
     let reaped = Reaped { cpu: jail.warm.start_up(), ..Reaped::default() };
     let mut watch = Watch {
         jail,
@@ -74,7 +76,7 @@ pub fn run(
         leader,
         started,
         signals,
-        outputs: streams,
+        outputs: streams.get(1..).unwrap_or_default(),
         meter: Meter::default(),
         reaped,
         starved: false,
