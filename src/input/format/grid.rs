@@ -49,7 +49,7 @@ fn walls(letters: &Letters, passage: &Passage, text: &[u8]) -> Vec<(usize, [Cell
     let goals = match passage.joins_all {
         true => Vec::from_iter(places.filter(is_open)),
         false if letters.once.is_empty() => {
-            places.next().into_iter().chain(places.last()).collect()
+            places.next().into_iter().chain(places.next_back()).collect()
         }
         false => places.filter(is_once).collect(),
     };

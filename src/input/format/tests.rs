@@ -457,7 +457,7 @@ fn cases_differ_and_do_not_depend_on_the_order_of_asking() {
 fn a_seed_gives_the_data_that_users_have_stored() {
     let mut hasher = blake3::Hasher::new();
     FORMATS.iter().flat_map(|text| cases(text, 24)).for_each(|case| _ = hasher.update(&case));
-    assert_eq!(hasher.finalize().to_hex()[..16], *"56fb8a5f3927f37d");
+    assert_eq!(hasher.finalize().to_hex()[..16], *"409ad4be16b22c40");
 }
 
 #[test]
