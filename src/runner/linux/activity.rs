@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 
 use libc::c_long;
 
@@ -29,6 +30,13 @@ const POLLS: &[(c_long, usize)] = &[
     #[cfg(target_arch = "x86_64")]
     (libc::SYS_poll, 1),
 ];
+/// Calls in which an event loop waits for the descriptors that it watches.
+const EVENT_WAITS: &[c_long] = &[
+    libc::SYS_epoll_pwait,
+    libc::SYS_epoll_pwait2,
+    #[cfg(target_arch = "x86_64")]
+    libc::SYS_epoll_wait,
+];
 
 /// `input_pipe` is the inode of the standard input of one side of a dialogue.
 pub fn of(processes: &[Status], input_pipe: Option<u64>) -> Activity {
@@ -42,13 +50,9 @@ pub fn of(processes: &[Status], input_pipe: Option<u64>) -> Activity {
                 (b'D', _) if !is_in_vfork() => return Activity::Working,
                 (b'S', Some(pipe)) => {
                     let call = fs::read_to_string(folder.join("syscall")).unwrap_or_default();
-                    let is_input = |fd| {
-                        let file = fs::metadata(folder.join(format!("fd/{fd}")));
-                        file.map_or(true, |file| file.ino() == pipe)
-                    };
                     if call.starts_with("running") {
                         return Activity::Working;
-                    } else if is_own_wait(&call, is_input) != Some(true) {
+                    } else if is_own_wait(&call, &folder, pipe) != Some(true) {
                         activity = Activity::Blocked;
                     }
                 }
@@ -59,15 +63,28 @@ pub fn of(processes: &[Status], input_pipe: Option<u64>) -> Activity {
     activity
 }
 
-/// `call` is a line of proc_pid_syscall(5). `None` where it could not be read.
-fn is_own_wait(call: &str, is_input: impl Fn(u64) -> bool) -> Option<bool> {
+/// `call` is a line of proc_pid_syscall(5), from the `thread`'s folder. `None` where something
+/// could not be read.
+fn is_own_wait(call: &str, thread: &Path, input_pipe: u64) -> Option<bool> {
+    let inode = |fd: u64| Some(fs::metadata(thread.join(format!("fd/{fd}"))).ok()?.ino());
     let words: Vec<&str> = call.split(' ').collect();
     let number: c_long = words.first()?.parse().ok()?;
     let argument =
         |index: usize| u64::from_str_radix(words.get(index + 1)?.strip_prefix("0x")?, 16).ok();
     Some(match POLLS.iter().find(|(poll, _)| *poll == number) {
         Some(&(_, count)) => argument(count)? == 0,
-        None if [libc::SYS_read, libc::SYS_readv].contains(&number) => !is_input(argument(0)?),
+        None if [libc::SYS_read, libc::SYS_readv].contains(&number) => {
+            inode(argument(0)?)? != input_pipe
+        }
+        None if EVENT_WAITS.contains(&number) => {
+            let info = fs::read_to_string(thread.join(format!("fdinfo/{}", argument(0)?))).ok()?;
+            // proc_pid_fdinfo(5) gives each watched file a line, with its inode in hexadecimal.
+            let watches = |pipe: u64| {
+                let mut lines = info.lines().filter(|line| line.starts_with("tfd:"));
+                lines.any(|line| line.contains(&format!(" ino:{pipe:x} ")))
+            };
+            !watches(input_pipe) && !inode(1).is_some_and(watches)
+        }
         None => OWN_WAITS.contains(&number),
     })
 }

@@ -116,6 +116,19 @@ fn nor_is_waiting_for_one_that_sleeps() {
 }
 
 #[test]
+fn an_event_loop_waits_for_the_program_only_if_it_watches_its_input() {
+    if !have("python3") {
+        return;
+    }
+    let in_loop = |code: &str| {
+        let folder = interactive(&format!("python3 -c 'import select; {code}'; {ASKS}"));
+        judge(&folder, ANSWERS)
+    };
+    assert_verdict(&in_loop("select.epoll().poll(2)"), "AC");
+    assert_verdict(&in_loop("it = select.epoll(); it.register(0); it.poll(60)"), "TLE");
+}
+
+#[test]
 fn a_deadlock_or_a_sleep_in_a_dialogue_is_the_programs() {
     let listener = "echo 21; cat >/dev/null; exit 43";
     let naps = "while :; do echo 1; sleep 0.1; done";
