@@ -40,12 +40,14 @@ fn links_translations_pictures_and_credits_are_kept() {
 
 #[test]
 fn what_a_package_would_lose_is_an_error() {
+    let cited_often = format!("{}\n\n[^n]: {}\n", "a[^n] ".repeat(200), "word ".repeat(20_000));
     for (keys, statement, why) in [
         ("license = 'MIT'", "", "choose from unknown"),
         ("license = 'cc0'", "", "set `author` or `source`"),
         ("author = 3", "", "a list of names"),
         ("", "![](gone.png)", "there is no file gone.png"),
         ("", "![](a.svg)", "--format 2025-09"),
+        ("", &cited_often, "its footnotes take more than 16 MiB"),
         ("statement = 'a.tex'", "", "never includes"),
     ] {
         let folder = problem(keys, statement);

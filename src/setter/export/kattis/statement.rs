@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use pulldown_cmark::{Alignment, Event, HeadingLevel, Tag, TagEnd};
 use serde_json::{Map, Value, json};
 
@@ -12,9 +12,12 @@ use super::layout::Folder;
 use super::{Draft, Version};
 use crate::base::files::shown;
 use crate::base::text::paths;
+use crate::base::units::{MIB, format_size};
 use crate::problem::{Statement, UNKNOWN_LANGUAGE};
 use crate::setter::statement::markdown::{self, Piece, end_of, is_web_address};
 use crate::setter::statement::{self, Format, Reachable, Text, latex, marks_in};
+
+const MOST_FOOTNOTES: u64 = 16 * MIB;
 
 impl Draft<'_> {
     /// Writes the statement in each language, and returns the problem's `name`.
@@ -83,7 +86,8 @@ impl Draft<'_> {
         let has_samples = self.out.has("data/sample");
         match is_legacy {
             true => {
-                self.put_statement(&format!("problem.{language}.tex"), to_latex(&text).as_bytes())?
+                let latex = to_latex(&text).with_context(|| shown(&statement.path))?;
+                self.put_statement(&format!("problem.{language}.tex"), latex.as_bytes())?
             }
             false => {
                 let body =
@@ -144,7 +148,7 @@ fn name_line(title: &str) -> String {
     format!("\\problemname{{{}}}\n\n", escaped(title))
 }
 
-pub fn to_latex(text: &Text) -> String {
+pub fn to_latex(text: &Text) -> Result<String> {
     let pieces = markdown::parse(&text.body);
     let notes = pieces.iter().enumerate().filter_map(|(index, (event, _))| match event {
         Event::Start(Tag::FootnoteDefinition(name)) => Some((
@@ -153,7 +157,17 @@ pub fn to_latex(text: &Text) -> String {
         )),
         _ => None,
     });
-    name_line(&text.title) + &convert(text, &pieces, &notes.collect())
+    let notes: HashMap<String, String> = notes.collect();
+    let cited = pieces.iter().filter_map(|(event, _)| match event {
+        Event::FootnoteReference(name) => notes.get(&name.to_lowercase()).map(String::len),
+        _ => None,
+    });
+    ensure!(
+        cited.sum::<usize>() as u64 <= MOST_FOOTNOTES,
+        "its footnotes take more than {}, since LaTeX repeats one wherever it is cited; cite each once",
+        format_size(MOST_FOOTNOTES)
+    );
+    Ok(name_line(&text.title) + &convert(text, &pieces, &notes))
 }
 
 /// `notes` has the LaTeX of each footnote, by its name.
