@@ -52,11 +52,18 @@ pub struct ProblemFlags {
     #[arg(long)]
     pub ignore_case: bool,
     /// The encoding of text that is not UTF-8 and has no byte order mark, like gbk [default: guessed]
-    #[arg(long, value_name = "NAME")]
-    pub encoding: Option<Encoding>,
+    #[arg(long, value_name = "NAME", value_parser = encoding_unless_empty)]
+    pub encoding: Option<EncodingOrEmpty>,
     /// One more path that the program may read; repeatable
     #[arg(long, value_name = "PATH")]
     pub allow_read: Vec<PathBuf>,
+}
+
+/// An empty value takes back the encoding that a folder of results keeps.
+type EncodingOrEmpty = Option<Encoding>;
+
+fn encoding_unless_empty(label: &str) -> Result<EncodingOrEmpty, String> {
+    (!label.is_empty()).then(|| label.parse()).transpose()
 }
 
 impl ProblemFlags {
@@ -104,7 +111,7 @@ impl ProblemFlags {
                 },
                 ..Layer::default()
             },
-            encoding: self.encoding,
+            encoding: self.encoding.flatten(),
             allow_read: self.allow_read.iter().map(readable).collect::<Result<_>>()?,
             program: program.map(std::path::absolute).transpose()?,
         })

@@ -26,7 +26,7 @@ pub use policy::{Acceptance, Action, Aggregate, CheckerScores, Part, Policy, Tim
 pub use read::config_schema;
 pub use read::{CaseSource, Overrides, cms, load, load_all, load_each, load_one, named_file};
 pub use secrets::{Withheld, walk};
-pub use select::{Excerpt, Filter, missing_answers, require_answers, select, select_in};
+pub use select::{ALL_EMPTY, Excerpt, Filter, missing_answers, require_answers, select, select_in};
 pub use settings::*;
 pub use spec::{
     Content, Listing, MADE_EXTENSIONS, Missing, Replacements, Spec, Unmade, UnmadeCase, UnmadeFiles,

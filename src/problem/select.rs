@@ -97,6 +97,9 @@ fn kept(cases: &[Case], chosen: &mut impl Iterator<Item = bool>) -> Vec<Case> {
     cases.iter().filter(|_| chosen.next() == Some(true)).cloned().collect()
 }
 
+pub const ALL_EMPTY: &str = "every answer is empty, so a program that prints nothing passes; check \
+    the answers, and any `answer_lines` or `extract`";
+
 /// The problem's cases, unless there are none or some seem to be lost.
 fn checked<'a>(
     problem: &'a Problem,
@@ -110,10 +113,7 @@ fn checked<'a>(
     faults.iter().for_each(|fault| warn(fault));
     ensure!(!cases.is_empty(), "{}", no_cases(problem));
     if cases.iter().all(expects_nothing) {
-        warn(
-            "every answer is empty, so a program that prints nothing passes; check the answers, \
-             and any `answer_lines` or `extract`",
-        );
+        warn(ALL_EMPTY);
     }
     Ok(cases)
 }

@@ -20,7 +20,7 @@ const KEYS: [&str; 4] = ["points", "score", "extension", "comment"];
 const SYNONYMS: &str =
     "grade mark marks bonus penalty deduction adjustment extrapoints extracredit";
 const COLUMNS: &str =
-    "`id` and any of `points`, `score`, `extension`, `comment` and a rubric's name";
+    "`id` and at least one of `points`, `score`, `extension`, `comment` and a rubric's name";
 
 /// The key is the id of a submission, or of someone on the roster who sent nothing.
 pub type Adjustments = BTreeMap<String, Adjustment>;
@@ -105,7 +105,7 @@ fn header_of(sheet: &Sheet, rubrics: &[Rubric]) -> Option<usize> {
 
 fn rows(sheet: &Sheet, aliases: &Aliases, rubrics: &[Rubric]) -> Result<Adjustments> {
     let header = header_of(sheet, rubrics)
-        .with_context(|| format!("it has no header; begin it with {COLUMNS}"))?;
+        .with_context(|| format!("it has no header, or one that lacks a column; begin it with {COLUMNS}"))?;
     // A rubric's header is taken out, since a name such as `comments` would pass for a key.
     let (mut headers, mut marks) = (sheet.rows[header].clone(), Vec::new());
     for (column, title) in headers.iter_mut().enumerate() {

@@ -175,7 +175,7 @@ pub fn run(mut args: Args, terminal: &Terminal) -> Result<Exit> {
 }
 
 /// Fills in the flags that the last run in the folder had and this one lacks, and returns all that
-/// are then in force. `--entry ''` and `--layout auto` take a flag back.
+/// are then in force. An empty value, or `--layout auto`, takes a flag back.
 fn resume_flags(args: &mut Args, terminal: &Terminal) -> Result<KeptFlags> {
     let kept = KeptFlags::read(&args.out)?;
     let resumed = [
@@ -188,12 +188,8 @@ fn resume_flags(args: &mut Args, terminal: &Terminal) -> Result<KeptFlags> {
     }
     args.entry = args.entry.take().or(kept.entry).filter(|entry| !entry.is_empty());
     args.layout = args.layout.or(kept.layout).filter(|layout| *layout != Layout::Auto);
-    args.problem.encoding = args.problem.encoding.or(kept.encoding);
-    Ok(KeptFlags {
-        entry: args.entry.clone(),
-        layout: args.layout,
-        encoding: args.problem.encoding,
-    })
+    let encoding = *args.problem.encoding.get_or_insert(kept.encoding);
+    Ok(KeptFlags { entry: args.entry.clone(), layout: args.layout, encoding })
 }
 
 fn scope(

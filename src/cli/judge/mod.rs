@@ -81,7 +81,12 @@ pub fn judge(
     first: &First,
     read: &mut BTreeSet<PathBuf>,
 ) -> Result<Set<Run>> {
-    let chosen = problem::select_in(problems, &args.filter, |warning| terminal.warn(warning))?;
+    let chosen = problem::select_in(problems, &args.filter, |warning| {
+        // Blessing is how empty answers get filled.
+        if !args.bless || warning != problem::ALL_EMPTY {
+            terminal.warn(warning);
+        }
+    })?;
     let mut baselines = args
         .baseline
         .as_deref()

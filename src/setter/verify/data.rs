@@ -115,16 +115,19 @@ fn constant_that_passes(subject: &Subject, cases: &[&Case]) -> Result<Option<Str
     Ok(Some(output))
 }
 
-/// Says which bounds of the input format no case reaches.
+/// Says which bounds of the input format no case reaches. A case that a filter leaves out may reach
+/// any, so nothing is said of its groups or of the whole.
 pub fn check_bounds(subject: &Subject, findings: &mut Findings) -> Result<()> {
     let problem = subject.judge.problem;
     let Some(declared) = &problem.roles.format else { return Ok(()) };
+    let left_out = problem.cases()?.iter().filter(|case| !subject.part.has_case(&case.id));
+    let cut_groups: HashSet<&str> = left_out.flat_map(Case::groups).collect();
     let mut is_whole_covered = false;
     for name in problem.groups.iter().map(|group| group.name.as_str()) {
         let cases: Vec<&Case> =
             subject.cases.iter().filter(|case| case.groups().any(|it| it == name)).collect();
-        // A sample is meant to be small.
-        if cases.is_empty() || (name == "sample" && declared.narrowed(name).is_none()) {
+        let is_meant_small = name == "sample" && declared.narrowed(name).is_none();
+        if cases.is_empty() || is_meant_small || cut_groups.contains(name) {
             continue;
         }
         report_unreached(
@@ -136,7 +139,7 @@ pub fn check_bounds(subject: &Subject, findings: &mut Findings) -> Result<()> {
         )?;
         is_whole_covered |= declared.narrowed(name).is_none();
     }
-    if !is_whole_covered && !subject.cases.is_empty() {
+    if !is_whole_covered && cut_groups.is_empty() && !subject.cases.is_empty() {
         report_unreached(subject, &declared.whole, &Vec::from_iter(subject.cases), "", findings)?;
     }
     Ok(())

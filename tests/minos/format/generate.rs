@@ -43,6 +43,9 @@ fn verify_names_the_bounds_that_each_group_misses_and_sees_a_changed_one() {
     (folder.minos(&["verify"]).exits(0))
         .says("no case of the group small reaches these bounds: n = 1, n = 3\n")
         .says("no case reaches these bounds: n = 300, a = 1e9\n");
+    (folder.minos(&["verify", "--filter", "small"]).exits(0))
+        .says("no case of the group small reaches")
+        .never_says("no case reaches");
     folder.write("judge.toml", folder.read("judge.toml").replace("0..9", "0..8"));
     folder.minos(&["generate"]).exits(2).says("a[2] is 9, above its upper bound 8");
     folder.minos(&["verify"]).exits(1).says("a[2] is 9, above its upper bound 8");

@@ -100,6 +100,8 @@ fn the_flags_that_say_how_to_read_the_class_are_kept() {
         grade(&folder, flags).exits(0);
         assert_eq!(column(&folder, "score"), "al=100 bo=100");
     }
+    grade(&folder, &["--encoding", ""]).exits(0);
+    grade(&folder, &[]).exits(0).never_says("kept the last run's --encoding");
     grade(&folder, &["--layout", "auto"]).exits(2).says("--layout sections");
 }
 

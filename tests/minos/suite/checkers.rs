@@ -57,6 +57,7 @@ fn extract_compares_only_the_matches() {
 fn a_checker_that_lets_anything_pass_is_warned_of() {
     let folder = scripts("", "", &[("a", "", ""), ("b", "", "\n")]);
     judge(&folder, "").exits(0).says("every answer is empty");
+    judge(&scripts("", "", &[("a", "echo 5", "")]), "--bless").never_says("every answer is empty");
     let folder = scripts("", "", &[("a", "echo 5", "70\n")]);
     judge(&folder, "--tolerance 1e6").exits(0).says("almost any number passes");
     judge(&folder, "--tolerance 1e-6").exits(1).never_says("warning");
