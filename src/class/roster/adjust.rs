@@ -104,8 +104,9 @@ fn header_of(sheet: &Sheet, rubrics: &[Rubric]) -> Option<usize> {
 }
 
 fn rows(sheet: &Sheet, aliases: &Aliases, rubrics: &[Rubric]) -> Result<Adjustments> {
-    let header = header_of(sheet, rubrics)
-        .with_context(|| format!("it has no header, or one that lacks a column; begin it with {COLUMNS}"))?;
+    let header = header_of(sheet, rubrics).with_context(|| {
+        format!("it has no header, or one that lacks a column; begin it with {COLUMNS}")
+    })?;
     // A rubric's header is taken out, since a name such as `comments` would pass for a key.
     let (mut headers, mut marks) = (sheet.rows[header].clone(), Vec::new());
     for (column, title) in headers.iter_mut().enumerate() {

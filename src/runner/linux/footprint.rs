@@ -14,17 +14,19 @@ use crate::runner::scratch;
 pub const MAX_FILES: u64 = 16_384;
 /// Each level of a walk needs the whole path, which the system limits in length.
 const MAX_DEPTH: usize = 64;
+/// A mapping can replace another of the same size, so an unchanged process is also read again.
+const SEGMENTS_LAST: Duration = Duration::from_millis(100);
 
 /// Resident memory, with pages that processes share counted once. Finding those is slow, so it
 /// is skipped where the plain sum does not exceed `known_peak`, and the sum is then returned.
-pub fn memory(processes: &[Status], known_peak: u64) -> u64 {
+pub fn memory(processes: &[Status], segments: &mut Segments, known_peak: u64) -> u64 {
     let owners = || {
         processes
             .iter()
             .filter(|child| !processes.iter().any(|parent| child.borrows_memory_of(parent)))
     };
     let plain_sum = owners().map(|process| process.resident).sum();
-    let segments = shared_segments(processes);
+    let segments = segments.bytes(processes);
     if segments == 0 && (owners().count() == 1 || plain_sum <= known_peak) {
         return plain_sum;
     }
@@ -44,6 +46,25 @@ fn own_share(process: &Status) -> Option<u64> {
         line.trim().trim_end_matches(" kB").parse::<u64>().ok()
     };
     Some(kib("Pss:").unwrap_or(0).saturating_sub(kib("Pss_Shmem:").unwrap_or(0)) * 1024)
+}
+
+/// The last reading of [`shared_segments`], which for a JVM takes longer than all the rest of a sample.
+#[derive(Default)]
+pub struct Segments {
+    /// Each process's id and the size of its address space, which a new mapping changes.
+    spaces: Vec<(i32, u64)>,
+    read: Option<Instant>,
+    bytes: u64,
+}
+
+impl Segments {
+    fn bytes(&mut self, processes: &[Status]) -> u64 {
+        let spaces = Vec::from_iter(processes.iter().map(|it| (it.pid, it.address_space)));
+        if spaces != self.spaces || self.read.is_none_or(|read| read.elapsed() > SEGMENTS_LAST) {
+            *self = Self { spaces, read: Some(Instant::now()), bytes: shared_segments(processes) };
+        }
+        self.bytes
+    }
 }
 
 /// The whole size of anonymous shared mappings. Their pages stay in memory when a process drops

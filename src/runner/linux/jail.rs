@@ -10,7 +10,7 @@ use anyhow::Result;
 use rustix::process::{self, Pid, Resource, Signal};
 
 use super::broker::recorder::Order;
-use super::footprint::Growth;
+use super::footprint::{Growth, Segments};
 use super::grants::{self, DEVICES, Grants};
 use super::overlay::Overlay;
 use super::rules::Network;
@@ -57,6 +57,7 @@ pub struct Jail {
     home: PathBuf,
     trampoline: Trampoline,
     tree: Tree,
+    segments: Segments,
     scratch_bytes: u64,
     preloaded_bytes: u64,
     /// The inode of the standard input of a run in a dialogue.
@@ -83,6 +84,7 @@ impl Jail {
             home,
             trampoline,
             tree: Tree::default(),
+            segments: Segments::default(),
             scratch_bytes: 0,
             preloaded_bytes: 0,
             input_pipe: None,
@@ -326,8 +328,10 @@ impl Jail {
         let tasks: u64 = processes.iter().map(|process| process.threads).sum();
         let too_many_tasks =
             self.confined && !self.enforced.hard_process_limit && tasks > MAX_TASKS;
+        let memory =
+            footprint::memory(&processes, &mut self.segments, known_peak.saturating_sub(written));
         Ok(Sample {
-            memory: footprint::memory(&processes, known_peak.saturating_sub(written)) + written,
+            memory: memory + written,
             activity: match helpers.into_iter().flatten().any(tree::is_runnable) {
                 true => Activity::Working,
                 false => activity::of(&processes, self.input_pipe),

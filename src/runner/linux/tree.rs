@@ -23,11 +23,11 @@ pub struct Status {
     pub children_cpu: Duration,
     pub threads: u64,
     pub resident: u64,
+    pub address_space: u64,
     /// Its folder in `/proc`, or that of a live thread if the first one has ended.
     pub folder: PathBuf,
     state: u8,
     flags: u64,
-    address_space: u64,
 }
 
 impl Status {
@@ -72,17 +72,19 @@ impl Status {
             .then(|| self.thread_statuses().find(|thread| thread.state != b'Z'))
             .flatten()
         {
-            Some(Self { resident, folder, .. }) => Self { resident, folder, ..self },
+            Some(Self { resident, address_space, folder, .. }) => {
+                Self { resident, address_space, folder, ..self }
+            }
             None => self,
         }
     }
 
     /// The state of each thread, as a letter of proc_pid_stat(5), and its folder in `/proc`.
-    pub fn thread_states(&self) -> Vec<(u8, PathBuf)> {
-        match self.threads {
-            0 | 1 => vec![(self.state, self.folder.clone())],
-            _ => self.thread_statuses().map(|thread| (thread.state, thread.folder)).collect(),
-        }
+    /// A thread is read only when it is reached.
+    pub fn thread_states(&self) -> impl Iterator<Item = (u8, PathBuf)> {
+        let only = (self.threads <= 1).then(|| (self.state, self.folder.clone()));
+        let each = only.is_none().then(|| self.thread_statuses()).into_iter().flatten();
+        only.into_iter().chain(each.map(|thread| (thread.state, thread.folder)))
     }
 
     /// Whether this is a child of `vfork`, whose memory is still its parent's.
