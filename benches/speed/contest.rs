@@ -48,12 +48,12 @@ pub fn contest(bench: &Bench) {
     let Some(folder) = std::env::var_os(VARIABLE) else {
         return println!("\nA contest: skipped, since {VARIABLE} names none");
     };
-    let jobs = std::thread::available_parallelism().unwrap().to_string();
+    let jobs = std::thread::available_parallelism().unwrap().get();
     let shell = |script: &str| {
         let mut command = bench.shell(script);
         command
             .env("PEERS", ENVIRONMENT)
-            .env("JOBS", &jobs)
+            .env("JOBS", jobs.to_string())
             .env(VARIABLE, fs::canonicalize(&folder).unwrap());
         command
     };
@@ -89,9 +89,30 @@ pub fn contest(bench: &Bench) {
         }
         (name, time)
     });
+    let cpu_ms = |problem: &Value, solution: &Value| {
+        let script = format!(
+            "cd round; MINOS_CACHE_DIR=$PWD/cache \"$MINOS\" judge -j$JOBS --report json \
+             -p minos/{0} minos/{0}/submissions/{1}",
+            problem["name"], solution["name"]
+        );
+        let run: Value = serde_json::from_slice(&shell(&script).output().unwrap().stdout).unwrap();
+        run["cases"].as_array().unwrap().iter().map(|case| case["cpu_ms"].as_f64().unwrap()).sum()
+    };
+    // Any judge must run a solution that passes on every case, and a slow one to the limit once.
+    let needed_ms = |problem: &Value| -> f64 {
+        let of_solution = |solution: &Value| match solution["verdict"].as_str() {
+            Some("AC") => cpu_ms(problem, solution),
+            Some("TLE") => problem["timing"][0]["limit_ms"].as_f64().unwrap(),
+            _ => 0.0,
+        };
+        problem["solutions"].as_array().unwrap().iter().map(of_solution).sum()
+    };
+    let floor = problems.iter().map(needed_ms).sum::<f64>() / 1000.0 / jobs as f64;
     let fastest = peers.iter().map(|&(_, time)| time).fold(f64::INFINITY, f64::min);
     println!("\nA contest of {} problems from cold, {jobs} jobs (logs in {logs})", problems.len());
-    for (name, time) in peers.into_iter().chain([("minos", cold)]) {
+    for (name, time) in
+        peers.into_iter().chain([("minos", cold), ("the floor, with no building", floor)])
+    {
         println!("  {name:<34}{time:>10.1} s {:>8.2}", time / fastest);
     }
     println!("  {:<34}{again:>10.1} s    1/{:.0} of the first", "minos again", cold / again);
