@@ -132,6 +132,8 @@ pub struct Jail {
 }
 
 impl Jail {
+    pub fn move_to(&mut self, _core: usize) {}
+
     pub fn enforced(&self) -> Enforced {
         Enforced::default()
     }

@@ -21,6 +21,7 @@ mod request;
 mod running;
 mod sample;
 mod scratch;
+mod seats;
 mod turns;
 
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
@@ -28,7 +29,6 @@ mod turns;
 mod os;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
@@ -72,15 +72,13 @@ pub struct Runner {
     jobs: usize,
     /// Whether each job can have one core for minos and another for its launcher.
     has_spare_cores: bool,
-    /// The launchers take turns at these, of which there is at most one for each job.
+    /// Each thread has its launchers on one of these, of which there is at most one for each job.
     cores: Vec<usize>,
     confinement: Confinement,
     enforced: Enforced,
     /// Why namespaces could not be set up, where they were tried.
     namespaces_error: Option<String>,
     pool: Pool,
-    /// How many plain launchers and how many recorders have been started.
-    started: [AtomicUsize; 2],
     stated_inputs: Memo<Arc<Access>, Arc<[store::Input]>>,
     turns: Turns,
 }
@@ -126,7 +124,6 @@ impl Runner {
             enforced: first.enforced,
             namespaces_error,
             pool: Pool::new(first),
-            started: [1, 0].map(AtomicUsize::new),
             store: Store::default(),
             stated_inputs: Memo::default(),
             turns: Turns::default(),
@@ -185,10 +182,12 @@ impl Runner {
         let access = &request.access;
         let turn = self.turns.shared();
         let is_recorder = access.is_recorded && self.confinement != Confinement::None;
-        let mut launcher = match self.pool.take(access, is_recorder) {
+        let core = self.cores.iter().copied().cycle().nth(seats::of_this_thread());
+        let mut launcher = match self.pool.take(access, is_recorder, core) {
             Some(launcher) => launcher,
-            None => self.start_another(is_recorder)?,
+            None => self.start_another(is_recorder, core)?,
         };
+        launcher.move_to(core)?;
         launcher.prepare(access)?;
         launcher.is_eager = self.has_spare_cores;
         let stated = || self.stated_inputs.get(access.clone(), || access.as_inputs().into());
@@ -201,9 +200,7 @@ impl Runner {
         self.pool.close();
     }
 
-    fn start_another(&self, is_recorder: bool) -> Result<Launcher> {
-        let number = self.started[usize::from(is_recorder)].fetch_add(1, Ordering::Relaxed);
-        let core = self.cores.iter().copied().cycle().nth(number);
+    fn start_another(&self, is_recorder: bool, core: Option<usize>) -> Result<Launcher> {
         let launcher =
             Launcher::start(self.confinement, core, is_recorder, launcher::execute)?.ready()?;
         ensure!(launcher.enforced == self.enforced, "the sandbox failed: its protections changed");

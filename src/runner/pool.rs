@@ -30,12 +30,19 @@ impl Pool {
         Self(Mutex::new(vec![first]))
     }
 
-    /// Prefers a launcher that is set up for `access`. Otherwise it leaves a few in the pool, so that
-    /// a program and the tools around it do not keep undoing each other's set-up.
-    pub fn take(&self, access: &Access, is_recorder: bool) -> Option<Launcher> {
+    /// Prefers a launcher that is set up for `access`, and of those one on `core`. Otherwise it leaves
+    /// a few in the pool, so that a program and the tools around it do not keep undoing each other's set-up.
+    pub fn take(
+        &self,
+        access: &Access,
+        is_recorder: bool,
+        core: Option<usize>,
+    ) -> Option<Launcher> {
         let mut idle = lock(&self.0);
         let of_kind = || (0..idle.len()).filter(|&index| idle[index].is_recorder == is_recorder);
-        let suited = of_kind().rfind(|&index| idle[index].suits(access));
+        let suits = |&index: &usize| idle[index].suits(access);
+        let suited = (of_kind().filter(|&index| idle[index].core == core).rfind(suits))
+            .or_else(|| of_kind().rfind(suits));
         let index =
             suited.or_else(|| of_kind().next().filter(|_| of_kind().count() > MOST_SPARED))?;
         Some(idle.remove(index))
@@ -67,6 +74,7 @@ pub struct Launcher {
     /// Whether it and minos [stay awake](super::channel::stay_awake_for) for each other.
     pub is_eager: bool,
     process: Pid,
+    core: Option<usize>,
     home: PathBuf,
     access: Option<Access>,
     pub workspace: Workspace,
@@ -126,6 +134,7 @@ impl Launcher {
             can_record: false,
             is_eager: false,
             process,
+            core,
             home: home.keep(),
             access: None,
             workspace: Workspace::default(),
@@ -138,6 +147,12 @@ impl Launcher {
     pub fn ready(mut self) -> Result<Self> {
         (self.enforced, self.can_record) = self.reply()?.0;
         Ok(self)
+    }
+
+    pub fn move_to(&mut self, core: Option<usize>) -> Result<()> {
+        let Some(new) = core.filter(|_| core != self.core) else { return Ok(()) };
+        self.core = core;
+        self.channel.send(&Message::Move { core: new }, &[]).map_err(lost)
     }
 
     /// Whether `access` needs no set-up to be undone.

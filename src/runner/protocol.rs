@@ -35,6 +35,8 @@ pub struct Setup {
 pub enum Message {
     /// The reply is a [`Layout`].
     Allow(Access),
+    /// Changes the core on which it starts and watches runs. There is no reply.
+    Move { core: usize },
     /// Makes a mounted view of the project fresh. The reply comes with a descriptor for it.
     Renew,
     /// Comes with the three standard streams. The reply is an `Event::Ended`.

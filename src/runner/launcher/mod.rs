@@ -145,6 +145,7 @@ fn serve(channel: &Channel, setup: &Setup, mut jail: Jail, signals: &UnixStream)
                 }
                 Err(error) => reply::<()>(channel, Err(error), None)?,
             },
+            Message::Move { core } => jail.move_to(core),
             Message::Renew => match jail.renew() {
                 Ok(view) => reply(channel, Ok(()), view)?,
                 Err(error) => reply::<()>(channel, Err(error), None)?,

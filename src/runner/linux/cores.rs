@@ -2,8 +2,8 @@
 //!
 //! A small case passes from minos to the launcher, to the program and back. To wake a process on
 //! another core costs more than most of these steps, and the scheduler would often queue one
-//! launcher's steps behind another's program while a core stands idle. So each stays on one core.
-//! Wherever the system refuses that, it only costs speed.
+//! launcher's steps behind another's program while a core stands idle. So the launchers of
+//! one thread stay on one core. Wherever the system refuses that, it only costs speed.
 
 use rustix::process::Pid;
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};

@@ -10,6 +10,7 @@ use anyhow::Result;
 use rustix::process::{self, Pid, Resource, Signal};
 
 use super::broker::recorder::Order;
+use super::cores::Pinned;
 use super::footprint::{Growth, Segments};
 use super::grants::{self, DEVICES, Grants};
 use super::overlay::Overlay;
@@ -110,6 +111,13 @@ impl Jail {
         self.supervisor.as_ref().map(Channel::receive::<()>).transpose()?;
         // SAFETY: from here on, the server starts processes only through the trampoline.
         Ok(unsafe { self.trampoline.withhold_memory() }?)
+    }
+
+    pub fn move_to(&mut self, core: usize) {
+        // Without the former cores to give back, a program would be held on this one too.
+        if self.child_setup.cores.is_some() && Pinned::to(core, None).is_some() {
+            self.trampoline.end_spawner();
+        }
     }
 
     fn recorder(&self) -> Option<&Channel> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use super::{RIGHT, TWO_THIRDS, WRONG, grade, grades, problem, student, verdicts};
+use super::{RIGHT, TWO_THIRDS, WRONG, column, grade, grades, problem, student, verdicts};
 use crate::support::{Folder, MINOS, Ran};
 
 #[test]
@@ -259,4 +259,20 @@ fn the_teachers_broken_command_leaves_the_last_grades() {
         grade(&folder, &[]).exits(2).says("language.shell");
         assert_eq!(folder.read("out/grades.csv"), before, "{command}");
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_program_has_every_core_wherever_its_launcher_has_been_moved() {
+    let cores = rustix::thread::sched_getaffinity(None).unwrap().count();
+    let folder = Folder::new();
+    folder.write("judge.toml", "format = 1\n");
+    for case in ["1", "2", "3", "4"] {
+        folder.case(case, case, format!("{cores}\n"));
+    }
+    for student in 0..24 {
+        folder.write(&format!("class/s{student}.sh"), format!("nproc # {student}\n"));
+    }
+    grade(&folder, &["--jobs", "3"]).exits(0);
+    assert_eq!(column(&folder, "score").matches("=100").count(), 24);
 }
