@@ -37,6 +37,10 @@ static void empty(int file) {
     if (ftruncate(file, 0) || lseek(file, 0, SEEK_SET)) _exit(1);
 }
 
+/* These make and end a `std::ios_base::Init`, where the program has GCC's C++ library. */
+extern void begin_streams(void *) __asm__("_ZNSt8ios_base4InitC1Ev") __attribute__((weak));
+extern void end_streams(void *) __asm__("_ZNSt8ios_base4InitD1Ev") __attribute__((weak));
+
 /* Each child returns from here, and so goes on to the program's own start. */
 __attribute__((constructor)) static void serve(void) {
     const int socket = dup(2);
@@ -45,6 +49,9 @@ __attribute__((constructor)) static void serve(void) {
         if (dup2(file, stream) < 0 || close(file)) _exit(1);
     }
     unsetenv("LD_PRELOAD"), unsetenv("LD_BIND_NOW");
+    /* The first such object sets up the standard streams for good. It must end here, since only
+       the last one to end flushes them. */
+    if (begin_streams && end_streams) begin_streams(&message), end_streams(&message);
     send_all(socket, "forker", 6);
     for (;;) {
         struct rusage usage;

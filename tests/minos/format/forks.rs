@@ -45,6 +45,21 @@ fn a_search_forks_a_compiled_program_and_its_reference() {
 }
 
 #[test]
+fn a_fork_flushes_the_buffered_streams_of_cpp() {
+    if !have("g++") {
+        return;
+    }
+    let search_cpp = |fault: &str| {
+        let body = |fault| format!("{fault} std::ios::sync_with_stdio(false); std::cout << n;");
+        let source = |fault| format!("#include <iostream>\n{}", knowing(&body(fault)));
+        search(&Folder::new(), "cpp", [fault, ""].map(source), &[])
+    };
+    search_cpp("n += n == 131 && !is_fork;").exits(0);
+    // Two forks that printed nothing would agree.
+    search_cpp("n += n == 131;").exits(1);
+}
+
+#[test]
 fn no_failure_rests_on_a_fork() {
     for fault in ["n += is_fork;", "if (is_fork) abort();", "if (is_fork) pause();"] {
         let odd = format!("{fault} {ECHO}");
