@@ -22,6 +22,9 @@ cp -r minos problemtools && cp -r minos bapctools && rm bapctools/problems.yaml
 for file in bapctools/*/problem.yaml; do
     (cd "$(dirname "$file")" && "$PEERS/bin/bt" upgrade -B) >>upgrade.log 2>&1 || true
 done
+# problemtools asks for Java 21, and would skip every Java solution under an older one.
+mkdir -p config/problemtools
+echo "java: {compile: 'javac -encoding UTF-8 -d {path} {files}'}" >config/problemtools/languages.yaml
 # The upgrade leaves a checker in a folder of its own, where BAPCtools does not find it.
 for folder in bapctools/*/output_validator/*/; do
     [ ! -d "$folder" ] || { mv "$folder"* "$folder.." && rm -r "$folder"; }
@@ -63,8 +66,9 @@ pub fn contest(bench: &Bench) {
     fs::create_dir_all(logs).unwrap();
     let seconds = |name: &str, script: &str| {
         let log = File::create(format!("{logs}/{name}")).unwrap();
-        let script =
-            format!(r#"cd round; export TMPDIR=$PWD/tmp PATH="$PATH:$PEERS/bin"; {script}"#);
+        let script = format!(
+            r#"cd round; export TMPDIR=$PWD/tmp XDG_CONFIG_HOME=$PWD/config PATH="$PATH:$PEERS/bin"; {script}"#
+        );
         let started = Instant::now();
         shell(&script).stderr(log.try_clone().unwrap()).stdout(log).status().unwrap();
         started.elapsed().as_secs_f64()
