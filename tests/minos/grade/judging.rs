@@ -264,14 +264,16 @@ fn the_teachers_broken_command_leaves_the_last_grades() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_program_has_every_core_wherever_its_launcher_has_been_moved() {
-    let cores = rustix::thread::sched_getaffinity(None).unwrap().count();
+    let own = std::fs::read_to_string("/proc/thread-self/status").unwrap();
+    let cores = own.lines().find(|line| line.starts_with("Cpus_allowed:")).unwrap();
     let folder = Folder::new();
     folder.write("judge.toml", "format = 1\n");
     for case in ["1", "2", "3", "4"] {
         folder.case(case, case, format!("{cores}\n"));
     }
     for student in 0..24 {
-        folder.write(&format!("class/s{student}.sh"), format!("nproc # {student}\n"));
+        let script = format!("grep Cpus_allowed: /proc/self/status # {student}\n");
+        folder.write(&format!("class/s{student}.sh"), script);
     }
     grade(&folder, &["--jobs", "3"]).exits(0);
     assert_eq!(column(&folder, "score").matches("=100").count(), 24);
